@@ -1,0 +1,115 @@
+use std::collections::BTreeMap;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DVec3};
+
+use crate::{Geometry, Level, Lines, Saliency, Seams, Shape};
+
+/// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
+/// Cloning shares the arrays.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    pub parts: Vec<Part>,
+    pub instances: Vec<Instance>,
+    pub materials: Vec<Material>,
+    pub cameras: Vec<FileCamera>,
+    pub seams: Option<Seams>,
+    /// The box round everything, in the file's coordinates.
+    pub bounds: [DVec3; 2],
+    pub up: UpAxis,
+    /// Millimetres to one of the file's units, where the file says.
+    pub unit_mm: Option<f64>,
+    pub report: Report,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Part {
+    /// Parts with one key have one geometry, and the same later stages.
+    pub key: EntryKey,
+    pub geometry: Geometry,
+    /// For each of [`Face::material`](crate::Face::material), an index into [`Model::materials`].
+    pub materials: Vec<u32>,
+    /// Where the part passes through itself.
+    pub intersections: Option<Lines>,
+    pub saliency: Option<Saliency>,
+    pub shapes: BTreeMap<Level, Shape>,
+}
+
+/// The later stages that a drawing uses.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// [`Part::intersections`] and [`Model::seams`].
+    pub intersections: bool,
+    /// Shapes, by index of part. A part that is named here gets its saliency too.
+    pub shapes: Vec<(usize, Level)>,
+}
+
+/// A hash of content and parameters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct EntryKey(pub [u8; 32]);
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub name: String,
+    /// Index into [`Model::parts`].
+    pub part: usize,
+    /// From the part's coordinates to the file's. It keeps angles, and may mirror.
+    pub transform: DAffine3,
+}
+
+#[repr(transparent)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+pub struct InstanceId(pub u32);
+
+impl InstanceId {
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Material {
+    pub name: String,
+    /// sRGB with alpha, from 0 to 1.
+    pub color: Option<[f32; 4]>,
+}
+
+/// A camera that the file holds, in the file's coordinates.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FileCamera {
+    pub name: String,
+    pub eye: DVec3,
+    pub forward: DVec3,
+    pub up: DVec3,
+    /// The vertical angle in degrees, or `None` for a parallel view.
+    pub fov: Option<f64>,
+    /// The height of a parallel view.
+    pub height: f64,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum UpAxis {
+    X,
+    #[default]
+    Y,
+    Z,
+}
+
+impl UpAxis {
+    pub fn vector(self) -> DVec3 {
+        DVec3::AXES[self as usize]
+    }
+}
+
+/// What was found in the file, and what was mended.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Report {
+    pub format: String,
+    /// As stored, before clean-up: an n-gon counts n - 2, and every instance counts.
+    pub triangles: u64,
+    /// The box round those triangles, in the file's coordinates.
+    pub bounds: [DVec3; 2],
+    /// Counts by what they count, such as "duplicate faces dropped".
+    pub findings: BTreeMap<String, u64>,
+    pub warnings: Vec<String>,
+}

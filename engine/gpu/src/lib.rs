@@ -1,0 +1,1 @@
+//! A thin Vulkan layer: devices, buffers, pipelines, barriers and timers.

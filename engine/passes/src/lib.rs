@@ -1,0 +1,1 @@
+//! The real-time passes of importance-based line drawing.

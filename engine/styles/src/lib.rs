@@ -1,0 +1,1 @@
+//! Programmable styles in Luau, from a view map to strokes.

@@ -1,0 +1,1 @@
+//! The view map: a planar graph of lines with exact visibility.

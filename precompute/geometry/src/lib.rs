@@ -1,0 +1,1 @@
+//! Mends a mesh as imported into welded, oriented, clustered geometry.

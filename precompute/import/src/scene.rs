@@ -1,0 +1,69 @@
+use std::path::PathBuf;
+
+use drypoint_cache::{FileCamera, Material, UpAxis};
+use glam::{DAffine3, DVec3, Vec3};
+
+/// A file's contents as stored: triangulated, but neither welded nor mended.
+#[derive(Clone, Debug, Default)]
+pub struct RawScene {
+    /// Such as "PLY (binary)".
+    pub format: String,
+    pub meshes: Vec<RawMesh>,
+    pub instances: Vec<RawInstance>,
+    pub materials: Vec<Material>,
+    pub cameras: Vec<FileCamera>,
+    pub up: UpAxis,
+    /// Millimetres to one of the file's units, where the file says.
+    pub unit_mm: Option<f64>,
+    /// The other files that were read, or looked for in vain: a change to one changes the model.
+    pub side_files: Vec<PathBuf>,
+    pub warnings: Vec<String>,
+}
+
+/// One part. Every index is in range; positions may be NaN or unused, and triangles degenerate.
+/// An attribute that the file lacks is empty.
+#[derive(Clone, Debug, Default)]
+pub struct RawMesh {
+    pub positions: Vec<DVec3>,
+    pub triangles: Vec<[u32; 3]>,
+    /// Segments that the file holds as lines.
+    pub wires: Vec<[u32; 2]>,
+    /// The file's own vertex normals. Zero where a corner has none.
+    pub normals: Vec<Vec3>,
+    /// For each triangle, its corners' indices into `normals`. Empty: they follow `triangles`.
+    pub normal_indices: Vec<[u32; 3]>,
+    /// For each triangle, its smoothing group; 0 is none.
+    pub smoothing_groups: Vec<u32>,
+    /// For each triangle, an index into `materials`. Empty: all are 0.
+    pub face_materials: Vec<u16>,
+    /// Indices into [`RawScene::materials`]. Empty where the mesh has no material.
+    pub materials: Vec<u32>,
+    /// For each triangle, whether it was cut from the same polygon as the one before.
+    pub continues_polygon: Vec<bool>,
+    /// For each position, sRGB with alpha.
+    pub colors: Vec<[u8; 4]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RawInstance {
+    pub name: String,
+    /// Index into [`RawScene::meshes`].
+    pub mesh: usize,
+    /// From the mesh's coordinates to the file's: any finite affine map.
+    pub transform: DAffine3,
+}
+
+impl RawScene {
+    /// A scene of one mesh, in place.
+    pub fn of_mesh(name: &str, mesh: RawMesh) -> Self {
+        Self {
+            meshes: vec![mesh],
+            instances: vec![RawInstance {
+                name: name.to_owned(),
+                mesh: 0,
+                transform: DAffine3::IDENTITY,
+            }],
+            ..Self::default()
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Generated models: the built-in samples, and shapes with known answers.

@@ -1,0 +1,1 @@
+//! Opens models through the cache, and keeps it fresh as files change.

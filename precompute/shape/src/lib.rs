@@ -1,0 +1,1 @@
+//! Curvature, saliency, ridges and valleys of a mesh.

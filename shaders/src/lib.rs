@@ -1,0 +1,1 @@
+//! GLSL, its SPIR-V, and the structs and constants shared with the host.

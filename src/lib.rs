@@ -1,0 +1,1 @@
+//! Line drawings of 3D meshes.

@@ -1,0 +1,1 @@
+//! The drypoint command line.

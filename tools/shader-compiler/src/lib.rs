@@ -1,0 +1,1 @@
+//! Compiles drypoint's GLSL to the committed SPIR-V.
