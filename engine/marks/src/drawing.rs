@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use drypoint_cache::{InstanceId, LineKind};
 use glam::{UVec2, Vec2};
 
@@ -9,6 +11,8 @@ pub type Color = [f32; 4];
 pub struct Drawing {
     pub size: UVec2,
     pub paper: Color,
+    /// Vector files leave it out.
+    pub canvas: Canvas,
     /// From the bottom up.
     pub layers: Vec<Layer>,
     /// By [`InstanceId`].
@@ -27,12 +31,84 @@ pub struct Stroke {
     pub part: Option<InstanceId>,
     /// At least two. A closed stroke ends with a copy of its first point.
     pub points: Vec<StrokePoint>,
+    pub mark: Mark,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct StrokePoint {
     pub position: Vec2,
-    /// Pixels of ink to the left and to the right of the backbone.
+    /// Pixels of ink to the left and to the right of the backbone, as seen on the page when
+    /// facing along the stroke: the left of the direction (x, y) is (y, -x).
     pub thickness: [f32; 2],
     pub color: Color,
+}
+
+/// The tool that makes a stroke. The default is a round pen with opaque ink.
+#[derive(Clone, Debug, Default)]
+pub struct Mark {
+    pub cap: Cap,
+    pub medium: Medium,
+    /// Vector files leave it out.
+    pub texture: Option<Texture>,
+    /// From 0 to 1: how far pigment catches only on the paper's tooth. Vector files leave it out.
+    pub grain: f32,
+}
+
+/// The shape of a stroke's two ends. Joins are always round.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Cap {
+    #[default]
+    Round,
+    Butt,
+    Square,
+}
+
+/// How a stroke meets what lies under it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Medium {
+    /// It covers, like oil paint.
+    #[default]
+    Thick,
+    /// Darkness adds up, like ink or a wash. SVG and PDF call it multiply.
+    Wet,
+    /// The darkest mark wins, like graphite. SVG and PDF call it darken.
+    Dry,
+}
+
+/// A picture whose alpha is laid on a stroke, with its x along the stroke and its top on the left.
+#[derive(Clone, Debug)]
+pub struct Texture {
+    pub image: Arc<Image>,
+    /// The pixels of stroke to one repeat, or `None` to stretch it once over the whole stroke.
+    pub period: Option<f32>,
+    /// The share of a repeat that the stroke starts at.
+    pub phase: f32,
+}
+
+/// The look of the paper, beyond its colour. The default is perfectly smooth.
+#[derive(Clone, Debug)]
+pub struct Canvas {
+    /// From 0 to 1: how strongly the paper's tooth shows.
+    pub tooth: f32,
+    /// Repeated over the page, and multiplied with the paper's colour.
+    pub image: Option<Arc<Image>>,
+    /// Pixels of the drawing to one of `image`, and of the tooth.
+    pub scale: f32,
+}
+
+impl Default for Canvas {
+    fn default() -> Self {
+        Self {
+            tooth: 0.0,
+            image: None,
+            scale: 1.0,
+        }
+    }
+}
+
+/// sRGB with straight alpha, in rows from the top. It has at least one pixel.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Image {
+    pub size: UVec2,
+    pub pixels: Vec<[u8; 4]>,
 }

@@ -2,4 +2,6 @@
 
 mod drawing;
 
-pub use drawing::{Color, Drawing, Layer, Stroke, StrokePoint};
+pub use drawing::{
+    Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Stroke, StrokePoint, Texture,
+};
