@@ -1,5 +1,6 @@
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::{Array, Lines, PackedNormal};
 
@@ -7,7 +8,7 @@ use crate::{Array, Lines, PackedNormal};
 ///
 /// Coordinates are the part's own: centred on it, and scaled by a power of two so that it lies
 /// within the unit cube about the origin. An [`Instance`](crate::Instance) places it in the file's.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Geometry {
     /// Split along creases and nowhere else, so faces that share a vertex meet smoothly there.
     /// Numbered in the order in which `faces` first uses them.

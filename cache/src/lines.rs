@@ -2,11 +2,12 @@ use std::ops::Range;
 
 use bytemuck::{Pod, Zeroable};
 use glam::Vec3;
+use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::{Array, HalfEdge, InstanceId, LineKind, LineKinds, PackedNormal};
 
 /// View-independent lines, chained into polylines.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Lines {
     pub points: Array<LinePoint>,
     /// Consecutive runs that cover `points`.
@@ -54,7 +55,7 @@ impl Polyline {
 }
 
 /// Lines that span instances: where two pass through each other.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Seams {
     /// Each polyline is in the coordinates of the first of its `sides`, and on that one's faces.
     pub lines: Lines,

@@ -2,19 +2,23 @@ use std::collections::BTreeMap;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
+use rkyv::with::Skip;
+use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{Geometry, Level, Lines, Saliency, Seams, Shape};
+use crate::{AsBytes, EntryKey, Geometry, Level, Lines, Saliency, Seams, Shape};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
 /// Cloning shares the arrays.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Model {
     pub parts: Vec<Part>,
     pub instances: Vec<Instance>,
     pub materials: Vec<Material>,
     pub cameras: Vec<FileCamera>,
+    #[rkyv(with = Skip)]
     pub seams: Option<Seams>,
     /// The box round everything, in the file's coordinates.
+    #[rkyv(with = AsBytes)]
     pub bounds: [DVec3; 2],
     pub up: UpAxis,
     /// Millimetres to one of the file's units, where the file says.
@@ -22,16 +26,20 @@ pub struct Model {
     pub report: Report,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Part {
     /// Parts with one key have one geometry, and the same later stages.
     pub key: EntryKey,
+    #[rkyv(with = Skip)]
     pub geometry: Geometry,
     /// For each of [`Face::material`](crate::Face::material), an index into [`Model::materials`].
     pub materials: Vec<u32>,
     /// Where the part passes through itself.
+    #[rkyv(with = Skip)]
     pub intersections: Option<Lines>,
+    #[rkyv(with = Skip)]
     pub saliency: Option<Saliency>,
+    #[rkyv(with = Skip)]
     pub shapes: BTreeMap<Level, Shape>,
 }
 
@@ -44,16 +52,13 @@ pub struct Needs {
     pub shapes: Vec<(usize, Level)>,
 }
 
-/// A hash of content and parameters.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct EntryKey(pub [u8; 32]);
-
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Archive, Serialize, Deserialize)]
 pub struct Instance {
     pub name: String,
     /// Index into [`Model::parts`].
     pub part: usize,
     /// From the part's coordinates to the file's. It keeps angles, and may mirror.
+    #[rkyv(with = AsBytes)]
     pub transform: DAffine3,
 }
 
@@ -67,7 +72,7 @@ impl InstanceId {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Archive, Serialize, Deserialize)]
 pub struct Material {
     pub name: String,
     /// sRGB with alpha, from 0 to 1.
@@ -75,11 +80,14 @@ pub struct Material {
 }
 
 /// A camera that the file holds, in the file's coordinates.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Archive, Serialize, Deserialize)]
 pub struct FileCamera {
     pub name: String,
+    #[rkyv(with = AsBytes)]
     pub eye: DVec3,
+    #[rkyv(with = AsBytes)]
     pub forward: DVec3,
+    #[rkyv(with = AsBytes)]
     pub up: DVec3,
     /// The vertical angle in degrees, or `None` for a parallel view.
     pub fov: Option<f64>,
@@ -87,7 +95,7 @@ pub struct FileCamera {
     pub height: f64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Serialize, Deserialize)]
 pub enum UpAxis {
     X,
     #[default]
@@ -102,12 +110,13 @@ impl UpAxis {
 }
 
 /// What was found in the file, and what was mended.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Archive, Serialize, Deserialize)]
 pub struct Report {
     pub format: String,
     /// As stored, before clean-up: an n-gon counts n - 2, and every instance counts.
     pub triangles: u64,
     /// The box round those triangles, in the file's coordinates.
+    #[rkyv(with = AsBytes)]
     pub bounds: [DVec3; 2],
     /// Counts by what they count, such as "duplicate faces dropped".
     pub findings: BTreeMap<String, u64>,

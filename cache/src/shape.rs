@@ -1,4 +1,5 @@
 use bytemuck::{Pod, Zeroable};
+use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::{Array, Lines};
 
@@ -14,7 +15,7 @@ impl Level {
 }
 
 /// The surface's second- and third-order shape at one [`Level`].
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Shape {
     /// One for each vertex.
     pub curvature: Array<Curvature>,
@@ -27,7 +28,7 @@ pub struct Shape {
 pub struct Curvature(pub [u32; 4]);
 
 /// How much each vertex stands out from its surroundings, from 0 to 1.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Saliency {
     pub values: Array<f32>,
 }
