@@ -23,10 +23,12 @@ pub enum LineKind {
     SuggestiveHighlight,
     PrincipalHighlight,
     Demarcating,
+    /// Ruled across a face that a section has cut.
+    Hatch,
 }
 
 impl LineKind {
-    pub const ALL: [Self; 14] = [
+    pub const ALL: [Self; 15] = [
         Self::Contour,
         Self::Crease,
         Self::Border,
@@ -41,6 +43,7 @@ impl LineKind {
         Self::SuggestiveHighlight,
         Self::PrincipalHighlight,
         Self::Demarcating,
+        Self::Hatch,
     ];
 
     /// As the command line, styles and output files spell it.
@@ -60,6 +63,7 @@ impl LineKind {
             Self::SuggestiveHighlight => "suggestive-highlight",
             Self::PrincipalHighlight => "principal-highlight",
             Self::Demarcating => "demarcating",
+            Self::Hatch => "hatch",
         }
     }
 }
