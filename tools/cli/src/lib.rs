@@ -1,1 +1,75 @@
-//! The drypoint command line.
+//! The drypoint command line: a file for each command.
+//!
+//! Results go to standard output, progress and messages to standard error.
+
+mod render;
+
+use std::io;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  drypoint view part.stl                    a window that follows every save
+  drypoint render bust.ply -o bust.png      an ink drawing
+  drypoint render part.stl --style plain --view front,top -o {view}.svg
+
+A model is a file (OBJ, PLY, STL, OFF, glTF, GLB, 3MF, FBX) or sample:NAME.
+Exit status: 0 for success, 1 for a fault in the input, 2 for wrong usage.";
+
+/// Line drawings of 3D meshes: live in a window, or as PNG, SVG, PDF and DXF
+#[derive(Parser)]
+#[command(name = "drypoint", version, after_help = EXAMPLES)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+#[allow(clippy::large_enum_variant, reason = "only one is ever made")]
+enum Command {
+    Render(render::Render),
+}
+
+impl Command {
+    fn run(self) -> anyhow::Result<()> {
+        match self {
+            Self::Render(command) => command.run(),
+        }
+    }
+}
+
+/// Runs the command that the process was given, and returns its exit status.
+pub fn main() -> ExitCode {
+    match Cli::parse().command.run() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::from(if is_usage(&error) { 2 } else { 1 })
+        }
+    }
+}
+
+/// Wrong usage that clap cannot see is a [`drypoint_studio::Error::Usage`].
+fn is_usage(error: &anyhow::Error) -> bool {
+    let error = error.downcast_ref::<drypoint_studio::Error>();
+    error.is_some_and(drypoint_studio::Error::is_usage)
+}
+
+/// The reader of our results has seen enough, as `head` does.
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    let error = error.downcast_ref::<io::Error>();
+    error.is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_commands_are_well_declared() {
+        super::Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,33 @@
+use std::io;
+use std::path::{Path, PathBuf};
+
+use drypoint_scene::CameraError;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why there is no drawing.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The options make no sense, whatever the model.
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Camera(#[from] CameraError),
+    /// A file is at fault, or lacks what the options name.
+    #[error("{0}")]
+    Input(String),
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+}
+
+impl Error {
+    /// Whether the options are at fault, rather than a file or the machine.
+    pub fn is_usage(&self) -> bool {
+        matches!(self, Self::Usage(_) | Self::Camera(_))
+    }
+
+    pub(crate) fn file(path: &Path) -> impl FnOnce(io::Error) -> Self {
+        let path = path.to_owned();
+        |cause| Self::File { path, cause }
+    }
+}

@@ -1,0 +1,123 @@
+//! The kinds of value that options take. Each parses from the text that it prints.
+
+use std::fmt::{self, Display};
+use std::ops::RangeInclusive;
+use std::str::FromStr;
+
+use glam::{DVec3, UVec2};
+use serde::Serializer;
+
+/// Serialises types as their [`Display`] text, which is what the command line takes.
+macro_rules! serialize_as_text {
+    ($($name:ty),+) => {$(
+        impl serde::Serialize for $name {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+    )+};
+}
+pub(crate) use serialize_as_text;
+
+serialize_as_text!(Size, Vector);
+
+pub(super) fn each_as_text<S: Serializer>(
+    items: &[impl Display],
+    serializer: S,
+) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(items.iter().map(ToString::to_string))
+}
+
+/// A parser of numbers that refuses NaN and whatever lies outside `range`.
+pub fn number_in<T>(range: RangeInclusive<T>) -> impl Fn(&str) -> Result<T, String> + Clone
+where
+    T: FromStr + PartialOrd + Display + Clone,
+{
+    move |text| {
+        let number = text.trim().parse().ok().filter(|n| range.contains(n));
+        number.ok_or_else(|| format!("give a number from {} to {}", range.start(), range.end()))
+    }
+}
+
+pub(crate) fn finite(text: &str) -> Result<f64, String> {
+    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
+    number.ok_or_else(|| format!("'{text}' is not a finite number"))
+}
+
+pub(crate) fn positive(text: &str) -> Result<f64, String> {
+    let number = Some(finite(text)?).filter(|&n| n > 0.0);
+    number.ok_or_else(|| format!("'{text}' is not above zero"))
+}
+
+/// A picture's width and height in pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Size(pub UVec2);
+
+impl Size {
+    /// Strokes are in `f32`, which up to here resolves a hundredth of a pixel.
+    pub const MOST: u32 = 65_536;
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (width, height) = text
+            .split_once(['x', 'X', '×'])
+            .ok_or("give a width and a height, such as 1920x1080")?;
+        let side = |text| {
+            number_in(1..=Self::MOST)(text)
+                .map_err(|_| format!("each side is a whole number from 1 to {}", Self::MOST))
+        };
+        Ok(Self(UVec2::new(side(width)?, side(height)?)))
+    }
+}
+
+impl Display for Size {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.0.x, self.0.y)
+    }
+}
+
+/// A point or a direction in the file's coordinates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Vector(pub DVec3);
+
+impl Vector {
+    /// Parses a vector that is not zero, or an axis such as `z` or `-y`.
+    pub fn direction(text: &str) -> Result<Self, String> {
+        let (sign, name) = match text.strip_prefix('-') {
+            Some(name) => (-1.0, name),
+            None => (1.0, text.trim_start_matches('+')),
+        };
+        let axis = ["x", "y", "z"]
+            .iter()
+            .position(|axis| name.eq_ignore_ascii_case(axis));
+        let vector = match axis {
+            Some(axis) => Self(DVec3::AXES[axis] * sign + 0.0),
+            None if text.contains(',') => text.parse()?,
+            None => return Err("give an axis such as z or -y, or three numbers X,Y,Z".into()),
+        };
+        match vector.0.try_normalize() {
+            Some(_) => Ok(vector),
+            None => Err("a direction cannot be zero".into()),
+        }
+    }
+}
+
+impl FromStr for Vector {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.split(',').collect::<Vec<_>>()[..] {
+            [x, y, z] => Ok(Self(DVec3::new(finite(x)?, finite(y)?, finite(z)?))),
+            _ => Err("give three numbers with commas between them, such as 1,-2.5,3".into()),
+        }
+    }
+}
+
+impl Display for Vector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{},{},{}", self.0.x, self.0.y, self.0.z)
+    }
+}

@@ -1,0 +1,60 @@
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+const SAMPLE_PREFIX: &str = "sample:";
+
+/// Where a model comes from: a path, or `sample:NAME`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    File(PathBuf),
+    Sample(String),
+}
+
+impl Source {
+    pub fn path(&self) -> Option<&Path> {
+        match self {
+            Self::File(path) => Some(path),
+            Self::Sample(_) => None,
+        }
+    }
+
+    /// The name with no folder and no extension.
+    pub fn stem(&self) -> OsString {
+        match self {
+            Self::File(path) => path.file_stem().unwrap_or_default().to_owned(),
+            Self::Sample(name) => name.into(),
+        }
+    }
+}
+
+impl From<OsString> for Source {
+    fn from(text: OsString) -> Self {
+        let sample = text.to_str().and_then(|t| t.strip_prefix(SAMPLE_PREFIX));
+        match sample {
+            Some(name) => Self::Sample(name.to_owned()),
+            None => Self::File(text.into()),
+        }
+    }
+}
+
+impl From<&str> for Source {
+    fn from(text: &str) -> Self {
+        OsString::from(text).into()
+    }
+}
+
+impl From<&Path> for Source {
+    fn from(path: &Path) -> Self {
+        Self::File(path.to_owned())
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(f),
+            Self::Sample(name) => write!(f, "{SAMPLE_PREFIX}{name}"),
+        }
+    }
+}
