@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use drypoint_cache::{InstanceId, LineKind};
-use glam::{UVec2, Vec2};
+use glam::{DVec2, UVec2, Vec2};
 
 /// sRGB with straight alpha, from 0 to 1.
 pub type Color = [f32; 4];
@@ -13,10 +13,30 @@ pub struct Drawing {
     pub paper: Color,
     /// Vector files leave it out.
     pub canvas: Canvas,
+    /// The sheet that it is printed on. With none, a pixel is 1/96 inch.
+    pub page: Option<Page>,
+    /// Flat fills, under every layer.
+    pub regions: Vec<Region>,
     /// From the bottom up.
     pub layers: Vec<Layer>,
     /// By [`InstanceId`].
     pub part_names: Vec<String>,
+}
+
+/// A drawing's physical size. Its pixels start at the sheet's top left corner.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Page {
+    pub size_mm: DVec2,
+    pub pixel_mm: f64,
+}
+
+/// An area of flat colour: whatever an odd number of its rings enclose.
+#[derive(Clone, Debug)]
+pub struct Region {
+    pub part: Option<InstanceId>,
+    pub color: Color,
+    /// Each closes by itself, with no copy of its first point.
+    pub rings: Vec<Vec<Vec2>>,
 }
 
 #[derive(Clone, Debug, Default)]

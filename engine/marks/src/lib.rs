@@ -3,5 +3,6 @@
 mod drawing;
 
 pub use drawing::{
-    Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Stroke, StrokePoint, Texture,
+    Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
+    Texture,
 };
