@@ -1,5 +1,100 @@
 //! Readers for OBJ, PLY, STL, OFF, glTF, 3MF and FBX.
+//!
+//! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
+mod error;
+mod files;
+pub mod limits;
+mod mtl;
+mod obj;
+mod off;
+mod piece;
+mod ply;
+mod polygon;
 mod scene;
+mod stl;
+mod text;
 
+use std::path::Path;
+
+pub use error::{ImportError, Place};
+pub use files::{SideFileObserver, load};
 pub use scene::{RawInstance, RawMesh, RawScene};
+
+use error::{Fault, Parsed};
+use files::Folder;
+
+/// The file name extensions that are read, in lower case.
+pub const EXTENSIONS: [&str; 4] = ["obj", "ply", "stl", "off"];
+
+/// Whether the file's name is that of a model. The file is not opened.
+pub fn is_model(path: &Path) -> bool {
+    EXTENSIONS.contains(&extension(path).as_str())
+}
+
+/// Reads a model, in the format that its extension names.
+pub fn read(path: &Path) -> Result<RawScene, ImportError> {
+    parse(&load(path)?, path, &mut |_, _| {})
+}
+
+/// Reads a model from its bytes. The path gives the format and the folder of its side files,
+/// which `observer` is shown as they are read.
+pub fn parse(
+    bytes: &[u8],
+    path: &Path,
+    observer: &mut SideFileObserver,
+) -> Result<RawScene, ImportError> {
+    let mut folder = Folder::of(path, observer);
+    let mut scene = parse_format(bytes, &extension(path), &mut folder)
+        .and_then(require_something_to_draw)
+        .map_err(|fault| fault.in_file(path))?;
+    scene.side_files = folder.into_visited();
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    for instance in &mut scene.instances {
+        if instance.name.is_empty() {
+            instance.name = stem.to_string();
+        }
+    }
+    Ok(scene)
+}
+
+fn extension(path: &Path) -> String {
+    let extension = path.extension().unwrap_or_default();
+    extension.to_string_lossy().to_ascii_lowercase()
+}
+
+fn parse_format(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<RawScene> {
+    if bytes.is_empty() {
+        return Err(Fault::whole("the file is empty"));
+    }
+    if bytes.starts_with(b"version https://git-lfs") {
+        return Err(Fault::whole(
+            "this is a Git LFS pointer, not the model: fetch it with `git lfs pull`",
+        ));
+    }
+    match extension {
+        "obj" => obj::parse(bytes, folder),
+        "off" => off::parse(bytes),
+        "ply" => ply::parse(bytes),
+        "stl" => stl::parse(bytes),
+        _ => Err(Fault::whole(format!(
+            "unknown format: a model's name must end in .{}",
+            EXTENSIONS.join(", .")
+        ))),
+    }
+}
+
+fn require_something_to_draw(scene: RawScene) -> Parsed<RawScene> {
+    let meshes = || scene.instances.iter().map(|i| &scene.meshes[i.mesh]);
+    let elements = |mesh: &RawMesh| (mesh.triangles.len() + mesh.wires.len()) as u64;
+    limits::TRIANGLES.check(scene.meshes.iter().map(elements).sum())?;
+    let drawn = meshes().map(elements).sum();
+    limits::INSTANCED_TRIANGLES.check(drawn)?;
+    if drawn > 0 {
+        return Ok(scene);
+    }
+    Err(match meshes().map(|mesh| mesh.positions.len()).sum() {
+        0 => Fault::whole("the file holds no faces and no lines"),
+        points => Fault::point_cloud(points),
+    })
+}

@@ -1,0 +1,75 @@
+//! The colours in an OBJ's material libraries. Nothing here stops a drawing.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::error::quoted;
+use crate::files::Folder;
+use crate::text::{self, Cursor};
+
+/// By name, as bytes: an OBJ and its library share an encoding, whichever it is.
+type Colors = HashMap<Vec<u8>, [f32; 4]>;
+
+/// Reads the libraries that `mtllib` lines name.
+pub(crate) fn read_libraries(
+    mut lines: Vec<&[u8]>,
+    folder: &mut Folder,
+    warnings: &mut Vec<String>,
+) -> Colors {
+    let mut seen = HashSet::new();
+    lines.retain(|&line| seen.insert(line));
+    let mut colors = Colors::new();
+    for line in lines {
+        for name in names(&String::from_utf8_lossy(line)) {
+            // A path from the exporter's machine: the library has usually travelled with the model.
+            let file_name = name.rsplit(['/', '\\']).next().filter(|last| *last != name);
+            let bytes = folder.read(name).or_else(|error| match file_name {
+                Some(file_name) => folder.read(file_name).map_err(|_| error),
+                None => Err(error),
+            });
+            match bytes {
+                Ok(bytes) => read_colors(&text::decode(&bytes), &mut colors),
+                Err(error) => warnings.push(format!(
+                    "material library {} was not read, so its materials have no colours: {error}",
+                    quoted(name)
+                )),
+            }
+        }
+    }
+    colors
+}
+
+/// Spaces part names, but also occur within them: a name ends at its extension.
+fn names(line: &str) -> Vec<&str> {
+    let lower = line.to_ascii_lowercase();
+    let ends = lower.match_indices(".mtl").map(|(at, _)| at + ".mtl".len());
+    let ends = ends.filter(|&end| line[end..].starts_with([' ', '\t', '"']));
+    let mut start = 0;
+    ends.chain([line.len()])
+        .map(|end| line[std::mem::replace(&mut start, end)..end].trim_matches([' ', '\t', '"']))
+        .take_while(|name| !name.is_empty() && !name.starts_with('#'))
+        .collect()
+}
+
+fn read_colors(text: &[u8], colors: &mut Colors) {
+    let mut cursor = Cursor::new(text);
+    let (mut name, mut diffuse, mut alpha) = (&b""[..], None, 1.0);
+    while cursor.next_record() {
+        match cursor.word().to_ascii_lowercase().as_slice() {
+            b"newmtl" => (name, diffuse, alpha) = (cursor.line(), None, 1.0),
+            b"kd" => {
+                // One number is a grey.
+                let grey = { cursor }.number().map(glam::DVec3::splat);
+                diffuse = cursor.point().or(grey).ok();
+            }
+            b"d" => alpha = cursor.number().unwrap_or(1.0),
+            _ => {}
+        }
+        if let Some(color) = diffuse.map(|rgb| rgb.extend(alpha).as_vec4()) {
+            let color = color
+                .to_array()
+                .map(|c| if c > 0.0 { c.min(1.0) } else { 0.0 });
+            colors.insert(name.to_vec(), color);
+        }
+        cursor.skip_line();
+    }
+}

@@ -1,0 +1,76 @@
+//! The body of an ASCII PLY.
+
+use super::header::{Header, Scalar};
+use super::{Rows, Values};
+use crate::error::{Parsed, Place};
+use crate::piece::Piece;
+use crate::text::{self, Cursor};
+
+/// One row to a line, as nearly every file has it.
+impl Values for Cursor<'_> {
+    #[inline]
+    fn number(&mut self, _: Scalar) -> Parsed<f64> {
+        Cursor::number(self)
+    }
+
+    #[inline]
+    fn integer(&mut self, _: Scalar) -> Parsed<i64> {
+        Cursor::integer(self)
+    }
+}
+
+/// Values with line breaks anywhere between them, which the format allows.
+struct Flowing<'a>(Cursor<'a>);
+
+impl Values for Flowing<'_> {
+    fn number(&mut self, _: Scalar) -> Parsed<f64> {
+        self.0.next_record();
+        self.0.number()
+    }
+
+    fn integer(&mut self, _: Scalar) -> Parsed<i64> {
+        self.0.next_record();
+        self.0.integer()
+    }
+}
+
+pub fn read(body: Cursor, header: &Header) -> Parsed<Vec<Piece>> {
+    let (chunks, lines) = body.records();
+    let declared: usize = header.elements.iter().map(|element| element.rows).sum();
+    if lines != declared {
+        return read_flowing(body, header).ok_or_else(|| {
+            let reason = if lines < declared { "is cut short, or " } else { "" };
+            body.fault(format!(
+                "the header declares {declared} rows, but {lines} lines follow it: the file {reason}has a wrong count"
+            ))
+        });
+    }
+    text::parse_each(&chunks, |&(mut cursor, first)| {
+        let mut rows = Rows::new(header);
+        let mut to_skip = first;
+        for element in &header.elements {
+            for _ in to_skip..element.rows {
+                if !cursor.next_record() {
+                    return Ok(rows.piece);
+                }
+                let start = cursor.at;
+                let read = rows.read(element, &mut cursor);
+                read.map_err(|fault| fault.or_place(Place::Byte(start)))?;
+                cursor.skip_line();
+            }
+            to_skip = to_skip.saturating_sub(element.rows);
+        }
+        Ok(rows.piece)
+    })
+}
+
+/// `None` unless the values fit the header exactly.
+fn read_flowing(body: Cursor, header: &Header) -> Option<Vec<Piece>> {
+    let (mut values, mut rows) = (Flowing(body), Rows::new(header));
+    for element in &header.elements {
+        for _ in 0..element.rows {
+            rows.read(element, &mut values).ok()?;
+        }
+    }
+    (!values.0.next_record()).then(|| vec![rows.piece])
+}

@@ -1,0 +1,289 @@
+//! Words and numbers in lines of text, and cutting text into chunks that are parsed in parallel.
+
+use std::borrow::Cow;
+
+use glam::DVec3;
+use rayon::prelude::*;
+
+use crate::error::{Fault, Parsed, quoted};
+
+/// Small enough that a chunk's output stays in the processor's cache until it is used.
+const CHUNK_BYTES: usize = 128 << 10;
+
+/// Text without its byte-order mark, and as UTF-8 if it was UTF-16.
+pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
+    match encoding_rs::Encoding::for_bom(bytes) {
+        None => bytes.into(),
+        Some((encoding, mark)) if encoding == encoding_rs::UTF_8 => bytes[mark..].into(),
+        Some((encoding, _)) => encoding.decode(bytes).0.into_owned().into_bytes().into(),
+    }
+}
+
+/// A place in text. Lines end in LF, CRLF or CR, or go on after a backslash; `#` begins a comment.
+#[derive(Clone, Copy)]
+pub(crate) struct Cursor<'a> {
+    /// From the start of the file to the end of the chunk.
+    text: &'a [u8],
+    pub at: usize,
+}
+
+fn is_break(byte: u8) -> bool {
+    byte == b'\n' || byte == b'\r'
+}
+
+impl<'a> Cursor<'a> {
+    pub fn new(text: &'a [u8]) -> Self {
+        Self { text, at: 0 }
+    }
+
+    #[inline]
+    pub fn rest(&self) -> &'a [u8] {
+        &self.text[self.at..]
+    }
+
+    /// The next byte, and a line break at the end.
+    #[inline]
+    pub fn peek(&self) -> u8 {
+        self.text.get(self.at).copied().unwrap_or(b'\n')
+    }
+
+    /// Moves to the next word, on whichever line. False at the end.
+    #[inline]
+    pub fn next_record(&mut self) -> bool {
+        while let Some(&byte) = self.text.get(self.at) {
+            match byte {
+                b'#' => self.skip_line(),
+                ..=b' ' => self.at += 1,
+                _ => return true,
+            }
+        }
+        false
+    }
+
+    /// Moves to the next word of this line. False if there is none.
+    #[inline]
+    pub fn more(&mut self) -> bool {
+        loop {
+            match self.peek() {
+                b' ' => self.at += 1,
+                b'$'..=b'[' => return true,
+                b'\n' | b'\r' | b'#' => return false,
+                b'\\' if self.continue_line() => {}
+                ..b' ' => self.at += 1,
+                _ => return true,
+            }
+        }
+    }
+
+    #[cold]
+    fn continue_line(&mut self) -> bool {
+        let after = &self.rest()[1..];
+        let gap = after.iter().take_while(|b| b" \t".contains(b)).count();
+        let length = match after[gap..] {
+            [b'\r', b'\n', ..] => 2,
+            [b'\r' | b'\n', ..] => 1,
+            _ => return false,
+        };
+        self.at += 1 + gap + length;
+        true
+    }
+
+    /// Moves to the end of the line.
+    #[inline]
+    pub fn skip_line(&mut self) {
+        if !is_break(self.peek()) {
+            let rest = self.rest();
+            self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
+        }
+    }
+
+    /// The rest of the line, trimmed. A name may hold spaces and `#`.
+    pub fn line(&mut self) -> &'a [u8] {
+        let start = self.at;
+        self.skip_line();
+        self.text[start..self.at].trim_ascii()
+    }
+
+    /// The next word of this line; empty if there is none.
+    #[inline]
+    pub fn word(&mut self) -> &'a [u8] {
+        self.more();
+        let start = self.at;
+        while !matches!(self.peek(), 0..=b' ' | b'#') {
+            self.at += 1;
+        }
+        &self.text[start..self.at]
+    }
+
+    #[inline]
+    pub fn at_word_end(&self) -> bool {
+        matches!(self.peek(), 0..=b' ' | b'#' | b'\\')
+    }
+
+    #[inline]
+    pub fn number(&mut self) -> Parsed<f64> {
+        self.more();
+        if let Ok((value, length)) = fast_float2::parse_partial(self.rest())
+            && self.rest().get(length).is_none_or(|&next| next <= b' ')
+        {
+            self.at += length;
+            return Ok(value);
+        }
+        self.unusual_number()
+    }
+
+    #[cold]
+    fn unusual_number(&mut self) -> Parsed<f64> {
+        let mut start = *self;
+        let word = self.word();
+        let word = word.strip_suffix(b"\\").unwrap_or(word);
+        self.at = start.at + word.len();
+        // How Microsoft's C library prints what is not a number: 1.#QNAN, -1.#IND, -nan(ind).
+        let marks: [&[u8]; 3] = [b"#QNAN", b"#IND", b"#INF"];
+        let is_marked = word.ends_with(b"1.") && marks.iter().any(|m| self.rest().starts_with(m));
+        if is_marked || word.ends_with(b"nan(ind)") {
+            self.at += self.rest().iter().take_while(|&&byte| byte > b' ').count();
+            return Ok(f64::NAN);
+        }
+        if let Ok(value) = fast_float2::parse(word) {
+            return Ok(value);
+        }
+        let Some(comma) = memchr::memchr(b',', word) else {
+            return Err(start.expected("a number"));
+        };
+        let mut pointed = word.to_vec();
+        pointed[comma] = b'.';
+        match fast_float2::parse(pointed) {
+            Ok(value) if comma + 1 < word.len() && !start.is_near_point() => Ok(value),
+            _ => Err(start.fault(format!(
+                "{} has a comma: write decimal points or decimal commas, not both, with only spaces between numbers",
+                quoted(word)
+            ))),
+        }
+    }
+
+    /// Whether a number nearby on this line has a decimal point, so that a comma cannot be one.
+    fn is_near_point(&self) -> bool {
+        let is_data = |&&byte: &&u8| !is_break(byte) && byte != b'#';
+        let before = self.text[..self.at].iter().rev().take(80);
+        let after = self.rest().iter().take(80).take_while(is_data);
+        before.take_while(is_data).chain(after).any(|&b| b == b'.')
+    }
+
+    #[inline]
+    pub fn point(&mut self) -> Parsed<DVec3> {
+        Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
+    }
+
+    /// A whole number that begins just here, whatever follows it.
+    #[inline]
+    pub fn digits(&mut self) -> Option<i64> {
+        let sign = self.peek();
+        let start = self.at + usize::from(sign == b'-' || sign == b'+');
+        let (mut end, mut value) = (start, 0i64);
+        while let Some(digit @ b'0'..=b'9') = self.text.get(end) {
+            value = value.wrapping_mul(10).wrapping_add((digit - b'0').into());
+            end += 1;
+        }
+        (1..=18).contains(&(end - start)).then(|| {
+            self.at = end;
+            if sign == b'-' { -value } else { value }
+        })
+    }
+
+    #[inline]
+    pub fn integer(&mut self) -> Parsed<i64> {
+        self.more();
+        let start = self.at;
+        match self.digits() {
+            Some(value) if self.at_word_end() => Ok(value),
+            _ => {
+                self.at = start;
+                self.unusual_integer()
+            }
+        }
+    }
+
+    /// Numerical libraries print whole numbers as 3.0 or 3e0.
+    #[cold]
+    fn unusual_integer(&mut self) -> Parsed<i64> {
+        let mut start = *self;
+        match fast_float2::parse::<f64, _>(self.word()) {
+            Ok(value) if value.fract() == 0.0 => Ok(value as i64),
+            _ => Err(start.expected("a whole number")),
+        }
+    }
+
+    pub fn count(&mut self) -> Parsed<usize> {
+        let mut start = *self;
+        usize::try_from(self.integer()?).map_err(|_| start.expected("a count"))
+    }
+
+    pub fn fault(&self, cause: impl std::fmt::Display) -> Fault {
+        Fault::at(self.at, cause)
+    }
+
+    #[cold]
+    pub fn expected(&mut self, what: &str) -> Fault {
+        let found = match self.word() {
+            [] if self.rest().is_empty() => "the file ends: it may be cut short".to_owned(),
+            [] => "the line ends".to_owned(),
+            word => format!("found {}", quoted(word)),
+        };
+        self.fault(format!("expected {what}, but {found}"))
+    }
+
+    /// Cuts the rest into chunks, each beginning with a line that `may_begin` accepts.
+    pub fn chunks(mut self, may_begin: impl Fn(Self) -> bool) -> Vec<Self> {
+        let mut chunks = Vec::new();
+        while self.at < self.text.len() {
+            let start = self.at;
+            self.at = self.text.len().min(start + CHUNK_BYTES);
+            loop {
+                self.skip_line();
+                let is_continued = self.text[..self.at].trim_ascii_end().ends_with(b"\\");
+                if !self.next_line() || (!is_continued && may_begin(self)) {
+                    break;
+                }
+            }
+            let text = &self.text[..self.at];
+            chunks.push(Self { text, at: start });
+        }
+        chunks
+    }
+
+    fn next_line(&mut self) -> bool {
+        self.at = self.text.len() - self.rest().trim_ascii_start().len();
+        self.at < self.text.len()
+    }
+
+    /// The rest as chunks, each with the number of its first record, and the count of records.
+    /// A record is a line that is neither blank nor a comment.
+    pub fn records(self) -> (Vec<(Self, usize)>, usize) {
+        let count = |mut chunk: Self| {
+            let mut records = 0;
+            while chunk.next_record() {
+                chunk.skip_line();
+                records += 1;
+            }
+            records
+        };
+        let chunks = self.chunks(|_| true);
+        let counts: Vec<_> = chunks.par_iter().map(|&chunk| count(chunk)).collect();
+        let mut total = 0;
+        let numbered = chunks.into_iter().zip(counts).map(|(chunk, count)| {
+            total += count;
+            (chunk, total - count)
+        });
+        (numbered.collect(), total)
+    }
+}
+
+/// Maps in parallel. Of several faults, gives the first in the file, on any number of threads.
+pub(crate) fn parse_each<C: Sync, T: Send>(
+    chunks: &[C],
+    parse: impl Fn(&C) -> Parsed<T> + Sync + Send,
+) -> Parsed<Vec<T>> {
+    let results: Vec<_> = chunks.par_iter().map(parse).collect();
+    results.into_iter().collect()
+}
