@@ -52,6 +52,8 @@ pub struct Stroke {
     /// At least two. A closed stroke ends with a copy of its first point.
     pub points: Vec<StrokePoint>,
     pub mark: Mark,
+    /// From 0 to 1. Of two strokes that a plotter's pen cannot keep apart, the higher stays.
+    pub importance: f32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

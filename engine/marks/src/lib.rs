@@ -1,8 +1,17 @@
 //! Strokes as marks: the Vulkan mark pass, and the PNG, SVG, PDF, DXF and JSON writers.
 
 mod drawing;
+mod edit;
+mod plot;
+mod simplify;
+#[cfg(test)]
+mod testing;
+mod vector;
+pub mod write;
 
 pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
     Texture,
 };
+pub use plot::{Travel, plot};
+pub use simplify::{simplified, simplified_stroke};

@@ -1,0 +1,181 @@
+//! Measuring, moving and cutting finished drawings.
+
+use glam::{DVec2, Vec2, Vec4};
+
+use crate::{Color, Drawing, Layer, Page, Stroke, StrokePoint};
+
+impl Page {
+    /// A pixel of a drawing that has no page, as CSS defines it.
+    pub const SCREEN_PIXEL_MM: f64 = 25.4 / 96.0;
+
+    pub fn size_in_pixels(&self) -> DVec2 {
+        self.size_mm / self.pixel_mm
+    }
+}
+
+impl StrokePoint {
+    /// A point of a pen line that is `width` across.
+    pub fn new(position: Vec2, width: f32, color: Color) -> Self {
+        Self {
+            position,
+            thickness: [width / 2.0; 2],
+            color,
+        }
+    }
+
+    pub fn width(&self) -> f32 {
+        self.thickness[0] + self.thickness[1]
+    }
+
+    #[inline]
+    pub fn lerp(&self, other: &Self, share: f32) -> Self {
+        let thickness = Vec2::from(self.thickness).lerp(other.thickness.into(), share);
+        Self {
+            position: self.position.lerp(other.position, share),
+            thickness: thickness.into(),
+            color: Vec4::from(self.color)
+                .lerp(other.color.into(), share)
+                .into(),
+        }
+    }
+}
+
+impl Stroke {
+    /// The backbone's length in pixels.
+    pub fn length(&self) -> f32 {
+        let segments = self.points.windows(2);
+        segments
+            .map(|p| p[0].position.distance(p[1].position))
+            .sum()
+    }
+
+    pub fn is_closed(&self) -> bool {
+        matches!(&self.points[..], [first, _, .., last] if first.position == last.position)
+    }
+
+    pub fn positions(&self) -> Vec<Vec2> {
+        self.points.iter().map(|point| point.position).collect()
+    }
+
+    /// The same kind of stroke along other points.
+    pub fn along(&self, points: Vec<StrokePoint>) -> Self {
+        Self {
+            points,
+            mark: self.mark.clone(),
+            ..*self
+        }
+    }
+
+    /// Dashes and gaps of about these lengths, stretched so that a dash lies at each end.
+    pub fn dashes(&self, dash: f32, gap: f32) -> Vec<Self> {
+        let length = self.length();
+        let count = ((length + gap) / (dash + gap)).round().max(1.0);
+        let stretch = length / (count * (dash + gap) - gap);
+        let mut dashes = Vec::new();
+        let mut points = self.points[..1].to_vec();
+        let (mut is_down, mut left) = (true, dash * stretch);
+        for pair in self.points.windows(2) {
+            let (span, mut done) = (pair[0].position.distance(pair[1].position), 0.0);
+            // The last dash runs to the end, wherever rounding would have stopped it.
+            while span - done > left && !(is_down && dashes.len() + 1 >= count as usize) {
+                done += left;
+                points.push(pair[0].lerp(&pair[1], done / span));
+                if is_down {
+                    dashes.push(self.along(std::mem::take(&mut points)));
+                }
+                is_down = !is_down;
+                left = stretch * if is_down { dash } else { gap };
+            }
+            left -= span - done;
+            if is_down {
+                points.push(pair[1]);
+            }
+        }
+        dashes.extend((points.len() > 1).then(|| self.along(points)));
+        dashes
+    }
+}
+
+impl Drawing {
+    pub fn page(&self) -> Page {
+        self.page.unwrap_or(Page {
+            size_mm: self.size.as_dvec2() * Page::SCREEN_PIXEL_MM,
+            pixel_mm: Page::SCREEN_PIXEL_MM,
+        })
+    }
+
+    pub fn strokes(&self) -> impl Iterator<Item = &Stroke> {
+        self.layers.iter().flat_map(|layer| &layer.strokes)
+    }
+
+    pub fn strokes_mut(&mut self) -> impl Iterator<Item = &mut Stroke> {
+        self.layers.iter_mut().flat_map(|layer| &mut layer.strokes)
+    }
+
+    /// The layer of this name, added on top if there is none.
+    pub fn layer(&mut self, name: &str) -> &mut Layer {
+        let found = self.layers.iter().position(|layer| layer.name == name);
+        let index = found.unwrap_or_else(|| {
+            self.layers.push(Layer {
+                name: name.to_owned(),
+                strokes: Vec::new(),
+            });
+            self.layers.len() - 1
+        });
+        &mut self.layers[index]
+    }
+
+    /// Moves every stroke and region. Widths stay as they are.
+    pub fn map_positions(&mut self, map: impl Fn(Vec2) -> Vec2) {
+        for point in self.strokes_mut().flat_map(|stroke| &mut stroke.points) {
+            point.position = map(point.position);
+        }
+        let rings = self.regions.iter_mut().flat_map(|region| &mut region.rings);
+        for point in rings.flatten() {
+            *point = map(*point);
+        }
+    }
+
+    /// The same drawing on the same page, in pixels `factor` times finer.
+    pub fn resampled(mut self, factor: f64) -> Self {
+        let mut page = self.page();
+        page.pixel_mm /= factor;
+        self.size = page.size_in_pixels().round().max(DVec2::ONE).as_uvec2();
+        self.page = Some(page);
+        let factor = factor as f32;
+        self.canvas.scale *= factor;
+        self.map_positions(|position| position * factor);
+        for stroke in self.strokes_mut() {
+            for point in &mut stroke.points {
+                point.thickness = point.thickness.map(|side| side * factor);
+            }
+            if let Some(texture) = &mut stroke.mark.texture {
+                texture.period = texture.period.map(|period| period * factor);
+            }
+        }
+        self
+    }
+
+    /// Lays another drawing of the same parts on this one, joining layers of the same name.
+    pub fn add(&mut self, mut other: Self, offset: Vec2) {
+        other.map_positions(|position| position + offset);
+        self.regions.append(&mut other.regions);
+        for mut layer in other.layers {
+            self.layer(&layer.name).strokes.append(&mut layer.strokes);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::stroke;
+
+    #[test]
+    fn dashes_reach_both_ends_and_turn_corners() {
+        let dashes = stroke(&[[0.0, 0.0], [25.0, 0.0], [25.0, 25.0]], 1.0).dashes(14.0, 4.0);
+        let lengths: Vec<f32> = dashes.iter().map(|dash| dash.length().round()).collect();
+        assert_eq!(lengths, [14.0; 3]);
+        assert_eq!(dashes[1].points.len(), 3);
+        assert_eq!(dashes[2].points[1].position.to_array(), [25.0, 25.0]);
+    }
+}
