@@ -1,17 +1,54 @@
 use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4};
+use half::f16;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{Array, Lines};
+use crate::{Array, Cluster, Geometry, Lines, PackedNormal};
 
 /// A scale of smoothing. Each level is twice as wide as the one below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Level(pub i8);
 
 impl Level {
+    /// The default width of the smoothing on the page, in pixels of a picture 1080 high.
+    pub const USUAL_PIXELS: f32 = 3.0;
+    /// Smoothed more than this, a part is a blob with nothing to draw but its contour.
+    const WIDEST: f32 = -3.0;
+    /// Below this share of an edge's length, curvature shows the triangles and not the form.
+    const LEAST_EDGE_SHARE: f32 = 0.5;
+
     /// The standard deviation of the smoothing, in the part's coordinates.
     pub fn sigma(self) -> f32 {
         f32::from(self.0).exp2()
     }
+
+    /// The two levels to blend for a smoothing of `sigma`, and the share of the wider one.
+    /// `None` where the part has no curvature to show at that scale.
+    pub fn blend(geometry: &Geometry, sigma: f32) -> Option<([Self; 2], f32)> {
+        let finest = (typical_smooth_edge(geometry)? * Self::LEAST_EDGE_SHARE).log2();
+        let wanted = sigma.log2().max(finest).max(-24.0);
+        let lower = wanted.floor();
+        (wanted < Self::WIDEST)
+            .then(|| ([Self(lower as i8), Self(lower as i8 + 1)], wanted - lower))
+    }
+}
+
+/// The geometric mean of a sample of the edges of smooth faces.
+fn typical_smooth_edge(geometry: &Geometry) -> Option<f32> {
+    const SAMPLED_CLUSTERS: usize = 64;
+    let smooth = |cluster: &&Cluster| cluster.flags & Cluster::HAS_SMOOTH != 0;
+    let clusters = geometry.clusters.iter().filter(smooth);
+    let stride = clusters.clone().count().div_ceil(SAMPLED_CLUSTERS).max(1);
+    let (mut sum, mut count) = (0.0, 0.0);
+    for cluster in clusters.step_by(stride) {
+        let faces = &geometry.faces[cluster.first_face as usize..][..cluster.face_count as usize];
+        for face in faces.iter().filter(|face| !face.is_faceted()).step_by(16) {
+            let [a, b, c] = face.corners.map(|v| geometry.vertices[v as usize].position);
+            sum += ((a.distance(b) + b.distance(c) + c.distance(a)) / 3.0).log2();
+            count += 1.0;
+        }
+    }
+    (count > 0.0).then(|| (sum / count).exp2())
 }
 
 /// The surface's second- and third-order shape at one [`Level`].
@@ -23,9 +60,75 @@ pub struct Shape {
     pub lines: Lines,
 }
 
+/// The shape of the surface at a point, as harmonics of the angle θ in its tangent plane. Lengths
+/// are in units of the level's sigma, and a convex surface has positive curvature.
+///
+/// The normal curvature towards θ is `mean + deviator · (cos 2θ, sin 2θ)`, and its derivative
+/// towards θ is `slope · (cos θ, sin θ) + skew · (cos 3θ, sin 3θ)`.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Jet {
+    pub normal: Vec3,
+    pub mean: f32,
+    pub deviator: Vec2,
+    pub slope: Vec2,
+    pub skew: Vec2,
+}
+
+impl Jet {
+    /// No axis or diagonal, so that no modelled surface faces it exactly.
+    pub const REFERENCE: Vec3 = Vec3::new(0.2673, 0.5917, 0.7606);
+
+    /// The directions θ = 0 and θ = 90° at a vertex. They follow its unsmoothed normal, so the
+    /// jets of two levels can be blended number by number.
+    #[inline]
+    pub fn frame(vertex_normal: Vec3, normal: Vec3) -> [Vec3; 2] {
+        let u = vertex_normal.cross(Self::REFERENCE);
+        let u = (u - normal * normal.dot(u)).normalize_or(Vec3::X);
+        [u, normal.cross(u)]
+    }
+}
+
+/// A packed [`Jet`].
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
-pub struct Curvature(pub [u32; 4]);
+pub struct Curvature {
+    normal: PackedNormal,
+    /// As half floats: the mean, the deviator, and the scale of `derivatives`.
+    halves: [u16; 4],
+    derivatives: [i8; 4],
+}
+
+impl From<Jet> for Curvature {
+    #[inline]
+    fn from(jet: Jet) -> Self {
+        let derivatives = Vec4::from((jet.slope, jet.skew));
+        let scale = derivatives.abs().max_element().max(f32::MIN_POSITIVE);
+        let most = Vec4::splat(f16::MAX.to_f32_const());
+        let halves = Vec4::new(jet.mean, jet.deviator.x, jet.deviator.y, scale).clamp(-most, most);
+        let rounded = derivatives / scale * 127.0 + Vec4::splat(0.5).copysign(derivatives);
+        Self {
+            normal: PackedNormal::new(jet.normal),
+            halves: halves.to_array().map(|x| f16::from_f32(x).to_bits()),
+            derivatives: rounded.to_array().map(|x| x as i8),
+        }
+    }
+}
+
+impl From<Curvature> for Jet {
+    fn from(packed: Curvature) -> Self {
+        let [mean, x, y, scale] = packed.halves.map(|bits| f16::from_bits(bits).to_f32());
+        let [a, b, c, d] = packed
+            .derivatives
+            .map(|byte| f32::from(byte) / 127.0 * scale);
+        Self {
+            normal: packed.normal.get(),
+            mean,
+            deviator: Vec2::new(x, y),
+            slope: Vec2::new(a, b),
+            skew: Vec2::new(c, d),
+        }
+    }
+}
 
 /// How much each vertex stands out from its surroundings, from 0 to 1.
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]

@@ -1,0 +1,249 @@
+//! Ridges and valleys (Ohtake, Belyaev and Seidel 2004), and demarcating curves (Kolomenkin,
+//! Shimshoni and Tal 2008): zero crossings on the mesh's edges, chained from face to face.
+
+use drypoint_cache::{
+    FaceId, Geometry, HalfEdge, Jet, LineKind, LinePoint, Lines, PackedNormal, Polyline,
+};
+use glam::{Vec2, Vec3};
+use rayon::prelude::*;
+
+/// Radians that the surface must turn across a line, in one sigma, for the line to be kept at all.
+const LEAST_TURN: f32 = 0.02;
+/// The turn that gives half the greatest importance. `fields.glsl` weighs its lines likewise.
+const MIDDLE_TURN: f32 = 0.25;
+/// A shorter line, in sigmas, is noise at its scale.
+const LEAST_LENGTH: f32 = 3.0;
+
+/// What one family sees at a vertex.
+#[derive(Clone, Copy, Default)]
+struct Field {
+    /// Across the line.
+    direction: Vec3,
+    /// Zero on the line. For ridges and valleys it changes sign with `direction`.
+    value: f32,
+    /// How sharp the line is, as a turn; too little where the family has no line.
+    turn: f32,
+}
+
+pub fn lines(geometry: &Geometry, jets: &[Jet], saliency: &[f32], sigma: f32) -> Lines {
+    let families = [LineKind::Ridge, LineKind::Valley, LineKind::Demarcating];
+    let chains: Vec<_> = families
+        .into_par_iter()
+        .map(|kind| {
+            let vertices = geometry.vertices.par_iter().zip(jets).with_min_len(4096);
+            let fields = vertices.map(|(vertex, jet)| field(kind, jet, vertex.normal));
+            let tracer = Tracer {
+                geometry,
+                jets,
+                saliency,
+                kind,
+                fields: fields.collect(),
+            };
+            tracer.chains(LEAST_LENGTH * sigma)
+        })
+        .collect();
+
+    let (mut points, mut polylines) = (Vec::new(), Vec::new());
+    for (family_points, family_lines) in chains {
+        let (first_point, first_line) = (points.len() as u32, polylines.len() as u32);
+        points.extend(family_points.into_iter().map(|point| LinePoint {
+            polyline: point.polyline + first_line,
+            ..point
+        }));
+        polylines.extend(family_lines.into_iter().map(|line| Polyline {
+            first_point: line.first_point + first_point,
+            ..line
+        }));
+    }
+    Lines {
+        points: points.into(),
+        polylines: polylines.into(),
+    }
+}
+
+#[inline]
+fn field(kind: LineKind, jet: &Jet, vertex_normal: PackedNormal) -> Field {
+    let spread = jet.deviator.length();
+    let sign = if kind == LineKind::Valley { -1.0 } else { 1.0 };
+    let turn = match kind {
+        LineKind::Demarcating => jet.slope.length(),
+        // The difference of the principal curvatures' sizes: a dome or a saddle has no crest.
+        _ => 2.0 * spread.min(sign * jet.mean),
+    };
+    if turn < LEAST_TURN {
+        return Field::default();
+    }
+    let harmonics = |once: Vec2| (once.rotate(once), once.rotate(once).rotate(once));
+    let (across, value) = if kind == LineKind::Demarcating {
+        // One Newton step from the first harmonic's peak, to where curvature changes fastest.
+        let start = jet.slope / turn;
+        let thrice = harmonics(start).1;
+        let step = 3.0 * thrice.perp_dot(jet.skew) / (turn + 9.0 * thrice.dot(jet.skew).abs());
+        let across = (start + start.perp() * step.clamp(-0.5, 0.5)).normalize();
+        (across, jet.mean + jet.deviator.dot(harmonics(across).0))
+    } else {
+        let across = half_angle(jet.deviator * (sign / spread));
+        let derivative = jet.slope.dot(across) + jet.skew.dot(harmonics(across).1);
+        (across, sign * derivative)
+    };
+    let [u, v] = Jet::frame(vertex_normal.get(), jet.normal);
+    Field {
+        direction: u * across.x + v * across.y,
+        value,
+        turn,
+    }
+}
+
+/// A unit vector at half the angle of `twice`.
+#[inline]
+pub fn half_angle(twice: Vec2) -> Vec2 {
+    let half = if twice.x >= 0.0 {
+        Vec2::new(1.0 + twice.x, twice.y)
+    } else {
+        Vec2::new(twice.y, 1.0 - twice.x)
+    };
+    half.normalize()
+}
+
+struct Tracer<'a> {
+    geometry: &'a Geometry,
+    jets: &'a [Jet],
+    saliency: &'a [f32],
+    kind: LineKind,
+    fields: Vec<Field>,
+}
+
+impl Tracer<'_> {
+    /// Where the line crosses the edge from `a` to `b`, as a share of the way. It depends on the
+    /// edge alone, so the faces on its two sides agree.
+    #[inline]
+    fn crossing(&self, a: u32, b: u32) -> Option<f32> {
+        let (from, to) = (&self.fields[a as usize], &self.fields[b as usize]);
+        if from.turn == 0.0 || to.turn == 0.0 {
+            return None;
+        }
+        let agreement = from.direction.dot(to.direction);
+        let is_demarcating = self.kind == LineKind::Demarcating;
+        let flip = if is_demarcating {
+            1.0
+        } else {
+            1.0_f32.copysign(agreement)
+        };
+        let (here, there) = (from.value, to.value * flip);
+        ((here < 0.0) != (there < 0.0) && agreement * flip > 0.5).then(|| here / (here - there))
+    }
+
+    /// The two edges of a face that its line joins, as bits.
+    #[inline]
+    fn crossed_edges(&self, corners: [u32; 3]) -> u8 {
+        let crosses = |edge: usize| {
+            self.crossing(corners[edge], corners[(edge + 1) % 3])
+                .is_some()
+        };
+        let edges = u8::from(crosses(0)) | u8::from(crosses(1)) << 1 | u8::from(crosses(2)) << 2;
+        if edges.count_ones() != 2 {
+            return 0;
+        }
+        // The corner between the two edges lies on one side: curvature must rise from it to a crest.
+        let apex = (edges ^ 7).trailing_zeros() as usize + 2;
+        let [a, b, c] = [0, 1, 2].map(|k| corners[(apex + k) % 3]);
+        let position = |vertex: u32| self.geometry.vertices[vertex as usize].position;
+        let towards = |to: u32| (position(to) - position(a)) * self.crossing(a, to).unwrap_or(0.0);
+        let (first, second) = (towards(b), towards(c));
+        let along = second - first;
+        let to_line = first * along.length_squared() - along * first.dot(along);
+        let field = &self.fields[a as usize];
+        let rises = field.value * to_line.dot(field.direction) >= 0.0;
+        if rises || self.kind == LineKind::Demarcating {
+            edges
+        } else {
+            0
+        }
+    }
+
+    fn chains(&self, least_length: f32) -> (Vec<LinePoint>, Vec<Polyline>) {
+        let faces = self.geometry.faces.par_iter().with_min_len(4096);
+        let mut crossed: Vec<_> = faces.map(|face| self.crossed_edges(face.corners)).collect();
+        let (mut points, mut polylines) = (Vec::new(), Vec::new());
+        let (mut back, mut forth) = (Vec::new(), Vec::new());
+        for face in 0..crossed.len() {
+            let edges = std::mem::take(&mut crossed[face]);
+            if edges == 0 {
+                continue;
+            }
+            let ends = [edges.trailing_zeros(), edges.ilog2()]
+                .map(|edge| HalfEdge::new(FaceId(face as u32), edge as usize));
+            self.walk(ends[0], &mut crossed, &mut back);
+            self.walk(ends[1], &mut crossed, &mut forth);
+
+            // Each point takes the face that the line enters there.
+            let entered = back
+                .iter()
+                .rev()
+                .chain(&forth[1..])
+                .copied()
+                .chain([HalfEdge::NONE]);
+            let first_point = points.len();
+            let on_edges = back.iter().rev().chain(&forth).zip(entered);
+            points.extend(on_edges.map(|(&on, edge)| self.point(on, edge, polylines.len())));
+            let steps = points[first_point..].windows(2);
+            let length = steps
+                .map(|pair| pair[0].position.distance(pair[1].position))
+                .sum();
+            if length < least_length {
+                points.truncate(first_point);
+                continue;
+            }
+            polylines.push(Polyline {
+                first_point: first_point as u32,
+                point_count: (points.len() - first_point) as u32,
+                kinds: self.kind.into(),
+                length,
+            });
+        }
+        (points, polylines)
+    }
+
+    /// Follows a line out through `exit`, and lists the edge by which it leaves each face.
+    fn walk(&self, mut exit: HalfEdge, crossed: &mut [u8], exits: &mut Vec<HalfEdge>) {
+        exits.clear();
+        loop {
+            exits.push(exit);
+            if self.geometry.faces[exit.face().index()].is_sharp(exit.edge()) {
+                return;
+            }
+            let entry = self.geometry.twins[exit.face().index()][exit.edge()];
+            let edges = crossed[entry.face().index()];
+            if edges & 1 << entry.edge() == 0 {
+                return;
+            }
+            crossed[entry.face().index()] = 0;
+            let other = (edges ^ 1 << entry.edge()).trailing_zeros();
+            exit = HalfEdge::new(entry.face(), other as usize);
+        }
+    }
+
+    fn point(&self, on: HalfEdge, edge: HalfEdge, polyline: usize) -> LinePoint {
+        let corners = self.geometry.faces[on.face().index()].corners;
+        // From the lower vertex, so that a loop closes on the very same point.
+        let (a, b) = (corners[on.edge()], corners[(on.edge() + 1) % 3]);
+        let share = self.crossing(a.min(b), a.max(b)).unwrap_or(0.5);
+        let (a, b) = (a.min(b) as usize, a.max(b) as usize);
+        let mix = |a: f32, b: f32| a + (b - a) * share;
+        let turn = mix(self.fields[a].turn, self.fields[b].turn);
+        let salient = mix(self.saliency[a], self.saliency[b]);
+        let vertices = &self.geometry.vertices;
+        LinePoint {
+            position: vertices[a].position.lerp(vertices[b].position, share),
+            importance: importance(turn, salient),
+            normals: [PackedNormal::new(self.jets[a].normal.lerp(self.jets[b].normal, share)); 2],
+            edge,
+            polyline: polyline as u32,
+        }
+    }
+}
+
+fn importance(turn: f32, saliency: f32) -> f32 {
+    let weighted = turn * (0.5 + saliency);
+    weighted / (weighted + MIDDLE_TURN)
+}
