@@ -1,1 +1,20 @@
 //! GLSL, its SPIR-V, and the structs and constants shared with the host.
+//!
+//! `glsl/` holds the sources and `spirv/` their committed compilation, which
+//! `cargo run --release -p drypoint-shader-compiler` brings up to date. A module written with
+//! [`shared!`] is also a GLSL header: list it in `HEADERS`, and `#include <name>` it.
+
+pub mod shared;
+pub mod source;
+
+/// The generated headers, by name.
+const HEADERS: &[(&str, Header)] = &[];
+type Header = fn() -> String;
+
+const SPIRV: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));
+
+/// The compiled form of a file in `glsl/`, such as `depth.comp`.
+pub fn spirv(name: &str) -> Option<&'static [u8]> {
+    let found = SPIRV.iter().find(|(known, _)| *known == name);
+    found.map(|(_, code)| *code)
+}
