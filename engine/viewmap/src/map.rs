@@ -1,0 +1,281 @@
+//! The graph itself: flat arrays, typed indices and adjacency.
+
+use std::ops::Range;
+
+use drypoint_cache::{HalfEdge, InstanceId, LineKind, LineKinds, Model, PackedNormal};
+use drypoint_scene::{TracedCurve, View};
+use glam::DVec2;
+
+use crate::occlusion::Occluders;
+use crate::properties::Lazy;
+use crate::stage::Stage;
+
+macro_rules! typed_index {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        pub struct $name(pub u32);
+
+        impl $name {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+    };
+}
+
+typed_index!(
+    /// Index into [`ViewMap::vertices`].
+    ViewVertexId
+);
+typed_index!(
+    /// Index into [`ViewMap::edges`].
+    ViewEdgeId
+);
+typed_index!(
+    /// Index into [`ViewMap::points`].
+    PointId
+);
+
+/// What happens at a view vertex.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Junction {
+    /// A line stops, or leaves the page.
+    End,
+    /// A contour folds back behind its own surface.
+    Cusp,
+    /// Two edges meet in space, where a line turns sharply or changes its nature; or the one edge
+    /// of a loop closes.
+    Corner,
+    /// Three or more edges meet in space.
+    Y,
+    /// A line passes behind another.
+    T,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct ViewVertex {
+    pub pixel: DVec2,
+    pub junction: Junction,
+    pub(crate) leaving: Range<u32>,
+}
+
+/// A stretch of line between two view vertices, with one nature, part and invisibility.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ViewEdge {
+    /// At its first point and at its last: the same vertex for a loop.
+    pub vertices: [ViewVertexId; 2],
+    /// All that the line is: a crease may be a contour too.
+    pub kinds: LineKinds,
+    /// The one family to file it under. A family that stays put as the view turns comes first.
+    pub kind: LineKind,
+    /// The part that it lies on: an index into [`Model::instances`].
+    pub instance: InstanceId,
+    /// Quantitative invisibility: how many surfaces lie in front. 0 is visible.
+    pub invisibility: u32,
+    /// Whether it is the contour of a smooth surface, rather than edges of the mesh.
+    pub smooth: bool,
+    /// On the page, in pixels.
+    pub length: f64,
+    /// Indices into [`ViewMap::points`]: at least two, and no two neighbours are equal.
+    pub points: Range<u32>,
+}
+
+impl ViewEdge {
+    pub fn is_visible(&self) -> bool {
+        self.invisibility == 0
+    }
+
+    pub fn point_ids(&self) -> impl DoubleEndedIterator<Item = PointId> + use<> {
+        self.points.clone().map(PointId)
+    }
+}
+
+/// A corner of a view edge's polyline. Each edge has its own points, its ends included, so a
+/// point always has the context of a curve.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ViewPoint {
+    pub pixel: DVec2,
+    /// Along the line of sight, in the file's units.
+    pub depth: f64,
+    /// Pixels from the first point of its edge.
+    pub arc: f64,
+    pub edge: ViewEdgeId,
+    pub(crate) footing: Footing,
+}
+
+/// Where a segment lies on its part.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Footing {
+    /// The half-edge that it runs along, or any of the face that it crosses, or none.
+    pub half_edge: HalfEdge,
+    /// The normal of a second surface that meets the first there, in the part's coordinates.
+    pub far_normal: Option<PackedNormal>,
+    pub importance: f32,
+}
+
+/// Anywhere on a view edge: `t` of the way, on the page, from `point` to the next.
+/// At an edge's last point `t` is 0.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Place {
+    pub point: PointId,
+    pub t: f32,
+}
+
+impl From<PointId> for Place {
+    fn from(point: PointId) -> Self {
+        Self { point, t: 0.0 }
+    }
+}
+
+/// A view edge, walked one way.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DirectedEdge {
+    pub edge: ViewEdgeId,
+    /// From its last point to its first.
+    pub reversed: bool,
+}
+
+impl DirectedEdge {
+    #[must_use]
+    pub fn reverse(self) -> Self {
+        Self {
+            reversed: !self.reversed,
+            ..self
+        }
+    }
+}
+
+impl From<ViewEdgeId> for DirectedEdge {
+    fn from(edge: ViewEdgeId) -> Self {
+        Self {
+            edge,
+            reversed: false,
+        }
+    }
+}
+
+/// The arrays of a [`ViewMap`].
+#[derive(Default)]
+pub(crate) struct Graph {
+    pub vertices: Vec<ViewVertex>,
+    pub edges: Vec<ViewEdge>,
+    pub points: Vec<ViewPoint>,
+    pub leaving: Vec<DirectedEdge>,
+    /// For each point, where it lies on the mesh's own edges, if any point was moved from there.
+    pub anchors: Vec<DVec2>,
+}
+
+/// The lines of one view of a model, as a planar graph.
+pub struct ViewMap {
+    pub(crate) graph: Graph,
+    pub(crate) stage: Stage,
+    pub(crate) occluders: Occluders,
+    pub(crate) traced: Vec<TracedCurve>,
+    pub(crate) lazy: Lazy,
+}
+
+impl ViewMap {
+    /// The model, with its bounds, materials and the names of its parts.
+    pub fn model(&self) -> &Model {
+        &self.stage.model
+    }
+
+    /// The camera and the picture's size.
+    pub fn view(&self) -> &View {
+        &self.stage.view
+    }
+
+    pub fn vertices(&self) -> &[ViewVertex] {
+        &self.graph.vertices
+    }
+
+    pub fn edges(&self) -> &[ViewEdge] {
+        &self.graph.edges
+    }
+
+    /// The points of every edge, edge after edge.
+    pub fn points(&self) -> &[ViewPoint] {
+        &self.graph.points
+    }
+
+    pub fn edge_ids(&self) -> impl ExactSizeIterator<Item = ViewEdgeId> + use<> {
+        (0..self.graph.edges.len() as u32).map(ViewEdgeId)
+    }
+
+    pub fn vertex(&self, id: ViewVertexId) -> &ViewVertex {
+        &self.graph.vertices[id.index()]
+    }
+
+    pub fn edge(&self, id: ViewEdgeId) -> &ViewEdge {
+        &self.graph.edges[id.index()]
+    }
+
+    pub fn point(&self, id: PointId) -> &ViewPoint {
+        &self.graph.points[id.index()]
+    }
+
+    pub fn edge_points(&self, id: ViewEdgeId) -> &[ViewPoint] {
+        let points = &self.edge(id).points;
+        &self.graph.points[points.start as usize..points.end as usize]
+    }
+
+    /// The edges at a vertex, each directed away from it. A loop is there twice.
+    pub fn leaving(&self, id: ViewVertexId) -> &[DirectedEdge] {
+        let range = &self.vertex(id).leaving;
+        &self.graph.leaving[range.start as usize..range.end as usize]
+    }
+
+    /// The vertex that a walk starts from.
+    pub fn tail(&self, walk: DirectedEdge) -> ViewVertexId {
+        self.edge(walk.edge).vertices[usize::from(walk.reversed)]
+    }
+
+    /// The vertex that a walk arrives at.
+    pub fn head(&self, walk: DirectedEdge) -> ViewVertexId {
+        self.tail(walk.reverse())
+    }
+
+    /// The points of an edge, in the order walked.
+    pub fn walk(&self, walk: DirectedEdge) -> impl DoubleEndedIterator<Item = PointId> + use<> {
+        let Range { start, end } = self.edge(walk.edge).points;
+        (start..end).map(move |k| {
+            PointId(if walk.reversed {
+                start + end - 1 - k
+            } else {
+                k
+            })
+        })
+    }
+
+    /// The first point of a walk.
+    pub fn start(&self, walk: DirectedEdge) -> PointId {
+        let points = &self.edge(walk.edge).points;
+        PointId(if walk.reversed {
+            points.end - 1
+        } else {
+            points.start
+        })
+    }
+
+    /// The unit direction in which a walk sets out, taken over its first few pixels.
+    pub fn heading(&self, walk: DirectedEdge) -> DVec2 {
+        /// Far enough to see past the jitter of a scan.
+        const REACH: f64 = 3.0;
+        let start = self.point(self.start(walk));
+        let reach = REACH.min(self.edge(walk.edge).length / 2.0);
+        let arc = start.arc + if walk.reversed { -reach } else { reach };
+        (self.pixel(self.place_at(walk.edge, arc)) - start.pixel).normalize_or(DVec2::X)
+    }
+
+    /// The place `arc` pixels along an edge, held to its ends.
+    pub fn place_at(&self, id: ViewEdgeId, arc: f64) -> Place {
+        let points = self.edge_points(id);
+        let k = points.partition_point(|p| p.arc <= arc).saturating_sub(1);
+        let share = |next: &ViewPoint| (arc - points[k].arc) / (next.arc - points[k].arc);
+        Place {
+            point: PointId(self.edge(id).points.start + k as u32),
+            t: points.get(k + 1).map_or(0.0, share).max(0.0) as f32,
+        }
+    }
+}

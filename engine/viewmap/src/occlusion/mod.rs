@@ -1,0 +1,99 @@
+//! What lies in front of a line, or along a ray.
+//!
+//! A view indexes only the clusters' spheres. The faces of a cluster are projected when a line
+//! first comes near it, so the work follows the lines.
+
+mod boxes;
+mod patch;
+mod ray;
+
+use boxes::{Extent, Extents, Window, bits};
+pub(crate) use patch::Patch;
+pub(crate) use ray::Hit;
+
+use crate::stage::Stage;
+
+const FAN: usize = 16;
+
+pub(crate) struct Occluders {
+    /// The clusters that may be on the page, by instance and cluster.
+    pub patches: Vec<Patch>,
+    /// Indices into `patches`, along a curve that fills the page.
+    order: Vec<u32>,
+    /// A tree over `order`, from the leaves up. Node `k` holds children `16 k..16 k + 16`.
+    levels: Vec<Vec<Extents<{ FAN / 4 }>>>,
+}
+
+impl Occluders {
+    pub fn new(stage: &Stage) -> Self {
+        let mut patches = Vec::new();
+        for instance in stage.instances_on_page() {
+            let clusters = stage.geometry(instance).clusters.iter().enumerate();
+            patches.extend(
+                clusters.filter_map(|(k, cluster)| Patch::new(stage, instance, k, cluster)),
+            );
+        }
+        let page = stage.view.size.max_element() as f32 + 2.0;
+        let keyed = patches.iter().zip(0..);
+        let mut keys: Vec<u64> = keyed
+            .map(|(patch, k)| u64::from(sort_key(&patch.rough, page)) << 32 | k)
+            .collect();
+        keys.sort_unstable();
+        let order: Vec<u32> = keys.into_iter().map(|key| key as u32).collect();
+
+        let mut extents: Vec<Extent> = order.iter().map(|&k| patches[k as usize].rough).collect();
+        let mut levels = Vec::new();
+        while extents.len() > usize::from(!levels.is_empty()) {
+            let level: Vec<_> = extents.chunks(FAN).map(Extents::new).collect();
+            extents = level.iter().map(Extents::union).collect();
+            levels.push(level);
+        }
+        Self {
+            patches,
+            order,
+            levels,
+        }
+    }
+
+    /// Calls `visit` with each patch whose sphere meets the window.
+    fn near<'a>(&'a self, window: &Window, visit: &mut impl FnMut(&'a Patch)) {
+        if let Some(top) = self.levels.len().checked_sub(1) {
+            self.descend(top, 0, window, visit);
+        }
+    }
+
+    fn descend<'a>(
+        &'a self,
+        level: usize,
+        node: usize,
+        window: &Window,
+        visit: &mut impl FnMut(&'a Patch),
+    ) {
+        for child in bits(self.levels[level][node].meeting(window)).map(|k| node * FAN + k) {
+            match level {
+                0 => visit(&self.patches[self.order[child] as usize]),
+                _ => self.descend(level - 1, child, window, visit),
+            }
+        }
+    }
+}
+
+/// Orders extents by size class, so that a large one does not spoil a node of small ones, and then
+/// along a Morton curve.
+fn sort_key(extent: &Extent, page: f32) -> u32 {
+    let [left, top, right, bottom] = (extent.sides / page).to_array();
+    let size = -(left + right).min(top + bottom);
+    let class = u32::from(size > 1.0 / 16.0) + u32::from(size > 1.0 / 4.0);
+    let spread = |twice: f32| {
+        let cell = ((twice * 512.0) as u32).min(1023);
+        [
+            (8, 0x00ff_00ff),
+            (4, 0x0f0f_0f0f),
+            (2, 0x3333_3333),
+            (1, 0x5555_5555),
+        ]
+        .into_iter()
+        .fold(cell, |bits, (shift, mask)| (bits | bits << shift) & mask)
+    };
+    class << 20 | spread(left - right) << 1 | spread(top - bottom)
+}

@@ -1,0 +1,29 @@
+//! The properties of the scene that a style may ask for: the paper's figure 6.
+
+mod density;
+mod importance;
+mod page;
+mod summary;
+mod surface;
+mod surroundings;
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+pub use density::Density;
+use drypoint_cache::InstanceId;
+pub use summary::Summary;
+
+/// What is computed only if it is asked for. Several threads may ask at once.
+#[derive(Default)]
+pub(crate) struct Lazy {
+    /// By edge.
+    beside: OnceLock<Vec<surroundings::Beside>>,
+    /// By edge.
+    occluders: OnceLock<Vec<Vec<InstanceId>>>,
+    /// By point.
+    depth_gaps: OnceLock<Vec<f64>>,
+    /// By point.
+    verdicts: OnceLock<Vec<importance::Verdict>>,
+    /// The fields last asked for.
+    densities: Mutex<Vec<(density::Key, Arc<Density>)>>,
+}

@@ -1,0 +1,93 @@
+//! Properties of the surface under a line.
+
+use drypoint_cache::{FaceId, HalfEdge, InstanceId, Material};
+use glam::{DVec3, Vec4};
+
+use crate::{Place, ViewMap};
+
+impl ViewMap {
+    /// The face of its part that a place lies on. A wire lies on none.
+    pub fn face(&self, place: Place) -> Option<FaceId> {
+        let half_edge = self.point(place.point).footing.half_edge;
+        (half_edge != HalfEdge::NONE).then(|| half_edge.face())
+    }
+
+    fn instance_at(&self, place: Place) -> InstanceId {
+        self.edge(self.edge_of(place)).instance
+    }
+
+    /// The unit normals on the line's two sides, in the file's coordinates. They differ only on a
+    /// crease or an intersection. On a wire they point at the eye.
+    pub fn normals(&self, place: Place) -> [DVec3; 2] {
+        let instance = self.instance_at(place);
+        let placement = self.stage.placement(instance);
+        let turn = self.model().instances[instance.index()].transform.matrix3;
+        let vertices = &self.stage.geometry(instance).vertices;
+        let near = match self.corner_weights(place) {
+            Some((corners, _)) if self.stage.flat => {
+                let [a, b, c] = corners.map(|k| vertices[k].position.as_dvec3());
+                (b - a).cross(c - a)
+            }
+            Some((corners, weights)) => {
+                let weighted = |k: usize| vertices[corners[k]].normal.get().as_dvec3() * weights[k];
+                let normal = weighted(0) + weighted(1) + weighted(2);
+                match self.edge(self.edge_of(place)).smooth {
+                    true => normal.reject_from(self.sight_in_part(place)),
+                    false => normal,
+                }
+            }
+            None => self.sight_in_part(place),
+        };
+        let far_normal = self.point(place.point).footing.far_normal;
+        let far = far_normal.map_or(near, |normal| normal.get().as_dvec3());
+        [near, far].map(|normal| (turn * normal / placement.scale).normalize_or(DVec3::Z))
+    }
+
+    /// Towards the eye, in the coordinates of the place's part.
+    fn sight_in_part(&self, place: Place) -> DVec3 {
+        let back = match self.view().is_perspective() {
+            true => -self.stage.unproject(self.pixel(place), 1.0),
+            false => DVec3::NEG_Z,
+        };
+        let placement = self.stage.placement(self.instance_at(place));
+        placement.to_view.matrix3.transpose() * back / placement.scale
+    }
+
+    /// An index into the model's materials, if the face has one.
+    pub fn material_index(&self, place: Place) -> Option<usize> {
+        let instance = &self.model().instances[self.instance_at(place).index()];
+        let part = &self.model().parts[instance.part];
+        let face = part.geometry.faces[self.face(place)?.index()];
+        let index = *part.materials.get(usize::from(face.material))? as usize;
+        (index < self.model().materials.len()).then_some(index)
+    }
+
+    pub fn material(&self, place: Place) -> Option<&Material> {
+        Some(&self.model().materials[self.material_index(place)?])
+    }
+
+    /// The surface's colour as sRGB with alpha: that of its vertices, or else of its material.
+    pub fn color(&self, place: Place) -> Option<[f32; 4]> {
+        let colors = &self.stage.geometry(self.instance_at(place)).colors;
+        if colors.is_empty() {
+            return self.material(place)?.color;
+        }
+        let (corners, weights) = self.corner_weights(place)?;
+        let weighted = |k: usize| Vec4::from(colors[corners[k]].map(f32::from)) * weights[k] as f32;
+        Some(((weighted(0) + weighted(1) + weighted(2)) / 255.0).to_array())
+    }
+
+    /// The vertices of the face under a place, and their shares of the nearest point of it.
+    fn corner_weights(&self, place: Place) -> Option<([usize; 3], DVec3)> {
+        let (face, corners) = self.stage.face(self.instance_at(place), self.face(place)?);
+        let point = self.stage.unproject(self.pixel(place), self.depth(place));
+        let [a, b, c] = corners.map(|corner| corner - point);
+        let normal = (b - a).cross(c - a);
+        let areas = DVec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));
+        let weights = areas.max(DVec3::splat(f64::MIN_POSITIVE));
+        Some((
+            face.corners.map(|k| k as usize),
+            weights / weights.element_sum(),
+        ))
+    }
+}
