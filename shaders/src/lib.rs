@@ -4,11 +4,12 @@
 //! `cargo run --release -p drypoint-shader-compiler` brings up to date. A module written with
 //! [`shared!`] is also a GLSL header: list it in `HEADERS`, and `#include <name>` it.
 
+pub mod marks;
 pub mod shared;
 pub mod source;
 
 /// The generated headers, by name.
-const HEADERS: &[(&str, Header)] = &[];
+const HEADERS: &[(&str, Header)] = &[("marks", marks::glsl)];
 type Header = fn() -> String;
 
 const SPIRV: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));

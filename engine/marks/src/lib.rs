@@ -2,6 +2,8 @@
 
 mod drawing;
 mod edit;
+pub mod noise;
+mod pass;
 mod plot;
 mod simplify;
 #[cfg(test)]
@@ -13,5 +15,6 @@ pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
     Texture,
 };
+pub use pass::MarkPass;
 pub use plot::{Travel, plot};
 pub use simplify::{simplified, simplified_stroke};
