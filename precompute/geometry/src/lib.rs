@@ -1,1 +1,78 @@
 //! Mends a mesh as imported into welded, oriented, clustered geometry.
+//!
+//! [`build`] makes one part and [`assemble`] a whole model. Every result is the same on any number
+//! of threads.
+
+mod adjacency;
+mod chain;
+mod clusters;
+mod cracks;
+mod creases;
+mod findings;
+mod junctions;
+mod layout;
+mod mesh;
+mod orient;
+mod patches;
+mod polylines;
+mod scene;
+mod sets;
+mod surface;
+mod tree;
+mod vertices;
+mod weld;
+
+use std::collections::BTreeMap;
+
+use drypoint_cache::Geometry;
+use drypoint_import::RawMesh;
+use glam::DAffine3;
+
+use crate::adjacency::Adjacency;
+use crate::findings::{Finding, Findings};
+use crate::mesh::Mesh;
+pub use crate::scene::{Plan, assemble, fingerprint};
+use crate::surface::Surface;
+
+/// Stands for no index.
+const NONE: u32 = u32::MAX;
+
+/// The least number of items worth handing to another thread.
+const GRAIN: usize = 8192;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Params {
+    /// Degrees between face normals: exactly the edges over it are creases. With `None` the file's
+    /// own normals count, and noise is told from design.
+    pub crease_angle: Option<f32>,
+}
+
+/// One part, mended.
+#[derive(Clone, Debug)]
+pub struct Built {
+    pub geometry: Geometry,
+    /// From the geometry's coordinates to the mesh's: a scale by a power of two, and a shift.
+    pub to_mesh: DAffine3,
+    /// Counts by what they count, such as "duplicate faces dropped". None is zero.
+    pub findings: BTreeMap<String, u64>,
+}
+
+/// Mends one part, and finds its lines and clusters.
+pub fn build(raw: &RawMesh, params: &Params) -> Built {
+    let mut findings = Findings::default();
+    let mut mesh = Mesh::new(raw, &mut findings);
+    let mut adjacency = Adjacency::new(&mut mesh, &mut findings);
+    for mend in [cracks::weld_near_misses, cracks::split_t_junctions] {
+        if mend(&mut mesh, &adjacency, &mut findings) {
+            adjacency = Adjacency::new(&mut mesh, &mut findings);
+        }
+    }
+    let mut surface = Surface::new(mesh, adjacency, &mut findings);
+    creases::mark(&mut surface, params, &mut findings);
+    patches::mark(&mut surface);
+    Built {
+        to_mesh: surface.mesh.to_mesh,
+        geometry: layout::lay_out(surface),
+        findings: findings.named(),
+    }
+}

@@ -1,0 +1,77 @@
+//! Links segments that share their ends into chains.
+
+use crate::NONE;
+
+/// A segment's end: twice the segment's index, plus 0 for its first vertex or 1 for its second.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct End(u32);
+
+impl End {
+    pub fn segment(self) -> usize {
+        (self.0 / 2) as usize
+    }
+
+    pub fn side(self) -> usize {
+        (self.0 % 2) as usize
+    }
+
+    pub fn opposite(self) -> Self {
+        Self(self.0 ^ 1)
+    }
+
+    pub fn vertex(self, segments: &[[u32; 2]]) -> u32 {
+        segments.as_flattened()[self.0 as usize]
+    }
+}
+
+pub struct Chains {
+    /// Each chain's segments in order, as the ends by which it enters them.
+    steps: Vec<End>,
+    starts: Vec<usize>,
+}
+
+impl Chains {
+    /// `link` is shown the ends that meet at each vertex, and adds the pairs that a chain runs through.
+    pub fn new(segments: &[[u32; 2]], mut link: impl FnMut(&[End], &mut Vec<[End; 2]>)) -> Self {
+        let ends = segments.as_flattened().iter().zip(0u32..);
+        let mut keys: Vec<u64> = ends
+            .map(|(&vertex, end)| u64::from(vertex) << 32 | u64::from(end))
+            .collect();
+        keys.sort_unstable();
+        let (mut links, mut meeting, mut pairs) = (vec![NONE; keys.len()], Vec::new(), Vec::new());
+        for run in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
+            meeting.clear();
+            meeting.extend(run.iter().map(|&key| End(key as u32)));
+            link(&meeting, &mut pairs);
+            for [a, b] in pairs.drain(..) {
+                (links[a.0 as usize], links[b.0 as usize]) = (b.0, a.0);
+            }
+        }
+
+        let mut chains = Self {
+            steps: Vec::with_capacity(segments.len()),
+            starts: vec![0],
+        };
+        let mut taken = vec![false; segments.len()];
+        let loose_ends = (0..links.len()).filter(|&end| links[end] == NONE);
+        // What is left after the open chains are walked is loops.
+        for start in loose_ends.chain((0..links.len()).step_by(2)) {
+            if taken[start / 2] {
+                continue;
+            }
+            let mut end = start as u32;
+            while end != NONE && !std::mem::replace(&mut taken[end as usize / 2], true) {
+                chains.steps.push(End(end));
+                end = links[end as usize ^ 1];
+            }
+            chains.starts.push(chains.steps.len());
+        }
+        chains
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &[End]> {
+        self.starts
+            .windows(2)
+            .map(|run| &self.steps[run[0]..run[1]])
+    }
+}

@@ -1,0 +1,200 @@
+//! Closes cracks, which would draw as false borders: seams that miss by rounding, and T-junctions.
+//! Only vertices on borders move, so a sound surface is never changed.
+
+use rayon::prelude::*;
+use rustc_hash::FxHashMap;
+
+use crate::adjacency::Adjacency;
+use crate::mesh::{Mesh, next};
+use crate::sets::Sets;
+use crate::tree::{Aabb, Tree};
+use crate::{Finding, Findings, NONE};
+
+/// A gap is a crack if it is within both limits of some row: a distance in the part's coordinates,
+/// and a share of the edges beside it. The first row allows for four decimals or 13 bits.
+const CRACKS: [(f32, f32); 2] = [(2e-4, 0.02), (2e-5, 0.2)];
+/// The width of the slit that a degenerate face leaves, which is closed however short its edges.
+const SLIT: (f32, f32) = (2e-6, 1e-3);
+/// The cosine within which two borders run along each other.
+const ALONGSIDE: f32 = 0.95;
+
+fn widest_crack(shortest_edge: f32, longest_edge: f32) -> f32 {
+    let widths = CRACKS.map(|(width, share)| width.min(share * shortest_edge));
+    widths
+        .into_iter()
+        .fold(SLIT.0.min(SLIT.1 * longest_edge), f32::max)
+}
+
+/// A vertex on a border.
+struct Loose {
+    vertex: u32,
+    /// How far it may move.
+    reach: f32,
+    /// Its run in the list of neighbours along borders.
+    neighbours: std::ops::Range<usize>,
+}
+
+struct LooseVertices {
+    vertices: Vec<Loose>,
+    neighbours: Vec<[u32; 2]>,
+    tree: Tree,
+}
+
+impl LooseVertices {
+    fn new(mesh: &Mesh, adjacency: &Adjacency) -> Self {
+        let ends = adjacency.borders.iter().map(|&half| mesh.ends(half));
+        let mut neighbours: Vec<_> = ends.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+        neighbours.par_sort_unstable();
+        let mut start = 0;
+        let describe = |run: &[[u32; 2]]| {
+            let lengths = run
+                .iter()
+                .map(|&[a, b]| mesh.position(a).distance(mesh.position(b)));
+            let (shortest, longest) = lengths.fold((f32::MAX, 0f32), |(low, high), length| {
+                (low.min(length), high.max(length))
+            });
+            start += run.len();
+            Loose {
+                vertex: run[0][0],
+                reach: widest_crack(shortest, longest),
+                neighbours: start - run.len()..start,
+            }
+        };
+        let vertices: Vec<_> = neighbours
+            .chunk_by(|a, b| a[0] == b[0])
+            .map(describe)
+            .collect();
+        let boxes: Vec<_> = vertices
+            .iter()
+            .map(|loose| Aabb::of([mesh.position(loose.vertex)]))
+            .collect();
+        Self {
+            vertices,
+            neighbours,
+            tree: Tree::new(&boxes),
+        }
+    }
+}
+
+/// Welds border vertices that all but coincide. Returns whether there were any.
+pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+    let loose = LooseVertices::new(mesh, adjacency);
+    let lowest_near = |this: &Loose| {
+        let (position, mut lowest) = (mesh.position(this.vertex), this.vertex);
+        loose
+            .tree
+            .search(&Aabb::of([position]).grown(this.reach), |other| {
+                let other = &loose.vertices[other as usize];
+                if position.distance(mesh.position(other.vertex)) <= this.reach.min(other.reach) {
+                    lowest = lowest.min(other.vertex);
+                }
+            });
+        (lowest != this.vertex).then_some((lowest, this.vertex))
+    };
+    let pairs: Vec<_> = loose
+        .vertices
+        .par_iter()
+        .with_min_len(1024)
+        .filter_map(lowest_near)
+        .collect();
+    if pairs.is_empty() {
+        return false;
+    }
+    findings.add(Finding::NearMisses, pairs.len());
+    let mut sets = Sets::new(mesh.positions.len());
+    for (a, b) in pairs {
+        sets.join(a, b);
+    }
+    let references = mesh
+        .faces
+        .as_flattened_mut()
+        .iter_mut()
+        .chain(&mut mesh.vertex_of_raw);
+    for vertex in references.filter(|vertex| **vertex != NONE) {
+        *vertex = sets.find(*vertex);
+    }
+    mesh.drop_unusable(findings);
+    true
+}
+
+/// Splits each border edge at the vertices of the borders that run along it. Returns whether there
+/// were any.
+pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+    let loose = LooseVertices::new(mesh, adjacency);
+    let find = |&half: &u32| {
+        Some((half, vertices_along(mesh, &loose, half))).filter(|(_, on)| !on.is_empty())
+    };
+    let found: Vec<_> = adjacency
+        .borders
+        .par_iter()
+        .with_min_len(1024)
+        .filter_map(find)
+        .collect();
+    findings.add(
+        Finding::TJunctions,
+        found.iter().map(|(_, on)| on.len()).sum(),
+    );
+    let stops: FxHashMap<_, _> = found
+        .iter()
+        .map(|(half, on)| (mesh.ends(*half), &on[..]))
+        .collect();
+    let mut split: Vec<u32> = found.iter().map(|(half, _)| half / 3).collect();
+    split.dedup();
+    for &face in &split {
+        let whole = mesh.faces[face as usize];
+        let mut pending = vec![whole];
+        while let Some(piece) = pending.pop() {
+            let turns = [0, 1, 2].map(|k| [piece[k], piece[(k + 1) % 3], piece[(k + 2) % 3]]);
+            let uncut = |&[a, b, _]: &[u32; 3]| {
+                whole.contains(&a) && whole.contains(&b) && stops.contains_key(&[a, b])
+            };
+            if let Some([a, b, apex]) = turns.into_iter().find(uncut) {
+                let path = [&[a], stops[&[a, b]], &[b]].concat();
+                pending.extend(path.windows(2).map(|step| [step[0], step[1], apex]));
+            } else {
+                mesh.faces.push(piece);
+                mesh.sources.push(mesh.sources[face as usize]);
+            }
+        }
+    }
+    if !split.is_empty() {
+        mesh.remove_faces(&split);
+        mesh.drop_unusable(findings);
+    }
+    !split.is_empty()
+}
+
+/// The vertices that lie on a border edge and have a border along it, in order from its start.
+fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32) -> Vec<u32> {
+    let ends = mesh.ends(half).map(|vertex| mesh.position(vertex));
+    let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
+    // Pieces must keep the face's normal, or the mend would make creases.
+    let height = direction.cross(mesh.along(next(half))).length();
+    let reach = widest_crack(length, length).min((0.1 * height).max(SLIT.0));
+    let corners = mesh.faces[half as usize / 3];
+    let mut found = Vec::new();
+    loose.tree.search(&Aabb::of(ends).grown(reach), |other| {
+        let other = &loose.vertices[other as usize];
+        let position = mesh.position(other.vertex);
+        let at = (position - ends[0]).dot(direction);
+        let gap = (position - ends[0]).cross(direction).length();
+        let runs_along = |&[_, to]: &[u32; 2]| {
+            (mesh.position(to) - position)
+                .normalize()
+                .dot(direction)
+                .abs()
+                > ALONGSIDE
+        };
+        if gap <= reach.min(other.reach)
+            && gap < at.min(length - at)
+            && !corners.contains(&other.vertex)
+            && loose.neighbours[other.neighbours.clone()]
+                .iter()
+                .any(runs_along)
+        {
+            found.push((at.to_bits(), other.vertex));
+        }
+    });
+    found.sort_unstable();
+    found.into_iter().map(|(_, vertex)| vertex).collect()
+}

@@ -1,0 +1,56 @@
+//! Edges with more than two faces: where solids touch, a fin stands, or a wall is stored twice.
+
+use glam::Vec3A;
+
+use crate::NONE;
+use crate::mesh::Mesh;
+
+/// The cosine within which faces leave an edge as one sheet. It allows for the two ways to cut a
+/// slightly twisted quadrilateral.
+const ONE_SHEET: f32 = 0.985;
+/// Pairing is quadratic, and no sound model has this many faces at an edge.
+const MOST_PAIRED: usize = 32;
+
+/// Makes twins of half-edges that run opposite ways, the smoothest pair first.
+pub fn pair_up(mesh: &Mesh, halves: &[u32], twins: &mut [u32]) {
+    let halves = &halves[..halves.len().min(MOST_PAIRED)];
+    let mut pairs = Vec::new();
+    for (index, &a) in halves.iter().enumerate() {
+        let opposed = halves[..index]
+            .iter()
+            .filter(|&&b| mesh.origin(a) != mesh.origin(b));
+        pairs.extend(opposed.map(|&b| (mesh.inward(a).dot(mesh.inward(b)), a, b)));
+    }
+    pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for (_, a, b) in pairs {
+        if twins[a as usize] == NONE && twins[b as usize] == NONE {
+            (twins[a as usize], twins[b as usize]) = (b, a);
+        }
+    }
+}
+
+/// What an edge looks like, once faces that lie on each other are taken as one sheet.
+pub enum Sheets {
+    One,
+    /// The cosine of the angle by which the surface turns.
+    Two(f32),
+    Many,
+}
+
+pub fn sheets(mesh: &Mesh, halves: &[u32]) -> Sheets {
+    let mut directions: Vec<Vec3A> = Vec::with_capacity(3);
+    for direction in halves.iter().map(|&half| mesh.inward(half)) {
+        if directions.len() < 3
+            && directions
+                .iter()
+                .all(|seen| seen.dot(direction) < ONE_SHEET)
+        {
+            directions.push(direction);
+        }
+    }
+    match directions[..] {
+        [_] => Sheets::One,
+        [a, b] => Sheets::Two(-a.dot(b)),
+        _ => Sheets::Many,
+    }
+}

@@ -1,0 +1,159 @@
+//! The mended mesh with its normals and twins, on which lines are marked.
+
+use drypoint_cache::{Face, LineKind, LineKinds};
+use glam::{Vec3, Vec3A};
+use rayon::prelude::*;
+
+use crate::adjacency::Adjacency;
+use crate::mesh::{Mesh, face_of, select};
+use crate::sets::Sets;
+use crate::{Finding, Findings, GRAIN, NONE, junctions, orient};
+
+#[derive(Clone, Copy)]
+pub struct Facet {
+    pub normal: Vec3,
+    pub area: f32,
+}
+
+/// An edge that draws as a line.
+#[derive(Clone, Copy)]
+pub struct Marked {
+    pub half: u32,
+    /// A half-edge of the face on its other side, or `half` again.
+    pub other: u32,
+    pub kinds: LineKinds,
+}
+
+pub struct Surface<'a> {
+    pub mesh: Mesh<'a>,
+    /// As [`Geometry::twins`](drypoint_cache::Geometry::twins).
+    pub twins: Vec<[u32; 3]>,
+    pub facets: Vec<Facet>,
+    /// As [`Face::flags`].
+    pub flags: Vec<u16>,
+    /// For each face, whether it is in a closed, outward-facing shell.
+    pub closed: Vec<bool>,
+    pub borders: Vec<u32>,
+    /// The half-edges of each edge that has several, but not just two that run opposite ways.
+    pub junctions: Vec<Vec<u32>>,
+    /// An edge may be here once for each of its kinds.
+    pub marked: Vec<Marked>,
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(mut mesh: Mesh<'a>, mut adjacency: Adjacency, findings: &mut Findings) -> Self {
+        let (shells, twisted) = orient::orient(&mut mesh, &mut adjacency, findings);
+        let Adjacency {
+            mut twins,
+            mut junctions,
+            borders,
+        } = adjacency;
+        findings.add(Finding::NonManifoldEdges, junctions.len());
+        findings.add(Finding::BorderEdges, borders.len());
+        let links = twins.as_flattened_mut();
+        for half in twisted {
+            let twin = std::mem::replace(&mut links[half as usize], NONE);
+            if half < twin {
+                junctions.push(vec![half, twin]);
+            }
+        }
+        for junction in &junctions {
+            junctions::pair_up(&mesh, junction, links);
+        }
+
+        let mut solids = Sets::new(shells.volumes.len());
+        let (mut flags, mut open) = (vec![0; mesh.faces.len()], Vec::new());
+        for &half in junctions.iter().flatten().chain(&borders) {
+            let shell = shells.of_face[face_of(half)];
+            match links[half as usize] {
+                NONE => {
+                    flags[face_of(half)] |= Face::SHARP_EDGE << (half % 3);
+                    open.push(shell);
+                }
+                twin => solids.join(shell, shells.of_face[face_of(twin)]),
+            }
+        }
+        let (solid_of_shell, count) = solids.labels();
+        let mut volumes = vec![0.0; count];
+        for (&solid, volume) in solid_of_shell.iter().zip(shells.volumes) {
+            volumes[solid as usize] += volume;
+        }
+        for shell in open {
+            volumes[solid_of_shell[shell as usize] as usize] = 0.0;
+        }
+        let is_closed = |&shell: &u32| volumes[solid_of_shell[shell as usize] as usize] > 0.0;
+
+        let facet = |face| {
+            let [a, b, c] = mesh.triangle(face);
+            let (normal, length) = (b - a).cross(c - a).normalize_and_length();
+            Facet {
+                normal: normal.into(),
+                area: length / 2.0,
+            }
+        };
+        Self {
+            facets: (0..mesh.faces.len())
+                .into_par_iter()
+                .with_min_len(GRAIN)
+                .map(facet)
+                .collect(),
+            closed: shells.of_face.iter().map(is_closed).collect(),
+            marked: Vec::new(),
+            mesh,
+            twins,
+            flags,
+            borders,
+            junctions,
+        }
+    }
+
+    #[inline]
+    pub fn twin(&self, half: u32) -> u32 {
+        self.twins.as_flattened()[half as usize]
+    }
+
+    #[inline]
+    pub fn normal(&self, face: usize) -> Vec3A {
+        self.facets[face].normal.into()
+    }
+
+    /// The cosine of the angle between the normals at an edge that has a twin.
+    #[inline]
+    pub fn cos_bend(&self, half: u32) -> f32 {
+        self.normal(face_of(half))
+            .dot(self.normal(face_of(self.twin(half))))
+    }
+
+    #[inline]
+    pub fn is_sharp(&self, half: u32) -> bool {
+        self.flags[face_of(half)] & Face::SHARP_EDGE << (half % 3) != 0
+    }
+
+    /// The lower half-edge of each pair of twins that passes `test`, in order.
+    pub fn select_edges(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
+        select(self.twins.len() * 3, |half| {
+            let twin = self.twin(half);
+            half < twin && twin != NONE && test(half)
+        })
+    }
+
+    pub fn make_sharp(&mut self, half: u32) {
+        for side in [half, self.twin(half)]
+            .into_iter()
+            .filter(|&side| side != NONE)
+        {
+            self.flags[face_of(side)] |= Face::SHARP_EDGE << (side % 3);
+        }
+    }
+
+    pub fn mark(&mut self, half: u32, kind: LineKind) {
+        let other = Some(self.twin(half))
+            .filter(|&twin| twin != NONE)
+            .unwrap_or(half);
+        self.marked.push(Marked {
+            half,
+            other,
+            kinds: kind.into(),
+        });
+    }
+}

@@ -1,0 +1,115 @@
+//! A hierarchy of boxes, to find those that overlap.
+
+use glam::Vec3A;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Aabb {
+    pub low: Vec3A,
+    pub high: Vec3A,
+}
+
+impl Aabb {
+    pub const EMPTY: Self = Self {
+        low: Vec3A::INFINITY,
+        high: Vec3A::NEG_INFINITY,
+    };
+
+    #[inline]
+    pub fn of(points: impl IntoIterator<Item = Vec3A>) -> Self {
+        points.into_iter().fold(Self::EMPTY, |all, point| {
+            all.union(Self {
+                low: point,
+                high: point,
+            })
+        })
+    }
+
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            low: self.low.min(other.low),
+            high: self.high.max(other.high),
+        }
+    }
+
+    #[inline]
+    pub fn grown(self, margin: f32) -> Self {
+        Self {
+            low: self.low - margin,
+            high: self.high + margin,
+        }
+    }
+
+    #[inline]
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (self.low.cmple(other.high) & other.low.cmple(self.high)).all()
+    }
+
+    #[inline]
+    pub fn centre(&self) -> Vec3A {
+        (self.low + self.high) * 0.5
+    }
+
+    #[inline]
+    pub fn size(&self) -> Vec3A {
+        self.high - self.low
+    }
+}
+
+/// Nodes are in depth-first order, and a node of `n` items has `n / 2` in its first child.
+pub struct Tree {
+    nodes: Vec<Aabb>,
+    items: Vec<u32>,
+}
+
+impl Tree {
+    pub fn new(boxes: &[Aabb]) -> Self {
+        let mut centres: Vec<_> = boxes
+            .iter()
+            .zip(0..)
+            .map(|(item, index)| (item.centre().to_array(), index))
+            .collect();
+        let mut nodes = Vec::with_capacity(boxes.len() * 2);
+        if !boxes.is_empty() {
+            grow(&mut nodes, &mut centres, boxes);
+        }
+        Self {
+            nodes,
+            items: centres.into_iter().map(|(_, index)| index).collect(),
+        }
+    }
+
+    /// Visits each item whose box overlaps `query`.
+    pub fn search(&self, query: &Aabb, mut visit: impl FnMut(u32)) {
+        if !self.items.is_empty() {
+            descend(&self.nodes, &self.items, query, &mut visit);
+        }
+    }
+}
+
+fn grow(nodes: &mut Vec<Aabb>, centres: &mut [([f32; 3], u32)], boxes: &[Aabb]) -> Aabb {
+    let node = nodes.len();
+    nodes.push(boxes[centres[0].1 as usize]);
+    if centres.len() > 1 {
+        let axis = Aabb::of(centres.iter().map(|item| item.0.into()))
+            .size()
+            .max_position();
+        let half = centres.len() / 2;
+        centres.select_nth_unstable_by(half, |a, b| a.0[axis].total_cmp(&b.0[axis]));
+        let (first, second) = centres.split_at_mut(half);
+        nodes[node] = grow(nodes, first, boxes).union(grow(nodes, second, boxes));
+    }
+    nodes[node]
+}
+
+fn descend(nodes: &[Aabb], items: &[u32], query: &Aabb, visit: &mut impl FnMut(u32)) {
+    if !nodes[0].overlaps(query) {
+        return;
+    }
+    if let [item] = *items {
+        return visit(item);
+    }
+    let (first, second) = items.split_at(items.len() / 2);
+    descend(&nodes[1..], first, query, visit);
+    descend(&nodes[2 * first.len()..], second, query, visit);
+}
