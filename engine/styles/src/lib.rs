@@ -1,1 +1,34 @@
-//! Programmable styles in Luau, from a view map to strokes.
+//! Programmable styles in Luau, from a view map to strokes, after Grabli, Turquin, Durand and
+//! Sillion, "Programmable Rendering of Line Drawing from 3D Scenes", sections 4 to 6.
+//!
+//! A style's script runs once and builds a plan: layers of operators whose rules are built-ins, or
+//! the script's own functions. [`Style::outline`] reads from the plan what the view map must hold;
+//! [`Style::draw`] runs it. `docs/styles` describes the language.
+
+mod bundled;
+mod causal;
+mod chain;
+mod context;
+mod curve;
+mod error;
+mod field;
+mod limits;
+mod noise;
+mod paint;
+mod parameter;
+mod pipeline;
+mod plan;
+mod properties;
+mod script;
+mod shaders;
+mod sheet;
+mod silhouettes;
+mod split;
+mod style;
+mod texture;
+
+pub use bundled::{Bundled, bundled};
+pub use error::{ScriptError, StyleError};
+pub use paint::parse_color;
+pub use parameter::{Parameter, ParameterKind, ParameterValue};
+pub use style::{Needs, Outline, Settings, Style, default_scale};

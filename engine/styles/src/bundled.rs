@@ -1,0 +1,31 @@
+//! The styles that come with drypoint: the files in `styles/`.
+
+/// A style that needs no file.
+#[derive(Clone, Copy, Debug)]
+pub struct Bundled {
+    pub name: &'static str,
+    pub source: &'static str,
+}
+
+impl Bundled {
+    /// The comment on its first line.
+    pub fn summary(&self) -> &'static str {
+        self.source
+            .lines()
+            .next()
+            .unwrap_or("")
+            .trim_start_matches('-')
+            .trim()
+    }
+}
+
+macro_rules! bundle {
+    ($($name:literal)*) => {
+        &[$(Bundled { name: $name, source: include_str!(concat!("../styles/", $name, ".luau")) }),*]
+    };
+}
+
+/// In the order of their names.
+pub fn bundled() -> &'static [Bundled] {
+    bundle!("technical")
+}

@@ -1,0 +1,127 @@
+//! Everything that a rule or a shader may consult while a style is drawn.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+
+use drypoint_marks::Mark;
+use drypoint_marks::noise::hash;
+use drypoint_viewmap::{DirectedEdge, Place};
+use glam::Vec2;
+
+use crate::causal::CausalDensity;
+use crate::curve::{Curve, DEFAULT_STEP};
+use crate::error::Result;
+use crate::limits::Limits;
+use crate::noise::solid;
+use crate::paint::lightness;
+use crate::plan::Plan;
+use crate::script::bridge::Bridge;
+use crate::sheet::{Path, Sheet};
+use crate::silhouettes::Silhouettes;
+
+/// Style units that a stroke moves over the model before its random number is another. Strokes
+/// whose middles are much nearer than this get like numbers.
+const RANDOM_WAVELENGTH: f32 = 40.0;
+
+pub(crate) struct Context<'a> {
+    pub sheet: Sheet<'a>,
+    pub bridge: Bridge,
+    pub limits: Rc<Limits>,
+    pub causal: RefCell<CausalDensity>,
+    pub paper_lightness: f32,
+    /// Whether the style asked for importance and verdicts before the view map was built.
+    pub has_verdicts: bool,
+    /// Square style units that the mark pass will visit for the strokes drawn so far.
+    pub inked: Cell<f64>,
+    seed: u32,
+    layer: Cell<u32>,
+    silhouettes: OnceCell<Silhouettes>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(
+        sheet: Sheet<'a>,
+        bridge: Bridge,
+        limits: Rc<Limits>,
+        plan: &Plan,
+        seed: u64,
+    ) -> Self {
+        Self {
+            causal: RefCell::new(CausalDensity::new(sheet.page)),
+            sheet,
+            bridge,
+            limits,
+            paper_lightness: lightness(plan.paper.into()),
+            has_verdicts: plan.verdicts,
+            inked: Cell::new(0.0),
+            seed: hash(seed as u32, (seed >> 32) as u32),
+            layer: Cell::new(0),
+            silhouettes: OnceCell::new(),
+        }
+    }
+
+    pub fn start_layer(&self, index: usize) {
+        self.layer.set(index as u32);
+    }
+
+    /// A plain stroke along one or more `walks`.
+    pub fn curve_along(&self, walks: Vec<DirectedEdge>, pass: u32) -> Result<Curve> {
+        let (path, points) = Path::new(walks, &self.sheet);
+        let mut curve = Curve {
+            points,
+            path: Rc::new(path),
+            mark: Mark::default(),
+            pass,
+            step: DEFAULT_STEP,
+        };
+        curve.densify(&self.limits)?;
+        Ok(curve)
+    }
+
+    /// Each layer, each pass and each channel has its own randomness.
+    pub fn seed(&self, pass: u32, channel: u32) -> u32 {
+        hash(hash(hash(self.seed, self.layer.get()), pass), channel)
+    }
+
+    /// Two noises from -1 to 1, fixed to the model, whose `wavelength` is in style units.
+    pub fn noise_at(&self, place: Place, wavelength: f32, seed: u32) -> Vec2 {
+        let map = self.sheet.map;
+        let (depth, [low, high]) = (map.depth(place), map.model().bounds);
+        let position = map.view().unproject(map.pixel(place), depth) - (low + high) / 2.0;
+        solid(
+            seed,
+            position,
+            f64::from(wavelength) * self.sheet.unit_at(depth),
+        )
+    }
+
+    pub fn noise(&self, curve: &Curve, wavelength: f32, channel: u32) -> Vec<Vec2> {
+        let seed = self.seed(curve.pass, channel);
+        let places = curve.path.places(&curve.points, &self.sheet);
+        let mut noise: Vec<Vec2> = places
+            .map(|place| self.noise_at(place, wavelength, seed))
+            .collect();
+        // Where a line dives away from the eye it crosses much noise in few pixels.
+        curve.blur(&mut noise, wavelength / 10.0);
+        noise
+    }
+
+    /// One number from 0 to 1 for a curve, from where its middle lies on the model.
+    pub fn random(&self, curve: &Curve, channel: u32) -> f64 {
+        let [first, last] = curve.ends();
+        let place = curve
+            .path
+            .place((first.site + last.site) / 2.0, &self.sheet);
+        f64::from(
+            self.noise_at(place, RANDOM_WAVELENGTH, self.seed(curve.pass, channel))
+                .y
+                + 1.0,
+        ) / 2.0
+    }
+
+    pub fn clearance(&self, curve: &Curve, radius: f32) -> Vec<f32> {
+        self.silhouettes
+            .get_or_init(|| Silhouettes::new(&self.sheet))
+            .clearance(curve, radius, &self.sheet)
+    }
+}

@@ -1,0 +1,335 @@
+//! Fields: the one kind of rule that selects, splits, sorts and shades.
+//!
+//! A field has a number at every point of a curve, and one for the curve as a whole. A predicate
+//! is a field of zeros and ones. Built-ins compose into a tree that runs a curve at a time.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use drypoint_cache::LineKinds;
+use drypoint_viewmap::ViewEdgeId;
+
+use crate::context::Context;
+use crate::curve::Curve;
+use crate::error::{Result, fault};
+use crate::sheet::Sheet;
+
+/// Evaluation recurses through the tree, so its size bounds the stack.
+const MOST_NODES: u32 = 256;
+
+/// What a rule is asked about as a whole.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject<'a> {
+    Edge(ViewEdgeId),
+    Curve(&'a Curve),
+}
+
+impl<'a> Subject<'a> {
+    pub fn curve(self, context: &Context) -> Result<Cow<'a, Curve>> {
+        match self {
+            Self::Edge(edge) => context.curve_along(vec![edge.into()], 0).map(Cow::Owned),
+            Self::Curve(curve) => Ok(Cow::Borrowed(curve)),
+        }
+    }
+}
+
+/// What a rule tells of the view map that it will need.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Asks {
+    /// Families that it picks out.
+    pub lines: LineKinds,
+    /// Whether it reads importance or the verdict of elimination.
+    pub verdicts: bool,
+    /// Whether it holds for visible lines only.
+    pub only_visible: bool,
+}
+
+impl Asks {
+    pub const NOTHING: Self = Self {
+        lines: LineKinds(0),
+        verdicts: false,
+        only_visible: false,
+    };
+
+    /// For a rule that holds where both do.
+    pub fn and(self, other: Self) -> Self {
+        Self {
+            lines: self.lines | other.lines,
+            verdicts: self.verdicts || other.verdicts,
+            only_visible: self.only_visible || other.only_visible,
+        }
+    }
+
+    fn or(self, other: Self) -> Self {
+        Self {
+            only_visible: self.only_visible && other.only_visible,
+            ..self.and(other)
+        }
+    }
+
+    /// For a rule that only computes with this one.
+    pub fn read(self) -> Self {
+        Self {
+            verdicts: self.verdicts,
+            ..Self::default()
+        }
+    }
+}
+
+type OfEdge = dyn Fn(&Sheet, ViewEdgeId) -> f64;
+type OfCurve<T> = dyn Fn(&Curve, &Context) -> Result<T>;
+
+enum Node {
+    Constant(f64),
+    /// Constant along each view edge.
+    Edge(Box<OfEdge>),
+    Points(Box<OfCurve<Vec<f64>>>),
+    Whole(Box<OfCurve<f64>>),
+    Map(Field, Box<dyn Fn(f64) -> f64>),
+    Zip(Field, Field, fn(f64, f64) -> f64),
+    /// All of them if `true`, else any.
+    Logic(Vec<Field>, bool),
+    Script(mlua::Function),
+}
+
+#[derive(Clone)]
+pub(crate) struct Field {
+    node: Rc<Node>,
+    pub asks: Asks,
+    /// Whether a Luau function reads it as true or false.
+    pub is_predicate: bool,
+    /// Whether it may differ from point to point.
+    pub varies: bool,
+    nodes: u32,
+}
+
+/// Over a whole curve a predicate has the share where it is true, and holds if that is most.
+pub(crate) fn holds(value: f64) -> bool {
+    value >= 0.5
+}
+
+impl Field {
+    fn leaf(node: Node) -> Self {
+        let varies = !matches!(node, Node::Constant(_) | Node::Whole(_));
+        Self {
+            node: Rc::new(node),
+            asks: Asks::default(),
+            is_predicate: false,
+            varies,
+            nodes: 1,
+        }
+    }
+
+    pub fn constant(value: f64) -> Self {
+        Self::leaf(Node::Constant(value))
+    }
+
+    pub fn of_edge(value: impl Fn(&Sheet, ViewEdgeId) -> f64 + 'static) -> Self {
+        Self::leaf(Node::Edge(Box::new(value)))
+    }
+
+    pub fn of_points(values: impl Fn(&Curve, &Context) -> Result<Vec<f64>> + 'static) -> Self {
+        Self::leaf(Node::Points(Box::new(values)))
+    }
+
+    pub fn of_curve(value: impl Fn(&Curve, &Context) -> Result<f64> + 'static) -> Self {
+        Self::leaf(Node::Whole(Box::new(value)))
+    }
+
+    /// A user's function, which is handed a point or a whole curve as the rule's place demands.
+    pub fn script(function: mlua::Function) -> Self {
+        Self::leaf(Node::Script(function))
+    }
+
+    pub fn predicate(self) -> Self {
+        Self {
+            is_predicate: true,
+            ..self
+        }
+    }
+
+    pub fn asking(self, asks: Asks) -> Self {
+        Self { asks, ..self }
+    }
+
+    /// Declares the fields that this one evaluates.
+    pub fn built_on<'a>(mut self, parts: impl IntoIterator<Item = &'a Field>) -> Result<Self> {
+        for part in parts {
+            self.asks = self.asks.and(part.asks.read());
+            self.nodes += part.nodes;
+        }
+        if self.nodes > MOST_NODES {
+            return fault(format!(
+                "a rule may have {MOST_NODES} parts at most; write a function instead"
+            ));
+        }
+        Ok(self)
+    }
+
+    pub fn map(&self, function: impl Fn(f64) -> f64 + 'static) -> Result<Self> {
+        let field = Self::leaf(Node::Map(self.clone(), Box::new(function)));
+        Self {
+            varies: self.varies,
+            ..field
+        }
+        .built_on([self])
+    }
+
+    pub fn zip(&self, other: &Self, function: fn(f64, f64) -> f64) -> Result<Self> {
+        let field = Self::leaf(Node::Zip(self.clone(), other.clone(), function));
+        Self {
+            varies: self.varies || other.varies,
+            ..field
+        }
+        .built_on([self, other])
+    }
+
+    pub fn all(parts: &[Self]) -> Result<Self> {
+        Self::logic(parts, true, Asks::and)
+    }
+
+    pub fn any(parts: &[Self]) -> Result<Self> {
+        Self::logic(parts, false, Asks::or)
+    }
+
+    pub fn none(parts: &[Self]) -> Result<Self> {
+        Ok(Self::any(parts)?.map(|value| 1.0 - value)?.predicate())
+    }
+
+    fn logic(parts: &[Self], all: bool, join: fn(Asks, Asks) -> Asks) -> Result<Self> {
+        let asks = parts
+            .iter()
+            .map(|part| part.asks)
+            .reduce(join)
+            .unwrap_or_default();
+        Self::leaf(Node::Logic(parts.to_vec(), all))
+            .asking(asks)
+            .predicate()
+            .built_on(parts)
+    }
+
+    /// One number for a whole curve, from the values at its points.
+    pub fn aggregate(&self, reduce: fn(&Curve, &[f64]) -> f64) -> Result<Self> {
+        let field = self.clone();
+        Self::of_curve(move |curve, context| Ok(reduce(curve, &field.at_points(curve, context)?)))
+            .built_on([self])
+    }
+
+    pub fn at_points(&self, curve: &Curve, context: &Context) -> Result<Vec<f64>> {
+        let count = curve.points.len();
+        if !self.varies {
+            return Ok(vec![self.over(Subject::Curve(curve), context)?; count]);
+        }
+        match &*self.node {
+            Node::Constant(value) => Ok(vec![*value; count]),
+            Node::Whole(value) => Ok(vec![value(curve, context)?; count]),
+            Node::Edge(value) => {
+                let mut last = None;
+                let of_edge = |edge| match last {
+                    Some((known, value)) if known == edge => value,
+                    _ => last.insert((edge, value(&context.sheet, edge))).1,
+                };
+                Ok(curve.path.edges_at(&curve.points).map(of_edge).collect())
+            }
+            Node::Points(values) => {
+                context.limits.check_time()?;
+                values(curve, context)
+            }
+            Node::Map(field, function) => Ok(field
+                .at_points(curve, context)?
+                .into_iter()
+                .map(function)
+                .collect()),
+            Node::Zip(a, b, function) => {
+                let pairs = a
+                    .at_points(curve, context)?
+                    .into_iter()
+                    .zip(b.at_points(curve, context)?);
+                Ok(pairs.map(|(a, b)| function(a, b)).collect())
+            }
+            Node::Logic(parts, all) => {
+                let mut verdicts = vec![f64::from(*all); count];
+                for part in parts {
+                    for (verdict, value) in verdicts.iter_mut().zip(part.at_points(curve, context)?)
+                    {
+                        if holds(value) != *all {
+                            *verdict = f64::from(!*all);
+                        }
+                    }
+                }
+                Ok(verdicts)
+            }
+            Node::Script(function) => context.bridge.at_points(function, curve),
+        }
+    }
+
+    /// Each property is averaged first, and the arithmetic is done on the means.
+    pub fn over(&self, subject: Subject, context: &Context) -> Result<f64> {
+        match (&*self.node, subject) {
+            (Node::Constant(value), _) => Ok(*value),
+            (Node::Edge(value), Subject::Edge(edge)) => Ok(value(&context.sheet, edge)),
+            (Node::Edge(value), Subject::Curve(curve)) => Ok(curve
+                .path
+                .shares(&curve.points)
+                .into_iter()
+                .map(|(edge, share)| value(&context.sheet, edge) * share)
+                .sum()),
+            (Node::Points(_), _) => {
+                let curve = subject.curve(context)?;
+                Ok(curve.mean(&self.at_points(&curve, context)?))
+            }
+            (Node::Whole(value), _) => value(&*subject.curve(context)?, context),
+            (Node::Map(field, function), _) => Ok(function(field.over(subject, context)?)),
+            (Node::Zip(a, b, function), _) => Ok(function(
+                a.over(subject, context)?,
+                b.over(subject, context)?,
+            )),
+            (Node::Logic(parts, all), _) => {
+                for part in parts {
+                    if part.holds_over(subject, context)? != *all {
+                        return Ok(f64::from(!*all));
+                    }
+                }
+                Ok(f64::from(*all))
+            }
+            (Node::Script(function), _) => context
+                .bridge
+                .over(function, subject.curve(context)?.into_owned()),
+        }
+    }
+
+    pub fn holds_over(&self, subject: Subject, context: &Context) -> Result<bool> {
+        self.over(subject, context).map(holds)
+    }
+
+    pub fn holds_at_points(&self, curve: &Curve, context: &Context) -> Result<Vec<bool>> {
+        Ok(self
+            .at_points(curve, context)?
+            .into_iter()
+            .map(holds)
+            .collect())
+    }
+
+    /// The value for a whole curve, as a length or an angle for a shader.
+    pub fn amount(&self, curve: &Curve, context: &Context) -> Result<f32> {
+        match self.over(Subject::Curve(curve), context)? as f32 {
+            amount if amount.is_finite() => Ok(amount),
+            amount => fault(format!(
+                "a rule gave {amount}, where a finite number is needed"
+            )),
+        }
+    }
+}
+
+/// Where `t`, from 0 to 1, falls among `count` evenly spaced stops: a stop, and the share of the next.
+pub(crate) fn between_stops(t: f64, count: usize) -> (usize, f64) {
+    let scaled = t.clamp(0.0, 1.0) * (count - 1) as f64;
+    let stop = (scaled as usize).min(count - 2);
+    (stop, scaled - stop as f64)
+}
+
+/// From 0 to 1, level at both ends.
+pub(crate) fn ease(t: f64) -> f64 {
+    let t = t.clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}

@@ -1,0 +1,279 @@
+//! Calls a style's own functions. `bridge.luau` is the other half.
+
+use std::cell::{Cell, OnceCell, RefCell};
+use std::rc::Rc;
+use std::sync::LazyLock;
+
+use glam::{Vec2, Vec4};
+use mlua::chunk::{ChunkMode, Compiler};
+use mlua::{
+    Buffer, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MultiValue, Table, Value, Vector,
+};
+
+use super::{invoke, labels};
+use crate::context::Context;
+use crate::curve::{Curve, Point};
+use crate::error::{BRIDGE_CHUNK, Result, fault, not_among};
+use crate::field::{Field, Subject, holds};
+
+/// The registry's name for the table of functions that `bridge.luau` calls.
+const HOST: &str = "host";
+/// A function may ask for a rule that calls another function, but not without end.
+const DEEPEST: u32 = 4;
+const WRITABLE: [&str; 7] = ["x", "y", "left", "right", "thickness", "color", "alpha"];
+
+/// A point as the two sides exchange it.
+type Packed = [f32; 9];
+
+static BYTECODE: LazyLock<Vec<u8>> = LazyLock::new(|| {
+    let compiled = Compiler::new()
+        .set_optimization_level(2)
+        .compile(include_str!("bridge.luau"));
+    compiled.expect("the bridge compiles")
+});
+
+pub(crate) struct Bridge {
+    lua: Lua,
+    /// Loaded when a function is first called, so that a style of built-ins never pays for it.
+    functions: OnceCell<Table>,
+    /// The curves that Luau may ask about, each with its handle, in rising order.
+    lent: RefCell<Vec<(u64, Rc<Curve>)>>,
+    next_handle: Cell<u64>,
+    depth: Cell<u32>,
+}
+
+impl Bridge {
+    pub fn new(lua: &Lua) -> Self {
+        Self {
+            lua: lua.clone(),
+            functions: OnceCell::new(),
+            lent: RefCell::default(),
+            next_handle: Cell::new(0),
+            depth: Cell::new(0),
+        }
+    }
+
+    fn functions(&self) -> Result<&Table> {
+        if let Some(functions) = self.functions.get() {
+            return Ok(functions);
+        }
+        let [host, its, is] =
+            [HOST, "its", "is"].map(|name| self.lua.named_registry_value::<Table>(name));
+        let chunk = self
+            .lua
+            .load(&BYTECODE[..])
+            .set_mode(ChunkMode::Binary)
+            .set_name(format!("={BRIDGE_CHUNK}"));
+        // Not the style's own globals, which it may have changed.
+        let functions = chunk
+            .set_environment(self.lua.named_registry_value("globals")?)
+            .call((host?, its?, is?))?;
+        Ok(self.functions.get_or_init(|| functions))
+    }
+
+    /// Lends `curves` for one call of the bridge's function `name`, which gets the first's handle.
+    fn call<R: FromLuaMulti>(
+        &self,
+        name: &str,
+        function: &Function,
+        curves: impl IntoIterator<Item = Curve>,
+        rest: impl IntoLuaMulti,
+    ) -> Result<R> {
+        if self.depth.get() == DEEPEST {
+            return fault("functions and the rules that they get are nested too deeply");
+        }
+        let (first, before) = (self.next_handle.get(), self.lent.borrow().len());
+        self.lent
+            .borrow_mut()
+            .extend((first..).zip(curves.into_iter().map(Rc::new)));
+        self.next_handle
+            .set(first + (self.lent.borrow().len() - before) as u64);
+        self.depth.set(self.depth.get() + 1);
+        let result = self
+            .functions()?
+            .raw_get::<Function>(name)?
+            .call((function, first, rest));
+        self.depth.set(self.depth.get() - 1);
+        self.lent.borrow_mut().truncate(before);
+        result
+    }
+
+    fn curve(&self, handle: u64) -> Result<Rc<Curve>> {
+        let lent = self.lent.borrow();
+        match lent.binary_search_by_key(&handle, |loan| loan.0) {
+            Ok(index) => Ok(lent[index].1.clone()),
+            Err(_) => {
+                fault("a curve or a point can be used only inside the call that was given it")
+            }
+        }
+    }
+
+    pub fn over(&self, rule: &Function, curve: Curve) -> Result<f64> {
+        self.call("over", rule, [curve], ())
+    }
+
+    pub fn at_points(&self, rule: &Function, curve: &Curve) -> Result<Vec<f64>> {
+        let values: Buffer = self.call("at_points", rule, [curve.clone()], ())?;
+        Ok(bytemuck::pod_collect_to_vec(&values.to_vec()))
+    }
+
+    pub fn colors(&self, paint: &Function, curve: &Curve) -> Result<Vec<Vec4>> {
+        let points = unpack(&self.call("colors", paint, [curve.clone()], ())?, curve)?;
+        Ok(points.into_iter().map(|point| point.color).collect())
+    }
+
+    pub fn shade(&self, shader: &Function, curve: &Curve) -> Result<Vec<Point>> {
+        match self.call::<Option<Buffer>>("shade", shader, [curve.clone()], ())? {
+            Some(points) => unpack(&points, curve),
+            None => Ok(curve.points.clone()),
+        }
+    }
+
+    /// The indices of `curves`, sorted.
+    pub fn order(&self, goes_before: &Function, curves: Vec<Curve>) -> Result<Vec<usize>> {
+        let count = curves.len();
+        self.call("order", goes_before, curves, count)
+    }
+
+    /// `curves` are the edge that arrives and then the candidates, each of which has one of the
+    /// `joints`: its turn in degrees, and whether it meets the first in space.
+    pub fn choose(
+        &self,
+        rule: &Function,
+        curves: Vec<Curve>,
+        joints: Vec<(f64, bool)>,
+    ) -> Result<Option<usize>> {
+        let (turns, meets): (Vec<_>, Vec<_>) = joints.into_iter().unzip();
+        self.call("choose", rule, curves, (turns, meets))
+    }
+}
+
+fn pack(curve: &Curve) -> Vec<Packed> {
+    let arc = curve.arc();
+    let length = arc[arc.len() - 1].max(1e-12);
+    let packed = |(point, s): (&Point, f32)| {
+        let Point {
+            position,
+            thickness,
+            color,
+            ..
+        } = *point;
+        [
+            position.x,
+            position.y,
+            thickness.x,
+            thickness.y,
+            color.x,
+            color.y,
+            color.z,
+            color.w,
+            s / length,
+        ]
+    };
+    curve.points.iter().zip(arc).map(packed).collect()
+}
+
+fn unpack(buffer: &Buffer, curve: &Curve) -> Result<Vec<Point>> {
+    let point = |packed: Packed| match curve.points.get(packed[8].to_bits() as usize) {
+        Some(origin) => Ok(Point {
+            position: Vec2::from_slice(&packed),
+            thickness: Vec2::from_slice(&packed[2..]),
+            color: Vec4::from_slice(&packed[4..]),
+            site: origin.site,
+        }),
+        None => fault(
+            "a point's index was changed, so it is no longer known where on the model it lies",
+        ),
+    };
+    bytemuck::pod_collect_to_vec(&buffer.to_vec())
+        .into_iter()
+        .map(point)
+        .collect()
+}
+
+/// Makes `scene`, whose fields are read from the host.
+pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
+    let read = lua.create_function(|lua, (_, name): (Value, String)| {
+        match lua.named_registry_value::<Option<Table>>(HOST)? {
+            Some(host) => host.raw_get::<Function>("scene")?.call::<Value>(name),
+            None => fault("`scene` is known only inside a rule's or a shader's function, since a style is read before any model"),
+        }
+    })?;
+    let scene = lua.create_table()?;
+    scene.set_metatable(Some(lua.create_table_from([("__index", read)])?))?;
+    globals.raw_set("scene", scene)?;
+    lua.set_named_registry_value("globals", globals)
+}
+
+fn as_value(field: &Field, value: f64) -> Value {
+    if field.is_predicate {
+        Value::Boolean(holds(value))
+    } else {
+        Value::Number(value)
+    }
+}
+
+/// A built-in rule, or the name of a property that is no number.
+fn property(lua: &Lua, context: &Context, value: Value) -> Result<mlua::Either<Field, String>> {
+    if let Value::String(name) = &value {
+        return Ok(mlua::Either::Right(name.to_string_lossy()));
+    }
+    let field: Field = invoke(lua, "get", MultiValue::from_vec(vec![value]), |args| {
+        args.need("the rule")
+    })?;
+    if field.asks.verdicts && !context.has_verdicts {
+        return fault(
+            "importance comes from passes that run before the style; ask for them with needs(\"importance\") at its top",
+        );
+    }
+    Ok(mlua::Either::Left(field))
+}
+
+/// Runs `draw` while Luau can ask `context` about the curves that it is lent.
+pub(super) fn serve<T>(
+    lua: &Lua,
+    context: &Context,
+    draw: impl FnOnce() -> Result<T>,
+) -> Result<T> {
+    let curve = |handle: u64| context.bridge.curve(handle);
+    lua.scope(|scope| {
+        let points =
+            |lua: &Lua, handle| lua.create_buffer(bytemuck::cast_slice(&pack(&*curve(handle)?)));
+        let whole = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
+            mlua::Either::Left(field) => Ok(as_value(
+                &field,
+                field.over(Subject::Curve(&*curve(handle)?), context)?,
+            )),
+            mlua::Either::Right(name) => labels::of_curve(lua, &name, &*curve(handle)?, context),
+        };
+        let column = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
+            mlua::Either::Left(field) => {
+                let values = field.at_points(&*curve(handle)?, context)?;
+                lua.create_sequence_from(values.into_iter().map(|value| as_value(&field, value)))
+            }
+            mlua::Either::Right(name) => labels::at_points(lua, &name, &*curve(handle)?, context),
+        };
+        let color = |lua: &Lua, values| {
+            let color: Vec4 = invoke(lua, "color", values, |args| args.need("a point's colour"))?;
+            Ok((Vector::new(color.x, color.y, color.z), color.w))
+        };
+        let unwritable = |_: &Lua, name: Value| {
+            fault::<()>(not_among(
+                "writable field of a point",
+                &name.to_string()?,
+                &WRITABLE,
+            ))
+        };
+        let scene = |lua: &Lua, name: String| labels::of_scene(lua, &name, &context.sheet);
+        let host = lua.create_table_from([
+            ("points", scope.create_function(points)?),
+            ("whole", scope.create_function(whole)?),
+            ("column", scope.create_function(column)?),
+            ("color", scope.create_function(color)?),
+            ("unwritable", scope.create_function(unwritable)?),
+            ("scene", scope.create_function(scene)?),
+        ])?;
+        lua.set_named_registry_value(HOST, host.into_lua(lua)?)?;
+        draw()
+    })
+}

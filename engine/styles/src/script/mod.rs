@@ -1,0 +1,332 @@
+//! The Luau side of a style: its sandbox, and the vocabulary that builds its plan.
+
+mod args;
+pub(crate) mod bridge;
+mod declarations;
+mod labels;
+mod layers;
+mod properties;
+mod rules;
+mod shaders;
+
+use std::cell::{Cell, Ref, RefCell, RefMut};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use drypoint_marks::{Drawing, Image};
+use drypoint_viewmap::ViewMap;
+use mlua::{
+    Function, IntoLua, IntoLuaMulti, Lua, LuaOptions, MetaMethod, MultiValue, StdLib, Table,
+    UserDataMethods, Value,
+};
+
+use self::args::Args;
+use self::bridge::Bridge;
+use crate::context::Context;
+use crate::error::{Result, STYLE_CHUNK, at_line, fault, not_among, printable, suggestion};
+use crate::limits::Limits;
+use crate::plan::Plan;
+use crate::sheet::Sheet;
+use crate::{Settings, default_scale, pipeline};
+
+/// What Luau leaves in its sandbox and a style must not have. Without `pcall`, nothing can catch
+/// the error that enforces a limit.
+const WITHHELD: [&str; 9] = [
+    "require",
+    "loadstring",
+    "collectgarbage",
+    "gcinfo",
+    "getfenv",
+    "setfenv",
+    "newproxy",
+    "pcall",
+    "xpcall",
+];
+/// Lines that `print` writes in one run.
+const MOST_PRINTED: u32 = 200;
+
+/// A function of the vocabulary.
+type Builtin<T> = fn(&mut Args) -> Result<T>;
+
+/// What the vocabulary works on.
+struct Session {
+    plan: RefCell<Plan>,
+    /// Set once the script has ended, when only its rules still run.
+    sealed: Cell<bool>,
+    limits: Rc<Limits>,
+    values: Vec<(String, String)>,
+    /// The first value that did not suit its parameter.
+    refused: RefCell<Option<String>>,
+    folder: Option<PathBuf>,
+    images: RefCell<HashMap<(PathBuf, bool), Arc<Image>>>,
+}
+
+impl Session {
+    fn of(lua: &Lua) -> Result<Rc<Self>> {
+        lua.app_data_ref::<Rc<Self>>().map_or_else(
+            || fault("the style has ended"),
+            |session| Ok(session.clone()),
+        )
+    }
+}
+
+impl<'a> Args<'a> {
+    fn plan(&self) -> Result<RefMut<'a, Plan>> {
+        if self.session.sealed.get() {
+            return self.fault("call it at the top of the style, not inside a rule or a shader");
+        }
+        Ok(self.session.plan.borrow_mut())
+    }
+}
+
+/// A style's script that has run.
+pub(crate) struct Script {
+    lua: Lua,
+    session: Rc<Session>,
+}
+
+impl Script {
+    pub fn run(source: &str, folder: Option<PathBuf>, settings: &Settings) -> Result<Self> {
+        let libraries = StdLib::TABLE
+            | StdLib::STRING
+            | StdLib::UTF8
+            | StdLib::BIT
+            | StdLib::MATH
+            | StdLib::BUFFER
+            | StdLib::VECTOR;
+        let lua = Lua::new_with(libraries, LuaOptions::new())?;
+        let session = Rc::new(Session {
+            plan: RefCell::new(Plan::new(settings.lines)),
+            sealed: Cell::new(false),
+            limits: Rc::new(Limits::start(&lua, settings)?),
+            values: settings.values.clone(),
+            refused: RefCell::default(),
+            folder,
+            images: RefCell::default(),
+        });
+        lua.set_app_data(session.clone());
+        install_vocabulary(&lua, settings.seed)?;
+        lua.sandbox(true)?;
+        // Bytecode is not checked, so it must never be taken from a stranger.
+        lua.load(source)
+            .set_mode(mlua::chunk::ChunkMode::Text)
+            .set_name(format!("={STYLE_CHUNK}"))
+            .exec()?;
+        session.sealed.set(true);
+        let script = Self { lua, session };
+        script.check_layers()?;
+        Ok(script)
+    }
+
+    pub fn plan(&self) -> Ref<'_, Plan> {
+        self.session.plan.borrow()
+    }
+
+    fn check_layers(&self) -> Result<()> {
+        let plan = self.plan();
+        if let Some(layer) = plan.layers.iter().find(|layer| !layer.drawn) {
+            let message = format!(
+                "the layer '{}' is never drawn; end it with :draw()",
+                layer.name
+            );
+            return fault(message).map_err(|error| at_line(error, layer.line));
+        }
+        if plan.layers.is_empty() {
+            return fault(
+                "the style has no layer; the simplest is layer(\"lines\"):select(is.visible):chain():draw()",
+            );
+        }
+        Ok(())
+    }
+
+    /// Whether every value in the settings named a parameter and suited it.
+    pub fn check_settings(&self) -> std::result::Result<(), String> {
+        let plan = self.plan();
+        let names: Vec<&str> = plan
+            .parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+            .collect();
+        let unknown = self
+            .session
+            .values
+            .iter()
+            .find(|(name, _)| !names.contains(&name.as_str()));
+        let unknown = unknown.map(|(name, _)| not_among("parameter", name, &names));
+        self.session.refused.take().or(unknown).map_or(Ok(()), Err)
+    }
+
+    pub fn draw(&self, map: &ViewMap, settings: &Settings) -> Result<Drawing> {
+        let plan = self.plan();
+        let size = map.view().size;
+        let scale = settings
+            .scale
+            .filter(|scale| scale.is_normal() && *scale > 0.0)
+            .unwrap_or_else(|| default_scale(size));
+        let bridge = Bridge::new(&self.lua);
+        let context = Context::new(
+            Sheet::new(map, scale),
+            bridge,
+            self.session.limits.clone(),
+            &plan,
+            settings.seed,
+        );
+        let layers = bridge::serve(&self.lua, &context, || {
+            let run = |(index, layer)| {
+                context.start_layer(index);
+                pipeline::run(layer, plan.lines_of(layer), &context)
+            };
+            plan.layers.iter().enumerate().map(run).collect()
+        })?;
+        Ok(Drawing {
+            size,
+            paper: plan.paper,
+            canvas: drypoint_marks::Canvas {
+                scale,
+                ..plan.canvas.clone()
+            },
+            layers,
+            part_names: map
+                .model()
+                .instances
+                .iter()
+                .map(|instance| instance.name.clone())
+                .collect(),
+            ..Drawing::default()
+        })
+    }
+}
+
+fn install_vocabulary(lua: &Lua, seed: u64) -> Result<()> {
+    let globals = lua.globals();
+    for name in WITHHELD {
+        globals.raw_set(name, Value::Nil)?;
+    }
+    let math: Table = globals.raw_get("math")?;
+    math.raw_get::<Function>("randomseed")?
+        .call::<()>((seed ^ seed >> 31) as u32 >> 1)?;
+    math.raw_set("randomseed", Value::Nil)?;
+    globals.raw_set("print", print(lua)?)?;
+    declarations::install(lua, &globals)?;
+    layers::install(lua, &globals)?;
+    rules::install(lua, &globals)?;
+    properties::install(lua, &globals)?;
+    shaders::install(lua, &globals)?;
+    bridge::install(lua, &globals)?;
+    for name in ["its", "is", "by", "math"] {
+        make_strict(lua, &globals.raw_get(name)?, name)?;
+    }
+    make_strict(lua, &globals, "")
+}
+
+/// Writes to standard error, since standard output is for results.
+fn print(lua: &Lua) -> Result<Function> {
+    let printed = Cell::new(0);
+    lua.create_function(move |_, values: MultiValue| {
+        if printed.get() < MOST_PRINTED {
+            printed.set(printed.get() + 1);
+            let texts = values
+                .iter()
+                .take(16)
+                .map(|value| value.to_string().map(|text| printable(&text)));
+            let line = texts.collect::<Result<Vec<_>>>()?.join("\t");
+            std::io::Write::write_all(&mut std::io::stderr(), format!("{line}\n").as_bytes()).ok();
+        }
+        Ok(())
+    })
+}
+
+fn names_in(table: &Table) -> Vec<String> {
+    table
+        .pairs::<String, Value>()
+        .filter_map(|pair| Some(pair.ok()?.0))
+        .collect()
+}
+
+/// Makes reading a name that `table` lacks an error that suggests the nearest in the vocabulary.
+fn make_strict(lua: &Lua, table: &Table, prefix: &'static str) -> Result<()> {
+    let dotted = |prefix: &str, name: &str| {
+        if prefix.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{prefix}.{name}")
+        }
+    };
+    let missing = lua.create_function(move |lua, (table, name): (Table, Value)| -> Result<()> {
+        let name = name.to_string()?;
+        if prefix.is_empty()
+            && (WITHHELD.contains(&name.as_str())
+                || ["os", "io", "debug", "coroutine"].contains(&name.as_str()))
+        {
+            return fault(format!("a style cannot use '{name}'"));
+        }
+        let mut known: Vec<String> = names_in(&table)
+            .iter()
+            .map(|name| dotted(prefix, name))
+            .collect();
+        for other in ["its", "is", "by"]
+            .into_iter()
+            .filter(|other| *other != prefix)
+        {
+            if let Value::Table(table) = lua.globals().get(other)?
+                && !table.raw_get::<Value>(name.as_str())?.is_nil()
+            {
+                known = vec![dotted(other, &name)];
+            }
+        }
+        fault(format!(
+            "nothing is called '{}'{}",
+            dotted(prefix, &name),
+            suggestion(&name, known)
+        ))
+    })?;
+    table.set_metatable(Some(lua.create_table_from([("__index", missing)])?))
+}
+
+fn invoke<T>(
+    lua: &Lua,
+    name: &str,
+    values: MultiValue,
+    builtin: impl FnOnce(&mut Args) -> Result<T>,
+) -> Result<T> {
+    Args::call(lua, &*Session::of(lua)?, name, values, builtin)
+}
+
+/// Adds functions to a table of the vocabulary.
+fn define<T: IntoLuaMulti + 'static>(
+    lua: &Lua,
+    table: &Table,
+    builtins: &[(&'static str, Builtin<T>)],
+) -> Result<()> {
+    for &(name, builtin) in builtins {
+        table.raw_set(
+            name,
+            lua.create_function(move |lua, values| invoke(lua, name, values, builtin))?,
+        )?;
+    }
+    Ok(())
+}
+
+/// Adds methods, each of which reads its own receiver, to the type that users know as `what`.
+fn define_methods<S, T: IntoLua + 'static>(
+    methods: &mut impl UserDataMethods<S>,
+    what: &'static str,
+    builtins: &'static [(&'static str, Builtin<T>)],
+) {
+    for &(name, builtin) in builtins {
+        methods.add_function(name, move |lua, values| invoke(lua, name, values, builtin));
+    }
+    methods.add_meta_function(
+        MetaMethod::Index,
+        move |_, (_, name): (Value, Value)| -> Result<()> {
+            let names: Vec<&str> = builtins.iter().map(|builtin| builtin.0).collect();
+            fault(not_among(
+                &format!("method of {what}"),
+                &name.to_string()?,
+                &names,
+            ))
+        },
+    );
+}

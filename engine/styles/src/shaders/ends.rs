@@ -1,0 +1,83 @@
+//! Shaders that lengthen, shorten and break a stroke.
+
+use super::Shader;
+use crate::curve::{Curve, Point};
+use crate::field::Field;
+use crate::split::stretches;
+
+/// How much of a stroke's end sets the direction in which it is stretched.
+const END_REACH: f32 = 8.0;
+
+/// Runs on past each end in a straight line. A negative length trims.
+pub(crate) fn stretch(lengths: [Field; 2]) -> Shader {
+    Shader::new(move |curve, context| {
+        let [start, end] = [
+            lengths[0].amount(curve, context)?,
+            lengths[1].amount(curve, context)?,
+        ];
+        let arc = curve.arc();
+        let total = arc[arc.len() - 1];
+        let (from, to) = ((-start).max(0.0), total - (-end).max(0.0));
+        if from >= to {
+            curve.points.clear();
+            return Ok(());
+        }
+        let beyond = |s: f32, inner: f32, length: f32| {
+            let tip = curve.at(&arc, s);
+            let direction = (tip.position - curve.at(&arc, inner).position).normalize_or_zero();
+            (length > 0.0).then(|| tip.moved_to(tip.position + direction * length))
+        };
+        let reach = END_REACH.min(total / 4.0);
+        let (before, after) = (beyond(0.0, reach, start), beyond(total, total - reach, end));
+        curve.points = before
+            .into_iter()
+            .chain(curve.between(&arc, from, to).points)
+            .chain(after)
+            .collect();
+        Ok(())
+    })
+}
+
+/// `pattern` alternates ink and gap. It is stretched a little, so that an open stroke starts and
+/// ends with its first dash and a closed one has no odd dash at its seam.
+pub(crate) fn dashes(pattern: Vec<f32>) -> Shader {
+    Shader::splitting(move |curve, context, out| {
+        let arc = curve.arc();
+        let total = arc[arc.len() - 1];
+        let period: f32 = pattern.iter().sum();
+        let last_dash = if curve.is_closed() { 0.0 } else { pattern[0] };
+        let repeats = ((total - last_dash) / period).round().max(0.0);
+        if repeats == 0.0 {
+            out.push(curve);
+            return Ok(());
+        }
+        let count = (repeats as usize)
+            .saturating_mul(pattern.len() / 2)
+            .saturating_add(usize::from(last_dash > 0.0));
+        context.limits.check_room::<(Curve, [Point; 2])>(count)?;
+        let fit = total / (repeats * period + last_dash);
+        let mut s = 0.0;
+        for pair in pattern.chunks_exact(2).cycle().take(count) {
+            out.push(curve.between(&arc, s, s + pair[0] * fit));
+            s += (pair[0] + pair[1]) * fit;
+        }
+        Ok(())
+    })
+}
+
+/// Leaves out what lies within `gap` of a nearer silhouette (the paper's figure 1b).
+pub(crate) fn halo(gap: f32) -> Shader {
+    Shader::splitting(move |mut curve, context, out| {
+        curve.densify(&context.limits)?;
+        let clear: Vec<bool> = context
+            .clearance(&curve, gap)
+            .into_iter()
+            .map(|room| room >= gap)
+            .collect();
+        let mut kept = stretches(&curve, &clear, false);
+        // What survives between two halos would read as a speck.
+        kept.retain(|piece| piece.points.len() == curve.points.len() || piece.length() > gap / 2.0);
+        out.append(&mut kept);
+        Ok(())
+    })
+}

@@ -1,0 +1,181 @@
+use std::fs::File;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use drypoint_cache::LineKinds;
+use drypoint_marks::Drawing;
+use drypoint_viewmap::ViewMap;
+use glam::UVec2;
+
+use crate::error::{ScriptError, StyleError, printable, suggestion};
+use crate::script::Script;
+use crate::{Parameter, bundled};
+
+/// Bytes. Compiling has no time limit, so the text has this one.
+const LONGEST_SOURCE: u64 = 1 << 20;
+
+/// A style's text. Every call runs it afresh, so one `Style` serves any number of threads, and no
+/// drawing depends on those before it.
+#[derive(Clone, Debug)]
+pub struct Style {
+    name: String,
+    source: Arc<str>,
+    path: Option<PathBuf>,
+}
+
+/// What the user of a style chooses.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// Parameters by name, with their values as text. The last of a name wins.
+    pub values: Vec<(String, String)>,
+    pub seed: u64,
+    /// The line families to draw, in place of those that the style names.
+    pub lines: Option<LineKinds>,
+    /// Pixels to one style unit. By default it follows the picture's size: see [`default_scale`].
+    pub scale: Option<f32>,
+    pub time_limit: Duration,
+    /// Bytes for Luau's heap, and as many again for strokes and textures.
+    pub memory_limit: usize,
+    /// Set it from any thread to end the call with [`StyleError::Cancelled`].
+    pub cancel: Arc<AtomicBool>,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            values: Vec::new(),
+            seed: 0,
+            lines: None,
+            scale: None,
+            time_limit: Duration::from_secs(10),
+            memory_limit: 512 << 20,
+            cancel: Arc::default(),
+        }
+    }
+}
+
+/// Pixels to one style unit: 1 in a picture whose shorter side is 1080, and in proportion in others.
+/// In a thumbnail it stops shrinking, or the lines would fade away.
+pub fn default_scale(size: UVec2) -> f32 {
+    (size.min_element() as f32 / 1080.0).max(0.6)
+}
+
+/// What is known of a style before it sees a model.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Outline {
+    /// In the order that the style declares them.
+    pub parameters: Vec<Parameter>,
+    pub needs: Needs,
+    /// The style's own file and its textures: what to watch for changes.
+    pub files: Vec<PathBuf>,
+}
+
+/// What the view map must hold for a style.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Needs {
+    pub lines: LineKinds,
+    pub hidden: bool,
+    /// Importance and the verdicts of elimination, from the GPU passes.
+    pub verdicts: bool,
+}
+
+impl Style {
+    /// A bundled style by its name, or else a file.
+    pub fn load(name: impl AsRef<Path>) -> Result<Self, StyleError> {
+        let path = name.as_ref();
+        if let Some(style) = bundled().iter().find(|style| Path::new(style.name) == path) {
+            return Ok(Self::from_source(style.name, style.source));
+        }
+        let name = printable(&path.display().to_string());
+        if path.extension().is_none() && path.components().count() <= 1 && !path.is_file() {
+            let names = bundled()
+                .iter()
+                .map(|style| style.name)
+                .chain(["ink", "plain"]);
+            return Err(StyleError::Unknown {
+                hint: suggestion(&name, names),
+                name,
+            });
+        }
+        let failed = |reason: String| StyleError::Read {
+            path: path.to_owned(),
+            reason,
+        };
+        let mut source = String::new();
+        File::open(path)
+            .and_then(|file| file.take(LONGEST_SOURCE + 1).read_to_string(&mut source))
+            .map_err(|error| failed(error.to_string()))?;
+        if source.len() as u64 > LONGEST_SOURCE {
+            return Err(failed("a style may be 1 MiB long at most".into()));
+        }
+        Ok(Self {
+            path: Some(path.to_owned()),
+            ..Self::from_source(&name, &source)
+        })
+    }
+
+    /// A style that has no file, and so no textures but the generated ones.
+    pub fn from_source(name: &str, source: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            source: source.trim_start_matches('\u{feff}').into(),
+            path: None,
+        }
+    }
+
+    /// A bundled style's name, or a file's path.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The file that it was read from.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Runs the script and checks the settings against it. Parameters may change what it needs.
+    pub fn outline(&self, settings: &Settings) -> Result<Outline, StyleError> {
+        let script = self.run(settings)?;
+        let plan = script.plan();
+        Ok(Outline {
+            parameters: plan.parameters.clone(),
+            needs: plan.needs(),
+            files: self.path.iter().chain(&plan.textures).cloned().collect(),
+        })
+    }
+
+    /// `map` should hold what [`Outline::needs`] asks for under the same settings.
+    pub fn draw(&self, map: &ViewMap, settings: &Settings) -> Result<Drawing, StyleError> {
+        self.run(settings)?
+            .draw(map, settings)
+            .map_err(|error| self.explain(&error, settings))
+    }
+
+    fn run(&self, settings: &Settings) -> Result<Script, StyleError> {
+        let folder = self
+            .path
+            .as_ref()
+            .map(|path| Path::new(".").join(path).with_file_name(""));
+        let script = Script::run(&self.source, folder, settings)
+            .map_err(|error| self.explain(&error, settings))?;
+        script.check_settings().map_err(|message| {
+            StyleError::Setting(format!("{}: {}", self.name, printable(&message)))
+        })?;
+        Ok(script)
+    }
+
+    fn explain(&self, error: &mlua::Error, settings: &Settings) -> StyleError {
+        if settings.cancel.load(Ordering::Relaxed) {
+            StyleError::Cancelled
+        } else {
+            StyleError::Script(ScriptError::new(&self.name, &self.source, error))
+        }
+    }
+}

@@ -1,0 +1,14 @@
+-- Technical illustration: a heavy outline and light inner lines, in even pens.
+local weight = param("weight", 2.5, { min = 0.2, max = 10, help = "Width of the outline" })
+local light = param("light", 1.25, { min = 0.1, max = 6, help = "Width of the lines inside it" })
+
+-- An edge with air behind it is heavy; one with both its faces in sight is light.
+local heavy = any(is.outline, all(is.silhouette, its.relief:above(0.012)))
+
+layer("inner lines")
+	:select(is.visible, none(heavy))
+	:chain()
+	:shade(thickness(light), when(any(is.tangent, is.hatch), thicken(0.72)))
+	:draw()
+
+layer("outline"):select(is.visible, heavy):chain():shade(thickness(weight)):draw()
