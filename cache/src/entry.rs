@@ -15,7 +15,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::archive::{ALIGNMENT, Backing, Reader};
-use crate::{EntryKey, Geometry, Lines, Model, Saliency, Seams, Shape};
+use crate::{EntryKey, Lines, Saliency, Seams, Shape};
 
 const MAGIC: [u8; 8] = *b"drypoint";
 /// Of the header and the archive's conventions. What an entry means is a part of its key.
@@ -62,15 +62,6 @@ pub trait Stage:
 {
     /// The extension of its files.
     const NAME: &str;
-}
-
-/// Its parts come back with keys and materials only: their stages are entries of their own.
-impl Stage for Model {
-    const NAME: &str = "scene";
-}
-
-impl Stage for Geometry {
-    const NAME: &str = "geometry";
 }
 
 impl Stage for Lines {

@@ -8,7 +8,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 use crate::{AsBytes, EntryKey, Geometry, Level, Lines, Saliency, Seams, Shape};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
-/// Cloning shares the arrays.
+/// Cloning shares the arrays. Its archive leaves out the stages, which are entries of their own.
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Model {
     pub parts: Vec<Part>,

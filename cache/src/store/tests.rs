@@ -37,6 +37,10 @@ fn arrays_come_back_whole_and_outlive_their_entries() {
     }
 }
 
+impl Stage for Model {
+    const NAME: &str = "scene";
+}
+
 #[test]
 fn a_scene_is_stored_without_its_stages() {
     let (_folder, store) = store(u64::MAX);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::{is_older, lock};
-use crate::{EntryError, EntryKey, Store, entry};
+use crate::{EntryError, EntryKey, Stage, Store, entry};
 
 /// Work files that have not changed for so long were left by a process that was killed.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
@@ -42,6 +42,12 @@ impl EntryInfo {
     /// Checks every byte.
     pub fn verify(&self) -> Result<(), EntryError> {
         entry::checked_archive(&File::open(&self.path)?, self.key).map(drop)
+    }
+
+    /// Reads the entry, if it is a `T`, without counting that as a use.
+    pub fn peek<T: Stage>(&self) -> Option<T> {
+        let file = (self.stage == T::NAME).then(|| File::open(&self.path));
+        entry::read(&file?.ok()?, self.key).ok()
     }
 
     /// Those who have it open keep it. It is no error if another process was quicker.

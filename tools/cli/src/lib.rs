@@ -2,7 +2,12 @@
 //!
 //! Results go to standard output, progress and messages to standard error.
 
+mod cache;
+mod info;
+mod precompute;
 mod render;
+mod text;
+mod watch;
 
 use std::io;
 use std::process::ExitCode;
@@ -30,12 +35,20 @@ pub struct Cli {
 #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
     Render(render::Render),
+    Watch(watch::Watch),
+    Precompute(precompute::Precompute),
+    Info(info::Info),
+    Cache(cache::Cache),
 }
 
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Render(command) => command.run(),
+            Self::Watch(command) => command.run(),
+            Self::Precompute(command) => command.run(),
+            Self::Info(command) => command.run(),
+            Self::Cache(command) => command.run(),
         }
     }
 }

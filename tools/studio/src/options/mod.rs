@@ -6,6 +6,7 @@
 mod camera;
 mod command_line;
 pub(crate) mod values;
+mod watching;
 
 use clap::Args;
 use drypoint_cache::{LineKind, LineKinds};
@@ -15,6 +16,7 @@ use serde::Serialize;
 pub use camera::CameraOptions;
 pub use command_line::shell_quoted;
 pub use values::{Size, Vector, number_in};
+pub use watching::WatchingOptions;
 
 /// What to draw and how: shared by `view`, `render` and `profile`.
 #[derive(Args, Clone, Debug, PartialEq, Serialize)]

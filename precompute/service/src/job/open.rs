@@ -1,0 +1,156 @@
+//! From a file or a scene to a model's parts.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+use std::thread;
+use std::time::Duration;
+
+use drypoint_cache::{AsBytes, EntryKey, Geometry, Model, Stage};
+use drypoint_geometry::{Built, Plan, build, fingerprint};
+use drypoint_import::RawScene;
+use glam::DAffine3;
+use rayon::prelude::*;
+use rkyv::{Archive, Deserialize, Serialize};
+
+use super::{Job, WAIT, key_for};
+use crate::source::{Reading, Source, SourceFile};
+use crate::stamp::Stamp;
+use crate::{LoadError, Params, Result};
+
+/// Slower than any machine reads and mends a model.
+const LEAST_BYTES_A_SECOND: f64 = 10e6;
+const MOST_READS: usize = 100;
+const READ_AGAIN_AFTER: Duration = Duration::from_millis(30);
+
+/// A [`Built`], as the store holds it.
+#[derive(Clone, Archive, Serialize, Deserialize)]
+struct BuiltEntry {
+    geometry: Geometry,
+    #[rkyv(with = AsBytes)]
+    to_mesh: DAffine3,
+    findings: BTreeMap<String, u64>,
+}
+
+impl Stage for BuiltEntry {
+    const NAME: &str = "geometry";
+}
+
+fn geometry_key(part: EntryKey) -> EntryKey {
+    key_for("geometry").with(&part.0).finish()
+}
+
+impl Job<'_> {
+    /// See [`Loader::open`](crate::Loader::open).
+    pub fn open(&mut self, path: &Path, params: &Params) -> Result<Model> {
+        let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
+        let key = key_for("source")
+            .with(absolute.as_os_str().as_encoded_bytes())
+            .with(params.crease_angle.as_slice())
+            .finish();
+        self.files = vec![path.to_owned()];
+        if let Some(model) = self.recall(key, path) {
+            return Ok(model);
+        }
+        // The stamp is a part of the lock, so that work on an older save delays no one.
+        let stamp = Stamp::of(path);
+        let save = key.then(&format!("{stamp:?}")).finish();
+        let seconds = stamp.length.unwrap_or(0) as f64 / LEAST_BYTES_A_SECOND;
+        self.alone(save, Duration::from_secs_f64(seconds), |job| {
+            let has_waited = job.work.last().is_some_and(|work| work.stage == WAIT);
+            match has_waited.then(|| job.recall(key, path)).flatten() {
+                Some(model) => Ok(model),
+                None => job.import(key, path, params),
+            }
+        })
+    }
+
+    /// See [`Loader::open_scene`](crate::Loader::open_scene).
+    pub fn open_scene(&mut self, scene: RawScene, params: &Params) -> Result<Model> {
+        let before = self.entries_made();
+        let model = self.timed("geometry", |job| {
+            let plan = Plan::new(&scene);
+            let parts = (0..plan.part_count()).into_par_iter();
+            let built = parts.map(|part| job.part(&plan, part, params));
+            Ok(plan.place(built.collect::<Result<_>>()?))
+        });
+        self.parts_built += self.entries_made() - before;
+        model
+    }
+
+    fn part(&self, plan: &Plan, part: usize, params: &Params) -> Result<(EntryKey, Built)> {
+        let mesh = plan.mesh(part);
+        let key = fingerprint(&mesh, params);
+        let entry = self.find_or_make(geometry_key(key), || {
+            let built = build(&mesh, params);
+            BuiltEntry {
+                geometry: built.geometry,
+                to_mesh: built.to_mesh,
+                findings: built.findings,
+            }
+        })?;
+        let built = Built {
+            geometry: entry.geometry,
+            to_mesh: entry.to_mesh,
+            findings: entry.findings,
+        };
+        Ok((key, built))
+    }
+
+    /// The model as it was last opened, if its files are unchanged and its parts still there.
+    fn recall(&mut self, key: EntryKey, path: &Path) -> Option<Model> {
+        let (files, model) = self.timed("cache", |job| {
+            let mut source: Source = job.loader.store.get(key)?;
+            let is_renewed = source.confirm(path)?;
+            let mut model = source.model.clone();
+            model.parts.par_iter_mut().try_for_each(|part| {
+                part.geometry = job.find::<BuiltEntry>(geometry_key(part.key))?.geometry;
+                Some(())
+            })?;
+            let files = source.files.iter().map(|file| file.path(path)).collect();
+            if is_renewed {
+                job.remember(key, path, source);
+            }
+            Some((files, model))
+        })?;
+        self.files = files;
+        Some(model)
+    }
+
+    fn import(&mut self, key: EntryKey, path: &Path, params: &Params) -> Result<Model> {
+        let (files, scene) = self.timed("read", |job| job.read(path))?;
+        self.files = files.iter().map(|file| file.path(path)).collect();
+        let model = self.open_scene(scene?, params)?;
+        self.remember(key, path, Source::new(path, files, model.clone()));
+        Ok(model)
+    }
+
+    /// The files are known even where the scene is at fault: mending one may mend it.
+    fn read(&self, path: &Path) -> Result<(Vec<SourceFile>, Result<RawScene>)> {
+        for _ in 0..MOST_READS {
+            self.go_on()?;
+            if let Some(reading) = Reading::of(path) {
+                let mut files = vec![SourceFile::own(&reading)];
+                let scene = drypoint_import::parse(&reading.bytes?, path, &mut |side, bytes| {
+                    files.push(SourceFile::side(path, side, bytes));
+                });
+                // Otherwise it was caught between two writes of one save.
+                if !reading.stamp.was_written_on(&Stamp::of(path)) {
+                    return Ok((files, scene.map_err(LoadError::from)));
+                }
+            }
+            thread::sleep(READ_AGAIN_AFTER);
+        }
+        Err(LoadError::Changing(path.to_owned()))
+    }
+
+    fn remember(&self, key: EntryKey, path: &Path, mut source: Source) {
+        let (path, cancel) = (path.to_owned(), self.cancel.clone());
+        self.loader.writer.run(move |store| {
+            store.put(key, &source)?;
+            match !cancel.is_requested() && source.settle(&path) {
+                true => store.put(key, &source),
+                false => Ok(()),
+            }
+        });
+    }
+}
