@@ -3,10 +3,9 @@
 use drypoint_cache::{LineKind, LineKinds, Model};
 use drypoint_scene::{TracedCurve, View};
 
-use crate::ViewMap;
-use crate::map::Graph;
 use crate::occlusion::Occluders;
 use crate::stage::Stage;
+use crate::{ViewMap, lines, planar};
 
 /// Pixels within which lines that coincide on the page are one line, and ends are one vertex.
 pub const MERGE_TOLERANCE: f64 = 0.05;
@@ -52,7 +51,13 @@ impl ViewMap {
     pub fn build(model: &Model, view: &View, options: &Options) -> Self {
         let stage = Stage::new(model, view, options.flat);
         let occluders = Occluders::new(&stage);
-        let graph = Graph::default();
+        let exact = lines::spans(&stage, &occluders, options);
+        let graph = planar::graph(
+            &stage,
+            options,
+            &exact,
+            &lines::traced_spans(&stage, options),
+        );
         Self {
             graph,
             stage,

@@ -8,14 +8,15 @@
 //!
 //! The page is in pixels, with its origin at the top left and y down.
 
-#![allow(dead_code)]
-
 mod build;
 mod chains;
 mod grid;
+mod lines;
 mod map;
 mod occlusion;
+mod planar;
 mod properties;
+mod span;
 mod stage;
 
 pub use build::{MERGE_TOLERANCE, Options};

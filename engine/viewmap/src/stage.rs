@@ -32,6 +32,7 @@ pub(crate) struct Placement {
     pub eye: DVec3,
     /// 1 in perspective and 0 in a parallel view: the eye's homogeneous coordinate.
     pub eye_weight: f64,
+    pub mirrored: bool,
     /// Whether any of it may be on the page.
     pub on_page: bool,
     /// Whether the eye is surely outside it and the near plane cuts nothing off.
@@ -86,6 +87,7 @@ impl Stage {
             scale,
             eye,
             eye_weight,
+            mirrored: to_view.matrix3.determinant() < 0.0,
             on_page: self.page_box(centre, reach).is_some(),
             seen_from_outside: centre.z - reach.z > self.near,
         }
@@ -158,6 +160,26 @@ impl Stage {
             true => from * to / (to + (from - to) * t),
             false => from + (to - from) * t,
         }
+    }
+
+    /// What the near plane leaves of a segment in view space.
+    pub fn clip_near(&self, [a, b]: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        let cut = |before: DVec3, beyond: DVec3| {
+            let share = (self.near - before.z) / (beyond.z - before.z);
+            before.lerp(beyond, share).with_z(self.near)
+        };
+        match (a.z < self.near, b.z < self.near) {
+            (true, true) => None,
+            (true, false) => Some([cut(a, b), b]),
+            (false, true) => Some([a, cut(b, a)]),
+            (false, false) => Some([a, b]),
+        }
+    }
+
+    /// Whether a line that ends at `pixel` ends for some other reason than the page's edge.
+    pub fn is_within_page(&self, pixel: DVec2) -> bool {
+        let ([first, last], margin) = (self.sheet(), 2.0 * crate::MERGE_TOLERANCE);
+        (pixel.cmpgt(first + margin) & pixel.cmplt(last - margin)).all()
     }
 
     /// The corners of the page.

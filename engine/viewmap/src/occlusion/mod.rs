@@ -3,13 +3,17 @@
 //! A view indexes only the clusters' spheres. The faces of a cluster are projected when a line
 //! first comes near it, so the work follows the lines.
 
+mod blade;
 mod boxes;
+mod cover;
 mod patch;
 mod ray;
+mod sieve;
 
 use boxes::{Extent, Extents, Window, bits};
 pub(crate) use patch::Patch;
 pub(crate) use ray::Hit;
+pub(crate) use sieve::{Candidate, Sieve, Wanted};
 
 use crate::stage::Stage;
 

@@ -185,16 +185,8 @@ fn clipped_extent(stage: &Stage, corners: [DVec3; 3]) -> Extent {
         (low, high, nearest) = (low.min(pixel), high.max(pixel), nearest.min(point.z));
     };
     for k in 0..3 {
-        let (a, b) = (corners[k], corners[(k + 1) % 3]);
-        if a.z >= stage.near {
-            include(a);
-        }
-        if (a.z < stage.near) != (b.z < stage.near) {
-            include(
-                a.lerp(b, (stage.near - a.z) / (b.z - a.z))
-                    .with_z(stage.near),
-            );
-        }
+        let side = stage.clip_near([corners[k], corners[(k + 1) % 3]]);
+        side.into_iter().flatten().for_each(&mut include);
     }
     let [first, last] = stage.sheet();
     let (low, high) = (low.max(first - 1.0), high.min(last + 1.0));

@@ -1,0 +1,108 @@
+//! The lines that precompute found: creases, borders, intersections and the like.
+
+use std::ops::Range;
+
+use drypoint_cache::{Cluster, FaceId, HalfEdge, LineKind, LineKinds, Lines};
+
+use super::Surface;
+use crate::Options;
+use crate::map::Footing;
+use crate::occlusion::{Candidate, Sieve, Wanted};
+use crate::span::{Nature, Span};
+
+/// The families that run along edges of the mesh, where the others cross its faces.
+const ON_EDGES: LineKinds = LineKinds::of(&[
+    LineKind::Crease,
+    LineKind::Border,
+    LineKind::Material,
+    LineKind::Tangent,
+]);
+
+/// The segments that start at `points`.
+pub(super) fn find(
+    surface: &Surface,
+    lines: &Lines,
+    points: Range<usize>,
+    options: &Options,
+    sieve: &mut Sieve,
+) {
+    let (all_points, polylines) = (&lines.points[..], &lines.polylines[..]);
+    let wanted = if options.hidden {
+        Wanted::All
+    } else {
+        Wanted::Visible
+    };
+    let mut cluster = None;
+    for k in points {
+        let from = &all_points[k];
+        let Some(to) = all_points
+            .get(k + 1)
+            .filter(|to| to.polyline == from.polyline)
+        else {
+            continue;
+        };
+        let mut kinds = polylines[from.polyline as usize].kinds;
+        let mut ends = [from.position.as_dvec3(), to.position.as_dvec3()];
+        let mut own_faces = [from.edge.face().0; 2];
+        if kinds.intersects(ON_EDGES)
+            && from.edge != HalfEdge::NONE
+            && let Some(twin) = surface.twin(from.edge)
+        {
+            own_faces[1] = twin.face().0;
+            let facings = own_faces.map(|face| surface.facing(FaceId(face)));
+            let is_contour = facings[0] != facings[1];
+            let faces_away =
+                facings == [-1; 2] || is_contour && surface.is_concave(from.edge, twin);
+            if faces_away && !options.hidden && is_solid(surface, from.edge.face(), &mut cluster) {
+                continue;
+            }
+            let face = &surface.faces[from.edge.face().index()];
+            // Across a smooth edge the contour is found with the others.
+            if is_contour && face.is_sharp(from.edge.edge()) {
+                kinds = kinds | LineKind::Contour.into();
+                let [start, end, _] = surface.corners(from.edge).map(|k| surface.position(k));
+                if (end - start).dot(ends[1] - ends[0]) < 0.0 {
+                    ends.reverse();
+                }
+                ends = surface.orient(ends, facings);
+            }
+        }
+        if !kinds.intersects(options.lines) {
+            continue;
+        }
+        let nature = Nature {
+            kinds,
+            instance: surface.instance,
+            invisibility: 0,
+            smooth: false,
+        };
+        let footing = Footing {
+            half_edge: from.edge,
+            far_normal: (from.normals[0] != from.normals[1]).then_some(from.normals[1]),
+            importance: from.importance,
+        };
+        if let Some(span) = Span::project(
+            surface.stage,
+            ends.map(|end| surface.to_view(end)),
+            nature,
+            footing,
+        ) {
+            sieve.push(Candidate {
+                span,
+                own_faces,
+                wanted,
+            });
+        }
+    }
+}
+
+/// `last` remembers a cluster, since a line stays in one for a while.
+fn is_solid<'a>(surface: &Surface<'a>, face: FaceId, last: &mut Option<&'a Cluster>) -> bool {
+    let holds = |cluster: &&Cluster| face.0.wrapping_sub(cluster.first_face) < cluster.face_count;
+    surface.is_solid(
+        last.insert(
+            last.filter(holds)
+                .unwrap_or_else(|| surface.cluster_of(face)),
+        ),
+    )
+}

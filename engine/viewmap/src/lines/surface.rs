@@ -1,0 +1,116 @@
+//! One instance's mesh, as seen from the eye.
+
+use drypoint_cache::{Cluster, Face, FaceId, HalfEdge, InstanceId, Vertex};
+use glam::DVec3;
+
+use crate::stage::{Placement, Stage};
+
+pub(crate) struct Surface<'a> {
+    pub stage: &'a Stage,
+    pub instance: InstanceId,
+    pub placement: &'a Placement,
+    pub vertices: &'a [Vertex],
+    pub faces: &'a [Face],
+    pub twins: &'a [[HalfEdge; 3]],
+    pub clusters: &'a [Cluster],
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(stage: &'a Stage, instance: InstanceId) -> Self {
+        let geometry = stage.geometry(instance);
+        Self {
+            stage,
+            instance,
+            placement: stage.placement(instance),
+            vertices: &geometry.vertices,
+            faces: &geometry.faces,
+            twins: &geometry.twins,
+            clusters: &geometry.clusters,
+        }
+    }
+
+    #[inline]
+    pub fn position(&self, vertex: u32) -> DVec3 {
+        self.vertices[vertex as usize].position.as_dvec3()
+    }
+
+    #[inline]
+    pub fn to_view(&self, position: DVec3) -> DVec3 {
+        self.placement.to_view.transform_point3(position)
+    }
+
+    /// The vertices that a half-edge runs from and to, and the third of its face.
+    #[inline]
+    pub fn corners(&self, half_edge: HalfEdge) -> [u32; 3] {
+        let [a, b, c] = self.faces[half_edge.face().index()].corners;
+        let twice = [a, b, c, a, b];
+        std::array::from_fn(|k| twice[half_edge.edge() + k])
+    }
+
+    #[inline]
+    pub fn twin(&self, half_edge: HalfEdge) -> Option<HalfEdge> {
+        let twin = self.twins[half_edge.face().index()][half_edge.edge()];
+        (twin != HalfEdge::NONE).then_some(twin)
+    }
+
+    /// 1 if a face turns its front to the eye, -1 if its back, and 0 if it is edge on.
+    #[inline]
+    pub fn facing(&self, face: FaceId) -> i8 {
+        let [a, b, c] = self.faces[face.index()].corners.map(|k| self.position(k));
+        let towards = (b - a).cross(c - a).dot(self.placement.to_eye(a));
+        i8::from(towards > 0.0) - i8::from(towards < 0.0)
+    }
+
+    /// The cosine between a vertex's normal and the way to the eye. Hertzmann and Zorin's contour
+    /// is where this is zero, taken as linear over each face.
+    #[inline]
+    pub fn smooth_facing(&self, vertex: u32) -> f64 {
+        let normal = self.vertices[vertex as usize].normal.get().as_dvec3();
+        normal.dot(
+            self.placement
+                .to_eye(self.position(vertex))
+                .normalize_or_zero(),
+        )
+    }
+
+    /// Whether the surface is hollow along an edge, as in a valley.
+    #[inline]
+    pub fn is_concave(&self, half_edge: HalfEdge, twin: HalfEdge) -> bool {
+        let [a, b, c] = self.corners(half_edge).map(|k| self.position(k));
+        let (normal, beyond) = (
+            (b - a).cross(c - a),
+            self.position(self.corners(twin)[2]) - a,
+        );
+        let height = normal.dot(beyond);
+        // A sheet folded flat on itself is as much a ridge as a valley.
+        height > 0.0 && height * height > 1e-10 * normal.length_squared() * beyond.length_squared()
+    }
+
+    /// Whether only the fronts of a cluster's faces can be seen.
+    #[inline]
+    pub fn is_solid(&self, cluster: &Cluster) -> bool {
+        self.placement.seen_from_outside && cluster.flags & Cluster::CLOSED != 0
+    }
+
+    pub fn cluster_of(&self, face: FaceId) -> &'a Cluster {
+        &self.clusters[self
+            .clusters
+            .partition_point(|cluster| cluster.first_face <= face.0)
+            - 1]
+    }
+
+    /// Puts the ends of a contour's half-edge in the order that has the surface on the right.
+    #[inline]
+    pub fn orient<T>(&self, [from, to]: [T; 2], facings: [i8; 2]) -> [T; 2] {
+        let own_is_left = if facings[0] == 0 {
+            facings[1] > 0
+        } else {
+            facings[0] > 0
+        };
+        // An edge-on face has no side: its neighbour's half-edge runs the other way.
+        match (own_is_left != (facings[0] == 0)) != self.placement.mirrored {
+            true => [to, from],
+            false => [from, to],
+        }
+    }
+}
