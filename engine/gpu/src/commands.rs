@@ -27,7 +27,7 @@ pub struct PassTime {
 /// A command buffer with its fence and timestamp queries.
 pub struct Commands {
     pub(crate) gpu: Arc<Gpu>,
-    pool: vk::CommandPool,
+    pub(crate) pool: vk::CommandPool,
     pub(crate) raw: vk::CommandBuffer,
     fence: vk::Fence,
     queries: vk::QueryPool,

@@ -12,6 +12,8 @@ mod device;
 mod error;
 mod instance;
 mod pipeline;
+#[cfg(feature = "window")]
+mod present;
 mod recorder;
 mod target;
 
@@ -23,5 +25,7 @@ pub use commands::{Commands, PassTime, Timing};
 pub use device::{Gpu, GpuOptions};
 pub use error::{GpuError, Result};
 pub use pipeline::{Graphics, Pipeline};
+#[cfg(feature = "window")]
+pub use present::{Overlay, Presenter, Window, window_extensions};
 pub use recorder::Recorder;
 pub use target::Target;

@@ -232,6 +232,16 @@ impl<'a> Recorder<'a> {
     }
 
     fn change_layout(&self, targets: &[&Target], from: vk::ImageLayout, to: vk::ImageLayout) {
+        let images = targets.iter().map(|target| (target.image, target.whole()));
+        self.change_layouts(images, from, to);
+    }
+
+    pub(crate) fn change_layouts(
+        &self,
+        images: impl IntoIterator<Item = (vk::Image, vk::ImageSubresourceRange)>,
+        from: vk::ImageLayout,
+        to: vk::ImageLayout,
+    ) {
         let change = vk::ImageMemoryBarrier2::default()
             .src_stage_mask(Stage::ALL_COMMANDS)
             .src_access_mask(Access::MEMORY_WRITE)
@@ -239,9 +249,9 @@ impl<'a> Recorder<'a> {
             .dst_access_mask(ANY_ACCESS)
             .old_layout(from)
             .new_layout(to);
-        let changes: Vec<_> = targets
-            .iter()
-            .map(|target| change.image(target.image).subresource_range(target.whole()))
+        let changes: Vec<_> = images
+            .into_iter()
+            .map(|(image, range)| change.image(image).subresource_range(range))
             .collect();
         self.barrier(Stage::ALL_COMMANDS, ANY_ACCESS, &changes);
     }
