@@ -65,7 +65,7 @@ impl Info {
     pub fn run(self) -> anyhow::Result<()> {
         let loader = Loader::of_user()?;
         let mut job = loader.job(Cancel::default());
-        let model = job.open(self.model.to_string().as_ref(), &self.mending.params())?;
+        let model = self.model.open(&mut job, &self.mending.params())?;
         let summary = Summary::of(&model);
         let mut out = io::stdout().lock();
         match self.json {

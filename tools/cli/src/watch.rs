@@ -1,7 +1,6 @@
 //! `drypoint watch`
 
 use std::fmt::Display;
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 
@@ -112,10 +111,7 @@ impl Daemon {
         }
     }
 
-    /// A log that cannot be written, as on a full disk, is no reason to stop.
     fn log(&self, line: impl Display) {
-        let line = format!("{} {line}\n", chrono::Local::now().format("%H:%M:%S%.3f"));
-        self.progress
-            .suspend(|| _ = io::stderr().write_all(line.as_bytes()));
+        self.progress.suspend(|| crate::text::log(line));
     }
 }

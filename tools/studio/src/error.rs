@@ -1,7 +1,10 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use drypoint_gpu::GpuError;
 use drypoint_scene::CameraError;
+use drypoint_service::LoadError;
+use drypoint_styles::StyleError;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -18,6 +21,14 @@ pub enum Error {
     Input(String),
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Style(#[from] StyleError),
+    #[error(transparent)]
+    Gpu(#[from] GpuError),
+    #[error("the picture cannot be encoded: {0}")]
+    Encode(#[from] io::Error),
 }
 
 impl Error {

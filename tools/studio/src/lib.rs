@@ -1,11 +1,32 @@
 //! Drawing options, and the way from a model file to a finished drawing.
+//!
+//! A [`Studio`] holds the options. It opens a model as a [`Subject`], whose [`Picture`]s it draws
+//! and encodes. A [`Batch`] does that for many models and files at once.
 
+mod batch;
 mod cameras;
+mod compose;
+mod empty;
+mod encode;
 mod error;
+mod images;
+mod ink;
+mod layout;
+mod manner;
 pub mod options;
+mod output;
+mod pen;
 mod source;
+mod stage;
+mod studio;
 
-pub use cameras::{CameraRecord, Cameras, Extent, Frame, NamedView, Shot};
+pub use batch::{Batch, Event, Output, Shard};
+pub use cameras::{Cameras, Extent, Frame, NamedView, Shot};
+pub use encode::{Format, Print};
 pub use error::{Error, Result};
+pub use images::{Image, ImageFormat, Images};
+pub use layout::{Panel, Picture, ScaleBar};
 pub use options::{CameraOptions, DrawingOptions};
+pub use output::{exit_between_writes, write_atomically};
 pub use source::Source;
+pub use studio::{Studio, Subject};

@@ -2,6 +2,11 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use drypoint_cache::Model;
+use drypoint_service::{Job, Params};
+
+use crate::{Error, Result};
+
 const SAMPLE_PREFIX: &str = "sample:";
 
 /// Where a model comes from: a path, or `sample:NAME`.
@@ -12,6 +17,20 @@ pub enum Source {
 }
 
 impl Source {
+    /// The model's parts and instances, through the cache.
+    pub fn open(&self, job: &mut Job, params: &Params) -> Result<Model> {
+        Ok(match self {
+            Self::File(path) => job.open(path, params)?,
+            Self::Sample(name) => {
+                let scene = drypoint_samples::sample(name).ok_or_else(|| {
+                    let known = drypoint_samples::NAMES.join(", ");
+                    Error::Usage(format!("no sample is called '{name}'; there are {known}"))
+                })?;
+                job.open_scene(scene, params)?
+            }
+        })
+    }
+
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),

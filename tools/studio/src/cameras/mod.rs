@@ -13,7 +13,7 @@ pub use extent::Extent;
 pub use fit::Frame;
 use fit::{Aim, Lens};
 pub use named::NamedView;
-pub use record::CameraRecord;
+use record::CameraRecord;
 
 use crate::{CameraOptions, DrawingOptions, Error, Result};
 

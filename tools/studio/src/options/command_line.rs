@@ -97,6 +97,16 @@ mod tests {
     }
 
     #[test]
+    fn pages_and_parts_read_back_too() {
+        let line = "--page 4x6in --margin 1cm --scale 1:2 --units in --view front,-30:10 \
+                    --sheet first-angle --pen 0.5,0.25mm --fill --only a*,b --section -y=30% \
+                    --set a=1 --set b=x,y --hidden dashed --background #abc";
+        let options = DrawingOptions::parse(line.split_whitespace()).unwrap();
+        assert!(options.words().contains(&"--background=#aabbcc".into()));
+        assert_eq!(DrawingOptions::parse(options.words()).unwrap(), options);
+    }
+
+    #[test]
     fn every_option_has_a_field_to_print() {
         let values = DrawingOptions::default().values();
         for option in command().get_arguments() {

@@ -4,8 +4,12 @@ use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
 use std::str::FromStr;
 
+use clap::ValueEnum;
+use drypoint_marks::Color;
 use glam::{DVec3, UVec2};
 use serde::Serializer;
+
+use super::Unit;
 
 /// Serialises types as their [`Display`] text, which is what the command line takes.
 macro_rules! serialize_as_text {
@@ -19,7 +23,7 @@ macro_rules! serialize_as_text {
 }
 pub(crate) use serialize_as_text;
 
-serialize_as_text!(Size, Vector);
+serialize_as_text!(Size, Vector, Length, Rgb, Setting);
 
 pub(super) fn each_as_text<S: Serializer>(
     items: &[impl Display],
@@ -119,5 +123,88 @@ impl FromStr for Vector {
 impl Display for Vector {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{},{}", self.0.x, self.0.y, self.0.z)
+    }
+}
+
+/// A length on paper, in millimetres.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Length(pub f64);
+
+impl FromStr for Length {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let number = text.trim_end_matches(char::is_alphabetic);
+        let unit = match &text[number.len()..] {
+            "" => Ok(1.0),
+            "pt" => Ok(Unit::In.mm() / 72.0),
+            name => Unit::from_str(name, true).map(Unit::mm),
+        };
+        match (finite(number), unit) {
+            (Ok(number), Ok(unit)) if number >= 0.0 => Ok(Self(number * unit)),
+            _ => Err(format!(
+                "'{text}' is not a length such as 0.3mm, 2cm, 1in or 6pt"
+            )),
+        }
+    }
+}
+
+impl Display for Length {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}mm", self.0)
+    }
+}
+
+/// An opaque sRGB colour.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Rgb(pub u32);
+
+impl Rgb {
+    pub fn color(self) -> Color {
+        (self.0 << 8 | 0xff)
+            .to_be_bytes()
+            .map(|byte| f32::from(byte) / 255.0)
+    }
+}
+
+impl FromStr for Rgb {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let bytes =
+            drypoint_styles::parse_color(text)?.map(|channel| (channel * 255.0).round() as u8);
+        match bytes {
+            [.., 0xff] => Ok(Self(u32::from_be_bytes(bytes) >> 8)),
+            _ => Err("this colour must be opaque; --transparent draws no paper".into()),
+        }
+    }
+}
+
+impl Display for Rgb {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:06x}", self.0)
+    }
+}
+
+/// A value for one of a style's parameters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Setting {
+    pub name: String,
+    pub value: String,
+}
+
+impl FromStr for Setting {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let (name, value) = text.split_once('=').ok_or("give NAME=VALUE")?;
+        let (name, value) = (name.to_owned(), value.to_owned());
+        Ok(Self { name, value })
+    }
+}
+
+impl Display for Setting {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}={}", self.name, self.value)
     }
 }

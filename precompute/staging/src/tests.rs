@@ -1,0 +1,154 @@
+use std::f64::consts::PI;
+
+use drypoint_cache::{HalfEdge, LineKind};
+use drypoint_geometry::{Params, assemble};
+use drypoint_import::{RawInstance, RawMesh, RawScene};
+use drypoint_samples::{cuboid, merge, sphere, torus, tube};
+
+use super::*;
+
+fn placed(mesh: RawMesh, places: &[DVec3]) -> Model {
+    let instance = |(index, &place)| RawInstance {
+        name: format!("part {index}"),
+        mesh: 0,
+        transform: DAffine3::from_translation(place),
+    };
+    let scene = RawScene {
+        meshes: vec![mesh],
+        instances: places.iter().enumerate().map(instance).collect(),
+        ..RawScene::default()
+    };
+    assemble(&scene, &Params::default())
+}
+
+const SPACING: f64 = 0.01;
+
+fn cut(model: &Model, normal: DVec3, offset: f64) -> Model {
+    let cut = Section {
+        normal: normal.normalize(),
+        offset,
+        spacing: SPACING,
+    };
+    section(model, &cut, &Params::default())
+}
+
+fn length_of(model: &Model, kind: LineKind) -> f64 {
+    let own = |instance: &Instance| {
+        let lines = model.parts[instance.part].geometry.lines.polylines.iter();
+        let length: f32 = lines
+            .filter(|line| line.kinds.contains(kind))
+            .map(|l| l.length)
+            .sum();
+        f64::from(length) * instance.transform.matrix3.x_axis.length()
+    };
+    model.instances.iter().map(own).sum()
+}
+
+fn is_closed(model: &Model) -> bool {
+    let mut twins = model
+        .parts
+        .iter()
+        .flat_map(|part| part.geometry.twins.as_flattened());
+    twins.all(|&twin| twin != HalfEdge::NONE)
+}
+
+#[track_caller]
+fn assert_near(found: f64, expected: f64) {
+    assert!(
+        (found - expected).abs() <= 0.015 * expected,
+        "{found}, not {expected}"
+    );
+}
+
+#[test]
+fn a_cut_face_is_closed_outlined_and_hatched_over_its_true_area() {
+    let hollow = merge(&[sphere(1.0, 4), sphere(0.5, 4)]);
+    let hexagon = 3.0 * 3f64.sqrt() / 4.0;
+    for (mesh, normal, offset, area, outline) in [
+        (
+            sphere(1.0, 4),
+            DVec3::new(1.0, 2.0, 3.0),
+            0.6,
+            0.64 * PI,
+            1.6 * PI,
+        ),
+        (
+            sphere(1.0, 5),
+            DVec3::Z,
+            0.95,
+            0.0975 * PI,
+            2.0 * PI * 0.0975f64.sqrt(),
+        ),
+        (torus(1.0, 0.25, 96, 48), DVec3::Z, 0.0, PI, 4.0 * PI),
+        (torus(1.0, 0.25, 96, 48), DVec3::X, 0.0, PI / 8.0, PI),
+        (hollow, DVec3::Y, 0.0, 0.75 * PI, 3.0 * PI),
+        (cuboid(DVec3::ONE), DVec3::X, 0.25, 1.0, 11.0),
+        (
+            cuboid(DVec3::ONE),
+            DVec3::ONE,
+            0.0,
+            hexagon,
+            6.0 + 3.0 * 2f64.sqrt(),
+        ),
+    ] {
+        let model = cut(&placed(mesh, &[DVec3::ZERO]), normal, offset);
+        assert!(is_closed(&model), "cut along {normal}");
+        assert_near(length_of(&model, LineKind::Hatch) * SPACING, area);
+        assert_near(length_of(&model, LineKind::Crease), outline);
+    }
+}
+
+#[test]
+fn a_sheet_cut_open_gets_no_face() {
+    let model = cut(
+        &placed(tube(1.0, 2.0, 48, 4), &[DVec3::ZERO]),
+        DVec3::X,
+        0.1,
+    );
+    assert_eq!(length_of(&model, LineKind::Hatch), 0.0);
+}
+
+#[test]
+fn parts_that_the_plane_misses_stay_or_go_whole() {
+    let places = [-2.0, 0.0, 2.0].map(|x| DVec3::X * x);
+    let whole = placed(cuboid(DVec3::ONE), &places);
+    let model = cut(&whole, DVec3::X, 0.0);
+    let keys: Vec<_> = model
+        .parts
+        .iter()
+        .map(|part| part.key == whole.parts[0].key)
+        .collect();
+    assert_eq!(keys, [true, false]);
+    assert_eq!((model.bounds[0].x, model.bounds[1].x), (-2.5, 0.0));
+}
+
+#[test]
+fn exploding_and_choosing_move_the_bounds() {
+    let model = placed(
+        cuboid(DVec3::ONE),
+        &[DVec3::ZERO, DVec3::new(1.0, 1.0, 0.0)],
+    );
+    assert_eq!(
+        explode(&model, 1.0, None).bounds[1],
+        DVec3::new(2.0, 2.0, 0.5)
+    );
+    assert_eq!(
+        explode(&model, 1.0, Some(DVec3::Y)).bounds[1],
+        DVec3::new(1.5, 2.0, 0.5)
+    );
+    assert_eq!(
+        select(&model, |i| i.name == "part 0").bounds[1],
+        DVec3::splat(0.5)
+    );
+}
+
+#[test]
+fn only_the_flush_stretches_of_shared_edges_go() {
+    let creases = |place| {
+        let model = placed(cuboid(DVec3::ONE), &[DVec3::ZERO, place]);
+        length_of(&without_seams(&model), LineKind::Crease)
+    };
+    assert_near(creases(DVec3::X), 16.0);
+    assert_near(creases(DVec3::new(1.0, 0.5, 0.0)), 22.0);
+    assert_near(creases(DVec3::new(1.0, 1.0, 0.0)), 24.0);
+}

@@ -1,0 +1,230 @@
+//! Many models and views in one call: which files to write, settled before any work is done.
+
+mod run;
+mod template;
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+pub use run::Event;
+use template::Template;
+
+use crate::encode::{extension, wrong_extension};
+use crate::output::Inputs;
+use crate::{Error, Format, Image, ImageFormat, Result, Source, Studio};
+
+/// The most files of one call. Their names are all held, to compare them.
+const MOST_FILES: usize = 50_000_000;
+
+/// One of the files that each picture is written to.
+#[derive(Clone, Debug)]
+pub struct Output {
+    content: Content,
+    template: Template,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Content {
+    Drawing(Format),
+    Image(Image, ImageFormat),
+    Camera,
+}
+
+impl Output {
+    pub fn drawing(name: &str) -> Result<Self> {
+        Self::new(Content::Drawing(Format::of(name.as_ref())?), name)
+    }
+
+    pub fn image(image: Image, name: &str) -> Result<Self> {
+        Self::new(Content::Image(image, ImageFormat::of(name.as_ref())?), name)
+    }
+
+    pub fn camera(name: &str) -> Result<Self> {
+        match extension(name.as_ref()).as_str() {
+            "json" => Self::new(Content::Camera, name),
+            _ => Err(wrong_extension(name.as_ref(), ".json")),
+        }
+    }
+
+    fn new(content: Content, name: &str) -> Result<Self> {
+        let template = Template::new(name)?;
+        Ok(Self { content, template })
+    }
+}
+
+/// One of several equal shares of a batch, counted from 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shard {
+    number: u32,
+    count: u32,
+}
+
+impl FromStr for Shard {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let numbers = text
+            .split_once('/')
+            .and_then(|(i, n)| i.parse().ok().zip(n.parse().ok()));
+        match numbers {
+            Some((number, count)) if (1..=count).contains(&number) => Ok(Self { number, count }),
+            _ => Err("give I/N with I from 1 to N, such as 3/8".into()),
+        }
+    }
+}
+
+/// A model, and what `{model}` stands for: its name, after its folders below one that was given.
+#[derive(Clone, Debug)]
+struct Entry {
+    source: Source,
+    name: OsString,
+}
+
+/// The pictures to make, and the files to write them to.
+pub struct Batch {
+    models: Vec<Entry>,
+    views: Vec<String>,
+    outputs: Vec<Output>,
+    /// Indices into `models` and `views`, in order.
+    jobs: Vec<(usize, usize)>,
+}
+
+impl Batch {
+    /// Every picture of every model; a folder stands for the models in and below it. Refuses two
+    /// outputs of one name, and an output that is an input.
+    pub fn new(studio: &Studio, sources: &[Source], outputs: Vec<Output>) -> Result<Self> {
+        let is_drawing = |output: &Output| matches!(output.content, Content::Drawing(_));
+        if studio.options.page.sheet.is_some() && !outputs.iter().all(is_drawing) {
+            let cause =
+                "a sheet has several cameras, so no depth, normals, ids or camera of its own";
+            return Err(Error::Usage(cause.into()));
+        }
+        let (models, views) = (entries(sources)?, studio.picture_names());
+        if models.len().saturating_mul(views.len() * outputs.len()) > MOST_FILES {
+            return Err(Error::Usage(format!(
+                "one call writes at most {MOST_FILES} files"
+            )));
+        }
+        let pictures = |model| (0..views.len()).map(move |view| (model, view));
+        let batch = Self {
+            jobs: (0..models.len()).flat_map(pictures).collect(),
+            models,
+            views,
+            outputs,
+        };
+        batch.check_names(studio)?;
+        Ok(batch)
+    }
+
+    fn check_names(&self, studio: &Studio) -> Result<()> {
+        let files = studio.files();
+        let models = self.models.iter().filter_map(|model| model.source.path());
+        let inputs = Inputs::new(models.chain(files.iter().map(PathBuf::as_path)));
+        let mut writers = HashMap::new();
+        for &job in &self.jobs {
+            for path in self.paths(job) {
+                if let Some(earlier) = writers.insert(inputs.check(&path)?, job) {
+                    return Err(self.clash(&path, earlier, job));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn clash(&self, path: &Path, a: (usize, usize), b: (usize, usize)) -> Error {
+        let (first, second) = (&self.models[a.0], &self.models[b.0]);
+        let both = |a: &dyn fmt::Display, b: &dyn fmt::Display, cure: &str| {
+            format!(
+                "{a} and {b} would both be written to {}; {cure}",
+                path.display()
+            )
+        };
+        Error::Usage(if a == b {
+            format!("{} is named for two outputs", path.display())
+        } else if a.0 == b.0 {
+            let (a, b) = (&self.views[a.1], &self.views[b.1]);
+            let cure = if a == b {
+                "give each view once"
+            } else {
+                "put {view} in the name"
+            };
+            both(&format!("the views {a:?}"), &format!("{b:?}"), cure)
+        } else if first.name != second.name {
+            both(&first.source, &second.source, "put {model} in the name")
+        } else {
+            let cure =
+                "put {ext} in the name, or give a folder above them, so that {model} holds theirs";
+            both(&first.source, &second.source, cure)
+        })
+    }
+
+    fn paths(&self, (model, view): (usize, usize)) -> impl Iterator<Item = PathBuf> {
+        let outputs = self.outputs.iter();
+        outputs.map(move |output| output.template.path(&self.models[model], &self.views[view]))
+    }
+
+    /// The number of pictures left to make.
+    pub fn len(&self) -> usize {
+        self.jobs.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty()
+    }
+
+    /// Keeps one share of the pictures. Shares are runs, so each loads as few models as it can.
+    pub fn keep_shard(&mut self, Shard { number, count }: Shard) {
+        let end =
+            |number: u32| (self.jobs.len() as u64 * u64::from(number) / u64::from(count)) as usize;
+        self.jobs = self.jobs[end(number - 1)..end(number)].to_vec();
+    }
+
+    /// Keeps the pictures that lack any of their files.
+    pub fn keep_missing(&mut self) {
+        let mut jobs = std::mem::take(&mut self.jobs);
+        jobs.retain(|&job| !self.paths(job).all(|path| path.is_file()));
+        self.jobs = jobs;
+    }
+
+    /// Keeps the pictures of the models in these files.
+    pub fn keep_models(&mut self, files: &[PathBuf]) {
+        let files = Inputs::new(files);
+        let is_named = |model: &Entry| model.source.path().is_some_and(|path| files.holds(path));
+        let kept: Vec<bool> = self.models.iter().map(is_named).collect();
+        self.jobs.retain(|job| kept[job.0]);
+    }
+}
+
+fn entries(sources: &[Source]) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for source in sources {
+        let Some(folder) = source.path().filter(|path| path.is_dir()) else {
+            let (source, name) = (source.clone(), source.stem());
+            entries.push(Entry { source, name });
+            continue;
+        };
+        let found = drypoint_service::find_models(folder);
+        if found.is_empty() {
+            return Err(Error::Input(format!(
+                "{source}: this folder holds no models"
+            )));
+        }
+        entries.extend(found.into_iter().map(|path| {
+            Entry {
+                name: path
+                    .strip_prefix(folder)
+                    .unwrap_or(&path)
+                    .with_extension("")
+                    .into(),
+                source: Source::File(path),
+            }
+        }));
+    }
+    // A model that is given twice, by itself and in its folder say, is drawn once.
+    let mut seen = std::collections::HashSet::new();
+    entries.retain(|entry| seen.insert((entry.source.clone(), entry.name.clone())));
+    Ok(entries)
+}

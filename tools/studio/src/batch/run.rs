@@ -1,0 +1,136 @@
+//! One thread loads the next model while the others draw, encode and write.
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use drypoint_gpu::GpuError;
+use drypoint_marks::Travel;
+
+use super::{Batch, Content};
+use crate::output::Inputs;
+use crate::studio::lock;
+use crate::{Error, Images, Result, Source, Studio, Subject, write_atomically};
+
+/// What a running batch has to tell. Events come from any thread.
+pub enum Event<'a> {
+    Loaded(&'a Source, &'a Subject),
+    Written {
+        files: &'a [PathBuf],
+        /// Why the drawing is empty, if it is.
+        why_empty: Option<String>,
+        travel: Option<Travel>,
+    },
+    /// This many pictures are lost to a fault. The rest go on.
+    Failed {
+        error: Error,
+        pictures: usize,
+    },
+}
+
+type Job = (usize, usize);
+
+impl Batch {
+    /// Makes the pictures. A fault that would meet every one of them ends it, and is returned.
+    pub fn run(&self, studio: &Studio, tell: &(dyn Fn(Event) + Sync)) -> Result<()> {
+        let (fatal, has_stopped) = (Mutex::new(None), AtomicBool::new(false));
+        let is_going = || !has_stopped.load(Ordering::Relaxed);
+        let fail = |error: Error, pictures: usize| {
+            if dooms_the_rest(&error) {
+                has_stopped.store(true, Ordering::Relaxed);
+                lock(&fatal).get_or_insert(error);
+            } else {
+                tell(Event::Failed { error, pictures });
+            }
+        };
+        let make = |(subject, job): (Arc<Subject>, Job)| {
+            if is_going()
+                && let Err(error) = self.make(studio, &subject, job, tell)
+            {
+                fail(error, 1);
+            }
+        };
+        let by_model = self
+            .jobs
+            .chunk_by(|a, b| a.0 == b.0)
+            .take_while(|_| is_going());
+        let loaded = by_model.filter_map(|jobs| {
+            let source = &self.models[jobs[0].0].source;
+            let subject = self
+                .load(studio, source, jobs)
+                .map_err(|error| fail(error, jobs.len()));
+            let subject = Arc::new(subject.ok()?);
+            tell(Event::Loaded(source, &subject));
+            Some(jobs.iter().map(move |&job| (subject.clone(), job)))
+        });
+
+        if self.jobs.len() == 1 {
+            loaded.flatten().for_each(make);
+        } else {
+            // Threads of their own, not the pool's: they block on the device and the disk. Two at
+            // least, so that one encodes while the other waits for a frame.
+            let workers = rayon::current_num_threads().clamp(2, self.jobs.len().max(2));
+            let (queue, waiting) = crossbeam::channel::bounded(workers);
+            thread::scope(|scope| {
+                for waiting in std::iter::repeat_n(waiting, workers) {
+                    scope.spawn(move || waiting.into_iter().for_each(make));
+                }
+                // It fails only when every worker has panicked, which the scope then reports.
+                let _ = loaded.flatten().try_for_each(move |job| queue.send(job));
+            });
+        }
+        lock(&fatal).take().map_or(Ok(()), Err)
+    }
+
+    fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<Subject> {
+        let subject = studio.open(source.clone())?;
+        // A model's side files are known only now.
+        if subject.files.len() > 1 {
+            let inputs = Inputs::new(&subject.files);
+            for path in jobs.iter().flat_map(|&job| self.paths(job)) {
+                inputs.check(&path)?;
+            }
+        }
+        Ok(subject)
+    }
+
+    fn make(
+        &self,
+        studio: &Studio,
+        subject: &Subject,
+        job: Job,
+        tell: &dyn Fn(Event),
+    ) -> Result<()> {
+        let picture = &subject.pictures[job.1];
+        let mut print = studio.print(subject, picture);
+        let mut images = Images::new(subject, picture, studio.options.flat);
+        let files: Vec<PathBuf> = self.paths(job).collect();
+        for (output, path) in self.outputs.iter().zip(&files) {
+            let bytes = match output.content {
+                Content::Drawing(format) => print.encode(format)?,
+                Content::Image(image, format) => images.encode(image, format)?,
+                Content::Camera => images.camera(),
+            };
+            write_atomically(path, &bytes)?;
+        }
+        tell(Event::Written {
+            files: &files,
+            why_empty: print.why_empty(),
+            travel: print.travel(),
+        });
+        Ok(())
+    }
+}
+
+fn dooms_the_rest(error: &Error) -> bool {
+    match error {
+        Error::Gpu(error) => !matches!(error, GpuError::OutOfMemory | GpuError::TooLarge { .. }),
+        Error::File { cause, .. } => matches!(
+            cause.kind(),
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded | ErrorKind::ReadOnlyFilesystem
+        ),
+        other => other.is_usage(),
+    }
+}

@@ -1,0 +1,95 @@
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use super::Entry;
+use crate::{Error, Result};
+
+/// An output's name, in which `{model}`, `{ext}` and `{view}` stand for names.
+#[derive(Clone, Debug)]
+pub struct Template(Vec<Piece>);
+
+#[derive(Clone, Debug)]
+enum Piece {
+    Text(String),
+    Model,
+    Extension,
+    View,
+}
+
+impl Template {
+    pub fn new(text: &str) -> Result<Self> {
+        let (mut pieces, mut rest) = (Vec::new(), text);
+        while let Some((before, after)) = rest.split_once('{')
+            && let Some((name, after)) = after.split_once('}')
+        {
+            pieces.push(Piece::Text(before.into()));
+            pieces.push(match name {
+                "model" => Piece::Model,
+                "ext" => Piece::Extension,
+                "view" => Piece::View,
+                _ => {
+                    let known = "there are {model}, {ext} and {view}";
+                    return Err(Error::Usage(format!(
+                        "{text}: {{{name}}} stands for nothing; {known}"
+                    )));
+                }
+            });
+            rest = after;
+        }
+        pieces.push(Piece::Text(rest.into()));
+        Ok(Self(pieces))
+    }
+
+    pub(super) fn path(&self, model: &Entry, view: &str) -> PathBuf {
+        let mut path = OsString::new();
+        for piece in &self.0 {
+            match piece {
+                Piece::Text(text) => path.push(text),
+                Piece::Model => path.push(&model.name),
+                Piece::Extension => {
+                    path.push(
+                        model
+                            .source
+                            .path()
+                            .and_then(Path::extension)
+                            .unwrap_or_default(),
+                    );
+                }
+                Piece::View => path.push(one_component(view)),
+            }
+        }
+        path.into()
+    }
+}
+
+/// A name from inside a file, made into one file name that any system takes.
+fn one_component(name: &str) -> String {
+    const MOST_BYTES: usize = 150;
+    let name = &name[..name.floor_char_boundary(MOST_BYTES)];
+    let is_unsafe = |(at, c): (usize, char)| {
+        c.is_control() || r#"/\:*?"<>|"#.contains(c) || (at, c) == (0, '.')
+    };
+    let safe: String = name
+        .char_indices()
+        .map(|c| if is_unsafe(c) { '_' } else { c.1 })
+        .collect();
+    if safe.is_empty() { "_".into() } else { safe }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_stay_text() {
+        let model = Entry {
+            source: "a/{view}.obj".into(),
+            name: "{view}".into(),
+        };
+        let template = Template::new("out/{model}.{ext}/{view}.svg").unwrap();
+        assert_eq!(
+            template.path(&model, "../x\n"),
+            Path::new("out/{view}.obj/_._x_.svg")
+        );
+    }
+}

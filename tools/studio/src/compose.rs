@@ -1,0 +1,192 @@
+//! A picture's whole drawing: each view in its style, with fills, hidden lines, ghosts and
+//! highlights, then the page's pens and its scale bar.
+
+use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
+use drypoint_marks::{Canvas, Drawing, Layer, Region, Stroke, plot};
+use drypoint_scene::View;
+use drypoint_surfaces::{Patch, patches};
+use drypoint_viewmap::{Options, ViewMap, Visibility};
+
+use crate::manner::{LONGEST_TRACED_SIDE, Manner};
+use crate::options::{Fill, Hidden, Rgb};
+use crate::pen::{Pen, ink_of, take_up_pens, tint};
+use crate::{Picture, Result, Studio, Subject};
+
+const DEFAULT_PEN_MM: f64 = 0.3;
+/// In style units: on paper 0.18 mm, with dashes of 2.4 mm, near ISO 128's proportions.
+const THIN_WIDTH: f32 = 0.9;
+const DASH_AND_GAP: [f32; 2] = [12.0, 4.0];
+/// The share of the ink's colour in faint lines, and of the accent in a highlighted part.
+const FAINT: f32 = 0.33;
+const HIGHLIGHT_TINT: f32 = 0.22;
+/// Light enough for black lines to read on, and unlike their neighbours in the list.
+const PART_TINTS: [u32; 10] = [
+    0xa9cfe8, 0xf6d6a0, 0xb7ddb0, 0xeeb4b4, 0xcdc0e6, 0xf3eeab, 0xa8dcd6, 0xe0c3a8, 0xf0c4de,
+    0xcfd4da,
+];
+/// The families whose hidden stretches tell a reader something.
+const HIDDEN_LINES: LineKinds = LineKinds::of(&[
+    LineKind::Contour,
+    LineKind::Crease,
+    LineKind::Border,
+    LineKind::Intersection,
+    LineKind::Wire,
+]);
+
+impl Studio {
+    /// The finished strokes of one of the subject's pictures.
+    pub fn draw(&self, subject: &Subject, picture: &Picture) -> Result<Drawing> {
+        let options = &self.options;
+        let names = subject
+            .whole
+            .instances
+            .iter()
+            .map(|instance| instance.name.clone());
+        let mut drawing = Drawing {
+            size: picture.size,
+            page: picture.page,
+            part_names: names.collect(),
+            ..Drawing::default()
+        };
+        for panel in &picture.panels {
+            let own = self.draw_view(subject, &panel.view)?;
+            (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
+            drawing.add(own, panel.offset.as_vec2());
+        }
+        if options.transparent {
+            (drawing.paper[3], drawing.canvas) = (0.0, Canvas::default());
+        }
+
+        let mut pens: Vec<f64> = options.page.pen.iter().map(|width| width.0).collect();
+        if !pens.is_empty() {
+            let pixel_mm = drawing.page().pixel_mm;
+            let widths: Vec<f32> = pens.iter().map(|mm| (mm / pixel_mm) as f32).collect();
+            take_up_pens(&mut drawing, &widths);
+        }
+        if let Some(bar) = &picture.scale_bar {
+            drawing.layer("scale bar").strokes = bar.strokes(ink_of(&drawing));
+        }
+        if options.page.plot {
+            pens.extend(pens.is_empty().then_some(DEFAULT_PEN_MM));
+            drawing = plot(&drawing, &pens);
+        }
+        Ok(drawing)
+    }
+
+    /// Whether the real-time passes draw all that [`draw`](Self::draw) would, so that their own
+    /// picture is the PNG.
+    pub(crate) fn is_bare_ink(&self, picture: &Picture) -> bool {
+        let (options, parts, page) = (&self.options, &self.options.parts, &self.options.page);
+        matches!(self.manner, Manner::Ink)
+            && picture.size.max_element() <= LONGEST_TRACED_SIDE
+            && options.hidden == Hidden::None
+            && !(options.is_on_paper() || options.transparent || options.background.is_some())
+            && !(page.plot || page.scale_bar || page.sheet.is_some())
+            && (parts.highlight.is_empty() && parts.ghost.is_empty() && parts.fill.is_none())
+            && page.pen.is_empty()
+    }
+
+    fn draw_view(&self, subject: &Subject, view: &View) -> Result<Drawing> {
+        let (options, model) = (&self.options, &subject.solid);
+        let wants_hidden = options.hidden != Hidden::None;
+        let (mut drawing, map) = self.styled(model, view, wants_hidden)?;
+        drawing.paper = options.background.map_or(drawing.paper, Rgb::color);
+        let has_ghosts = subject.whole.instances.len() > model.instances.len();
+        if wants_hidden || has_ghosts {
+            let unit = options.style_unit(options.size());
+            let thin = |share: f32| Pen {
+                width: THIN_WIDTH * unit,
+                color: tint(ink_of(&drawing), drawing.paper, share),
+                importance: 0.2,
+            };
+            let (dark, faint) = (thin(1.0), thin(FAINT));
+            let mut underlay = |name: &str, mut strokes: Vec<Stroke>| {
+                strokes.sort_by_key(|stroke| stroke.part);
+                let name = name.into();
+                drawing.layers.insert(0, Layer { name, strokes });
+            };
+            if wants_hidden {
+                let map = map.unwrap_or_else(|| self.edges(model, view, true));
+                let paths = map.paths(Visibility::Hidden);
+                let paths = paths.iter().filter(|path| HIDDEN_LINES.contains(path.kind));
+                let [dash, gap] = DASH_AND_GAP.map(|length| length * unit);
+                underlay(
+                    "hidden",
+                    match options.hidden {
+                        Hidden::Dashed => paths
+                            .flat_map(|p| dark.stroke(p).dashes(dash, gap))
+                            .collect(),
+                        _ => paths.map(|path| faint.stroke(path)).collect(),
+                    },
+                );
+            }
+            if has_ghosts {
+                let paths = self
+                    .edges(&subject.whole, view, false)
+                    .paths(Visibility::Visible);
+                let ghostly = paths
+                    .iter()
+                    .filter(|p| p.instance.index() >= model.instances.len());
+                underlay("ghost", ghostly.map(|path| faint.stroke(path)).collect());
+            }
+        }
+        self.colour_parts(&mut drawing, model, view);
+        Ok(drawing)
+    }
+
+    /// The map of the style's lines that need no device.
+    fn edges(&self, model: &Model, view: &View, hidden: bool) -> ViewMap {
+        let options = Options {
+            lines: LineKinds(self.manner.lines(&self.options).0 & HIDDEN_LINES.0),
+            flat: self.options.flat,
+            hidden,
+            traced: &[],
+        };
+        ViewMap::build(model, view, &options)
+    }
+
+    /// Fills and highlights.
+    fn colour_parts(&self, drawing: &mut Drawing, model: &Model, view: &View) {
+        let parts = &self.options.parts;
+        if parts.fill.is_none() && parts.highlight.is_empty() {
+            return;
+        }
+        let names = model.instances.iter().map(|instance| &instance.name);
+        let marked: Vec<bool> = names
+            .map(|name| self.options.is_highlighted(name))
+            .collect();
+        let is_marked = |part: InstanceId| marked.get(part.index()) == Some(&true);
+        let [red, green, blue, _] = parts.accent.color();
+        for stroke in drawing
+            .strokes_mut()
+            .filter(|stroke| stroke.part.is_some_and(is_marked))
+        {
+            for point in &mut stroke.points {
+                point.color = [red, green, blue, point.color[3]];
+            }
+        }
+        let paper = drawing.paper;
+        let region = |patch: Patch| {
+            let own = patch
+                .material
+                .and_then(|index| model.materials.get(index as usize)?.color);
+            let by_part = Rgb(PART_TINTS[patch.instance.index() % PART_TINTS.len()]).color();
+            let color = match parts.fill {
+                _ if is_marked(patch.instance) => tint(parts.accent.color(), paper, HIGHLIGHT_TINT),
+                Some(Fill::Material) => own.map_or(by_part, |color| tint(color, paper, 1.0)),
+                Some(Fill::Part) => by_part,
+                None => return None,
+            };
+            Some(Region {
+                part: Some(patch.instance),
+                color,
+                rings: patch.rings,
+            })
+        };
+        if !self.options.page.plot {
+            drawing
+                .regions
+                .extend(patches(model, view).into_iter().filter_map(region));
+        }
+    }
+}

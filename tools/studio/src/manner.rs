@@ -1,0 +1,195 @@
+//! What `--style` names, and how each kind of style turns a view into strokes.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use drypoint_cache::{LineKinds, Model};
+use drypoint_marks::{Drawing, Mark, Stroke, StrokePoint, simplified_stroke};
+use drypoint_scene::{TracedCurve, TracedPoint, View};
+use drypoint_styles::{Outline, Settings, Style, default_scale};
+use drypoint_viewmap::{Options, ViewMap, Visibility};
+use glam::UVec2;
+
+use crate::pen::{BLACK, Pen, by_family};
+use crate::{DrawingOptions, Error, Result, Studio, ink};
+
+/// In style units.
+const PLAIN_WIDTH: f32 = 1.5;
+/// The longest side of a picture that the passes are run at. A larger one is traced at this size
+/// and enlarged, so that it is one drawing with no seams, on any device.
+pub const LONGEST_TRACED_SIDE: u32 = 4096;
+/// In pixels: thinner ink than this does not show, and is no part of a stroke.
+const FAINTEST_INK: f32 = 0.25;
+
+pub enum Manner {
+    Ink,
+    Plain,
+    Script(Box<Script>),
+}
+
+pub struct Script {
+    style: Style,
+    settings: Settings,
+    outline: Outline,
+}
+
+impl Manner {
+    pub fn new(options: &DrawingOptions, cancel: &Arc<AtomicBool>) -> Result<Self> {
+        let built_in = match options.style.as_str() {
+            "ink" => Self::Ink,
+            "plain" => Self::Plain,
+            name => return Ok(Self::Script(Script::new(name, options, cancel)?.into())),
+        };
+        match options.set.first() {
+            Some(setting) => Err(Error::Usage(format!(
+                "--set {setting}: the {} style has no parameters",
+                options.style
+            ))),
+            None => Ok(built_in),
+        }
+    }
+
+    pub fn lines(&self, options: &DrawingOptions) -> LineKinds {
+        match self {
+            Self::Ink => options.lines_or(ink::LINES),
+            Self::Plain => options.lines_or(Options::PLAIN),
+            Self::Script(script) => script.outline.needs.lines,
+        }
+    }
+
+    /// The style's own file and its textures.
+    pub fn files(&self) -> &[PathBuf] {
+        match self {
+            Self::Script(script) => &script.outline.files,
+            Self::Ink | Self::Plain => &[],
+        }
+    }
+}
+
+impl Script {
+    fn new(name: &str, options: &DrawingOptions, cancel: &Arc<AtomicBool>) -> Result<Self> {
+        let style = Style::load(name)?;
+        let mut settings = Settings {
+            values: options
+                .set
+                .iter()
+                .map(|s| (s.name.clone(), s.value.clone()))
+                .collect(),
+            seed: options.camera.seed,
+            scale: Some(options.style_unit(options.size())),
+            time_limit: Duration::from_secs_f64(options.style_time_limit),
+            cancel: cancel.clone(),
+            ..Settings::default()
+        };
+        let mut outline = style.outline(&settings)?;
+        let lines = options.lines_or(outline.needs.lines);
+        if lines != outline.needs.lines {
+            settings.lines = Some(lines);
+            outline = style.outline(&settings)?;
+        }
+        Ok(Self {
+            style,
+            settings,
+            outline,
+        })
+    }
+}
+
+impl DrawingOptions {
+    /// Pixels to the unit that styles give their widths in. On paper it is always 0.2 mm.
+    pub fn style_unit(&self, size: UVec2) -> f32 {
+        if self.is_on_paper() {
+            1.0
+        } else {
+            default_scale(size)
+        }
+    }
+}
+
+impl Studio {
+    /// The style's strokes, and the view map if it made one that holds the hidden lines.
+    pub(crate) fn styled(
+        &self,
+        model: &Model,
+        view: &View,
+        hidden: bool,
+    ) -> Result<(Drawing, Option<ViewMap>)> {
+        let lines = self.manner.lines(&self.options);
+        let map = |hidden: bool, verdicts: bool| {
+            let needs_passes = verdicts || lines.intersects(LineKinds::CURVATURE);
+            let traced = needs_passes.then(|| self.traced_at_any_size(model, view, lines));
+            let options = Options {
+                lines,
+                flat: self.options.flat,
+                hidden,
+                traced: &traced.transpose()?.unwrap_or_default(),
+            };
+            Ok::<_, Error>(ViewMap::build(model, view, &options))
+        };
+        match &self.manner {
+            Manner::Ink => {
+                let curves = self.traced_at_any_size(model, view, lines)?;
+                Ok((
+                    by_family(view, curves.iter().flat_map(inked).collect()),
+                    None,
+                ))
+            }
+            Manner::Plain => {
+                let pen = Pen {
+                    width: PLAIN_WIDTH * self.options.style_unit(self.options.size()),
+                    color: BLACK,
+                    importance: 1.0,
+                };
+                let map = map(hidden, false)?;
+                let paths = map.paths(Visibility::Visible);
+                let strokes = paths.iter().map(|path| pen.stroke(path)).collect();
+                Ok((by_family(view, strokes), hidden.then_some(map)))
+            }
+            Manner::Script(script) => {
+                let needs = script.outline.needs;
+                let map = map(needs.hidden, needs.verdicts)?;
+                let drawing = script.style.draw(&map, &script.settings)?;
+                Ok((drawing, needs.hidden.then_some(map)))
+            }
+        }
+    }
+
+    fn traced_at_any_size(
+        &self,
+        model: &Model,
+        view: &View,
+        lines: LineKinds,
+    ) -> Result<Vec<TracedCurve>> {
+        let factor = (f64::from(view.size.max_element()) / f64::from(LONGEST_TRACED_SIDE)).max(1.0);
+        let smaller = View {
+            size: (view.size.as_dvec2() / factor - 1e-6).ceil().as_uvec2(),
+            focal: view.focal / factor,
+            centre: view.centre / factor,
+            ..*view
+        };
+        let mut curves = self.traced(model, &smaller, lines)?;
+        for point in curves.iter_mut().flat_map(|curve| &mut curve.points) {
+            point.pixel *= factor as f32;
+            point.width *= factor as f32;
+        }
+        Ok(curves)
+    }
+}
+
+/// The stretches of a curve that elimination has left, each tapering to where it was cut.
+fn inked(curve: &TracedCurve) -> impl Iterator<Item = Stroke> {
+    const TOLERANCE: f32 = 0.05;
+    let runs = curve.points.split(|point| point.width < FAINTEST_INK);
+    runs.filter(|run| run.len() > 1).map(|run: &[TracedPoint]| {
+        let point = |point: &TracedPoint| StrokePoint::new(point.pixel, point.width, BLACK);
+        Stroke {
+            kind: curve.kind,
+            part: Some(curve.instance),
+            points: simplified_stroke(&run.iter().map(point).collect::<Vec<_>>(), TOLERANCE),
+            mark: Mark::default(),
+            importance: run.iter().map(|point| point.importance).sum::<f32>() / run.len() as f32,
+        }
+    })
+}

@@ -1,0 +1,96 @@
+//! Writes files so that no failure leaves a partial one, and none replaces an input.
+
+use std::collections::HashSet;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Component, Path, PathBuf};
+use std::sync::{PoisonError, RwLock};
+
+use crate::{Error, Result};
+
+/// Held for reading while a draft exists.
+static DRAFTS: RwLock<()> = RwLock::new(());
+
+/// Writes a draft beside `path` and renames it. Missing folders are made, a link is followed, and
+/// an earlier file's permissions are kept.
+pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+    let _writing = DRAFTS.read();
+    replace(path, bytes).map_err(Error::file(path))
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let (path, permissions) = match fs::metadata(path) {
+        Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
+        Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        Ok(old) => (path.canonicalize()?, Some(old.permissions())),
+        Err(_) => (path.to_owned(), None),
+    };
+    let folder = path.parent().unwrap_or(Path::new("."));
+    if !folder.as_os_str().is_empty() && !folder.is_dir() {
+        fs::create_dir_all(folder)?;
+    }
+    let mut draft = tempfile::Builder::new();
+    let mut draft = draft
+        .prefix(".drypoint-")
+        .make_in(folder, |path| File::create_new(path))?;
+    if let Some(permissions) = permissions {
+        draft.as_file().set_permissions(permissions)?;
+    }
+    draft.as_file_mut().write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+/// Ends the process as soon as no draft is left lying about.
+pub fn exit_between_writes(status: i32) -> ! {
+    let _none_open = DRAFTS.write().unwrap_or_else(PoisonError::into_inner);
+    std::process::exit(status)
+}
+
+/// One spelling for every way to name a file, whether or not it exists yet.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let real = path.canonicalize().unwrap_or_else(|_| {
+        let mut components = path.components();
+        match components.next_back() {
+            Some(Component::Normal(name)) => identity(components.as_path()).join(name),
+            Some(Component::ParentDir) => identity(components.as_path()).with_file_name(""),
+            _ => Path::new(".").canonicalize().unwrap_or_default().join(path),
+        }
+    });
+    // Their usual file systems ignore case.
+    if cfg!(any(target_os = "macos", windows)) {
+        real.as_os_str().to_ascii_lowercase().into()
+    } else {
+        real
+    }
+}
+
+/// Files that no output may replace.
+pub(crate) struct Inputs(HashSet<PathBuf>);
+
+impl Inputs {
+    pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
+        Self(
+            paths
+                .into_iter()
+                .map(|path| identity(path.as_ref()))
+                .collect(),
+        )
+    }
+
+    pub fn holds(&self, path: &Path) -> bool {
+        self.0.contains(&identity(path))
+    }
+
+    /// Refuses an output that is one of them, and returns the [`identity`] of any other.
+    pub fn check(&self, output: &Path) -> Result<PathBuf> {
+        let identity = identity(output);
+        if self.0.contains(&identity) {
+            let output = output.display();
+            return Err(Error::Usage(format!(
+                "{output} is an input, and would be overwritten"
+            )));
+        }
+        Ok(identity)
+    }
+}

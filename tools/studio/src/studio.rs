@@ -1,0 +1,151 @@
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use drypoint_cache::{LineKind, Model, Needs};
+use drypoint_gpu::{Gpu, GpuOptions};
+use drypoint_marks::MarkPass;
+use drypoint_service::{Cancel, Loader};
+
+use crate::manner::Manner;
+use crate::{Cameras, DrawingOptions, Error, Picture, Result, Source};
+
+/// Draws any number of models with one set of options, from any number of threads.
+///
+/// It holds the cache and the style, and opens a Vulkan device when a drawing first needs one.
+pub struct Studio {
+    pub(crate) options: DrawingOptions,
+    pub(crate) manner: Manner,
+    pub(crate) loader: Loader,
+    pub(crate) marks: Mutex<Option<MarkPass>>,
+    cameras: Cameras,
+    cancel: Arc<AtomicBool>,
+    gpu: Mutex<Option<Arc<Gpu>>>,
+}
+
+/// A model that is ready to draw, and the pictures of it that the options ask for.
+#[derive(Clone, Debug)]
+pub struct Subject {
+    /// At least one.
+    pub pictures: Vec<Picture>,
+    /// The files that it was read from.
+    pub files: Vec<PathBuf>,
+    /// Every part that is drawn: those of `solid`, and then the ghosts.
+    pub(crate) whole: Model,
+    pub(crate) solid: Model,
+}
+
+impl Subject {
+    /// The model as it is drawn: chosen, cut and exploded.
+    pub fn model(&self) -> &Model {
+        &self.whole
+    }
+}
+
+/// A panic on another thread leaves these values whole.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl Studio {
+    /// Reads the style and the cameras, and refuses options that make no sense.
+    pub fn new(options: DrawingOptions) -> Result<Self> {
+        options.check_page()?;
+        let cancel = Arc::default();
+        Ok(Self {
+            cameras: Cameras::new(&options.camera)?,
+            manner: Manner::new(&options, &cancel)?,
+            cancel,
+            loader: Loader::of_user()?,
+            gpu: Mutex::default(),
+            marks: Mutex::default(),
+            options,
+        })
+    }
+
+    pub fn options(&self) -> &DrawingOptions {
+        &self.options
+    }
+
+    /// Takes up other options, or the same ones with their files read again. A device that is open
+    /// stays so. After an error the studio is as it was.
+    pub fn set_options(&mut self, options: DrawingOptions) -> Result<()> {
+        options.check_page()?;
+        (self.cameras, self.manner) = (
+            Cameras::new(&options.camera)?,
+            Manner::new(&options, &self.cancel)?,
+        );
+        self.options = options;
+        Ok(())
+    }
+
+    /// While this is set, from any thread, styles stop with an error.
+    pub fn cancel_flag(&self) -> &Arc<AtomicBool> {
+        &self.cancel
+    }
+
+    /// The files that every drawing is made from: the style's, and the file of cameras.
+    pub fn files(&self) -> Vec<PathBuf> {
+        self.manner
+            .files()
+            .iter()
+            .chain(&self.options.camera.cameras)
+            .cloned()
+            .collect()
+    }
+
+    /// The names of any subject's pictures.
+    pub fn picture_names(&self) -> Vec<String> {
+        self.options.picture_names(&self.cameras)
+    }
+
+    /// Loads a model through the cache, and gets it ready to draw.
+    pub fn open(&self, source: impl Into<Source>) -> Result<Subject> {
+        let source = source.into();
+        let mut job = self.loader.job(Cancel::default());
+        let model = source.open(&mut job, &self.options.params())?;
+        let subject = self
+            .options
+            .stage(&model)
+            .and_then(|staged| self.subject(staged));
+        let subject = subject.map_err(|error| match error {
+            Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
+            other => other,
+        })?;
+        Ok(Subject {
+            files: job.files,
+            ..subject
+        })
+    }
+
+    /// Gets a model ready to draw that has been through [`DrawingOptions::stage`].
+    pub fn subject(&self, whole: Model) -> Result<Subject> {
+        let options = &self.options;
+        let mut solid = match options.parts.ghost[..] {
+            [] => whole.clone(),
+            _ => drypoint_staging::select(&whole, |instance| !options.is_ghost(&instance.name)),
+        };
+        let needs = Needs {
+            intersections: self.manner.lines(options).contains(LineKind::Intersection),
+            ..Needs::default()
+        };
+        self.loader.fulfil(&mut solid, &needs)?;
+        Ok(Subject {
+            pictures: options.pictures(&self.cameras, &whole)?,
+            files: Vec::new(),
+            whole,
+            solid,
+        })
+    }
+
+    /// The device, opened on first use.
+    pub(crate) fn gpu(&self) -> Result<Arc<Gpu>> {
+        let mut gpu = lock(&self.gpu);
+        let options = GpuOptions {
+            device: self.options.device.clone(),
+            ..GpuOptions::default()
+        };
+        let open = gpu.clone().map_or_else(|| Gpu::open(&options), Ok)?;
+        Ok(gpu.insert(open).clone())
+    }
+}
