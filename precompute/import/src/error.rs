@@ -34,7 +34,7 @@ impl fmt::Display for Place {
 }
 
 /// An [`ImportError`] that does not know its file yet. Boxed, to keep results small in hot loops.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Fault(Box<(Place, String)>);
 
 pub(crate) type Parsed<T> = Result<T, Fault>;
@@ -53,6 +53,10 @@ impl Fault {
         Self::new(Place::Byte(byte), cause)
     }
 
+    pub fn item(kind: &str, name: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self::new(Place::Item(format!("{kind} {name}")), cause)
+    }
+
     pub fn point_cloud(points: usize) -> Self {
         Self::whole(format!(
             "the file holds {points} points but no faces: a point cloud must be meshed before it can be drawn"
@@ -64,6 +68,12 @@ impl Fault {
         if self.0.0 == Place::Whole {
             self.0.0 = place;
         }
+        self
+    }
+
+    /// Says which item the fault's place is within.
+    pub fn within(mut self, kind: &str, name: impl fmt::Display) -> Self {
+        self.0.0 = Place::Item(format!("{kind} {name}{}", self.0.0));
         self
     }
 

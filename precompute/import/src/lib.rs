@@ -3,7 +3,10 @@
 //! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
 mod error;
+mod fbx;
 mod files;
+mod gltf;
+mod hierarchy;
 pub mod limits;
 mod mtl;
 mod obj;
@@ -14,6 +17,7 @@ mod polygon;
 mod scene;
 mod stl;
 mod text;
+mod threemf;
 
 use std::path::Path;
 
@@ -25,7 +29,7 @@ use error::{Fault, Parsed};
 use files::Folder;
 
 /// The file name extensions that are read, in lower case.
-pub const EXTENSIONS: [&str; 4] = ["obj", "ply", "stl", "off"];
+pub const EXTENSIONS: [&str; 8] = ["obj", "ply", "stl", "off", "gltf", "glb", "3mf", "fbx"];
 
 /// Whether the file's name is that of a model. The file is not opened.
 pub fn is_model(path: &Path) -> bool {
@@ -73,6 +77,9 @@ fn parse_format(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<Ra
         ));
     }
     match extension {
+        "3mf" => threemf::parse(bytes),
+        "fbx" => fbx::parse(bytes),
+        "gltf" | "glb" => gltf::parse(bytes, folder),
         "obj" => obj::parse(bytes, folder),
         "off" => off::parse(bytes),
         "ply" => ply::parse(bytes),

@@ -17,9 +17,26 @@ pub const TRIANGLES: Limit = limit(500_000_000, "stored triangles and segments")
 pub const VERTICES: Limit = limit(3 * TRIANGLES.most, "vertices");
 pub const INSTANCED_TRIANGLES: Limit = limit(2_000_000_000, "triangles, counting every instance");
 pub const INSTANCES: Limit = limit(1_000_000, "instances");
+/// Each time that it is used.
+pub const NODES: Limit = limit(10_000_000, "nodes in the scene");
 /// Cutting up a concave polygon takes more than linear time.
 pub const POLYGON_CORNERS: Limit = limit(100_000, "corners in one polygon");
 pub const MATERIALS: Limit = limit(u16::MAX as u64, "materials in one part");
+
+/// Compressed data may unpack to this many bytes, however small its file.
+pub const FREE_UNPACKED_BYTES: u64 = 256 << 20;
+/// Beyond that, to this many times the size of its file. A 3MF's XML shrinks about ten times.
+pub const ZIP_RATIO: u64 = 200;
+/// Draco shrinks a very regular mesh a few hundred times.
+pub const MESH_RATIO: u64 = 1000;
+
+pub(crate) fn unpacked_bytes(packed: usize, ratio: u64) -> Limit {
+    let most = FREE_UNPACKED_BYTES.max(ratio * packed as u64);
+    limit(
+        most.min(FILE_BYTES.most),
+        "bytes when unpacked, too many for a file of this size",
+    )
+}
 
 impl Limit {
     #[inline]

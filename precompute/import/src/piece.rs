@@ -187,6 +187,20 @@ pub(crate) fn color_of_either_range(channels: &[f64]) -> [u8; 4] {
     color_bytes(channels, if is_bytes { 255.0 } else { 1.0 })
 }
 
+/// From a channel of linear light to one of sRGB, both from 0 to 1.
+pub(crate) fn srgb(linear: f64) -> f64 {
+    match linear {
+        1.0.. => 1.0,
+        0.0031308.. => 1.055 * linear.powf(1.0 / 2.4) - 0.055,
+        _ => (12.92 * linear).max(0.0),
+    }
+}
+
+/// A material's colour from linear light.
+pub(crate) fn srgb_color([red, green, blue, alpha]: [f64; 4]) -> [f32; 4] {
+    [srgb(red), srgb(green), srgb(blue), alpha.clamp(0.0, 1.0)].map(|channel| channel as f32)
+}
+
 /// An index from 0, checked against the count of vertices.
 #[inline]
 pub(crate) fn vertex_index(index: i64, vertices: usize) -> Parsed<u32> {

@@ -1,0 +1,199 @@
+//! Autodesk FBX, binary and ASCII, through ufbx. Skins, blend shapes and animations are not applied.
+
+use std::collections::HashMap;
+
+use drypoint_cache::{Material, UpAxis};
+use glam::{DAffine3, DMat3, DVec3};
+use ufbx::CoordinateAxis;
+
+use crate::error::{Fault, Parsed, quoted};
+use crate::piece::{Piece, WHITE, color_bytes, srgb_color, vertex_index};
+use crate::{RawInstance, RawMesh, RawScene, hierarchy, limits, polygon, text};
+
+pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
+    let file = load(bytes)?;
+    let mut scene = RawScene {
+        format: if file.metadata.ascii {
+            "FBX (ASCII)"
+        } else {
+            "FBX (binary)"
+        }
+        .to_owned(),
+        materials: file.materials.iter().map(|m| material(m)).collect(),
+        up: match file.settings.axes.up {
+            CoordinateAxis::PositiveX => UpAxis::X,
+            CoordinateAxis::PositiveZ => UpAxis::Z,
+            _ => UpAxis::Y,
+        },
+        unit_mm: Some(1000.0 * file.settings.unit_meters).filter(|mm| mm.is_normal() && *mm > 0.0),
+        ..RawScene::default()
+    };
+    let mut slots = HashMap::new();
+    for node in &file.nodes {
+        add_node(node, &mut slots, &mut scene)
+            .map_err(|fault| fault.within("node", quoted(&*node.element.name)))?;
+    }
+    limits::INSTANCES.check(scene.instances.len() as u64)?;
+    if !file.nurbs_surfaces.is_empty() || !file.nurbs_curves.is_empty() {
+        scene
+            .warnings
+            .push("NURBS are not read: export them as polygons".to_owned());
+    }
+    Ok(scene)
+}
+
+fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
+    let allocator = || ufbx::AllocatorOpts {
+        memory_limit: limits::unpacked_bytes(bytes.len(), limits::MESH_RATIO).most as usize,
+        ..Default::default()
+    };
+    let options = ufbx::LoadOpts {
+        temp_allocator: allocator(),
+        result_allocator: allocator(),
+        ignore_animation: true,
+        ignore_embedded: true,
+        skip_skin_vertices: true,
+        skip_mesh_parts: true,
+        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
+        file_format: ufbx::FileFormat::Fbx,
+        // So that a camera looks along its own −Z, as in glTF.
+        target_camera_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        ..Default::default()
+    };
+    ufbx::load_memory(&text::decode(bytes), options).map_err(|error| {
+        let cause = format!("{} {}", error.description, error.info());
+        Fault::whole(format!(
+            "the FBX is damaged or cut short: {}",
+            quoted(cause.trim())
+        ))
+    })
+}
+
+/// `slots` holds the scene's meshes by their element and materials, which a node may replace.
+fn add_node(
+    node: &ufbx::Node,
+    slots: &mut HashMap<(u32, Vec<u32>), usize>,
+    scene: &mut RawScene,
+) -> Parsed<()> {
+    let name = hierarchy::short(&node.element.name);
+    if let Some(camera) = &node.camera {
+        let is_perspective = camera.projection_mode == ufbx::ProjectionMode::Perspective;
+        let fov = is_perspective.then_some(camera.field_of_view_deg.y);
+        let placed = hierarchy::camera(
+            name,
+            affine(&node.node_to_world)?,
+            fov,
+            camera.orthographic_size.y,
+        );
+        scene.cameras.extend(placed);
+    }
+    let Some(attribute) = node.attrib.as_ref().filter(|_| node.visible) else {
+        return Ok(());
+    };
+    let materials: Vec<_> = node.materials.iter().map(|m| m.element.typed_id).collect();
+    let key = (attribute.element_id, materials.clone());
+    if !slots.contains_key(&key) {
+        let mesh = match attribute.as_data() {
+            ufbx::ElementData::Mesh(mesh) => read_mesh(mesh, materials)?,
+            ufbx::ElementData::LineCurve(curve) => read_curve(curve)?,
+            _ => return Ok(()),
+        };
+        slots.insert(key.clone(), scene.meshes.len());
+        scene.meshes.push(mesh);
+    }
+    scene.instances.push(RawInstance {
+        name: name.to_owned(),
+        mesh: slots[&key],
+        transform: affine(&node.geometry_to_world)?,
+    });
+    Ok(())
+}
+
+fn vector(v: &ufbx::Vec3) -> DVec3 {
+    DVec3::new(v.x, v.y, v.z)
+}
+
+fn affine(m: &ufbx::Matrix) -> Parsed<DAffine3> {
+    let axes = [
+        m.m00, m.m10, m.m20, m.m01, m.m11, m.m21, m.m02, m.m12, m.m22,
+    ];
+    let translation = DVec3::new(m.m03, m.m13, m.m23);
+    hierarchy::finite(DAffine3::from_mat3_translation(
+        DMat3::from_cols_array(&axes),
+        translation,
+    ))
+}
+
+fn material(material: &ufbx::Material) -> Material {
+    let base = &material.pbr.base_color;
+    let rgb = base.value_vec4;
+    Material {
+        name: material.element.name.to_string(),
+        color: base
+            .has_value
+            .then(|| srgb_color([rgb.x, rgb.y, rgb.z, 1.0])),
+    }
+}
+
+fn read_mesh(source: &ufbx::Mesh, materials: Vec<u32>) -> Parsed<RawMesh> {
+    limits::MATERIALS.check(materials.len() as u64)?;
+    let (mut piece, mut face_materials) = (Piece::default(), Vec::new());
+    piece.mesh.positions = source.vertices.iter().map(vector).collect();
+    let normals = &source.vertex_normal;
+    piece.mesh.normals = normals.values.iter().map(|n| vector(n).as_vec3()).collect();
+    for (number, face) in source.faces.iter().enumerate() {
+        let corners = face.index_begin as usize..(face.index_begin + face.num_indices) as usize;
+        piece.add_polygon(&source.vertex_indices.as_ref()[corners.clone()])?;
+        if normals.exists {
+            piece
+                .mesh
+                .normal_indices
+                .extend(polygon::fan(&normals.indices.as_ref()[corners]));
+        }
+        if materials.len() > 1 {
+            let slot = source
+                .face_material
+                .get(number)
+                .map_or(0, |&slot| slot as usize);
+            face_materials.resize(
+                piece.mesh.triangles.len(),
+                slot.min(materials.len() - 1) as u16,
+            );
+        }
+    }
+    let colors = &source.vertex_color;
+    if colors.exists {
+        let color = |&first: &u32| {
+            let color = colors
+                .values
+                .get(*colors.indices.get(first as usize)? as usize)?;
+            Some(color_bytes(&[color.x, color.y, color.z, color.w], 1.0))
+        };
+        let firsts = source.vertex_first_index.iter();
+        piece.mesh.colors = firsts.map(|first| color(first).unwrap_or(WHITE)).collect();
+    }
+    Ok(RawMesh {
+        face_materials,
+        materials,
+        ..Piece::join(vec![piece]).mesh
+    })
+}
+
+fn read_curve(curve: &ufbx::LineCurve) -> Parsed<RawMesh> {
+    let positions: Vec<_> = curve.control_points.iter().map(vector).collect();
+    let mut wires = Vec::new();
+    for segment in &curve.segments {
+        let indices = curve
+            .point_indices
+            .iter()
+            .skip(segment.index_begin as usize);
+        let indices = indices.take(segment.num_indices as usize);
+        let checked = indices.map(|&index| vertex_index(index.into(), positions.len()));
+        wires.extend(checked.collect::<Parsed<Vec<_>>>()?.array_windows::<2>());
+    }
+    Ok(RawMesh {
+        positions,
+        wires,
+        ..RawMesh::default()
+    })
+}

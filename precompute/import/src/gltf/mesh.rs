@@ -1,0 +1,257 @@
+//! A glTF mesh's primitives, joined into one part.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use drypoint_cache::Material;
+use glam::{DVec3, Vec3};
+use rayon::prelude::*;
+
+use super::accessor::Accessor;
+use super::buffers::Buffers;
+use super::draco::Decoded;
+use super::json::{Mesh, Primitive, Root};
+use crate::error::{Fault, Parsed};
+use crate::piece::{WHITE, srgb, vertex_index};
+use crate::{RawMesh, RawScene, limits, polygon, text};
+
+const POINTS: u32 = 0;
+const LINES: u32 = 1;
+const LINE_LOOP: u32 = 2;
+const LINE_STRIP: u32 = 3;
+const TRIANGLES: u32 = 4;
+const TRIANGLE_STRIP: u32 = 5;
+const TRIANGLE_FAN: u32 = 6;
+
+/// About what a triangle takes once it is read, with its share of the vertices.
+const TRIANGLE_BYTES: u64 = 48;
+/// Fewer elements than this are not worth another thread.
+const BATCH: usize = 16 << 10;
+
+/// Reads the meshes that `used` lists into the scene, whose instances refer to that list.
+pub fn read_all(buffers: &Buffers, used: &[usize], scene: &mut RawScene) -> Parsed<()> {
+    let root = buffers.root;
+    let points = check_sizes(buffers, used, scene)?;
+    scene.meshes = text::parse_each(used, |&index| {
+        read(buffers, &root.meshes[index]).map_err(|fault| fault.within("mesh", index))
+    })?;
+    let unnamed = root.materials.len() as u32;
+    if scene
+        .meshes
+        .iter()
+        .any(|mesh| mesh.materials.contains(&unnamed))
+    {
+        scene.materials.push(Material::default());
+    }
+    let is_drawn = |mesh: &RawMesh| !mesh.triangles.is_empty() || !mesh.wires.is_empty();
+    if points > 0 {
+        if !scene.meshes.iter().any(is_drawn) {
+            return Err(Fault::point_cloud(points));
+        }
+        scene
+            .warnings
+            .push(format!("{points} loose points are not drawn"));
+    }
+    Ok(())
+}
+
+fn mode(primitive: &Primitive) -> u32 {
+    primitive.mode.unwrap_or(TRIANGLES)
+}
+
+/// As the JSON declares them.
+fn corners(root: &Root, primitive: &Primitive) -> usize {
+    let accessor = primitive.indices.or(primitive.attributes.position);
+    accessor
+        .and_then(|index| root.accessors.get(index))
+        .map_or(0, |accessor| accessor.count)
+}
+
+/// Checks the declared counts before anything is read. Returns the count of loose points.
+fn check_sizes(buffers: &Buffers, used: &[usize], scene: &RawScene) -> Parsed<usize> {
+    let mut points = 0usize;
+    let mut elements = |primitive: &Primitive| {
+        let corners = corners(buffers.root, primitive);
+        match mode(primitive) {
+            POINTS => {
+                points = points.saturating_add(corners);
+                0
+            }
+            LINES => corners as u64 / 2,
+            TRIANGLES => corners as u64 / 3,
+            _ => corners as u64,
+        }
+    };
+    let meshes = used
+        .iter()
+        .map(|&index| &buffers.root.meshes[index].primitives);
+    let sizes: Vec<_> = meshes
+        .map(|all| all.iter().map(&mut elements).fold(0, u64::saturating_add))
+        .collect();
+    let stored = sizes.iter().copied().fold(0, u64::saturating_add);
+    limits::TRIANGLES.check(stored)?;
+    limits::INSTANCED_TRIANGLES.check(scene.instances.iter().map(|i| sizes[i.mesh]).sum())?;
+    buffers.budget.check(stored * TRIANGLE_BYTES)?;
+    Ok(points)
+}
+
+fn read(buffers: &Buffers, mesh: &Mesh) -> Parsed<RawMesh> {
+    let drawn: Vec<_> = (mesh.primitives.iter().enumerate())
+        .filter(|(_, primitive)| {
+            mode(primitive) != POINTS && primitive.attributes.position.is_some()
+        })
+        .collect();
+    let parts = text::parse_each(&drawn, |&(index, primitive)| {
+        read_primitive(buffers, primitive).map_err(|fault| fault.within("primitive", index))
+    })?;
+    let unnamed = buffers.root.materials.len();
+    let has_materials = drawn
+        .iter()
+        .any(|(_, primitive)| primitive.material.is_some());
+    let (mut whole, mut slots) = (RawMesh::default(), HashMap::new());
+    for (part, (_, primitive)) in parts.into_iter().zip(drawn) {
+        append(&mut whole, part);
+        if has_materials {
+            let material = primitive.material.unwrap_or(unnamed).min(unnamed) as u32;
+            let slot = *slots.entry(material).or_insert_with(|| {
+                whole.materials.push(material);
+                whole.materials.len() - 1
+            });
+            limits::MATERIALS.check(whole.materials.len() as u64)?;
+            whole
+                .face_materials
+                .resize(whole.triangles.len(), slot as u16);
+        }
+    }
+    Ok(whole)
+}
+
+fn append(whole: &mut RawMesh, part: RawMesh) {
+    fn attribute<T: Copy>(whole: &mut Vec<T>, part: Vec<T>, ends: [usize; 2], default: T) {
+        if !whole.is_empty() || !part.is_empty() {
+            whole.resize(ends[0], default);
+            whole.extend(part);
+            whole.resize(ends[1], default);
+        }
+    }
+    if whole.positions.is_empty() {
+        *whole = RawMesh {
+            materials: std::mem::take(&mut whole.materials),
+            ..part
+        };
+        return;
+    }
+    let first = whole.positions.len();
+    whole.positions.extend(part.positions);
+    let ends = [first, whole.positions.len()];
+    attribute(&mut whole.normals, part.normals, ends, Vec3::ZERO);
+    attribute(&mut whole.colors, part.colors, ends, WHITE);
+    let shifted = |index: u32| index + first as u32;
+    whole
+        .triangles
+        .extend(part.triangles.iter().map(|t| t.map(shifted)));
+    whole
+        .wires
+        .extend(part.wires.iter().map(|wire| wire.map(shifted)));
+}
+
+fn read_primitive(buffers: &Buffers, primitive: &Primitive) -> Parsed<RawMesh> {
+    let corners = corners(buffers.root, primitive);
+    if let Some(draco) = &primitive.extensions.draco {
+        let mut decoded = Decoded::new(buffers, primitive, draco, corners)?;
+        let indices = std::mem::take(&mut decoded.indices);
+        return assemble(TRIANGLES, indices, decoded.accessors());
+    }
+    let open =
+        |index: Option<usize>, least| index.map(|i| Accessor::open(buffers, i, least)).transpose();
+    let attributes = &primitive.attributes;
+    let positions = open(attributes.position, 0)?;
+    let vertices = positions.as_ref().map_or(0, |positions| positions.count);
+    let indices = match primitive.indices {
+        Some(index) => {
+            let accessor = Accessor::open(buffers, index, corners)?;
+            gather(corners, |i| accessor.get::<1>(i)[0] as u32)
+        }
+        None => (0..corners as u32).collect(),
+    };
+    // Damaged normals or colours leave the surface whole.
+    let [normals, colors] =
+        [attributes.normal, attributes.color].map(|a| open(a, vertices).unwrap_or(None));
+    assemble(mode(primitive), indices, [positions, normals, colors])
+}
+
+fn gather<T: Send>(count: usize, element: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
+    (0..count)
+        .into_par_iter()
+        .with_min_len(BATCH)
+        .map(element)
+        .collect()
+}
+
+fn assemble(
+    mode: u32,
+    mut indices: Vec<u32>,
+    attributes: [Option<Accessor>; 3],
+) -> Parsed<RawMesh> {
+    let [Some(positions), normals, colors] = attributes else {
+        return Err(Fault::whole("it has no positions"));
+    };
+    if let Some(largest) = indices.iter().copied().max() {
+        vertex_index(largest.into(), positions.count)?;
+    }
+    // Many primitives may each use a little of one large array of vertices.
+    let used = (positions.count > indices.len()).then(|| renumber(&mut indices));
+    let count = used.as_ref().map_or(positions.count, Vec::len);
+    let source = |vertex: usize| used.as_ref().map_or(vertex, |used| used[vertex] as usize);
+    let normals = normals.map(|a| gather(count, |v| DVec3::from(a.get(source(v))).as_vec3()));
+    let colors = colors.map(|a| gather(count, |v| color(a.get(source(v)))));
+    let mut mesh = RawMesh {
+        positions: gather(count, |v| positions.get(source(v)).into()),
+        normals: normals.unwrap_or_default(),
+        colors: colors.unwrap_or_default(),
+        ..RawMesh::default()
+    };
+    match mode {
+        LINES => mesh.wires = indices.as_chunks().0.to_vec(),
+        LINE_LOOP | LINE_STRIP => {
+            if mode == LINE_LOOP && indices.len() > 2 {
+                indices.push(indices[0]);
+            }
+            mesh.wires = indices.array_windows().copied().collect();
+        }
+        TRIANGLES => {
+            indices.truncate(indices.len() / 3 * 3);
+            let in_place = bytemuck::try_cast_vec(indices);
+            mesh.triangles = in_place.unwrap_or_else(|(_, indices)| indices.as_chunks().0.to_vec());
+        }
+        TRIANGLE_STRIP => mesh.triangles = polygon::strip(&indices).collect(),
+        TRIANGLE_FAN => mesh.triangles = polygon::fan(&indices).collect(),
+        _ => return Err(Fault::whole(format!("{mode} is not a mode of primitive"))),
+    }
+    Ok(mesh)
+}
+
+/// Numbers the vertices that are used from 0, and returns their old numbers.
+fn renumber(indices: &mut [u32]) -> Vec<u32> {
+    let mut used = indices.to_vec();
+    used.sort_unstable();
+    used.dedup();
+    for index in indices {
+        *index = used.partition_point(|vertex| vertex < index) as u32;
+    }
+    used
+}
+
+fn color([red, green, blue, alpha]: [f64; 4]) -> [u8; 4] {
+    const STEPS: usize = 4095;
+    static SRGB: LazyLock<[u8; STEPS + 1]> = LazyLock::new(|| {
+        std::array::from_fn(|i| (255.0 * srgb(i as f64 / STEPS as f64) + 0.5) as u8)
+    });
+    let channel = |linear: f64| SRGB[STEPS.min((linear * STEPS as f64 + 0.5) as usize)];
+    [
+        channel(red),
+        channel(green),
+        channel(blue),
+        (255.0 * alpha + 0.5) as u8,
+    ]
+}

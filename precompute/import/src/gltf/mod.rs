@@ -1,0 +1,238 @@
+//! glTF 2.0 and GLB. Skins, morph targets and animations are not applied.
+
+mod accessor;
+mod buffers;
+mod draco;
+mod json;
+mod mesh;
+mod meshopt;
+
+use drypoint_cache::Material;
+use glam::{DAffine3, DMat4, DQuat, DVec3};
+
+use crate::error::{Fault, Parsed, Place};
+use crate::files::Folder;
+use crate::hierarchy::{self, Node};
+use crate::piece::srgb_color;
+use crate::{RawInstance, RawScene, text};
+use accessor::Accessor;
+use buffers::Buffers;
+use json::{Root, lookup};
+
+pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
+    let is_binary = bytes.starts_with(b"glTF");
+    let (json, embedded) = if is_binary {
+        split_glb(bytes)?
+    } else {
+        (bytes, None)
+    };
+    let root = parse_json(&text::decode(json))?;
+    let buffers = Buffers::load(&root, bytes.len(), embedded, folder)?;
+    let mut scene = RawScene {
+        format: if is_binary { "glTF (binary)" } else { "glTF" }.to_owned(),
+        materials: root.materials.iter().map(material).collect(),
+        unit_mm: Some(1000.0),
+        ..RawScene::default()
+    };
+    let used = place_nodes(&buffers, &mut scene)?;
+    mesh::read_all(&buffers, &used, &mut scene)?;
+    Ok(scene)
+}
+
+const OLD_VERSION: &str = "this is glTF 1.0: only glTF 2.0 is read";
+
+/// The JSON, and the binary chunk if there is one.
+fn split_glb(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
+    let span = |at: usize, length: usize| {
+        let cause = || format!("{length} bytes should follow, but the file is cut short");
+        bytes
+            .get(at..at + length)
+            .ok_or_else(|| Fault::at(at, cause()))
+    };
+    let word = |at| span(at, 4).map(|b| u32::from_le_bytes([b[0], b[1], b[2], b[3]]) as usize);
+    if word(4)? < 2 {
+        return Err(Fault::at(4, OLD_VERSION));
+    }
+    let json = span(20, word(12)?)?;
+    let next = 20 + json.len();
+    let has_binary = span(next + 4, 4).is_ok_and(|kind| kind == b"BIN\0");
+    let binary = has_binary
+        .then(|| span(next + 8, word(next)?))
+        .transpose()?;
+    // Some writers pad with zeros where they should with spaces.
+    let end = json
+        .iter()
+        .rposition(|&byte| byte != 0)
+        .map_or(0, |last| last + 1);
+    Ok((&json[..end], binary))
+}
+
+fn parse_json(text: &[u8]) -> Parsed<Root> {
+    let text = String::from_utf8_lossy(text);
+    serde_json::from_str(&text).map_err(|error| {
+        let version = serde_json::from_str(&text).map(|json::Versioned { asset }| asset.version);
+        if version.is_ok_and(|version| version.to_string().trim_matches('"').starts_with('1')) {
+            return Fault::whole(OLD_VERSION);
+        }
+        let hint = if error.is_eof() {
+            ": the file is cut short"
+        } else {
+            ""
+        };
+        let place = Place::Line(error.line().max(1));
+        Fault::new(place, format!("the JSON is not glTF's: {error}{hint}"))
+    })
+}
+
+fn material(material: &json::Material) -> Material {
+    let surfaces = [
+        &material.extensions.glossy,
+        &material.pbr_metallic_roughness,
+    ];
+    let factor = surfaces
+        .iter()
+        .find_map(|s| s.base_color_factor.first_chunk::<4>());
+    let is_blended = material.alpha_mode.as_deref() == Some("BLEND");
+    Material {
+        name: material.name.clone().unwrap_or_default(),
+        color: factor.map(|&[r, g, b, a]| srgb_color([r, g, b, if is_blended { a } else { 1.0 }])),
+    }
+}
+
+/// Adds the instances and cameras. Returns, for each of the scene's meshes, its index in the file.
+fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
+    let root = buffers.root;
+    let place = |index, fault: Fault| fault.within("node", index);
+    let nodes = root.nodes.iter().enumerate();
+    let nodes = nodes.map(|(index, node)| graph_node(root, node).map_err(|f| place(index, f)));
+    let nodes = nodes.collect::<Parsed<Vec<_>>>()?;
+
+    let (mut used, mut slots) = (Vec::new(), vec![None; root.meshes.len()]);
+    let mut add = |mesh: usize, name: &str, transform| {
+        let slot = *slots[mesh].get_or_insert_with(|| {
+            used.push(mesh);
+            used.len() - 1
+        });
+        scene.instances.push(RawInstance {
+            name: name.to_owned(),
+            mesh: slot,
+            transform,
+        });
+    };
+    for placed in hierarchy::flatten(&nodes, &roots(root)?, place)? {
+        let node = &root.nodes[placed.node];
+        if let Some(mesh) = node.mesh {
+            let copies = copies(buffers, node, placed.transform);
+            for transform in copies.map_err(|fault| place(placed.node, fault))? {
+                add(mesh, placed.name, transform);
+            }
+        }
+        if let Some(camera) = node.camera.and_then(|index| root.cameras.get(index)) {
+            let numbered = format!("camera{}", scene.cameras.len() + 1);
+            let name = node
+                .name
+                .as_ref()
+                .or(camera.name.as_ref())
+                .unwrap_or(&numbered);
+            let fov = camera.perspective.as_ref().map(|p| p.yfov.to_degrees());
+            let height = 2.0 * camera.orthographic.ymag.abs();
+            let camera = hierarchy::camera(hierarchy::short(name), placed.transform, fov, height);
+            scene.cameras.extend(camera);
+        }
+    }
+    // A library of meshes, with no nodes to place them.
+    if root.nodes.is_empty() {
+        for (index, mesh) in root.meshes.iter().enumerate() {
+            add(
+                index,
+                mesh.name.as_deref().unwrap_or_default(),
+                DAffine3::IDENTITY,
+            );
+        }
+    }
+    Ok(used)
+}
+
+/// The default scene's nodes, or the first scene's, or else those that have no parent.
+fn roots(root: &Root) -> Parsed<Vec<usize>> {
+    let scene = match root.scene.filter(|_| !root.scenes.is_empty()) {
+        Some(index) => Some(lookup(&root.scenes, index, "scene")?),
+        None => root.scenes.first(),
+    };
+    if let Some(scene) = scene {
+        let exists = |&node: &usize| lookup(&root.nodes, node, "node").map(|_| node);
+        return scene.nodes.iter().map(exists).collect();
+    }
+    let mut is_root = vec![true; root.nodes.len()];
+    for &child in root.nodes.iter().flat_map(|node| &node.children) {
+        is_root[child] = false;
+    }
+    Ok((0..is_root.len()).filter(|&node| is_root[node]).collect())
+}
+
+fn graph_node<'a>(root: &'a Root, node: &'a json::Node) -> Parsed<Node<'a>> {
+    for &child in &node.children {
+        lookup(&root.nodes, child, "node")?;
+    }
+    let mesh = node
+        .mesh
+        .map(|mesh| lookup(&root.meshes, mesh, "mesh"))
+        .transpose()?;
+    let name = node
+        .name
+        .as_ref()
+        .or(mesh.and_then(|mesh| mesh.name.as_ref()));
+    Ok(Node {
+        name: name.map_or("", String::as_str),
+        transform: match node.matrix {
+            Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
+            None => compose(Some(node.translation), node.rotation, node.scale),
+        },
+        children: node.children.clone(),
+        instances: if mesh.is_some() {
+            copy_count(root, node)? as u64
+        } else {
+            0
+        },
+    })
+}
+
+fn compose(
+    translation: Option<[f64; 3]>,
+    rotation: Option<[f64; 4]>,
+    scale: Option<[f64; 3]>,
+) -> DAffine3 {
+    // A rotation that was rounded would otherwise scale unevenly.
+    let rotation = rotation.and_then(|q| glam::DVec4::from(q).try_normalize());
+    DAffine3::from_scale_rotation_translation(
+        scale.map_or(DVec3::ONE, DVec3::from),
+        rotation.map_or(DQuat::IDENTITY, DQuat::from_vec4),
+        translation.map_or(DVec3::ZERO, DVec3::from),
+    )
+}
+
+/// The accessors of translation, rotation and scale by which a node repeats its mesh.
+fn instancing(node: &json::Node) -> [Option<usize>; 3] {
+    let attributes = node.extensions.instancing.as_ref().map(|i| &i.attributes);
+    attributes.map_or([None; 3], |a| [a.translation, a.rotation, a.scale])
+}
+
+fn copy_count(root: &Root, node: &json::Node) -> Parsed<usize> {
+    match instancing(node).into_iter().flatten().next() {
+        Some(accessor) => Ok(lookup(&root.accessors, accessor, "accessor")?.count),
+        None => Ok(1),
+    }
+}
+
+fn copies(buffers: &Buffers, node: &json::Node, transform: DAffine3) -> Parsed<Vec<DAffine3>> {
+    let count = copy_count(buffers.root, node)?;
+    let open = |index: Option<usize>| index.map(|i| Accessor::open(buffers, i, count)).transpose();
+    let [translation, rotation, scale] = instancing(node).map(open);
+    let (translation, rotation, scale) = (translation?, rotation?, scale?);
+    let copy = |i| {
+        let vector = |accessor: &Option<Accessor>| accessor.as_ref().map(|a| a.get(i));
+        let rotation = rotation.as_ref().map(|a| a.get(i));
+        hierarchy::finite(transform * compose(vector(&translation), rotation, vector(&scale)))
+    };
+    (0..count).map(copy).collect()
+}
