@@ -43,11 +43,13 @@ impl Adjacency {
 
     fn matched(mesh: &Mesh) -> Self {
         let (starts, halves) = by_lower_end(mesh);
-        let twins: Vec<_> = (0..halves.len())
-            .into_par_iter()
+        let unmatched = mesh
+            .faces
+            .par_iter()
             .with_min_len(GRAIN)
-            .map(|_| AtomicU32::new(NONE))
-            .collect();
+            .map(|_| [NONE; 3].map(AtomicU32::new));
+        let by_face: Vec<_> = unmatched.collect();
+        let twins = by_face.as_flattened();
         let match_run = |run: usize| {
             let (mut junctions, mut bucket) = (Vec::new(), Vec::new());
             for vertex in run * GRAIN..mesh.positions.len().min((run + 1) * GRAIN) {
@@ -76,9 +78,12 @@ impl Adjacency {
         };
         let runs = (0..mesh.positions.len().div_ceil(GRAIN)).into_par_iter();
         let junctions = runs.flat_map_iter(match_run).collect();
-        let twins: Vec<u32> = twins.into_iter().map(AtomicU32::into_inner).collect();
+
         Self {
-            twins: bytemuck::cast_vec(twins),
+            twins: by_face
+                .into_iter()
+                .map(|twins| twins.map(AtomicU32::into_inner))
+                .collect(),
             junctions,
             borders: Vec::new(),
         }

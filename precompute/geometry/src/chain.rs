@@ -1,6 +1,10 @@
 //! Links segments that share their ends into chains.
 
+use glam::Vec3;
+
 use crate::NONE;
+use crate::sets::Sets;
+use crate::tree::Aabb;
 
 /// A segment's end: twice the segment's index, plus 0 for its first vertex or 1 for its second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -74,4 +78,29 @@ impl Chains {
             .windows(2)
             .map(|run| &self.steps[run[0]..run[1]])
     }
+}
+
+/// For each segment, the diagonal of the box round all the segments that hang together with it.
+pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3]) -> Vec<f32> {
+    if segments.is_empty() {
+        return Vec::new();
+    }
+    let (mut networks, mut first_at) = (Sets::new(segments.len()), vec![NONE; positions.len()]);
+    for (ends, segment) in segments.iter().zip(0..) {
+        for &vertex in ends {
+            let first = &mut first_at[vertex as usize];
+            *first = segment.min(*first);
+            networks.join(*first, segment);
+        }
+    }
+    let (network_of, count) = networks.labels();
+    let mut boxes = vec![Aabb::EMPTY; count];
+    for (ends, &network) in segments.iter().zip(&network_of) {
+        let own = Aabb::of(ends.map(|vertex| positions[vertex as usize].into()));
+        boxes[network as usize] = boxes[network as usize].union(own);
+    }
+    network_of
+        .iter()
+        .map(|&network| boxes[network as usize].size().length())
+        .collect()
 }

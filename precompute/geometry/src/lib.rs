@@ -8,6 +8,7 @@ mod chain;
 mod clusters;
 mod cracks;
 mod creases;
+mod crossings;
 mod findings;
 mod junctions;
 mod layout;
@@ -29,6 +30,7 @@ use drypoint_import::RawMesh;
 use glam::DAffine3;
 
 use crate::adjacency::Adjacency;
+pub use crate::crossings::{seams, self_intersections};
 use crate::findings::{Finding, Findings};
 use crate::mesh::Mesh;
 pub use crate::scene::{Plan, assemble, fingerprint};

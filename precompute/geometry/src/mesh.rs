@@ -11,6 +11,9 @@ const ROUNDING_HEIGHT: f32 = 1e-6;
 /// It must be this much lower than it is long too, so that a small object in a vast scene is kept.
 const ROUNDING_ASPECT: f32 = 1e-4;
 
+/// Adding this and taking it away rounds to 2⁻³⁶, so that -0 and 1e-17 are both 0.
+const SNAP: f64 = 98304.0;
+
 pub struct Mesh<'a> {
     pub raw: &'a RawMesh,
     pub to_mesh: DAffine3,
@@ -97,9 +100,9 @@ impl<'a> Mesh<'a> {
         );
         let (centre, scale) = frame(bounds);
         let shrink = scale.recip();
-        // Adding zero turns -0 into 0.
+
         let place = |(&position, &used): (&DVec3, &bool)| match used {
-            true => ((position - centre) * shrink).as_vec3() + 0.0,
+            true => ((position - centre) * shrink + SNAP - SNAP).as_vec3(),
             false => Vec3::NAN,
         };
         let mut positions: Vec<Vec3> = raw

@@ -5,9 +5,8 @@ use glam::{Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::NONE;
-use crate::chain::{Chains, End};
+use crate::chain::{Chains, End, network_spans};
 use crate::mesh::face_of;
-use crate::sets::Sets;
 use crate::surface::Surface;
 
 /// The cosine of the turn at which a polyline ends. An octagon is a coarse circle; a hexagon has corners.
@@ -101,11 +100,7 @@ impl Polylines {
         let ends: Vec<[u32; 2]> = segments.iter().map(|segment| segment.ends).collect();
         let position = |end: End| positions[end.vertex(&ends) as usize];
         let leaving = |end: End| (position(end.opposite()) - position(end)).normalize_or_zero();
-        let mut networks = Sets::new(segments.len());
         let chains = Chains::new(&ends, |meeting, pairs| {
-            for end in &meeting[1..] {
-                networks.join(meeting[0].segment() as u32, end.segment() as u32);
-            }
             if let [a, b] = *meeting
                 && segments[a.segment()].kinds == segments[b.segment()].kinds
                 && -leaving(a).dot(leaving(b)) > CORNER
@@ -114,19 +109,11 @@ impl Polylines {
             }
         });
         // A short edge of a large shape matters; one of a pinhole does not.
-        let (network_of, count) = networks.labels();
-        let mut boxes = vec![crate::tree::Aabb::EMPTY; count];
-        for (segment, &network) in segments.iter().zip(&network_of) {
-            let own =
-                crate::tree::Aabb::of(segment.ends.map(|vertex| positions[vertex as usize].into()));
-            boxes[network as usize] = boxes[network as usize].union(own);
-        }
+        let spans = network_spans(&ends, positions);
 
         let mut lines = Self::default();
         for chain in chains.iter() {
-            let span = boxes[network_of[chain[0].segment()] as usize]
-                .size()
-                .length();
+            let span = spans[chain[0].segment()];
             let weight = ((span - SPANS[0]) / (SPANS[1] - SPANS[0])).clamp(0.0, 1.0);
             let polyline = lines.polylines.len() as u32;
             lines.polylines.push(Polyline {
@@ -158,6 +145,20 @@ impl Polylines {
             });
         }
         lines
+    }
+
+    pub fn append(&mut self, other: Self) {
+        let (points, polylines) = (self.points.len() as u32, self.polylines.len() as u32);
+        self.points
+            .extend(other.points.iter().map(|&point| LinePoint {
+                polyline: point.polyline + polylines,
+                ..point
+            }));
+        self.polylines
+            .extend(other.polylines.iter().map(|&line| Polyline {
+                first_point: line.first_point + points,
+                ..line
+            }));
     }
 
     pub fn finish(self) -> Lines {

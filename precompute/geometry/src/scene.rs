@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use bytemuck::cast_slice;
-use drypoint_cache::{EntryKey, Instance, Model, Part, Report};
+use drypoint_cache::{EntryKey, Instance, KeyHasher, Model, Part, Report};
 use drypoint_import::{RawMesh, RawScene};
 use glam::{BVec3, DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
@@ -39,13 +39,10 @@ pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
         cast_slice(&mesh.continues_polygon),
         cast_slice(&mesh.colors),
     ];
-    let mut hasher = blake3::Hasher::new();
-    for array in arrays {
-        hasher
-            .update(&(array.len() as u64).to_le_bytes())
-            .update(array);
-    }
-    EntryKey(hasher.finalize().into())
+    arrays
+        .into_iter()
+        .fold(KeyHasher::new("mesh"), KeyHasher::with)
+        .finish()
 }
 
 /// The parts that a scene needs: each mesh once, and once more for each uneven scale that it is

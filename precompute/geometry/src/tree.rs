@@ -1,6 +1,6 @@
 //! A hierarchy of boxes, to find those that overlap.
 
-use glam::Vec3A;
+use glam::{Affine3A, Vec3A};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Aabb {
@@ -37,6 +37,17 @@ impl Aabb {
         Self {
             low: self.low - margin,
             high: self.high + margin,
+        }
+    }
+
+    /// The box round this one when it is moved.
+    #[inline]
+    pub fn moved(&self, transform: &Affine3A) -> Self {
+        let centre = transform.transform_point3a(self.centre());
+        let reach = transform.matrix3.abs() * (self.size() * 0.5);
+        Self {
+            low: centre - reach,
+            high: centre + reach,
         }
     }
 

@@ -1,43 +1,82 @@
 mod contract;
+mod crossings;
+mod mending;
+mod scenes;
 
-use drypoint_geometry::{Params, build};
+use drypoint_cache::{Cluster, Geometry, LineKind, Lines};
+use drypoint_geometry::{Built, Params, build};
 use drypoint_import::RawMesh;
-use glam::DVec3;
+use drypoint_samples::{cuboid, transformed};
+use glam::{DAffine3, DVec3};
 
-#[test]
-fn a_torus_with_mixed_winding_is_closed_and_has_creases_only_when_coarse() {
-    for (steps, creased) in [(5, true), (200, false)] {
-        let point = |i: u32| {
-            let [u, v] = [i / steps, i % steps]
-                .map(|k| f64::from(k) / f64::from(steps) * std::f64::consts::TAU);
-            DVec3::new(
-                (2.0 + v.cos()) * u.cos(),
-                (2.0 + v.cos()) * u.sin(),
-                v.sin(),
-            )
-        };
-        let at = |i: u32, du: u32, dv: u32| (i / steps + du) % steps * steps + (i + dv) % steps;
-        let quad = |i| {
-            [
-                [i, at(i, 1, 0), at(i, 1, 1)],
-                [i, at(i, 0, 1), at(i, 1, 1)],
-                [i, at(i, 1, 1), at(i, 0, 1)],
-            ]
-        };
-        let mesh = RawMesh {
-            positions: (0..steps * steps).map(point).collect(),
-            triangles: (0..steps * steps).flat_map(quad).collect(),
-            ..RawMesh::default()
-        };
-        let geometry = build(&mesh, &Params::default()).geometry;
-        contract::check(&geometry);
-        assert_eq!(geometry.faces.len() as u32, 2 * steps * steps);
-        assert!(
-            geometry
-                .clusters
-                .iter()
-                .all(|cluster| cluster.flags & 1 == 1)
-        );
-        assert_eq!(!geometry.lines.points.is_empty(), creased);
+fn built_with(mesh: &RawMesh, crease_angle: Option<f32>) -> Built {
+    let built = build(mesh, &Params { crease_angle });
+    contract::check(&built.geometry);
+    built
+}
+
+fn built(mesh: &RawMesh) -> Built {
+    built_with(mesh, None)
+}
+
+fn cube() -> RawMesh {
+    cuboid(DVec3::ONE)
+}
+
+fn moved(mesh: &RawMesh, by: [f64; 3]) -> RawMesh {
+    transformed(mesh, DAffine3::from_translation(by.into()))
+}
+
+fn mesh_of(positions: &[[f64; 3]], triangles: &[[u32; 3]]) -> RawMesh {
+    RawMesh {
+        positions: positions.iter().map(|&position| position.into()).collect(),
+        triangles: triangles.to_vec(),
+        ..RawMesh::default()
+    }
+}
+
+/// The length of the lines of a kind, with the scale of `transform`.
+fn length_of(lines: &Lines, kind: LineKind, transform: DAffine3) -> f64 {
+    let polylines = lines
+        .polylines
+        .iter()
+        .filter(|polyline| polyline.kinds.contains(kind));
+    polylines
+        .map(|polyline| f64::from(polyline.length))
+        .sum::<f64>()
+        * transform.matrix3.x_axis.length()
+}
+
+/// In the mesh's own units.
+fn length(built: &Built, kind: LineKind) -> f64 {
+    length_of(&built.geometry.lines, kind, built.to_mesh)
+}
+
+fn found(built: &Built, what: &str) -> u64 {
+    built.findings.get(what).copied().unwrap_or(0)
+}
+
+fn is_closed(geometry: &Geometry) -> bool {
+    geometry
+        .clusters
+        .iter()
+        .all(|cluster| cluster.flags & Cluster::CLOSED != 0)
+}
+
+#[track_caller]
+fn assert_near(value: f64, expected: f64, share: f64) {
+    assert!(
+        (value - expected).abs() <= share * expected.abs(),
+        "{value} is not within {share} of {expected}"
+    );
+}
+
+/// Numbers from -1 to 1 that depend only on `seed`.
+fn noise(mut seed: u64) -> impl FnMut() -> f64 {
+    move || {
+        seed = seed
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
+        (seed >> 11) as f64 / (1u64 << 52) as f64 - 1.0
     }
 }

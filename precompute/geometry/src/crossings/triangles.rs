@@ -1,0 +1,148 @@
+//! Where two faces pass through each other: the overlap of the spans in which each meets the other's
+//! plane (Möller 1997), with rules for faces that only touch.
+
+use drypoint_cache::{Geometry, HalfEdge};
+use glam::{Affine3A, Vec3A};
+
+use crate::tree::Aabb;
+
+/// The cosine within which faces lie flush, as do two tessellations of a shaft and its bore.
+const FLUSH: f32 = 0.975;
+/// A crossing this many margins from a crease or border, and along it, would only double that line.
+const BESIDE: f32 = 12.0;
+
+#[inline]
+pub fn corners(geometry: &Geometry, face: u32) -> [Vec3A; 3] {
+    let (vertices, [a, b, c]) = (&*geometry.vertices, geometry.faces[face as usize].corners);
+    [a, b, c].map(|corner| vertices[corner as usize].position.into())
+}
+
+/// A part as seen in the coordinates in which crossings are found.
+#[derive(Clone, Copy)]
+pub struct Placed<'a> {
+    pub geometry: &'a Geometry,
+    pub transform: Option<&'a Affine3A>,
+}
+
+impl Placed<'_> {
+    #[inline]
+    pub fn corners(&self, face: u32) -> [Vec3A; 3] {
+        let corners = corners(self.geometry, face);
+        self.transform.map_or(corners, |transform| {
+            corners.map(|corner| transform.transform_point3a(corner))
+        })
+    }
+
+    pub fn triangle(&self, face: u32) -> Triangle {
+        let corners @ [a, b, c] = self.corners(face);
+        let is_mirrored = self
+            .transform
+            .is_some_and(|transform| transform.matrix3.determinant() < 0.0);
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        Triangle {
+            corners,
+            bounds: Aabb::of(corners),
+            normal: if is_mirrored { -normal } else { normal },
+            face,
+        }
+    }
+}
+
+pub struct Triangle {
+    pub corners: [Vec3A; 3],
+    pub bounds: Aabb,
+    pub normal: Vec3A,
+    pub face: u32,
+}
+
+impl Triangle {
+    /// Zero within `margin` of the plane.
+    #[inline]
+    fn height_of(&self, point: Vec3A, margin: f32) -> f32 {
+        let height = (point - self.corners[0]).dot(self.normal);
+        if height.abs() <= margin { 0.0 } else { height }
+    }
+
+    /// The span in which the surface passes through another face's plane here, if it does.
+    #[inline]
+    fn span_through(&self, part: &Placed, plane: &Self, margin: f32) -> Option<[Vec3A; 2]> {
+        let heights @ [a, b, c] = self.corners.map(|corner| plane.height_of(corner, margin));
+        let lowest = a.min(b).min(c);
+        if a.max(b).max(c) <= 0.0 || lowest > 0.0 {
+            return None;
+        }
+        if lowest == 0.0 {
+            // An edge in the plane counts if the surface runs smoothly on to the other side.
+            let edge =
+                (0..3).find(|&edge| heights[edge] == 0.0 && heights[(edge + 1) % 3] == 0.0)?;
+            if part.geometry.faces[self.face as usize].is_sharp(edge) {
+                return None;
+            }
+            let twin: HalfEdge = part.geometry.twins[self.face as usize][edge];
+            let beyond = part.corners(twin.face().0)[(twin.edge() + 2) % 3];
+            return (plane.height_of(beyond, margin) < 0.0)
+                .then(|| [self.corners[edge], self.corners[(edge + 1) % 3]]);
+        }
+        let mut points = (0..3).filter_map(|this| {
+            let next = (this + 1) % 3;
+            if heights[this] == 0.0 {
+                return Some(self.corners[this]);
+            }
+            // From the lower end, so that both faces at an edge get the very same point.
+            let [low, high] = if heights[this] < 0.0 {
+                [this, next]
+            } else {
+                [next, this]
+            };
+            let (below, above) = (heights[low], heights[high]);
+            (below < 0.0 && above > 0.0)
+                .then(|| self.corners[low].lerp(self.corners[high], below / (below - above)))
+        });
+        Some([points.next()?, points.next()?])
+    }
+
+    fn has_line_along(&self, part: &Placed, [from, to]: [Vec3A; 2], reach: f32) -> bool {
+        let face = part.geometry.faces[self.face as usize];
+        (0..3).filter(|&edge| face.is_sharp(edge)).any(|edge| {
+            let start = self.corners[edge];
+            let direction = (self.corners[(edge + 1) % 3] - start).normalize();
+            let [a, b] = [from, to].map(|point| (point - start).cross(direction));
+            a.length().max(b.length()) < reach && a.distance(b) < 0.2 * from.distance(to)
+        })
+    }
+}
+
+/// The segment along which two faces cross. Points within `margin` of a plane are on it.
+#[inline]
+pub fn crossing(parts: &[Placed; 2], [a, b]: [&Triangle; 2], margin: f32) -> Option<[Vec3A; 2]> {
+    if a.normal.dot(b.normal).abs() > FLUSH {
+        return None;
+    }
+    let spans = [
+        a.span_through(&parts[0], b, margin)?,
+        b.span_through(&parts[1], a, margin)?,
+    ];
+    let direction = a.normal.cross(b.normal);
+    let is_before = |from: Vec3A, to: Vec3A| (to - from).dot(direction) > 0.0;
+    let [first, second] = spans.map(|[from, to]| {
+        if is_before(from, to) {
+            [from, to]
+        } else {
+            [to, from]
+        }
+    });
+    let from = if is_before(first[0], second[0]) {
+        second[0]
+    } else {
+        first[0]
+    };
+    let to = if is_before(first[1], second[1]) {
+        first[1]
+    } else {
+        second[1]
+    };
+    let is_new = |(triangle, part): (&Triangle, &Placed)| {
+        !triangle.has_line_along(part, [from, to], BESIDE * margin)
+    };
+    (is_before(from, to) && [a, b].into_iter().zip(parts).all(is_new)).then_some([from, to])
+}
