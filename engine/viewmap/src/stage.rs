@@ -1,6 +1,6 @@
 //! A model set before a camera: its instances in view space, and the tolerances of the view.
 
-use drypoint_cache::{Face, FaceId, Geometry, InstanceId, Model};
+use drypoint_cache::{Face, FaceId, Geometry, InstanceId, Model, Part};
 use drypoint_scene::View;
 use glam::{DAffine3, DVec2, DVec3};
 
@@ -105,7 +105,12 @@ impl Stage {
 
     #[inline]
     pub fn geometry(&self, id: InstanceId) -> &Geometry {
-        &self.model.parts[self.model.instances[id.index()].part].geometry
+        &self.part(id).geometry
+    }
+
+    #[inline]
+    pub fn part(&self, id: InstanceId) -> &Part {
+        &self.model.parts[self.model.instances[id.index()].part]
     }
 
     /// A face and its corners in view space.

@@ -61,7 +61,7 @@ fn jobs<'a>(stage: &'a Stage, occluders: &'a Occluders, options: &Options) -> Ve
     };
     let intersections = options.lines.contains(LineKind::Intersection);
     for instance in stage.instances_on_page() {
-        let part = &stage.model.parts[stage.model.instances[instance.index()].part];
+        let part = stage.part(instance);
         let crossing = part.intersections.as_ref().filter(|_| intersections);
         for lines in std::iter::once(&part.geometry.lines).chain(crossing) {
             add(instance, lines, 0..lines.points.len());

@@ -13,15 +13,20 @@ pub(crate) struct Surface<'a> {
     pub faces: &'a [Face],
     pub twins: &'a [[HalfEdge; 3]],
     pub clusters: &'a [Cluster],
+    /// A shell that passes through itself may show its inside, so this needs proof that none does.
+    hides_its_inside: bool,
 }
 
 impl<'a> Surface<'a> {
     pub fn new(stage: &'a Stage, instance: InstanceId) -> Self {
-        let geometry = stage.geometry(instance);
+        let (part, placement) = (stage.part(instance), stage.placement(instance));
+        let geometry = &part.geometry;
+        let is_embedded = part.intersections.as_ref().is_some_and(|lines| lines.points.is_empty());
         Self {
             stage,
             instance,
-            placement: stage.placement(instance),
+            placement,
+ hides_its_inside: is_embedded && placement.seen_from_outside,
             vertices: &geometry.vertices,
             faces: &geometry.faces,
             twins: &geometry.twins,
@@ -89,7 +94,7 @@ impl<'a> Surface<'a> {
     /// Whether only the fronts of a cluster's faces can be seen.
     #[inline]
     pub fn is_solid(&self, cluster: &Cluster) -> bool {
-        self.placement.seen_from_outside && cluster.flags & Cluster::CLOSED != 0
+        self.hides_its_inside && cluster.flags & Cluster::CLOSED != 0
     }
 
     pub fn cluster_of(&self, face: FaceId) -> &'a Cluster {

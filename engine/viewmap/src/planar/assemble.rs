@@ -117,7 +117,7 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
         (half_edge != HalfEdge::NONE).then(|| faces[half_edge.face().index()].material)
     };
     let has_materials = || {
-        stage.model.parts[stage.model.instances[a.nature.instance.index()].part]
+        stage.part(a.nature.instance)
             .materials
             .len()
             > 1

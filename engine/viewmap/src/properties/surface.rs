@@ -55,8 +55,7 @@ impl ViewMap {
 
     /// An index into the model's materials, if the face has one.
     pub fn material_index(&self, place: Place) -> Option<usize> {
-        let instance = &self.model().instances[self.instance_at(place).index()];
-        let part = &self.model().parts[instance.part];
+        let part = self.stage.part(self.instance_at(place));
         let face = part.geometry.faces[self.face(place)?.index()];
         let index = *part.materials.get(usize::from(face.material))? as usize;
         (index < self.model().materials.len()).then_some(index)
