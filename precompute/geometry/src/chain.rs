@@ -80,20 +80,23 @@ impl Chains {
     }
 }
 
-/// For each segment, the diagonal of the box round all the segments that hang together with it.
-pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3]) -> Vec<f32> {
-    if segments.is_empty() {
-        return Vec::new();
-    }
-    let (mut networks, mut first_at) = (Sets::new(segments.len()), vec![NONE; positions.len()]);
+/// Numbers the sets of segments that hang together: each segment's, and how many there are.
+pub fn networks(segments: &[[u32; 2]], vertex_count: usize) -> (Vec<u32>, usize) {
+    let mut sets = Sets::new(segments.len());
+    let mut first_at = vec![NONE; if segments.is_empty() { 0 } else { vertex_count }];
     for (ends, segment) in segments.iter().zip(0..) {
         for &vertex in ends {
             let first = &mut first_at[vertex as usize];
             *first = segment.min(*first);
-            networks.join(*first, segment);
+            sets.join(*first, segment);
         }
     }
-    let (network_of, count) = networks.labels();
+    sets.labels()
+}
+
+/// For each segment, the diagonal of the box round its network.
+pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3]) -> Vec<f32> {
+    let (network_of, count) = networks(segments, positions.len());
     let mut boxes = vec![Aabb::EMPTY; count];
     for (ends, &network) in segments.iter().zip(&network_of) {
         let own = Aabb::of(ends.map(|vertex| positions[vertex as usize].into()));

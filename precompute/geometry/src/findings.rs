@@ -16,6 +16,7 @@ pub enum Finding {
     TwistedEdges,
     BorderEdges,
     CreaseEdges,
+    SmoothedEdges,
 }
 
 impl Finding {
@@ -33,6 +34,7 @@ impl Finding {
             Self::TwistedEdges => "edges where no winding agrees",
             Self::BorderEdges => "border edges",
             Self::CreaseEdges => "crease edges",
+            Self::SmoothedEdges => "steep edges taken as noise or as steps of a curve",
         }
     }
 }

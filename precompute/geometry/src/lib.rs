@@ -4,6 +4,7 @@
 //! of threads.
 
 mod adjacency;
+mod boundaries;
 mod chain;
 mod clusters;
 mod cracks;
@@ -16,9 +17,11 @@ mod mesh;
 mod orient;
 mod patches;
 mod polylines;
+mod profile;
 mod scene;
 mod sets;
 mod surface;
+mod tangents;
 mod tree;
 mod vertices;
 mod weld;
@@ -71,7 +74,9 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
     }
     let mut surface = Surface::new(mesh, adjacency, &mut findings);
     creases::mark(&mut surface, params, &mut findings);
+    boundaries::mark(&mut surface, creases::limit(params));
     patches::mark(&mut surface);
+    tangents::mark(&mut surface);
     Built {
         to_mesh: surface.mesh.to_mesh,
         geometry: layout::lay_out(surface),

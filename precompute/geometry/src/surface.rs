@@ -5,7 +5,7 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::adjacency::Adjacency;
-use crate::mesh::{Mesh, face_of, select};
+use crate::mesh::{Mesh, face_of, next, previous, select};
 use crate::sets::Sets;
 use crate::{Finding, Findings, GRAIN, NONE, junctions, orient};
 
@@ -33,6 +33,11 @@ pub struct Surface<'a> {
     pub flags: Vec<u16>,
     /// For each face, whether it is in a closed, outward-facing shell.
     pub closed: Vec<bool>,
+    /// For each face, its body: the faces that hang together with it by any edges.
+    bodies: Vec<u32>,
+    pub body_count: usize,
+    /// For each body, whether it was scanned or sculpted rather than designed.
+    pub is_freeform: Vec<bool>,
     pub borders: Vec<u32>,
     /// The half-edges of each edge that has several, but not just two that run opposite ways.
     pub junctions: Vec<Vec<u32>>,
@@ -73,6 +78,14 @@ impl<'a> Surface<'a> {
                 twin => solids.join(shell, shells.of_face[face_of(twin)]),
             }
         }
+        let mut bodies = Sets::new(shells.volumes.len());
+        for pair in junctions.iter().flat_map(|junction| junction.windows(2)) {
+            bodies.join(
+                shells.of_face[face_of(pair[0])],
+                shells.of_face[face_of(pair[1])],
+            );
+        }
+        let (body_of_shell, body_count) = bodies.labels();
         let (solid_of_shell, count) = solids.labels();
         let mut volumes = vec![0.0; count];
         for (&solid, volume) in solid_of_shell.iter().zip(shells.volumes) {
@@ -98,6 +111,13 @@ impl<'a> Surface<'a> {
                 .map(facet)
                 .collect(),
             closed: shells.of_face.iter().map(is_closed).collect(),
+            bodies: shells
+                .of_face
+                .into_iter()
+                .map(|shell| body_of_shell[shell as usize])
+                .collect(),
+            body_count,
+            is_freeform: vec![false; body_count],
             marked: Vec::new(),
             mesh,
             twins,
@@ -127,6 +147,42 @@ impl<'a> Surface<'a> {
     #[inline]
     pub fn is_sharp(&self, half: u32) -> bool {
         self.flags[face_of(half)] & Face::SHARP_EDGE << (half % 3) != 0
+    }
+
+    /// The angle between the normals at an edge that has a twin, in degrees: positive where convex.
+    pub fn bend(&self, half: u32) -> f32 {
+        let [a, b] = [half, self.twin(half)].map(|half| self.normal(face_of(half)));
+        let sine = a.cross(b).dot(self.mesh.along(half).normalize());
+        sine.atan2(a.dot(b)).to_degrees()
+    }
+
+    pub fn body(&self, half: u32) -> usize {
+        self.bodies[face_of(half)] as usize
+    }
+
+    /// The half-edges with twins that leave the same vertex as `half`, which has one, creases or not.
+    pub fn edges_around(&self, half: u32) -> impl Iterator<Item = u32> {
+        let (mut at, mut is_back) = (half, false);
+        std::iter::from_fn(move || {
+            let this = Some(at).filter(|&at| at != NONE)?;
+            if !is_back {
+                at = next(self.twin(this));
+                if at == half {
+                    at = NONE;
+                } else if self.twin(at) == NONE {
+                    (at, is_back) = (self.twin(previous(half)), true);
+                }
+            } else {
+                at = self.twin(previous(this));
+            }
+            Some(this)
+        })
+    }
+
+    /// Whether a crease or a border passes through the vertex that `half` leaves. It has a twin.
+    pub fn is_on_sharp_edge(&self, half: u32) -> bool {
+        self.edges_around(half)
+            .any(|half| self.is_sharp(half) || self.is_sharp(previous(half)))
     }
 
     /// The lower half-edge of each pair of twins that passes `test`, in order.

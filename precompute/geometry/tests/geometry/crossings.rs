@@ -144,9 +144,5 @@ fn a_rough_scan_has_no_crumbs() {
     for position in mesh.positions.iter_mut().step_by(37) {
         *position += DVec3::new(random(), random(), random()) * 0.03;
     }
-    assert!(
-        self_intersections(&built_with(&mesh, Some(180.0)).geometry)
-            .points
-            .is_empty()
-    );
+    assert!(self_intersections(&built(&mesh).geometry).points.is_empty());
 }

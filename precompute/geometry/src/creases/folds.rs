@@ -1,0 +1,207 @@
+//! Tells designed folds from noise by how they meet.
+//!
+//! A designed crease runs on at a steady angle through a calm surface, or ends at a corner with others.
+//! Noise dangles, zigzags and varies, among edges nearly as sharp. Vertices that merely divide a
+//! straight fold are passed over, so subdividing a mesh changes no verdict.
+
+use glam::Vec3A;
+
+use crate::chain::{Chains, End};
+use crate::mesh::face_of;
+use crate::surface::Surface;
+
+/// The cosine of the sharpest turn through which a fold runs on.
+pub const RUNS_ON: f32 = 0.64;
+/// The cosine within which two directions are one, but for rounding.
+const SAME: f32 = 0.999_99;
+
+/// An edge that is bent enough to be a crease.
+#[derive(Clone, Copy)]
+pub struct Fold {
+    pub half: u32,
+    /// In degrees, positive where convex.
+    pub bend: f32,
+    pub length: f32,
+    /// The mean of the verdicts on its ends: 1 for tidy, 0 for untidy.
+    pub tidiness: f32,
+    pub dangles: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Joint {
+    /// The middle of a straight fold.
+    Straight,
+    Tidy,
+    Untidy,
+    Dangling,
+}
+
+pub struct Folds {
+    pub folds: Vec<Fold>,
+    pub ends: Vec<[u32; 2]>,
+    /// For each end of each fold.
+    pub joints: Vec<[Joint; 2]>,
+    /// Linked wherever a fold runs on at much the same angle.
+    pub chains: Chains,
+}
+
+impl Folds {
+    /// `halves` are the edges that bend by more than `limit` degrees.
+    pub fn new(surface: &Surface, halves: &[u32], limit: f32) -> Self {
+        let mesh = &surface.mesh;
+        let fold = |&half: &u32| Fold {
+            half,
+            bend: surface.bend(half),
+            length: mesh.along(half).length(),
+            tidiness: 0.0,
+            dangles: false,
+        };
+        let mut folds: Vec<Fold> = halves.iter().map(fold).collect();
+        let ends: Vec<[u32; 2]> = halves.iter().map(|&half| mesh.ends(half)).collect();
+        let mut joints = vec![[Joint::Dangling; 2]; folds.len()];
+        let mut arms = Vec::new();
+        let chains = Chains::new(&ends, |meeting, pairs| {
+            if meeting.len() == 1 {
+                return;
+            }
+            arms.clear();
+            arms.extend(
+                meeting
+                    .iter()
+                    .map(|&end| Arm::new(surface, &folds[end.segment()], end)),
+            );
+            let joint = judge(surface, &arms, limit);
+            for end in meeting {
+                joints[end.segment()][end.side()] = joint;
+            }
+            link_straightest(&arms, pairs);
+        });
+        for chain in chains.iter() {
+            let joint = |end: End| joints[end.segment()][end.side()];
+            for run in chain.split_inclusive(|end| joint(end.opposite()) != Joint::Straight) {
+                let verdicts = [joint(run[0]), joint(run[run.len() - 1].opposite())];
+                let tidy = verdicts
+                    .iter()
+                    .filter(|&&verdict| matches!(verdict, Joint::Tidy | Joint::Straight))
+                    .count();
+                for end in run {
+                    let fold = &mut folds[end.segment()];
+                    (fold.tidiness, fold.dangles) =
+                        (tidy as f32 / 2.0, verdicts.contains(&Joint::Dangling));
+                }
+            }
+        }
+        Self {
+            folds,
+            ends,
+            joints,
+            chains,
+        }
+    }
+
+    /// The share of each group's length that is tidy, or 1 if it has none.
+    pub fn tidiness_by(&self, count: usize, group: impl Fn(usize) -> usize) -> Vec<f32> {
+        let mut sums = vec![[f64::MIN_POSITIVE; 2]; count];
+        for (index, fold) in self.folds.iter().enumerate() {
+            let sum = &mut sums[group(index)];
+            *sum = [
+                sum[0] + f64::from(fold.length * fold.tidiness),
+                sum[1] + f64::from(fold.length),
+            ];
+        }
+        sums.iter().map(|[tidy, all]| (tidy / all) as f32).collect()
+    }
+}
+
+/// A fold as seen from one of its ends.
+struct Arm {
+    end: End,
+    /// The half-edge that leaves the vertex.
+    half: u32,
+    direction: Vec3A,
+    bend: f32,
+}
+
+impl Arm {
+    fn new(surface: &Surface, fold: &Fold, end: End) -> Self {
+        let half = if end.side() == 0 {
+            fold.half
+        } else {
+            surface.twin(fold.half)
+        };
+        Self {
+            end,
+            half,
+            direction: surface.mesh.along(half) / fold.length,
+            bend: fold.bend,
+        }
+    }
+
+    /// The cosine of the turn from this arm into another.
+    fn turn_into(&self, other: &Self) -> f32 {
+        -self.direction.dot(other.direction)
+    }
+
+    /// As a share of the greater bend.
+    fn change_to(&self, other: &Self) -> f32 {
+        (self.bend - other.bend).abs() / self.bend.abs().max(other.bend.abs())
+    }
+}
+
+fn judge(surface: &Surface, arms: &[Arm], limit: f32) -> Joint {
+    // The sharpest of the other edges here, as a share of the faintest fold.
+    let unrest = || {
+        let cos_limit = limit.to_radians().cos();
+        let others = surface
+            .edges_around(arms[0].half)
+            .map(|half| surface.cos_bend(half));
+        let sharpest = others
+            .filter(|&cos_bend| cos_bend >= cos_limit)
+            .fold(1.0, f32::min);
+        sharpest.acos().to_degrees() / arms.iter().map(|arm| arm.bend.abs()).fold(180.0, f32::min)
+    };
+    let is_tidy = match arms {
+        [a, b] if a.turn_into(b) > SAME && a.change_to(b) < 0.01 => return Joint::Straight,
+        [a, b] => {
+            let shares_plane = |a: &Arm, b: &Arm| {
+                surface
+                    .normal(face_of(a.half))
+                    .dot(surface.normal(face_of(surface.twin(b.half))))
+                    > 0.999_999
+            };
+            let runs_on = a.turn_into(b) > RUNS_ON;
+            a.change_to(b) < 0.002
+                || runs_on && (shares_plane(a, b) || shares_plane(b, a))
+                || runs_on && a.change_to(b) < 0.15 && unrest() < 0.35
+        }
+        _ => {
+            // Where every edge is steep, as in the folds of a coarse scan, calm proves nothing.
+            let is_regular = || {
+                arms.windows(2)
+                    .any(|pair| pair[0].change_to(&pair[1]) < 0.002)
+            };
+            arms.iter().any(|arm| (arm.bend.abs() - 90.0).abs() < 0.1)
+                || (arms.len() <= 4 || is_regular()) && unrest() < 0.2
+        }
+    };
+    if is_tidy { Joint::Tidy } else { Joint::Untidy }
+}
+
+/// Pairs the arms that are each other's straightest way on, at much the same angle.
+fn link_straightest(arms: &[Arm], pairs: &mut Vec<[End; 2]>) {
+    // The tip of a fluted cone has no way on, and would cost its arms squared.
+    let arms = &arms[..arms.len().min(16)];
+    let way_on = |from: &Arm| {
+        let ways = arms.iter().filter(|to| {
+            from.turn_into(to) > RUNS_ON && (arms.len() == 2 || from.change_to(to) < 0.3)
+        });
+        ways.max_by_key(|to| from.turn_into(to).to_bits())
+    };
+    for from in arms {
+        if let Some(to) = way_on(from)
+            .filter(|to| from.end < to.end && way_on(to).is_some_and(|back| back.end == from.end))
+        {
+            pairs.push([from.end, to.end]);
+        }
+    }
+}
