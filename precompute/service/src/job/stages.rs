@@ -149,12 +149,12 @@ impl Job<'_> {
         let parts = model.parts.par_iter_mut();
         let lacking = parts.filter(|part| part.intersections.is_none());
         lacking.try_for_each(|part| {
-            let make = drypoint_cache::Lines::default;
+            let make = || drypoint_geometry::self_intersections(&part.geometry);
             let lines = self.find_or_make(part_key("intersections", part), make);
             lines.map(|lines| part.intersections = Some(lines))
         })?;
         if model.seams.is_none() {
-            let make = drypoint_cache::Seams::default;
+            let make = || drypoint_geometry::seams(model);
             model.seams = Some(self.find_or_make(scene_key("seams", model), make)?);
         }
         Ok(())
