@@ -12,6 +12,17 @@ use crate::{RawInstance, RawMesh, RawScene, hierarchy, limits, polygon, text};
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let file = load(bytes)?;
+    // ufbx clamps such an index, which would join the wrong vertices.
+    let mut warnings = file.metadata.warnings.iter();
+    if let Some(warning) = warnings.find(|w| w.type_ == ufbx::WarningType::IndexClamped) {
+        let element = file.elements.get(warning.element_id as usize);
+        let name = element.map_or("", |element| &element.name);
+        return Err(Fault::item(
+            "mesh",
+            quoted(name),
+            "an index is out of range",
+        ));
+    }
     let mut scene = RawScene {
         format: if file.metadata.ascii {
             "FBX (ASCII)"
@@ -54,7 +65,6 @@ fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
         ignore_embedded: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,
-        index_error_handling: ufbx::IndexErrorHandling::AbortLoading,
         file_format: ufbx::FileFormat::Fbx,
         // So that a camera looks along its own −Z, as in glTF.
         target_camera_axes: ufbx::CoordinateAxes::right_handed_y_up(),

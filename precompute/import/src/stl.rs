@@ -117,7 +117,9 @@ fn read_chunk(mut cursor: Cursor) -> Parsed<(Piece, bool)> {
         } else if is(b"facet") || is(b"outer") || begins(b"solid") || is(b"color") {
             is_closed = false;
             cursor.skip_line();
-        } else if begins(b"endsolid") || is(b"end") {
+        } else if begins(b"endsolid")
+            || (is(b"end") && cursor.word().eq_ignore_ascii_case(b"solid"))
+        {
             is_closed = true;
             cursor.skip_line();
         } else if !is(b"endfacet") && !cursor.rest().is_empty() {

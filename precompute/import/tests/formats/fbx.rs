@@ -1,0 +1,95 @@
+use drypoint_samples::{cuboid, write_fbx};
+use glam::{DVec3, dvec3};
+
+use crate::{assert_refused, parse, signed_areas};
+
+const SCENE: &str = r#"; FBX 7.4.0 project file
+FBXHeaderExtension: {
+FBXVersion: 7400
+}
+GlobalSettings: {
+Properties70: {
+P: "UpAxis", "int", "Integer", "",2
+P: "FrontAxis", "int", "Integer", "",1
+P: "FrontAxisSign", "int", "Integer", "",-1
+P: "UnitScaleFactor", "double", "Number", "",2.54
+}
+}
+Objects: {
+Geometry: 1, "Geometry::dart", "Mesh" {
+Vertices: *12 {
+a: 0,0,0,2,1,0,4,0,0,2,3,0
+}
+PolygonVertexIndex: *4 {
+a: 0,1,2,-4
+}
+}
+Model: 2, "Model::left", "Mesh" {
+}
+Model: 3, "Model::right", "Mesh" {
+Properties70: {
+P: "Lcl Translation", "Lcl Translation", "", "A",10,0,0
+}
+}
+Material: 4, "Material::red", "" {
+Properties70: {
+P: "DiffuseColor", "Color", "", "A",1,0,0
+}
+}
+NodeAttribute: 5, "NodeAttribute::lens", "Camera" {
+Properties70: {
+P: "ApertureMode", "enum", "", "",2
+P: "FieldOfView", "FieldOfView", "", "A",40
+}
+}
+Model: 6, "Model::shot", "Camera" {
+}
+}
+Connections: {
+C: "OO",2,0
+C: "OO",3,0
+C: "OO",6,0
+C: "OO",1,2
+C: "OO",1,3
+C: "OO",4,2
+C: "OO",4,3
+C: "OO",5,6
+}
+"#;
+
+#[test]
+fn a_scene_keeps_its_instances_materials_camera_axes_and_unit() {
+    let scene = parse("a.fbx", SCENE);
+    let instances: Vec<_> = scene
+        .instances
+        .iter()
+        .map(|i| (i.name.as_str(), i.mesh, i.transform.translation))
+        .collect();
+    assert_eq!(
+        instances,
+        [
+            ("left", 0, DVec3::ZERO),
+            ("right", 0, dvec3(10.0, 0.0, 0.0))
+        ]
+    );
+    assert_eq!(signed_areas(&scene), [2.0; 4]);
+    assert_eq!(scene.meshes[0].materials, [0]);
+    assert_eq!(scene.materials[0].color, Some([1.0, 0.0, 0.0, 1.0]));
+    assert_eq!(scene.up.vector(), DVec3::Z);
+    assert!((scene.unit_mm.unwrap() - 25.4).abs() < 1e-9);
+    // An FBX camera looks along its own +X.
+    let camera = &scene.cameras[0];
+    assert!(camera.forward.abs_diff_eq(DVec3::X, 1e-9) && camera.up.abs_diff_eq(DVec3::Y, 1e-9));
+    assert_eq!((camera.name.as_str(), camera.fov), ("shot", Some(40.0)));
+}
+
+#[test]
+fn faults_are_named() {
+    assert_refused(
+        "a.fbx",
+        SCENE.replace("0,1,2,-4", "0,1,9,-4"),
+        &["`dart`", "index"],
+    );
+    let bytes = write_fbx(&cuboid(DVec3::ONE));
+    assert_refused("a.fbx", &bytes[..bytes.len() / 2], &["cut short"]);
+}
