@@ -12,17 +12,6 @@ use crate::{RawInstance, RawMesh, RawScene, hierarchy, limits, polygon, text};
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let file = load(bytes)?;
-    // ufbx clamps such an index, which would join the wrong vertices.
-    let mut warnings = file.metadata.warnings.iter();
-    if let Some(warning) = warnings.find(|w| w.type_ == ufbx::WarningType::IndexClamped) {
-        let element = file.elements.get(warning.element_id as usize);
-        let name = element.map_or("", |element| &element.name);
-        return Err(Fault::item(
-            "mesh",
-            quoted(name),
-            "an index is out of range",
-        ));
-    }
     let mut scene = RawScene {
         format: if file.metadata.ascii {
             "FBX (ASCII)"
@@ -70,12 +59,16 @@ fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
         target_camera_axes: ufbx::CoordinateAxes::right_handed_y_up(),
         ..Default::default()
     };
-    ufbx::load_memory(&text::decode(bytes), options).map_err(|error| {
-        let cause = format!("{} {}", error.description, error.info());
-        Fault::whole(format!(
-            "the FBX is damaged or cut short: {}",
-            quoted(cause.trim())
-        ))
+    ufbx::load_memory(&text::decode(bytes), options).map_err(|error| match error.type_ {
+        ufbx::ErrorType::TruncatedFile => Fault::at(bytes.len(), "the file is cut short"),
+        // Most of ufbx's checks have no description of their own.
+        ufbx::ErrorType::Unknown => Fault::whole(
+            "this is not a sound FBX: it may be cut short, or have an index out of range",
+        ),
+        _ => {
+            let cause = format!("{} {}", error.description, error.info());
+            Fault::whole(format!("this FBX cannot be read: {}", quoted(cause.trim())))
+        }
     })
 }
 

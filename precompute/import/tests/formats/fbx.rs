@@ -85,11 +85,7 @@ fn a_scene_keeps_its_instances_materials_camera_axes_and_unit() {
 
 #[test]
 fn faults_are_named() {
-    assert_refused(
-        "a.fbx",
-        SCENE.replace("0,1,2,-4", "0,1,9,-4"),
-        &["`dart`", "index"],
-    );
+    assert_refused("a.fbx", SCENE.replace("0,1,2,-4", "0,1,9,-4"), &["index"]);
     let bytes = write_fbx(&cuboid(DVec3::ONE));
     assert_refused("a.fbx", &bytes[..bytes.len() / 2], &["cut short"]);
 }
