@@ -23,5 +23,5 @@ pub use kind::{LineKind, LineKinds};
 pub use lines::{LinePoint, Lines, Polyline, Seams};
 pub use model::{FileCamera, Instance, InstanceId, Material, Model, Needs, Part, Report, UpAxis};
 pub use normal::PackedNormal;
-pub use shape::{Curvature, Jet, Level, Saliency, Shape};
+pub use shape::{Blend, Curvature, Jet, Level, Saliency, Shape};
 pub use store::{EntryInfo, Lock, Store, StoreError};

@@ -22,33 +22,46 @@ impl Level {
         f32::from(self.0).exp2()
     }
 
-    /// The two levels to blend for a smoothing of `sigma`, and the share of the wider one.
-    /// `None` where the part has no curvature to show at that scale.
-    pub fn blend(geometry: &Geometry, sigma: f32) -> Option<([Self; 2], f32)> {
-        let finest = (typical_smooth_edge(geometry)? * Self::LEAST_EDGE_SHARE).log2();
-        let wanted = sigma.log2().max(finest).max(-24.0);
-        let lower = wanted.floor();
-        (wanted < Self::WIDEST)
-            .then(|| ([Self(lower as i8), Self(lower as i8 + 1)], wanted - lower))
+    /// The levels that give a smoothing of `sigma` on a part with edges of
+    /// [this length](Geometry::typical_smooth_edge). `None` where no curvature shows at that scale.
+    pub fn blend(edge: f32, sigma: f32) -> Option<Blend> {
+        let wanted = sigma.max(edge * Self::LEAST_EDGE_SHARE).log2().max(-24.0);
+        let fine = wanted.floor();
+        (wanted < Self::WIDEST).then(|| Blend {
+            levels: [Self(fine as i8), Self(fine as i8 + 1)],
+            share: wanted - fine,
+            weight: (Self::WIDEST - wanted).min(1.0),
+        })
     }
 }
 
-/// The geometric mean of a sample of the edges of smooth faces.
-fn typical_smooth_edge(geometry: &Geometry) -> Option<f32> {
-    const SAMPLED_CLUSTERS: usize = 64;
-    let smooth = |cluster: &&Cluster| cluster.flags & Cluster::HAS_SMOOTH != 0;
-    let clusters = geometry.clusters.iter().filter(smooth);
-    let stride = clusters.clone().count().div_ceil(SAMPLED_CLUSTERS).max(1);
-    let (mut sum, mut count) = (0.0, 0.0);
-    for cluster in clusters.step_by(stride) {
-        let faces = &geometry.faces[cluster.first_face as usize..][..cluster.face_count as usize];
-        for face in faces.iter().filter(|face| !face.is_faceted()).step_by(16) {
-            let [a, b, c] = face.corners.map(|v| geometry.vertices[v as usize].position);
-            sum += ((a.distance(b) + b.distance(c) + c.distance(a)) / 3.0).log2();
-            count += 1.0;
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Blend {
+    pub levels: [Level; 2],
+    /// Of the wider level.
+    pub share: f32,
+    /// Falls from 1 to 0 as the part becomes too small for curvature lines.
+    pub weight: f32,
+}
+
+impl Geometry {
+    /// The geometric mean of a sample of the edges of smooth faces.
+    pub fn typical_smooth_edge(&self) -> Option<f32> {
+        const SAMPLED_CLUSTERS: usize = 64;
+        let smooth = |cluster: &&Cluster| cluster.flags & Cluster::HAS_SMOOTH != 0;
+        let clusters = self.clusters.iter().filter(smooth);
+        let stride = clusters.clone().count().div_ceil(SAMPLED_CLUSTERS).max(1);
+        let (mut sum, mut count) = (0.0, 0.0);
+        for cluster in clusters.step_by(stride) {
+            let faces = &self.faces[cluster.first_face as usize..][..cluster.face_count as usize];
+            for face in faces.iter().filter(|face| !face.is_faceted()).step_by(16) {
+                let [a, b, c] = face.corners.map(|v| self.vertices[v as usize].position);
+                sum += ((a.distance(b) + b.distance(c) + c.distance(a)) / 3.0).log2();
+                count += 1.0;
+            }
         }
+        (count > 0.0).then(|| (sum / count).exp2())
     }
-    (count > 0.0).then(|| (sum / count).exp2())
 }
 
 /// The surface's second- and third-order shape at one [`Level`].
@@ -77,6 +90,9 @@ pub struct Jet {
 impl Jet {
     /// No axis or diagonal, so that no modelled surface faces it exactly.
     pub const REFERENCE: Vec3 = Vec3::new(0.2673, 0.5917, 0.7606);
+    /// A curvature line across which the surface turns by this many radians in one sigma has
+    /// importance one half.
+    pub const MIDDLE_TURN: f32 = 0.25;
 
     /// The directions θ = 0 and θ = 90° at a vertex. They follow its unsmoothed normal, so the
     /// jets of two levels can be blended number by number.

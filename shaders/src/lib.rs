@@ -5,11 +5,12 @@
 //! [`shared!`] is also a GLSL header: list it in `HEADERS`, and `#include <name>` it.
 
 pub mod marks;
+pub mod passes;
 pub mod shared;
 pub mod source;
 
 /// The generated headers, by name.
-const HEADERS: &[(&str, Header)] = &[("marks", marks::glsl)];
+const HEADERS: &[(&str, Header)] = &[("passes", passes::glsl), ("marks", marks::glsl)];
 type Header = fn() -> String;
 
 const SPIRV: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));

@@ -1,1 +1,20 @@
 //! The real-time passes of importance-based line drawing.
+//!
+//! Ask [`needs`] which stages a drawing uses, upload the model as a [`GpuModel`], and
+//! [`Renderer::draw`] it. `passes.rs` is the frame itself.
+
+mod frame;
+mod look;
+mod model;
+mod passes;
+mod pipelines;
+mod renderer;
+mod scale;
+mod traced;
+mod workspace;
+
+pub use look::{Focus, Knob, Look, Show};
+pub use model::GpuModel;
+pub use pipelines::Route;
+pub use renderer::{FrameStats, Renderer};
+pub use scale::needs;

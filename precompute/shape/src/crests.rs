@@ -9,8 +9,6 @@ use rayon::prelude::*;
 
 /// Radians that the surface must turn across a line, in one sigma, for the line to be kept at all.
 const LEAST_TURN: f32 = 0.02;
-/// The turn that gives half the greatest importance. `fields.glsl` weighs its lines likewise.
-const MIDDLE_TURN: f32 = 0.25;
 /// A shorter line, in sigmas, is noise at its scale.
 const LEAST_LENGTH: f32 = 3.0;
 
@@ -245,5 +243,5 @@ impl Tracer<'_> {
 
 fn importance(turn: f32, saliency: f32) -> f32 {
     let weighted = turn * (0.5 + saliency);
-    weighted / (weighted + MIDDLE_TURN)
+    weighted / (weighted + Jet::MIDDLE_TURN)
 }

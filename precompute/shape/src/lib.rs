@@ -35,6 +35,7 @@ pub fn usual_levels(geometry: &Geometry) -> Vec<Level> {
     let [low, high] = geometry.bounds.map(Vec3::from);
     // A fitted view shows about three quarters of the box's diagonal.
     let pixel = 0.75 * low.distance(high) / 1080.0;
-    let blend = Level::blend(geometry, Level::USUAL_PIXELS * pixel);
-    blend.map_or_else(Vec::new, |(levels, _)| levels.to_vec())
+    let edge = geometry.typical_smooth_edge();
+    let blend = edge.and_then(|edge| Level::blend(edge, Level::USUAL_PIXELS * pixel));
+    blend.map_or_else(Vec::new, |blend| blend.levels.to_vec())
 }

@@ -1,0 +1,314 @@
+//! What the host works out for each frame: the look in pixels, and each instance in this view.
+
+use drypoint_cache::{Blend, LineKind, LineKinds};
+use drypoint_scene::View;
+use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
+use glam::{BVec3, DMat4, DVec3, DVec4, UVec2, Vec2, Vec4};
+
+use crate::model::{LineRun, PartPlace, ShapePlace};
+use crate::scale::Zoom;
+use crate::{GpuModel, Look};
+
+// Lengths in units: pixels of a 1080p picture.
+const SAMPLE_SPACING: f32 = 1.5;
+/// The paper averages density over 8 or 16 pixels; the filter doubles this.
+const DENSITY_CELL: f32 = 8.0;
+/// An isolated line's width, which is α s / β in eq. 5.
+const PEN: f32 = 2.3;
+/// β of eq. 5.
+const CROWDING: f32 = 0.8;
+const REACH: f32 = 5.6;
+const LEAST_LENGTH: f32 = 22.0;
+const TAPER: f32 = 14.0;
+/// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
+const FULL_STEP: f64 = 0.012;
+/// The share of importance that is lost far from the focus.
+const FOCUS_LOSS: f32 = 0.6;
+
+/// The families that are drawn from the cached polylines when `kinds` are asked for.
+fn cached_kinds(kinds: LineKinds) -> LineKinds {
+    // A crease is a contour too wherever the surface folds away at it.
+    if kinds.contains(LineKind::Contour) {
+        kinds | LineKind::Crease.into()
+    } else {
+        kinds
+    }
+}
+
+/// The map from view space to clip space.
+#[derive(Clone, Copy)]
+pub(crate) struct Lens {
+    view: View,
+    to_clip: DMat4,
+    near: f64,
+    /// The depths of the nearest and farthest corners of the model's box.
+    depths: [f64; 2],
+    /// The depth at which closeness is 0 in a parallel view, and at which w is 1 in perspective.
+    far: f64,
+}
+
+impl Lens {
+    pub fn new(view: &View, bounds: [DVec3; 2]) -> Self {
+        let corners = (0..8).map(|k| {
+            let upper = BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0);
+            view.to_view(DVec3::select(upper, bounds[1], bounds[0])).z
+        });
+        let depths = corners.fold([f64::MAX, f64::MIN], |[low, high], z| {
+            [low.min(z), high.max(z)]
+        });
+        let margin = 0.01 * bounds[0].distance(bounds[1]).max(f64::MIN_POSITIVE);
+        let near = view
+            .near(bounds)
+            .max(depths[0] - margin)
+            .max(f64::MIN_POSITIVE);
+        let far = depths[1].max(near) + margin;
+        let (focal, centre) = (view.focal, view.centre);
+        let to_clip = if view.is_perspective() {
+            let z = DVec4::new(centre.x, centre.y, 0.0, 1.0);
+            DMat4::from_cols(DVec4::X * focal, DVec4::Y * focal, z, DVec4::Z * near) / far
+        } else {
+            let origin = DVec4::new(centre.x, centre.y, far / (far - near), 1.0);
+            DMat4::from_cols(
+                DVec4::X * focal,
+                DVec4::Y * focal,
+                DVec4::Z / (near - far),
+                origin,
+            )
+        };
+        Self {
+            view: *view,
+            to_clip,
+            near,
+            depths,
+            far,
+        }
+    }
+
+    pub fn depth(&self, closeness: f32) -> f32 {
+        let closeness = f64::from(closeness);
+        let parallel = self.far - closeness * (self.far - self.near);
+        (if self.view.is_perspective() {
+            self.near / closeness
+        } else {
+            parallel
+        }) as f32
+    }
+
+    /// The closeness of the far and the near side of the model's box.
+    pub fn closeness_range(&self) -> Vec2 {
+        let [near, far] = self
+            .depths
+            .map(|z| self.to_clip * DVec4::new(0.0, 0.0, z.max(self.near), 1.0));
+        Vec2::new((far.z / far.w) as f32, (near.z / near.w) as f32)
+    }
+
+    /// The coefficients of a step in closeness that stands for `perspective` or `parallel`.
+    fn either(&self, perspective: f64, parallel: f64) -> Vec2 {
+        if self.view.is_perspective() {
+            Vec2::new(perspective as f32, 0.0)
+        } else {
+            Vec2::new(0.0, (parallel / (self.far - self.near)) as f32)
+        }
+    }
+}
+
+/// All that a frame uploads.
+pub(crate) struct FrameData {
+    pub frame: Frame,
+    pub instances: Vec<Instance>,
+    pub batches: Vec<Batch>,
+    pub lens: Lens,
+}
+
+impl FrameData {
+    pub fn new(model: &GpuModel, view: &View, look: &Look) -> Self {
+        let lens = Lens::new(view, model.model.bounds);
+        let mut data = Self {
+            frame: uniforms(model, &lens, look),
+            instances: Vec::with_capacity(model.model.instances.len()),
+            batches: Vec::new(),
+            lens,
+        };
+        let zoom = Zoom::new(&model.model, view, look);
+        for (index, instance) in (0..).zip(&model.model.instances) {
+            let place = &model.parts[instance.part];
+            let weight = look
+                .part_weights
+                .get(index as usize)
+                .copied()
+                .unwrap_or(1.0);
+            let mut placed = data.place(
+                instance,
+                &model.model.parts[instance.part].geometry.bounds,
+                place,
+                weight,
+            );
+            data.add_batches(index, &place.lines, 1.0);
+
+            let blend = zoom
+                .as_ref()
+                .zip(place.smooth_edge)
+                .and_then(|(zoom, edge)| zoom.blend(instance, edge));
+            if let Some(blend) = blend
+                && let Some([fine, wide]) = nearest_shapes(place, &blend)
+            {
+                placed.flags |= shared::INSTANCE_HAS_SHAPE;
+                placed.first_jets = UVec2::new(fine.first_jet, wide.first_jet);
+                (placed.blend, placed.shape_weight) = (blend.share, blend.weight);
+                // Cached lines cannot be blended: one level's come in before the other's go.
+                let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
+                if std::ptr::eq(fine, wide) {
+                    data.add_batches(index, &fine.lines, blend.weight);
+                } else {
+                    data.add_batches(index, &fine.lines, fade(1.0 - blend.share));
+                    data.add_batches(index, &wide.lines, fade(blend.share));
+                }
+            }
+            data.instances.push(placed);
+        }
+        for (instance, run) in &model.seams {
+            data.add_batches(*instance, &[*run], 1.0);
+        }
+        data.frame.batches = data.batches.len() as u32;
+        data
+    }
+
+    fn place(
+        &self,
+        instance: &drypoint_cache::Instance,
+        bounds: &[[f32; 3]; 2],
+        place: &PartPlace,
+        weight: f32,
+    ) -> Instance {
+        let view = &self.lens.view;
+        let to_view = view.part_to_view(&instance.transform);
+        let to_clip = (self.lens.to_clip * DMat4::from(to_view)).as_mat4();
+        let scale = to_view.matrix3.x_axis.length();
+        // The map keeps angles, so its transpose turns directions back.
+        let back = to_view.matrix3.transpose() / scale;
+        let (eye, w_depth) = if view.is_perspective() {
+            (
+                (back * -to_view.translation / scale).extend(1.0),
+                self.lens.far,
+            )
+        } else {
+            ((-back.z_axis).extend(0.0), 1.0)
+        };
+        let [low, high] = bounds.map(|corner| glam::Vec3::from(corner).as_dvec3());
+        let forward = back.z_axis * scale;
+        let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
+        let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
+        Instance {
+            to_clip: [
+                to_clip.x_axis,
+                to_clip.y_axis,
+                to_clip.z_axis,
+                to_clip.w_axis,
+            ],
+            eye: eye.as_vec4(),
+            first_vertex: place.first_vertex,
+            first_face: place.first_face,
+            first_saliency: place.first_saliency,
+            first_color: place.first_color,
+            first_material: place.first_material,
+            flags: flag(
+                nearest >= self.lens.near,
+                shared::INSTANCE_SEEN_FROM_OUTSIDE,
+            ) | flag(
+                to_view.matrix3.determinant() < 0.0,
+                shared::INSTANCE_MIRRORED,
+            ),
+            scale: (scale * view.focal / w_depth) as f32,
+            weight,
+            ..Instance::default()
+        }
+    }
+
+    fn add_batches(&mut self, instance: u32, runs: &[LineRun], weight: f32) {
+        let wanted = cached_kinds(LineKinds(self.frame.kinds));
+        let runs = runs
+            .iter()
+            .filter(|run| run.kinds.intersects(wanted) && weight > 0.0);
+        self.batches.extend(runs.map(|run| Batch {
+            instance,
+            first_point: run.first_point,
+            point_count: run.point_count,
+            first_polyline: run.first_polyline,
+            weight,
+        }));
+    }
+}
+
+/// The levels of `blend`, or while they are being computed, the nearest that the part has.
+fn nearest_shapes<'a>(place: &'a PartPlace, blend: &Blend) -> Option<[&'a ShapePlace; 2]> {
+    let [fine, wide] = blend.levels.map(|wanted| {
+        let shapes = place.shapes.iter();
+        shapes
+            .min_by_key(|(level, _)| level.0.abs_diff(wanted.0))
+            .map(|(_, shape)| shape)
+    });
+    Some([fine?, wide?]).filter(|_| place.first_saliency != NONE)
+}
+
+fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
+    let view = &lens.view;
+    let unit = look.unit(view.size);
+    let cells = |side: f32| (view.size.as_vec2() / side).ceil().as_uvec2();
+    // A wider pen needs more room.
+    let reach = REACH * unit * look.spacing * look.width.max(1.0).sqrt();
+    let spacing = SAMPLE_SPACING * unit.max(0.8);
+    // Samples must fall in every cell that their line passes.
+    let importance_cell = (reach / 2.0).max(1.5 * spacing);
+    let [low, high] = model.model.bounds;
+    let full_step = FULL_STEP * low.distance(high);
+
+    let mut weights = [0.0; 16];
+    for (kind, weight) in LineKind::ALL.into_iter().zip(&mut weights) {
+        *weight = usual_weight(kind) * look.weights[kind as usize];
+    }
+    let focus = look.focus.map_or(Vec4::Z, |focus| {
+        let height = look.whole_size.unwrap_or(view.size).y as f32;
+        let pixel = view.project(view.to_view(focus.point)).as_vec2();
+        Vec4::from((pixel, focus.radius * height, FOCUS_LOSS))
+    });
+    Frame {
+        weights: std::array::from_fn(|row| Vec4::from_slice(&weights[4 * row..])),
+        focus,
+        size: view.size,
+        density_size: cells(DENSITY_CELL * unit),
+        importance_size: cells(importance_cell),
+        depth_unit: lens.either(view.focal.recip(), view.focal.recip()),
+        emphasis_unit: lens.either(full_step / lens.near, full_step),
+        unit,
+        spacing,
+        density_cell: DENSITY_CELL * unit,
+        importance_cell,
+        pen: PEN * CROWDING * unit * look.width / look.thinning.max(1e-3),
+        crowding: CROWDING / look.thinning.max(1e-3),
+        emphasis: look.emphasis,
+        outline_weight: look.outline,
+        reach,
+        threshold: if look.eliminate {
+            look.threshold()
+        } else {
+            1e-6
+        },
+        least_length: (LEAST_LENGTH * unit * look.least_length).max(1e-3),
+        taper: TAPER * unit * look.taper,
+        painted: look.painted,
+        kinds: look.lines.0,
+        flat_contours: look.flat.into(),
+        eliminate: look.eliminate.into(),
+        show: look.show as u32,
+        placements: model.placements,
+        ..Frame::default()
+    }
+}
+
+/// What makes the families' importances comparable.
+fn usual_weight(kind: LineKind) -> f32 {
+    match kind {
+        LineKind::Ridge | LineKind::Demarcating => 0.8,
+        _ => 1.0,
+    }
+}

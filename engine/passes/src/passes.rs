@@ -1,0 +1,216 @@
+//! The frame: each pass in order, named as its shaders are.
+
+use std::mem::offset_of;
+
+use drypoint_gpu::{Bindings, Buffer, Recorder, vk};
+use drypoint_shaders::passes::*;
+use glam::UVec2;
+
+use crate::frame::FrameData;
+use crate::pipelines::{CLAIM_FORMAT, DEPTH_FORMAT, Pipelines, SURFACE_FORMAT};
+use crate::workspace::{QUEUE_BYTES, Workspace};
+use crate::{Look, Route, Show};
+
+/// In the first, every line suppresses; in each later one, only those that the last left. After an
+/// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
+const SUPPRESSION_ROUNDS: usize = 3;
+
+pub(crate) struct Passes<'a> {
+    pub bindings: &'a Bindings,
+    pub pipelines: &'a Pipelines,
+    pub workspace: &'a Workspace,
+    pub data: &'a FrameData,
+    pub look: &'a Look,
+    pub route: Route,
+}
+
+/// The attachments that a frame draws into: depth, then those of importance, then the surface's.
+pub(crate) fn targets(frame: &Frame, look: &Look, route: Route) -> Vec<(vk::Format, UVec2)> {
+    let mut targets = Vec::new();
+    if route == Route::Raster || look.show.needs_surface() {
+        targets.push((DEPTH_FORMAT, frame.size));
+        targets.extend([(CLAIM_FORMAT, frame.importance_size); DIRECTIONS as usize]);
+    }
+    if look.show.needs_surface() {
+        targets.push((SURFACE_FORMAT, frame.size));
+    }
+    targets
+}
+
+impl<'a> Passes<'a> {
+    pub fn record(&self, r: &mut Recorder<'a>) {
+        r.bind(self.bindings);
+        r.pass("cull", |r| self.cull(r));
+        r.pass("depth", |r| self.depth(r));
+        r.pass("extract", |r| self.extract(r));
+        r.pass("polylines", |r| self.polylines(r));
+        r.pass("link", |r| self.link(r));
+        r.pass("visibility", |r| {
+            self.each(r, "visibility.comp", QUEUE_SAMPLES)
+        });
+        r.pass("threshold", |r| {
+            self.each(r, "threshold.comp", QUEUE_SAMPLES)
+        });
+        r.pass("density", |r| self.density(r));
+        r.pass("width", |r| self.each(r, "width.comp", QUEUE_SAMPLES));
+        if self.look.eliminate {
+            for _ in 0..SUPPRESSION_ROUNDS {
+                r.pass("importance", |r| self.importance(r));
+                r.pass("eliminate", |r| {
+                    self.each(r, "eliminate.comp", QUEUE_SAMPLES)
+                });
+            }
+        }
+        r.pass("finish", |r| self.finish(r));
+        r.pass("ink", |r| self.ink(r));
+        if self.look.show != Show::Drawing {
+            r.pass("show", |r| self.show(r));
+        }
+        r.copy(
+            self.buffer(BIND_QUEUES),
+            &self.workspace.counts,
+            0,
+            QUEUE_BYTES,
+        );
+    }
+
+    fn cull(&self, r: &mut Recorder<'a>) {
+        let mut queues = [Queue {
+            groups: glam::UVec4::new(0, 0, 1, 0),
+            ..Queue::default()
+        }; QUEUES as usize];
+        queues[QUEUE_DEPTH as usize].vertices = 3 * CLUSTER_FACES;
+        queues[QUEUE_SEARCH as usize].vertices = CLUSTER_FACES;
+        queues[QUEUE_SAMPLES as usize].vertices = 4;
+        r.together(|r| {
+            r.write(self.buffer(BIND_QUEUES), 0, &queues);
+            r.fill(self.buffer(BIND_BUCKETS), NONE);
+            r.fill(self.buffer(BIND_DENSITY), 0);
+        });
+        self.items(r, "cull.comp", self.data.frame.placements);
+    }
+
+    fn depth(&self, r: &mut Recorder<'a>) {
+        if self.route == Route::Raster {
+            let target = self.workspace.target(0);
+            r.render(&[target], [0.0; 4], |r| {
+                self.draw(r, "depth.vert", QUEUE_DEPTH)
+            });
+            r.copy_target(target, self.buffer(BIND_DEPTH), 0);
+        } else {
+            r.fill(self.buffer(BIND_DEPTH), 0);
+            self.each(r, "depth.comp", QUEUE_DEPTH);
+            self.each(r, "depth_bands.comp", QUEUE_BANDS);
+        }
+    }
+
+    fn extract(&self, r: &mut Recorder<'a>) {
+        if self.route == Route::Raster {
+            r.render(&[], [0.0; 4], |r| {
+                self.draw(r, "extract.geom", QUEUE_SEARCH)
+            });
+        } else {
+            self.each(r, "find.comp", QUEUE_SEARCH);
+            self.each(r, "extract.comp", QUEUE_CANDIDATES);
+        }
+    }
+
+    fn polylines(&self, r: &mut Recorder<'a>) {
+        self.items(r, "polylines.comp", self.data.frame.batches * BATCH_POINTS);
+    }
+
+    fn link(&self, r: &mut Recorder<'a>) {
+        self.each(r, "link_pair.comp", QUEUE_SEGMENTS);
+        self.each(r, "link_start.comp", QUEUE_SEGMENTS);
+        for round in 0..ROUNDS {
+            r.push(&round);
+            self.each(r, "link_jump.comp", QUEUE_ROUNDS + round);
+        }
+        self.each(r, "link_curves.comp", QUEUE_SEGMENTS);
+        self.each(r, "link_samples.comp", QUEUE_SEGMENTS);
+    }
+
+    fn density(&self, r: &mut Recorder<'a>) {
+        self.each(r, "density.comp", QUEUE_SAMPLES);
+        self.grid(r, "density_filter.comp", self.data.frame.density_size);
+    }
+
+    fn importance(&self, r: &mut Recorder<'a>) {
+        let claims = self.buffer(BIND_IMPORTANCE);
+        if self.route == Route::Raster {
+            let targets = [1, 2, 3, 4].map(|index| self.workspace.target(index));
+            r.render(&targets, [0.0; 4], |r| {
+                self.draw(r, "importance.frag", QUEUE_SAMPLES)
+            });
+            let bytes = 4 * self.data.frame.importance_size.element_product() as usize;
+            r.together(|r| {
+                for (index, target) in targets.into_iter().enumerate() {
+                    r.copy_target(target, claims, index * bytes);
+                }
+            });
+        } else {
+            r.fill(claims, 0);
+            self.each(r, "importance.comp", QUEUE_SAMPLES);
+        }
+    }
+
+    fn finish(&self, r: &mut Recorder<'a>) {
+        self.each(r, "mend.comp", QUEUE_SAMPLES);
+        self.each(r, "finish.comp", QUEUE_SAMPLES);
+    }
+
+    fn ink(&self, r: &mut Recorder<'a>) {
+        r.fill(self.buffer(BIND_PICTURE), 0);
+        self.each(r, "ink.comp", QUEUE_SAMPLES);
+    }
+
+    fn show(&self, r: &mut Recorder<'a>) {
+        if self.look.show.needs_surface() {
+            let targets = [0, 1 + DIRECTIONS as usize].map(|index| self.workspace.target(index));
+            r.render(&targets, [0.0; 4], |r| {
+                self.draw(r, "surface.frag", QUEUE_DEPTH)
+            });
+            r.copy_target(targets[1], self.buffer(BIND_GROUND), 0);
+        } else if !self.look.eliminate {
+            self.importance(r);
+        }
+        r.push(&self.data.lens.closeness_range());
+        self.grid(r, "show.comp", self.data.frame.size);
+    }
+
+    fn buffer(&self, binding: u32) -> &'a Buffer {
+        self.workspace.buffer(binding)
+    }
+
+    /// Runs a shader over what is in a queue.
+    fn each(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+            r.dispatch_indirect(
+                pipeline,
+                self.buffer(BIND_QUEUES),
+                queue as usize * size_of::<Queue>(),
+            );
+        }
+    }
+
+    /// Draws what is in a queue, as one instance each.
+    fn draw(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+            let offset = queue as usize * size_of::<Queue>() + offset_of!(Queue, vertices);
+            r.draw_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
+        }
+    }
+
+    /// Runs a shader once for each of `count` items.
+    fn items(&self, r: &mut Recorder<'a>, shader: &str, count: u32) {
+        let row = GROUP * GROUPS_ACROSS;
+        self.grid(r, shader, UVec2::new(count.min(row), count.div_ceil(row)));
+    }
+
+    /// Runs a shader once for each cell of a grid.
+    fn grid(&self, r: &mut Recorder<'a>, shader: &str, size: UVec2) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+            r.dispatch(pipeline, [size.x.div_ceil(GROUP), size.y]);
+        }
+    }
+}

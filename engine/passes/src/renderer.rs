@@ -1,0 +1,187 @@
+use std::sync::Arc;
+use std::time::Instant;
+
+use drypoint_cache::Model;
+use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
+use drypoint_scene::{TracedCurve, View};
+use drypoint_shaders::passes::{self as shared, Queue, Sample};
+
+use crate::frame::{FrameData, Lens};
+use crate::passes::{Passes, targets};
+use crate::pipelines::Pipelines;
+use crate::workspace::{Workspace, slots};
+use crate::{GpuModel, Look, Route, traced};
+
+/// What a frame did.
+#[derive(Clone, Debug, Default)]
+pub struct FrameStats {
+    /// From the start of the frame to the fence.
+    pub wall_ms: f64,
+    /// In order; the rounds of a pass are added up.
+    pub passes: Vec<PassTime>,
+    pub clusters: u32,
+    pub segments: u32,
+    pub samples: u32,
+    /// How many times a list overflowed, so that the frame was drawn again.
+    pub retries: u32,
+}
+
+pub struct Renderer {
+    gpu: Arc<Gpu>,
+    route: Route,
+    /// How the passes are timed.
+    pub timing: Timing,
+    bindings: Bindings,
+    pipelines: Pipelines,
+    commands: Commands,
+    workspace: Workspace,
+    model: GpuModel,
+    readback: Buffer,
+    last: Option<Drawn>,
+}
+
+struct Drawn {
+    lens: Lens,
+    pixels: usize,
+    samples: usize,
+}
+
+impl Renderer {
+    /// With no `route`, the one that suits the device. The model is empty at first.
+    pub fn new(gpu: &Arc<Gpu>, route: Option<Route>) -> Result<Self> {
+        let route = route.unwrap_or_else(|| Route::for_device(&gpu.adapter));
+        route.check(&gpu.adapter)?;
+        let mut renderer = Self {
+            gpu: gpu.clone(),
+            route,
+            timing: Timing::Timestamps,
+            bindings: Bindings::new(gpu, &slots())?,
+            pipelines: Pipelines::new(&gpu.adapter),
+            commands: Commands::new(gpu)?,
+            workspace: Workspace::new(gpu)?,
+            model: GpuModel::new(gpu, &Model::default())?,
+            readback: Buffer::new(gpu, "the picture", 0, Memory::Readback)?,
+            last: None,
+        };
+        renderer.bind_model()?;
+        Ok(renderer)
+    }
+
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
+    pub fn route(&self) -> Route {
+        self.route
+    }
+
+    /// The model as it was uploaded, with the stages that it had then.
+    pub fn model(&self) -> &Model {
+        &self.model.model
+    }
+
+    pub fn upload(&mut self, model: &Model) -> Result<()> {
+        self.set_model(GpuModel::new(&self.gpu, model)?)
+    }
+
+    pub fn set_model(&mut self, model: GpuModel) -> Result<()> {
+        self.model = model;
+        self.bind_model()
+    }
+
+    /// Builds the pipelines anew, after [`Gpu::replace_shader`].
+    pub fn reload_shaders(&mut self) {
+        self.pipelines = Pipelines::new(&self.gpu.adapter);
+    }
+
+    /// Draws a frame, and waits for it. Stages that the model lacks are done without.
+    pub fn draw(&mut self, view: &View, look: &Look) -> Result<FrameStats> {
+        let started = Instant::now();
+        self.last = None;
+        let mut data = FrameData::new(&self.model, view, look);
+        self.pipelines.specialise(look.lines.0);
+        self.workspace
+            .prepare_targets(&targets(&data.frame, look, self.route))?;
+        let mut stats = FrameStats::default();
+        let (times, queues) = loop {
+            self.workspace
+                .prepare(&mut self.bindings, &mut data, look.show.needs_surface())?;
+            let passes = Passes {
+                bindings: &self.bindings,
+                pipelines: &self.pipelines,
+                workspace: &self.workspace,
+                data: &data,
+                look,
+                route: self.route,
+            };
+            let times = self
+                .commands
+                .run(self.timing, |recorder| passes.record(recorder))?;
+            self.pipelines.finish()?;
+            let queues = self.workspace.counts.mapped::<Queue>().to_vec();
+            if !self.workspace.capacity.grow_to(&queues) {
+                break (times, queues);
+            }
+            stats.retries += 1;
+        };
+
+        for time in times {
+            match stats.passes.iter_mut().find(|pass| pass.name == time.name) {
+                Some(pass) => pass.ms += time.ms,
+                None => stats.passes.push(time),
+            }
+        }
+        stats.clusters = queues[shared::QUEUE_DEPTH as usize].count;
+        stats.segments = queues[shared::QUEUE_SEGMENTS as usize].count;
+        stats.samples = queues[shared::QUEUE_SAMPLES as usize].count;
+        self.last = Some(Drawn {
+            lens: data.lens,
+            pixels: view.size.x as usize * view.size.y as usize,
+            samples: stats.samples as usize,
+        });
+        stats.wall_ms = started.elapsed().as_secs_f64() * 1e3;
+        Ok(stats)
+    }
+
+    /// The last frame on the device, as [`Self::picture`] describes it.
+    ///
+    /// # Panics
+    /// This and the other results of a frame panic unless the last [`Self::draw`] succeeded.
+    pub fn picture_buffer(&self) -> &Buffer {
+        self.workspace.buffer(shared::BIND_PICTURE)
+    }
+
+    /// The last frame: rows of RGBA with premultiplied alpha, on transparent paper.
+    pub fn picture(&mut self) -> Result<&[[u8; 4]]> {
+        self.read(shared::BIND_PICTURE, self.drawn().pixels)
+    }
+
+    /// The last frame's visible lines, removed ones too, in an order that is always the same.
+    pub fn traced(&mut self) -> Result<Vec<TracedCurve>> {
+        let (lens, count) = (self.drawn().lens, self.drawn().samples);
+        Ok(traced::curves(
+            self.read::<Sample>(shared::BIND_SAMPLES, count)?,
+            &lens,
+        ))
+    }
+
+    fn drawn(&self) -> &Drawn {
+        self.last.as_ref().expect("a frame was drawn")
+    }
+
+    fn read<T: bytemuck::Pod>(&mut self, binding: u32, count: usize) -> Result<&[T]> {
+        let bytes = count * size_of::<T>();
+        if self.readback.size() < bytes {
+            self.readback = Buffer::new(&self.gpu, "the picture", bytes, Memory::Readback)?;
+        }
+        let (from, to) = (self.workspace.buffer(binding), &self.readback);
+        self.commands
+            .run(Timing::None, |recorder| recorder.copy(from, to, 0, bytes))?;
+        Ok(&self.readback.mapped()[..count])
+    }
+
+    fn bind_model(&mut self) -> Result<()> {
+        let mut buffers = self.model.buffers.iter();
+        buffers.try_for_each(|(binding, buffer)| self.bindings.bind(*binding, buffer))
+    }
+}

@@ -1,0 +1,222 @@
+//! The buffers that a frame works in. They grow as pictures and models need, and are then kept.
+
+use std::sync::Arc;
+
+use drypoint_gpu::{Bindings, Buffer, Gpu, Memory, Result, Slot, Target, vk};
+use drypoint_shaders::passes::{
+    self as shared, Batch, Curve, Frame, Instance, Queue, Sample, Segment,
+};
+use glam::UVec2;
+
+use crate::frame::FrameData;
+
+/// How many items the lists hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Capacity {
+    bands: u32,
+    candidates: u32,
+    /// A power of two, since it is also the size of a hash table.
+    segments: u32,
+    samples: u32,
+}
+
+impl Capacity {
+    const LEAST: u32 = 1 << 14;
+
+    pub const fn least() -> Self {
+        Self {
+            bands: Self::LEAST,
+            candidates: Self::LEAST,
+            segments: Self::LEAST,
+            samples: Self::LEAST,
+        }
+    }
+
+    /// Makes room for what a frame asked for. Returns whether any list had overflowed.
+    pub fn grow_to(&mut self, queues: &[Queue]) -> bool {
+        let before = *self;
+        for (capacity, queue) in [
+            (&mut self.bands, shared::QUEUE_BANDS),
+            (&mut self.candidates, shared::QUEUE_CANDIDATES),
+            (&mut self.segments, shared::QUEUE_SEGMENTS),
+            (&mut self.samples, shared::QUEUE_SAMPLES),
+        ] {
+            let count = queues[queue as usize].count.min(1 << 31);
+            *capacity = count.next_power_of_two().max(*capacity);
+        }
+        *self != before
+    }
+}
+
+pub(crate) fn slots() -> Vec<Slot> {
+    let slot = |binding| match binding {
+        shared::BIND_FRAME => Slot::Uniform,
+        shared::BIND_VERTICES..shared::BIND_INSTANCES => Slot::Texels,
+        _ => Slot::Storage,
+    };
+    (0..shared::BINDINGS).map(slot).collect()
+}
+
+pub(crate) struct Workspace {
+    gpu: Arc<Gpu>,
+    /// By binding.
+    buffers: Vec<Option<Buffer>>,
+    targets: Vec<(vk::Format, UVec2, Target)>,
+    pub capacity: Capacity,
+    /// The queues as the last frame left them.
+    pub counts: Buffer,
+}
+
+impl Workspace {
+    pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            gpu: gpu.clone(),
+            buffers: (0..shared::BINDINGS).map(|_| None).collect(),
+            targets: Vec::new(),
+            capacity: Capacity::least(),
+            counts: Buffer::new(gpu, "the counts", QUEUE_BYTES, Memory::Readback)?,
+        })
+    }
+
+    pub fn buffer(&self, binding: u32) -> &Buffer {
+        self.buffers[binding as usize]
+            .as_ref()
+            .expect("the frame was prepared")
+    }
+
+    /// In the order in which [`Self::prepare_targets`] was given them.
+    pub fn target(&self, index: usize) -> &Target {
+        &self.targets[index].2
+    }
+
+    /// Sizes and binds every buffer, and writes the frame's data.
+    pub fn prepare(
+        &mut self,
+        bindings: &mut Bindings,
+        data: &mut FrameData,
+        needs_ground: bool,
+    ) -> Result<()> {
+        let (frame, capacity) = (&mut data.frame, self.capacity);
+        frame.band_capacity = capacity.bands;
+        frame.candidate_capacity = capacity.candidates;
+        frame.segment_capacity = capacity.segments;
+        frame.sample_capacity = capacity.samples;
+        let words = |size: UVec2| 4 * size.x as usize * size.y as usize;
+        let (segments, samples) = (capacity.segments as usize, capacity.samples as usize);
+        let batches = data.batches.len().next_power_of_two();
+        let ground = if needs_ground { words(frame.size) } else { 0 };
+        let directions = shared::DIRECTIONS as usize;
+        let buffers = [
+            (shared::BIND_FRAME, "the frame", size_of::<Frame>()),
+            (
+                shared::BIND_INSTANCES,
+                "the instances",
+                data.instances.len() * size_of::<Instance>(),
+            ),
+            (
+                shared::BIND_BATCHES,
+                "the lines",
+                batches * size_of::<Batch>(),
+            ),
+            (shared::BIND_QUEUES, "the counts", QUEUE_BYTES),
+            (
+                shared::BIND_VISIBLE_CLUSTERS,
+                "the instances",
+                32 * frame.placements as usize,
+            ),
+            (
+                shared::BIND_BANDS,
+                "the large triangles",
+                16 * capacity.bands as usize,
+            ),
+            (
+                shared::BIND_CANDIDATES,
+                "the lines",
+                16 * capacity.candidates as usize,
+            ),
+            (shared::BIND_DEPTH, "the picture", words(frame.size)),
+            (
+                shared::BIND_SEGMENTS,
+                "the lines",
+                segments * size_of::<Segment>(),
+            ),
+            (shared::BIND_BUCKETS, "the lines", segments * 4),
+            (shared::BIND_RUNS, "the lines", segments * 64),
+            (
+                shared::BIND_CURVES,
+                "the lines",
+                segments * size_of::<Curve>(),
+            ),
+            (
+                shared::BIND_SAMPLES,
+                "the lines",
+                samples * size_of::<Sample>(),
+            ),
+            (
+                shared::BIND_VALUES,
+                "the lines",
+                samples * 4 * shared::VALUE_ARRAYS as usize,
+            ),
+            (
+                shared::BIND_DENSITY,
+                "the picture",
+                2 * words(frame.density_size),
+            ),
+            (
+                shared::BIND_IMPORTANCE,
+                "the picture",
+                directions * words(frame.importance_size),
+            ),
+            (shared::BIND_PICTURE, "the picture", words(frame.size)),
+            (shared::BIND_GROUND, "the picture", ground),
+        ];
+        for (binding, name, bytes) in buffers {
+            let slot = &mut self.buffers[binding as usize];
+            // Passes clear whole buffers, so one much too large is a waste of time too.
+            if slot
+                .as_ref()
+                .is_none_or(|old| old.size() < bytes || old.size() > 2 * bytes + 16)
+            {
+                let is_written = binding <= shared::BIND_BATCHES;
+                let memory = if is_written {
+                    Memory::Upload
+                } else {
+                    Memory::Device
+                };
+                *slot = None;
+                let buffer = Buffer::new(&self.gpu, name, bytes, memory)?;
+                bindings.bind(binding, &buffer)?;
+                *slot = Some(buffer);
+            }
+        }
+        self.write(shared::BIND_FRAME, &[data.frame]);
+        self.write(shared::BIND_INSTANCES, &data.instances);
+        self.write(shared::BIND_BATCHES, &data.batches);
+        Ok(())
+    }
+
+    pub fn prepare_targets(&mut self, wanted: &[(vk::Format, UVec2)]) -> Result<()> {
+        let present = self
+            .targets
+            .iter()
+            .map(|(format, size, _)| (*format, *size));
+        if !present.eq(wanted.iter().copied()) {
+            self.targets.clear();
+            for &(format, size) in wanted {
+                self.targets
+                    .push((format, size, Target::new(&self.gpu, format, size.into())?));
+            }
+        }
+        Ok(())
+    }
+
+    fn write<T: bytemuck::Pod>(&mut self, binding: u32, items: &[T]) {
+        let buffer = self.buffers[binding as usize]
+            .as_mut()
+            .expect("it was just made");
+        buffer.mapped_mut::<u8>()[..size_of_val(items)]
+            .copy_from_slice(bytemuck::cast_slice(items));
+    }
+}
+
+pub(crate) const QUEUE_BYTES: usize = shared::QUEUES as usize * size_of::<Queue>();

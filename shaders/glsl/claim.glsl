@@ -1,0 +1,83 @@
+// The directional importance buffers (eqs. 6 and 7). A sample claims the cells beside it, in the two
+// buffers nearest to its direction, and each cell keeps the greatest claim. From the top, its bits are
+// the line's rank, its curve's name, its distance from the cell's centre and its angle to the buffer.
+// So a line knows its own claims, and learns exactly where a rival runs. As a float a claim is normal
+// and ordered as its bits, so MAX blending and atomicMax agree.
+#include "sample.glsl"
+
+const uint ANGLE_BITS = 4, OFFSET_BITS = 5, NAME_BITS = 12, MASS_BITS = 7;
+const uint PLACE_BITS = ANGLE_BITS + OFFSET_BITS;
+const uint LEAST_NORMAL_FLOAT = 1u << 23;
+// Cells to either side of a line that it claims.
+const int CLAIM_CELLS = 2;
+const float MOST_OFFSET = float(CLAIM_CELLS) + 1.0;
+
+// Ranks: a line of one class suppresses every line of the classes below.
+const uint CLASS_CURVATURE = 0, CLASS_EDGE = 1, CLASS_OCCLUDING = 2, CLASS_OUTLINE = 3;
+
+uint claimOf(uint lineClass, float mass, uint name) {
+    uint rank = lineClass << MASS_BITS | uint(clamp(8.0 * log2(1.0 + mass), 0.0, float((1u << MASS_BITS) - 1)));
+    return rank << NAME_BITS | name >> (32 - NAME_BITS);
+}
+
+uint classOf(uint claim) { return claim >> (MASS_BITS + NAME_BITS); }
+
+// The angle of a line in buffers, from 0 to DIRECTIONS.
+float bearingOf(vec2 direction) {
+    return fract(atan(direction.y, direction.x + 1e-20) / PI + 1.0) * (float(DIRECTIONS) - 1e-4);
+}
+
+vec2 acrossBearing(float bearing) {
+    float angle = bearing * PI / float(DIRECTIONS);
+    return vec2(-sin(angle), cos(angle));
+}
+
+uint cellIndex(uint direction, ivec2 cell) {
+    return (direction * frame.importance_size.y + cell.y) * frame.importance_size.x + cell.x;
+}
+
+bool isOnGrid(ivec2 cell) { return all(lessThan(uvec2(cell), frame.importance_size)); }
+
+struct Claimant {
+    uint claim;
+    // In cells.
+    vec2 place, across;
+    float bearing;
+};
+
+Claimant claimantOf(uint index) {
+    vec2 across = samples[index].across;
+    return Claimant(samples[index].claim, samples[index].position / frame.importance_cell, across, samples[index].bearing);
+}
+
+// The `k`th cell across the line, stepping by whole rows or whole columns.
+ivec2 claimedCell(Claimant claimant, int k) {
+    return ivec2(floor(claimant.place + claimant.across * (float(k) / max(abs(claimant.across.x), abs(claimant.across.y)))));
+}
+
+// What a sample writes to a cell of the buffer below its bearing, and of the one above.
+uvec2 claimsOn(Claimant claimant, ivec2 cell) {
+    float offset = dot(vec2(cell) + 0.5 - claimant.place, claimant.across);
+    if (abs(offset) >= MOST_OFFSET) return uvec2(0);
+    uint offsetCode = uint((offset / MOST_OFFSET + 1.0) * float(1u << (OFFSET_BITS - 1)));
+    uint angleCode = uint(fract(claimant.bearing) * float(1u << (ANGLE_BITS - 1)));
+    uint bits = LEAST_NORMAL_FLOAT + (claimant.claim << PLACE_BITS | offsetCode << ANGLE_BITS | angleCode);
+    return uvec2(bits + (1u << (ANGLE_BITS - 1)), bits);
+}
+
+struct Rival {
+    uint claim;
+    // In cells from the cell's centre.
+    float offset;
+    float bearing;
+};
+
+Rival rivalOf(uint stored, uint direction) {
+    uint bits = max(stored, LEAST_NORMAL_FLOAT) - LEAST_NORMAL_FLOAT;
+    float offset = (float(bitfieldExtract(bits, int(ANGLE_BITS), int(OFFSET_BITS))) + 0.5) / float(1u << (OFFSET_BITS - 1)) - 1.0;
+    float angle = (float(bitfieldExtract(bits, 0, int(ANGLE_BITS))) + 0.5) / float(1u << (ANGLE_BITS - 1)) - 1.0;
+    return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, mod(float(direction) + angle, float(DIRECTIONS)));
+}
+
+// A line that has mostly faded suppresses nothing.
+bool isClaiming(uint index) { return VALUE(VALUE_FREE, index) > 0.4; }

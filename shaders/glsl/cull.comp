@@ -1,0 +1,49 @@
+// Sorts placed clusters into those that may hide something and those that may hold a line.
+#include "mesh.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_PLACEMENTS) uniform usamplerBuffer placements;
+
+// The sine of how far a smoothed normal may lie outside its cluster's cone.
+const float SMOOTHED_SLACK = 0.1;
+
+bool isOffPage(Instance instance, vec4 sphere) {
+    mat4 rows = transpose(instance.to_clip);
+    vec2 size = vec2(frame.size);
+    vec4 sides[5] = {rows[0], rows[1], size.x * rows[3] - rows[0], size.y * rows[3] - rows[1], rows[3] - rows[2]};
+    bool off = false;
+    for (int k = 0; k < 5; k++) {
+        off = off || dot(sides[k], vec4(sphere.xyz, 1)) < -sphere.w * length(sides[k].xyz);
+    }
+    return off;
+}
+
+void main() {
+    if (ITEM_INDEX >= frame.placements) return;
+    uvec2 placement = texelFetch(placements, int(ITEM_INDEX)).xy;
+    Instance instance = instances[placement.x];
+    vec4 sphere = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y)));
+    if (isOffPage(instance, sphere)) return;
+    vec4 cone = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y + 1)));
+    uvec3 cluster = texelFetch(clusters, int(3 * placement.y + 2)).xyz;
+
+    // n·v lies in `facing` ± `spread`, times the distance, for every normal and point.
+    vec3 toEye = instance.eye.xyz - sphere.xyz * instance.eye.w;
+    float distance = length(toEye);
+    float facing = dot(cone.xyz, toEye);
+    float sideways = sqrt(max(distance * distance - facing * facing, 0.0));
+    float sinSpread = sqrt(max(1.0 - cone.w * cone.w, 0.0));
+    float margin = cone.w <= 0.0 ? -1.0 : abs(facing) * cone.w - sideways * sinSpread - sphere.w * instance.eye.w;
+    bool oneWay = margin > 1e-3 * distance;
+    bool away = oneWay && facing < 0.0;
+
+    uvec4 entry = uvec4(placement.x, cluster.xy, 0);
+    if (!(away && has(cluster.z, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_SEEN_FROM_OUTSIDE))) {
+        entry.w = cluster.z;
+        visibleClusters[append(QUEUE_DEPTH, 1, 1, NONE)] = entry;
+    }
+    bool curved = has(cluster.z, CLUSTER_HAS_SMOOTH) && has(instance.flags, INSTANCE_HAS_SHAPE)
+        && !(away && margin > SMOOTHED_SLACK * distance);
+    entry.w = frame.kinds & ((oneWay ? 0 : 1u << CONTOUR) | (curved ? VIEW_CURVATURE_KINDS : 0));
+    if (entry.w != 0) visibleClusters[frame.placements + append(QUEUE_SEARCH, 1, 1, NONE)] = entry;
+}

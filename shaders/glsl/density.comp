@@ -1,0 +1,26 @@
+// Drops specks, then adds what is left to the density buffer and to the mass of its curve.
+#include "density.glsl"
+#include "stroke.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_CURVES) buffer CurveBlock { Curve curves[]; };
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount()) return;
+    float candidate = VALUE(VALUE_PASSED, index);
+    if (candidate > 0.0) {
+        uint flags = samples[index].flags;
+        float importance = samples[index].importance;
+        if (frame.eliminate != 0) {
+            Walk walk = walkFrom(index);
+            float needed = neededLength(flags, importance);
+            candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, 1.2 * needed), needed);
+        }
+        float counts = candidate * frame.spacing * DENSITY_SCALE;
+        atomicAdd(densities[densityIndex(ivec2(samples[index].position / frame.density_cell))], uint(counts));
+        atomicAdd(curves[samples[index].curve].mass, uint(counts * importance * importance));
+    }
+    VALUE(VALUE_CANDIDATE, index) = candidate;
+    VALUE(VALUE_FREE, index) = candidate;
+}

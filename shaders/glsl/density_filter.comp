@@ -1,0 +1,14 @@
+// A binomial filter over the density buffer.
+#include "density.glsl"
+
+layout(local_size_x = GROUP) in;
+
+void main() {
+    ivec2 cell = ivec2(gl_GlobalInvocationID.xy);
+    if (cell.x >= frame.density_size.x) return;
+    uint sum = 0;
+    for (int y = -1; y <= 1; y++) {
+        for (int x = -1; x <= 1; x++) sum += densities[densityIndex(cell + ivec2(x, y))] << (2 - abs(x) - abs(y));
+    }
+    densities[filteredIndex(cell)] = sum / 16;
+}

@@ -1,0 +1,36 @@
+// A sample gives way to a line of higher rank that runs beside it (eq. 7).
+#include "claim.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[]; };
+
+// Lines this near in direction are parallel, and this far apart they cross; in buffers of 45°.
+const float PARALLEL = 0.55, CROSSING = 0.85;
+// Shares of the reach. Edges are real, and may run closer than the lines that only describe a form.
+const float EDGE_REACH = 0.72, FADE_FROM = 0.82;
+// The outline gives way only to a line that draws it too: one within this many pixels.
+const float SAME_OUTLINE = 1.6;
+
+float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
+    Rival rival = rivalOf(claims[cellIndex(direction, cell)], direction);
+    uint names = (1u << NAME_BITS) - 1;
+    if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
+    float apart = abs(rival.offset + dot(own.place - vec2(cell) - 0.5, acrossBearing(rival.bearing)));
+    float turn = abs(rival.bearing - own.bearing);
+    turn = min(turn, float(DIRECTIONS) - turn);
+    return ramp(reach, FADE_FROM * reach, apart * frame.importance_cell) * ramp(CROSSING, PARALLEL, turn);
+}
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount()) return;
+    float candidate = VALUE(VALUE_CANDIDATE, index);
+    if (candidate == 0.0) return;
+    Claimant own = claimantOf(index);
+    ivec2 cell = clamp(ivec2(own.place), ivec2(0), ivec2(frame.importance_size) - 1);
+    uint flags = samples[index].flags;
+    float reach = has(flags, LINE_OUTLINE) ? SAME_OUTLINE : frame.reach * (isCurvatureLine(flags) ? 1.0 : EDGE_REACH);
+    uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
+    float lost = max(suppression(own, cell, below, reach), suppression(own, cell, above, reach));
+    VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
+}

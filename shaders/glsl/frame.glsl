@@ -1,0 +1,33 @@
+// The frame's parameters, and small tools that every pass uses.
+#include <passes>
+
+layout(binding = BIND_FRAME) uniform FrameBlock { Frame frame; };
+
+const float PI = 3.14159265;
+
+float saturate(float x) { return clamp(x, 0.0, 1.0); }
+
+// 0 at `from`, 1 at `to`, whichever is greater.
+float ramp(float from, float to, float x) { return saturate((x - from) / (to - from)); }
+
+vec2 perpendicular(vec2 v) { return vec2(-v.y, v.x); }
+
+vec2 unitOrZero(vec2 v) { return v * inversesqrt(max(dot(v, v), 1e-30)); }
+
+vec3 unitOrZero(vec3 v) { return v * inversesqrt(max(dot(v, v), 1e-36)); }
+
+uint hash(uint seed, uint word) {
+    uint h = (seed ^ word) * 0x9e3779b1u + seed;
+    h = (h ^ h >> 15) * 0x85ebca77u;
+    return h ^ h >> 13;
+}
+
+bool has(uint flags, uint flag) { return (flags & flag) != 0; }
+
+bool isCurvatureLine(uint flags) { return has(CURVATURE_KINDS, 1u << (flags & KIND_BITS)); }
+
+float weightOf(uint kind) {
+    vec4 four = frame.weights[kind / 4];
+    vec2 two = has(kind, 2) ? four.zw : four.xy;
+    return has(kind, 1) ? two.y : two.x;
+}

@@ -1,0 +1,19 @@
+// The compute twin of importance.frag.
+#include "claim.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_IMPORTANCE) buffer ImportanceBlock { uint claims[]; };
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount() || !isClaiming(index)) return;
+    Claimant claimant = claimantOf(index);
+    uint below = uint(claimant.bearing), above = (below + 1) % DIRECTIONS;
+    for (int k = -CLAIM_CELLS; k <= CLAIM_CELLS; k++) {
+        ivec2 cell = claimedCell(claimant, k);
+        if (!isOnGrid(cell)) continue;
+        uvec2 pair = claimsOn(claimant, cell);
+        atomicMax(claims[cellIndex(below, cell)], pair.x);
+        atomicMax(claims[cellIndex(above, cell)], pair.y);
+    }
+}

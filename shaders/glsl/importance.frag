@@ -1,0 +1,18 @@
+// Writes a sample's claims to the four MAX-blended attachments.
+#define READ_ONLY
+#include "claim.glsl"
+
+layout(location = 0) flat in uint claim;
+layout(location = 1) flat in vec4 placeAndAcross;
+layout(location = 2) flat in float bearing;
+layout(location = 0) out float claims[DIRECTIONS];
+
+void main() {
+    Claimant claimant = Claimant(claim, placeAndAcross.xy, placeAndAcross.zw, bearing);
+    ivec2 cell = ivec2(gl_FragCoord.xy);
+    bool isClaimed = false;
+    for (int k = -CLAIM_CELLS; k <= CLAIM_CELLS; k++) isClaimed = isClaimed || claimedCell(claimant, k) == cell;
+    vec2 pair = isClaimed ? uintBitsToFloat(claimsOn(claimant, cell)) : vec2(0);
+    uint below = uint(bearing), above = (below + 1) % DIRECTIONS;
+    for (uint k = 0; k < DIRECTIONS; k++) claims[k] = k == below ? pair.x : k == above ? pair.y : 0.0;
+}

@@ -1,0 +1,19 @@
+// A quad round the cells that a sample claims.
+#define READ_ONLY
+#include "claim.glsl"
+
+layout(location = 0) flat out uint claim;
+layout(location = 1) flat out vec4 placeAndAcross;
+layout(location = 2) flat out float bearing;
+
+void main() {
+    gl_Position = vec4(2, 2, 0, 1);
+    if (gl_InstanceIndex >= sampleCount() || !isClaiming(gl_InstanceIndex)) return;
+    Claimant claimant = claimantOf(gl_InstanceIndex);
+    ivec2 first = claimedCell(claimant, -CLAIM_CELLS), last = claimedCell(claimant, CLAIM_CELLS);
+    vec2 corner = mix(vec2(min(first, last)), vec2(max(first, last) + 1), vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1));
+    gl_Position = vec4(corner * 2.0 / vec2(frame.importance_size) - 1.0, 0, 1);
+    claim = claimant.claim;
+    placeAndAcross = vec4(claimant.place, claimant.across);
+    bearing = claimant.bearing;
+}

@@ -1,0 +1,25 @@
+// The smoothed shape at a vertex, as `Jet` in the cache defines it.
+#include "mesh.glsl"
+
+layout(binding = BIND_CURVATURE) uniform usamplerBuffer jets;
+
+struct Jet {
+    vec3 normal;
+    // The mean curvature and the deviator.
+    vec3 second;
+    // The slope and the skew.
+    vec4 third;
+};
+
+Jet unpackJet(uint index) {
+    uvec4 texel = texelFetch(jets, int(index));
+    vec4 halves = vec4(unpackHalf2x16(texel.y), unpackHalf2x16(texel.z));
+    return Jet(unpackNormal(texel.x), halves.xyz, unpackSnorm4x8(texel.w) * halves.w);
+}
+
+// Each level is measured in its own sigma, so a blend is measured in the sigma between them.
+Jet jetOf(Instance instance, uint vertex) {
+    Jet fine = unpackJet(instance.first_jets.x + vertex), wide = unpackJet(instance.first_jets.y + vertex);
+    float t = instance.blend;
+    return Jet(unitOrZero(mix(fine.normal, wide.normal, t)), mix(fine.second, wide.second, t), mix(fine.third, wide.third, t));
+}

@@ -1,0 +1,42 @@
+// Each end picks, among the ends with its key, the one that carries it on most straightly.
+#include "link.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_BUCKETS) readonly buffer BucketBlock { uint buckets[]; };
+
+// Keys are hashes: ends farther apart than this, in pixels, only collide, or were clipped.
+const float MOST_GAP = 0.25;
+// The cosine of the sharpest turn in a hard line. A sharper corner ends it, and so stays sharp.
+const float SHARPEST = 0.3;
+
+uint partnerOf(uint node, uint key, vec2 point, vec2 outward, bool isHard) {
+    uint best = NONE, bestIdentity = 0;
+    float straightest = isHard ? SHARPEST : -2.0;
+    for (uint other = buckets[key & (frame.segment_capacity - 1)]; other != NONE; other = segments[other / 2].links[other & 1]) {
+        if (segments[other / 2].keys[other & 1] != key || other / 2 == node / 2) continue;
+        vec2 there = pointOf(other), onward = pointOf(other ^ 1) - there;
+        float straightness = dot(outward, unitOrZero(onward));
+        // A speck of a segment has no direction to judge by.
+        if (outward == vec2(0) || dot(onward, onward) < MOST_GAP * MOST_GAP) straightness = 2.0 * SHARPEST;
+        uint identity = segments[other / 2].identity;
+        bool isBetter = straightness > straightest || straightness == straightest && identity > bestIdentity;
+        if (isBetter && distance(point, there) < MOST_GAP) {
+            best = other, bestIdentity = identity, straightest = straightness;
+        }
+    }
+    return best;
+}
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= segmentCount()) return;
+    vec2 start = segments[index].start.xy, end = segments[index].end.xy;
+    vec2 forward = distance(start, end) < MOST_GAP ? vec2(0) : normalize(end - start);
+    bool isHard = has(segments[index].flags, LINE_HARD);
+    for (uint side = 0; side < 2; side++) {
+        uint node = 2 * index + side;
+        uint partner = partnerOf(node, segments[index].keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, isHard);
+        // Parked in the copy of the runs that the first round will overwrite.
+        runs[2 * frame.segment_capacity + node].x = partner;
+    }
+}

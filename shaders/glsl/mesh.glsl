@@ -1,0 +1,59 @@
+// The cache's arrays as shaders fetch them. Texel buffers reach past the limit on a storage binding.
+#include "queue.glsl"
+
+layout(binding = BIND_VERTICES) uniform usamplerBuffer vertices;
+layout(binding = BIND_FACES) uniform usamplerBuffer faces;
+layout(binding = BIND_TWINS) uniform usamplerBuffer twins;
+layout(binding = BIND_CLUSTERS) uniform usamplerBuffer clusters;
+layout(binding = BIND_SALIENCY) uniform samplerBuffer saliencies;
+layout(binding = BIND_COLORS) uniform samplerBuffer colors;
+layout(binding = BIND_INSTANCES) readonly buffer InstanceBlock { Instance instances[]; };
+// Instance, first face and face count: QUEUE_DEPTH's clusters, then QUEUE_SEARCH's.
+layout(binding = BIND_VISIBLE_CLUSTERS) WRITABLE buffer VisibleBlock { uvec4 visibleClusters[]; };
+
+// A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
+const float EDGE_ON = 2e-4;
+// Lines weaker than this share of the threshold could not survive even beside a strong stretch.
+const float HOPELESS = 0.3;
+
+struct Vertex {
+    uint index;
+    vec3 position;
+    vec3 normal;
+};
+
+vec3 unpackNormal(uint packed) {
+    vec2 plane = unpackSnorm2x16(packed);
+    float z = 1.0 - abs(plane.x) - abs(plane.y);
+    return normalize(vec3(plane - sign(plane) * max(-z, 0.0), z));
+}
+
+// The corners, then flags in the low half of a word and the material in the high one.
+uvec4 faceOf(Instance instance, uint face) { return texelFetch(faces, int(instance.first_face + face)); }
+
+Vertex vertexOf(Instance instance, uint index) {
+    uvec4 texel = texelFetch(vertices, int(instance.first_vertex + index));
+    return Vertex(index, uintBitsToFloat(texel.xyz), unpackNormal(texel.w));
+}
+
+float saliencyOf(Instance instance, uint vertex) {
+    return texelFetch(saliencies, int(instance.first_saliency + vertex)).x;
+}
+
+// A factor on importance: painted dark, a place draws more; painted light, less.
+float paintOf(Instance instance, uint vertex) {
+    if (frame.painted == 0.0 || instance.first_color == NONE) return 1.0;
+    float grey = dot(texelFetch(colors, int(instance.first_color + vertex)).rgb, vec3(1.0 / 3.0));
+    return exp2(frame.painted * (2.0 - 4.0 * grey));
+}
+
+// Precise, so that triangles which share a vertex agree on it to the bit.
+vec4 toClip(Instance instance, vec3 p) {
+    mat4 m = instance.to_clip;
+    precise vec4 clip = m[0] * p.x + m[1] * p.y + m[2] * p.z + m[3];
+    return clip;
+}
+
+vec4 toViewport(vec4 clip) { return vec4(clip.xy * 2.0 / vec2(frame.size) - clip.w, clip.zw); }
+
+vec3 towardsEye(Instance instance, vec3 p) { return unitOrZero(instance.eye.xyz - p * instance.eye.w); }

@@ -1,0 +1,30 @@
+// Where a segment lies in its curve, once every walk has ended.
+#include "link.glsl"
+
+layout(binding = BIND_CURVES) buffer CurveBlock { Curve curves[]; };
+
+struct Place {
+    // The segment that begins the curve.
+    uint head;
+    // The end of this segment that is nearer to the curve's beginning, and the length up to it.
+    uint back, offset;
+    // The whole curve's length; on a loop, known to the head alone.
+    uint arc;
+    bool isClosed;
+};
+
+Place placeOf(uint index) {
+    uint round = queues[QUEUE_ROUNDS].count, own = segments[index].arc;
+    Run first = runOf(round, 2 * index), second = runOf(round, 2 * index + 1);
+    if (has(first.next, LOOPED)) {
+        uint back = first.least & 1;
+        uint length = runOf(round, segments[index].links.y ^ 1).arcToLeast;
+        return Place(first.least / 2, back, (back == 0 ? first.arcToLeast : second.arcToLeast) - own, length, true);
+    }
+    // Begin at the end with the lesser key, whichever thread came first.
+    uvec2 ends = uvec2(first.next, second.next) & NODE_BITS;
+    uvec2 keys = uvec2(segments[ends.x / 2].keys[ends.x & 1], segments[ends.y / 2].keys[ends.y & 1]);
+    if (keys.x == keys.y) keys = uvec2(segments[ends.x / 2].identity, segments[ends.y / 2].identity);
+    bool isFirst = keys.x < keys.y || keys.x == keys.y && ends.x < ends.y;
+    return Place((isFirst ? ends.x : ends.y) / 2, isFirst ? 0 : 1, (isFirst ? first.arc : second.arc) - own, first.arc + second.arc - own, false);
+}

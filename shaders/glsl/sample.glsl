@@ -1,0 +1,39 @@
+// Samples, and the walk along their curves.
+#include "queue.glsl"
+
+layout(binding = BIND_SAMPLES) WRITABLE buffer SampleBlock { Sample samples[]; };
+layout(binding = BIND_VALUES) WRITABLE buffer ValueBlock { float values[]; };
+
+// The importance where the sample is seen, else -1.
+const uint VALUE_SEEN = 0;
+// From 0 to 1: what passes the threshold; that, without specks; what of it no neighbour suppresses.
+const uint VALUE_PASSED = 1;
+const uint VALUE_CANDIDATE = 2;
+const uint VALUE_FREE = 3;
+
+#define VALUE(array, index) values[(array) * frame.sample_capacity + (index)]
+
+uint sampleCount() { return countOf(QUEUE_SAMPLES, frame.sample_capacity); }
+
+struct Walk {
+    int index, before, after;
+    bool isClosed;
+};
+
+Walk walkFrom(uint index) {
+    return Walk(int(index), int(samples[index].before), int(samples[index].after), has(samples[index].flags, LINE_CLOSED));
+}
+
+// Whether the curve goes on for `steps` more. A loop goes on once round.
+bool reaches(Walk walk, int steps) {
+    return walk.isClosed ? abs(steps) <= walk.before + walk.after : steps >= -walk.before && steps <= walk.after;
+}
+
+// The sample `steps` along, or the last one that way. A loop's last sample repeats its first.
+uint along(Walk walk, int steps) {
+    int lap = walk.isClosed ? walk.before + walk.after : 0;
+    steps += steps < -walk.before ? lap : steps > walk.after ? -lap : 0;
+    return uint(walk.index + clamp(steps, -walk.before, walk.after));
+}
+
+int stepsFor(float pixels) { return int(pixels / frame.spacing + 0.5); }

@@ -1,0 +1,34 @@
+// Whether a point of a line can be seen, from the depth buffer.
+#include "frame.glsl"
+
+layout(binding = BIND_DEPTH) readonly buffer DepthBlock { float depths[]; };
+
+// Slack in pixels of depth. A hard line lies exactly on its faces; a smooth one only near them.
+const float HARD_SLACK = 0.3;
+const float SMOOTH_SLACK = 1.5;
+// A steeper face is treated as this steep, or it would excuse any occluder.
+const float STEEPEST = 10.0;
+
+float closenessAt(vec2 point) {
+    uvec2 pixel = uvec2(clamp(point, vec2(0), vec2(frame.size - 1)));
+    return depths[pixel.y * frame.size.x + pixel.x];
+}
+
+float depthUnitAt(float closeness) { return frame.depth_unit.x * closeness + frame.depth_unit.y; }
+
+// A point is seen if, at any of four pixels round it, nothing lies before its own surface's plane.
+// So neither its own surface nor the width of the ink can cut a line. A smooth contour lies inside
+// the mesh's own, and looks across itself instead, to the far side of that.
+bool isSeen(vec3 point, vec2 across, uint flags, vec2 slope, float extraSlack) {
+    bool isSmoothContour = (flags & (KIND_BITS | LINE_HARD)) == CONTOUR;
+    bool isExact = has(flags, LINE_HARD) && (flags & KIND_BITS) != WIRE;
+    float slack = extraSlack + (isExact ? HARD_SLACK + 0.05 * length(slope) : SMOOTH_SLACK + 0.4 * length(slope));
+    float unit = depthUnitAt(point.z);
+    vec2 corner = floor(point.xy - 0.5) + 0.5;
+    bool seen = false;
+    for (int k = 0; k < 4; k++) {
+        vec2 tap = isSmoothContour ? point.xy + across * (float(k) - 1.5) : corner + vec2(k & 1, k >> 1);
+        seen = closenessAt(tap) <= point.z + unit * (dot(slope, tap - point.xy) + slack) || seen;
+    }
+    return seen;
+}

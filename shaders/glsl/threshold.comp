@@ -1,0 +1,62 @@
+// Judges importance along the curve, with hysteresis, and steadies a smooth line's course.
+#include "sample.glsl"
+
+layout(local_size_x = GROUP) in;
+
+// Half the window over which importance is averaged, in units.
+const float WINDOW = 15.0;
+// A line that is under way goes on down to this share of the threshold.
+const float HYSTERESIS = 0.55;
+// A line fades in over this share of the threshold, to either side of it.
+const float FADE = 0.12;
+// A smooth line is not broken by a hidden stretch this short, in samples.
+const int BRIDGE = 2;
+
+// A binomial filter, narrowed at the ends so that they stay where they are.
+vec2 steadied(Walk walk, int reach) {
+    if (!walk.isClosed) reach = min(reach, min(walk.before, walk.after));
+    vec2 sum = samples[walk.index].found.xy;
+    float weight = 1.0, total = 1.0;
+    for (int k = 1; k <= reach; k++) {
+        weight *= float(reach + 1 - k) / float(reach + k);
+        sum += weight * (samples[along(walk, k)].found.xy + samples[along(walk, -k)].found.xy);
+        total += 2.0 * weight;
+    }
+    return sum / total;
+}
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount()) return;
+    Walk walk = walkFrom(index);
+    uint flags = samples[index].flags;
+    bool isHard = has(flags, LINE_HARD);
+    float own = VALUE(VALUE_SEEN, index);
+    if (own < 0.0 && !isHard) {
+        vec2 sides = vec2(-1);
+        for (int k = 1; k <= BRIDGE; k++) {
+            sides = max(sides, vec2(VALUE(VALUE_SEEN, along(walk, -k)), VALUE(VALUE_SEEN, along(walk, k))));
+        }
+        own = min(sides.x, sides.y);
+    }
+    float passed = 0.0, importance = 0.0;
+    if (own >= 0.0) {
+        // Past its end a curvature line counts as nothing, so a short one must be the stronger.
+        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? 0.5 : 0.0;
+        int window = stepsFor(WINDOW * frame.unit);
+        for (int k = 1; k <= window; k++) {
+            vec2 pair = vec2(VALUE(VALUE_SEEN, along(walk, -k)), VALUE(VALUE_SEEN, along(walk, k)));
+            vec2 counts = vec2(reaches(walk, -k) && pair.x >= 0.0, reaches(walk, k) && pair.y >= 0.0);
+            float weight = 1.0 - 0.5 * float(k) / float(window);
+            sum += weight * dot(pair, counts);
+            total += weight * dot(mix(vec2(beyond), vec2(1), counts), vec2(1));
+        }
+        importance = sum / total;
+        float score = min(importance, own / HYSTERESIS) / frame.threshold;
+        passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
+        samples[index].flags = flags | LINE_VISIBLE;
+    }
+    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : 2);
+    samples[index].importance = importance;
+    VALUE(VALUE_PASSED, index) = passed;
+}

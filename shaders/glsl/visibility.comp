@@ -1,0 +1,51 @@
+// Tests each sample against the depth buffer, and emphasises it by the step in depth across it (eq. 4).
+#include "sample.glsl"
+#include "sight.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_SEGMENTS) readonly buffer SegmentBlock { Segment segments[]; };
+layout(binding = BIND_CURVES) readonly buffer CurveBlock { Curve curves[]; };
+
+// In `Sample.curve`, until this pass moves it to the flags.
+const uint LOOPED = 1u << 30;
+// Pixels to either side at which depth is compared.
+const float SIDE = 1.5;
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount()) return;
+    vec4 found = samples[index].found;
+    uint head = samples[index].curve & ~LOOPED;
+    Segment segment = segments[samples[index].segment];
+    Curve curve = curves[head];
+    uint flags = segment.flags | (has(samples[index].curve, LOOPED) ? LINE_CLOSED : 0);
+    Walk walk = Walk(int(index), int(index - curve.first_sample), int(curve.first_sample + curve.steps - index), has(flags, LINE_CLOSED));
+
+    // A smooth line's own segment may be a speck that points anywhere.
+    vec2 chord = samples[along(walk, 2)].found.xy - samples[along(walk, -2)].found.xy;
+    vec2 direction = unitOrZero(has(flags, LINE_HARD) || chord == vec2(0) ? segment.end.xy - segment.start.xy : chord);
+    vec2 across = perpendicular(direction);
+    bool seen = isSeen(found.xyz, across, flags, unpackHalf2x16(segment.slope), 0.0);
+
+    float importance = found.w;
+    if (seen && has(flags, LINE_OCCLUDES)) {
+        float farther = min(closenessAt(found.xy + SIDE * across), closenessAt(found.xy - SIDE * across));
+        float step = (found.z - farther) / (frame.emphasis_unit.x * found.z * farther + frame.emphasis_unit.y + 1e-30);
+        importance *= clamp(frame.emphasis * step, 1.0, frame.emphasis);
+        if (step >= 1.0) flags |= LINE_EMPHASISED;
+        // Paper may show through a slit of one pixel, right beside the line.
+        farther = min(farther, min(closenessAt(found.xy + 0.5 * across), closenessAt(found.xy - 0.5 * across)));
+        if (farther == 0.0 && (flags & KIND_BITS) != WIRE) flags |= LINE_OUTLINE | LINE_EMPHASISED;
+    }
+    importance *= 1.0 - frame.focus.w * smoothstep(frame.focus.z, 2.0 * frame.focus.z, distance(found.xy, frame.focus.xy));
+    importance = has(flags, LINE_OUTLINE) ? 1.0 : min(importance, 1.0);
+
+    samples[index].across = across;
+    samples[index].curve = head;
+    samples[index].before = walk.before;
+    samples[index].after = walk.after;
+    samples[index].flags = flags;
+    samples[index].instance = segment.instance;
+    samples[index].face = segment.face;
+    VALUE(VALUE_SEEN, index) = seen ? importance : -1.0;
+}

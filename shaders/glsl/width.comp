@@ -1,0 +1,34 @@
+// The width of the ink (eq. 5), and the rank with which each sample meets its neighbours.
+#include "claim.glsl"
+#include "density.glsl"
+
+layout(local_size_x = GROUP) in;
+layout(binding = BIND_SEGMENTS) readonly buffer SegmentBlock { Segment segments[]; };
+layout(binding = BIND_CURVES) readonly buffer CurveBlock { Curve curves[]; };
+
+void main() {
+    uint index = ITEM_INDEX;
+    if (index >= sampleCount() || VALUE(VALUE_CANDIDATE, index) == 0.0) return;
+    uint flags = samples[index].flags, head = samples[index].curve;
+    samples[index].width = frame.pen / (frame.crowding + densityAt(samples[index].position));
+
+    vec2 direction = -perpendicular(samples[index].across);
+    if (!has(flags, LINE_HARD)) {
+        Walk walk = walkFrom(index);
+        direction = samples[along(walk, 2)].position - samples[along(walk, -2)].position;
+    }
+    float bearing = bearingOf(direction);
+    samples[index].bearing = bearing;
+    samples[index].across = acrossBearing(bearing);
+
+    // A whole curve has one mass, so two neighbours do not take turns to win. A cached edge's comes
+    // from the model alone, so that equal edges do not swap as the camera moves.
+    uint line = segments[head].line;
+    bool isCachedEdge = line != 0 && has(flags, LINE_HARD);
+    float mass = isCachedEdge ? segments[head].line_length : float(curves[head].mass) / DENSITY_SCALE;
+    uint kind = flags & KIND_BITS;
+    uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
+        : has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING
+        : isCurvatureLine(flags) || kind == TANGENT || kind == HATCH ? CLASS_CURVATURE : CLASS_EDGE;
+    samples[index].claim = claimOf(lineClass, mass, line != 0 ? line : segments[head].identity);
+}

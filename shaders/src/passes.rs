@@ -1,0 +1,269 @@
+//! What the host and the real-time passes share.
+//!
+//! A point on the page is (x, y, closeness): pixels, and a depth that is 1 at the near plane, 0 on
+//! empty paper, and linear across a triangle. Clip space is that times w.
+
+use drypoint_cache::{Cluster, Face, Jet, LineKind};
+use glam::{UVec2, UVec4, Vec2, Vec4};
+
+crate::shared! {
+    constants {
+        CONTOUR: u32 = LineKind::Contour as u32;
+        CREASE: u32 = LineKind::Crease as u32;
+        BORDER: u32 = LineKind::Border as u32;
+        WIRE: u32 = LineKind::Wire as u32;
+        TANGENT: u32 = LineKind::Tangent as u32;
+        SUGGESTIVE: u32 = LineKind::Suggestive as u32;
+        RIDGE: u32 = LineKind::Ridge as u32;
+        VALLEY: u32 = LineKind::Valley as u32;
+        APPARENT_RIDGE: u32 = LineKind::ApparentRidge as u32;
+        SUGGESTIVE_HIGHLIGHT: u32 = LineKind::SuggestiveHighlight as u32;
+        PRINCIPAL_HIGHLIGHT: u32 = LineKind::PrincipalHighlight as u32;
+        HATCH: u32 = LineKind::Hatch as u32;
+        /// The curvature families that are found anew in each frame.
+        VIEW_CURVATURE_KINDS: u32 = 1 << SUGGESTIVE | 1 << APPARENT_RIDGE | 1 << SUGGESTIVE_HIGHLIGHT | 1 << PRINCIPAL_HIGHLIGHT;
+        CURVATURE_KINDS: u32 = drypoint_cache::LineKinds::CURVATURE.0;
+
+        FACE_SHARP_EDGE: u32 = Face::SHARP_EDGE as u32;
+        FACE_FACETED: u32 = Face::FACETED as u32;
+        CLUSTER_FACES: u32 = Cluster::MOST_FACES as u32;
+        CLUSTER_CLOSED: u32 = Cluster::CLOSED;
+        CLUSTER_HAS_SMOOTH: u32 = Cluster::HAS_SMOOTH;
+        REFERENCE_X: f32 = Jet::REFERENCE.x;
+        REFERENCE_Y: f32 = Jet::REFERENCE.y;
+        REFERENCE_Z: f32 = Jet::REFERENCE.z;
+        MIDDLE_TURN: f32 = Jet::MIDDLE_TURN;
+        NONE: u32 = u32::MAX;
+
+        BIND_FRAME: u32 = 0;
+        BIND_VERTICES: u32 = 1;
+        BIND_FACES: u32 = 2;
+        BIND_TWINS: u32 = 3;
+        BIND_CLUSTERS: u32 = 4;
+        BIND_PLACEMENTS: u32 = 5;
+        BIND_CURVATURE: u32 = 6;
+        BIND_SALIENCY: u32 = 7;
+        BIND_COLORS: u32 = 8;
+        BIND_MATERIALS: u32 = 9;
+        BIND_LINE_POINTS: u32 = 10;
+        BIND_POLYLINES: u32 = 11;
+        /// The bindings before this one, but for the frame's, are texel buffers.
+        BIND_INSTANCES: u32 = 12;
+        BIND_BATCHES: u32 = 13;
+        BIND_QUEUES: u32 = 14;
+        BIND_VISIBLE_CLUSTERS: u32 = 15;
+        BIND_BANDS: u32 = 16;
+        BIND_CANDIDATES: u32 = 17;
+        BIND_DEPTH: u32 = 18;
+        BIND_SEGMENTS: u32 = 19;
+        BIND_BUCKETS: u32 = 20;
+        BIND_RUNS: u32 = 21;
+        BIND_CURVES: u32 = 22;
+        BIND_SAMPLES: u32 = 23;
+        BIND_VALUES: u32 = 24;
+        BIND_DENSITY: u32 = 25;
+        BIND_IMPORTANCE: u32 = 26;
+        BIND_PICTURE: u32 = 27;
+        BIND_GROUND: u32 = 28;
+        BINDINGS: u32 = 29;
+
+        /// Clusters to draw into the depth buffer.
+        QUEUE_DEPTH: u32 = 0;
+        /// Clusters that may hold a view-dependent line.
+        QUEUE_SEARCH: u32 = 1;
+        /// Rows of large triangles.
+        QUEUE_BANDS: u32 = 2;
+        /// Faces that hold a view-dependent line.
+        QUEUE_CANDIDATES: u32 = 3;
+        QUEUE_SEGMENTS: u32 = 4;
+        QUEUE_SAMPLES: u32 = 5;
+        /// One for each round of pointer jumping. A round with nothing to do has no workgroups.
+        QUEUE_ROUNDS: u32 = 6;
+        /// Eight hops a round: a curve may have 8^7 segments, more than a buffer holds.
+        ROUNDS: u32 = 7;
+        QUEUES: u32 = QUEUE_ROUNDS + ROUNDS + 1;
+
+        /// Items to a workgroup, where each thread takes one.
+        GROUP: u32 = 64;
+        /// Workgroups to a row of a dispatch; only 65,535 are guaranteed.
+        GROUPS_ACROSS: u32 = 4096;
+        /// The most line points in a [`Batch`].
+        BATCH_POINTS: u32 = 128;
+        /// Values of each sample, in arrays of their own since passes scan them along the curve.
+        VALUE_ARRAYS: u32 = 4;
+        DIRECTIONS: u32 = 4;
+
+        /// The eye is outside the instance and the near plane does not cut it.
+        INSTANCE_SEEN_FROM_OUTSIDE: u32 = 1;
+        INSTANCE_MIRRORED: u32 = 2;
+        INSTANCE_HAS_SHAPE: u32 = 4;
+
+        /// The low bits of `flags` are the line's kind.
+        KIND_BITS: u32 = 0xff;
+        /// The line is an exact edge, with corners that must stay sharp and ends that do not taper.
+        LINE_HARD: u32 = 1 << 8;
+        /// The surface may end at the line, as the eye sees it.
+        LINE_OCCLUDES: u32 = 1 << 9;
+        LINE_CLOSED: u32 = 1 << 10;
+        LINE_OUTLINE: u32 = 1 << 11;
+        /// There is a step in depth across the line.
+        LINE_EMPHASISED: u32 = 1 << 12;
+        LINE_VISIBLE: u32 = 1 << 13;
+
+        SHOW_DRAWING: u32 = 0;
+        SHOW_SHADED: u32 = 1;
+        SHOW_COLOR: u32 = 2;
+        SHOW_SALIENCY: u32 = 3;
+        SHOW_CURVATURE: u32 = 4;
+        SHOW_DEPTH: u32 = 5;
+        SHOW_DENSITY: u32 = 6;
+        SHOW_IMPORTANCE: u32 = 7;
+    }
+
+    struct Frame {
+        /// By kind of line.
+        weights: [Vec4; 4],
+        /// A point on the page, the radius of full importance round it, and how much is lost outside.
+        focus: Vec4,
+        size: UVec2,
+        density_size: UVec2,
+        importance_size: UVec2,
+        /// One pixel's worth of depth at closeness c is `x c + y`.
+        depth_unit: Vec2,
+        /// The step in depth that gets full emphasis, at closeness c, is `x c² + y`.
+        emphasis_unit: Vec2,
+        /// Pixels to the unit in which the look is measured: 1 in a picture 1920 wide.
+        unit: f32,
+        /// Pixels between samples along a curve.
+        spacing: f32,
+        density_cell: f32,
+        importance_cell: f32,
+        /// α s and β of eq. 5.
+        pen: f32,
+        crowding: f32,
+        /// α of eq. 4.
+        emphasis: f32,
+        outline_weight: f32,
+        /// Pixels within which a line suppresses a parallel one.
+        reach: f32,
+        threshold: f32,
+        least_length: f32,
+        taper: f32,
+        painted: f32,
+        kinds: u32,
+        flat_contours: u32,
+        eliminate: u32,
+        show: u32,
+        placements: u32,
+        batches: u32,
+        band_capacity: u32,
+        candidate_capacity: u32,
+        segment_capacity: u32,
+        sample_capacity: u32,
+        padding_0: u32,
+        padding_1: u32,
+        padding_2: u32,
+    }
+
+    struct Instance {
+        to_clip: [Vec4; 4],
+        /// In the part's coordinates: the eye, or with w = 0 the direction towards it.
+        eye: Vec4,
+        first_vertex: u32,
+        first_face: u32,
+        /// The first [`drypoint_cache::Curvature`] of the two levels.
+        first_jets: UVec2,
+        first_saliency: u32,
+        /// [`NONE`] where the part has no vertex colours.
+        first_color: u32,
+        first_material: u32,
+        flags: u32,
+        /// The share of the wider level.
+        blend: f32,
+        /// Pixels to one unit of the part, at w = 1.
+        scale: f32,
+        weight: f32,
+        /// How far the part's own scale lets curvature lines through, from 0 to 1.
+        shape_weight: f32,
+    }
+
+    /// A run of cached line points, placed by one instance.
+    struct Batch {
+        instance: u32,
+        first_point: u32,
+        point_count: u32,
+        /// Added to each point's polyline.
+        first_polyline: u32,
+        weight: f32,
+    }
+
+    /// A list that shaders append to, with the arguments to dispatch or draw it.
+    struct Queue {
+        groups: UVec4,
+        vertices: u32,
+        /// What was asked for. Past the list's capacity the frame is void, and is drawn again.
+        count: u32,
+        first_vertex: u32,
+        first_instance: u32,
+    }
+
+    struct Segment {
+        /// Points on the page, with their importance.
+        start: Vec4,
+        end: Vec4,
+        /// Ends that meet have one key: a hash of the mesh edge or vertex that they lie on.
+        keys: UVec2,
+        /// For each end, the next end in its bucket; after pairing, the end that it would join.
+        links: UVec2,
+        instance: u32,
+        face: u32,
+        flags: u32,
+        /// The surface's slope in depth, in pixels a pixel, as two half floats.
+        slope: u32,
+        /// The same for all of a cached polyline, from frame to frame; else 0.
+        line: u32,
+        /// The length of that polyline in pixels, were it at w = 1.
+        line_length: f32,
+        /// Its length in sixteenths of a pixel: sums are then exact, in any order.
+        arc: u32,
+        /// A name that does not depend on the order of appending.
+        identity: u32,
+    }
+
+    /// Stored at the index of the segment that begins it.
+    struct Curve {
+        first_sample: u32,
+        /// One fewer than its samples.
+        steps: u32,
+        arc: u32,
+        /// Importance times length, of what passes the threshold.
+        mass: u32,
+    }
+
+    /// Curves are resampled evenly, each into a run of these.
+    struct Sample {
+        /// The point on the page as found, with its importance.
+        found: Vec4,
+        /// The point after smoothing.
+        position: Vec2,
+        /// A unit normal on the page.
+        across: Vec2,
+        segment: u32,
+        curve: u32,
+        /// How many samples of the curve lie before and after this one.
+        before: u32,
+        after: u32,
+        flags: u32,
+        /// The importance after smoothing.
+        importance: f32,
+        /// The verdict, from 0 to 1.
+        kept: f32,
+        width: f32,
+        instance: u32,
+        face: u32,
+        /// The rank and name with which it claims cells of the importance buffers.
+        claim: u32,
+        /// Its direction, from 0 to [`DIRECTIONS`] in half a turn.
+        bearing: f32,
+    }
+}
