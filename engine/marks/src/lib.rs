@@ -16,5 +16,5 @@ pub use drawing::{
     Texture,
 };
 pub use pass::MarkPass;
-pub use plot::{Travel, plot};
+pub use plot::{Travel, grid::Grid, plot};
 pub use simplify::{simplified, simplified_stroke};

@@ -267,7 +267,7 @@ fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
         *weight = usual_weight(kind) * look.weights[kind as usize];
     }
     let focus = look.focus.map_or(Vec4::Z, |focus| {
-        let height = look.whole_size.unwrap_or(view.size).y as f32;
+        let height = view.size.y as f32;
         let pixel = view.project(view.to_view(focus.point)).as_vec2();
         Vec4::from((pixel, focus.radius * height, FOCUS_LOSS))
     });

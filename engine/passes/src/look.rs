@@ -77,8 +77,8 @@ pub struct Look {
     /// Factors on importance, by instance. Those past its end are 1.
     pub part_weights: Vec<f32>,
     pub focus: Option<Focus>,
-    /// The size of the whole picture, where the view is one tile of it.
-    pub whole_size: Option<UVec2>,
+    /// In place of the [`Look::unit`] that follows from the picture's size.
+    pub unit: Option<f32>,
 }
 
 /// A number of a [`Look`], for the command line and the panel to follow.
@@ -117,8 +117,6 @@ impl Look {
         LineKind::Intersection,
         LineKind::Material,
         LineKind::Wire,
-        LineKind::Tangent,
-        LineKind::Hatch,
         LineKind::Suggestive,
         LineKind::Valley,
         LineKind::ApparentRidge,
@@ -134,10 +132,10 @@ impl Look {
 
     /// Pixels to the unit in which the look is measured. A large picture is a small one enlarged;
     /// a small one keeps a pen that can be seen, and so has room for fewer lines.
-    pub(crate) fn unit(&self, size: UVec2) -> f32 {
-        let size = self.whole_size.unwrap_or(size).as_vec2();
+    pub fn unit(&self, size: UVec2) -> f32 {
+        let size = size.as_vec2();
         let share = (size.x * size.y / (1920.0 * 1080.0)).sqrt();
-        share.max(share.sqrt()).max(0.55)
+        self.unit.unwrap_or(share.max(share.sqrt()).max(0.55))
     }
 }
 
@@ -161,7 +159,7 @@ impl Default for Look {
             weights: [1.0; LineKind::ALL.len()],
             part_weights: Vec::new(),
             focus: None,
-            whole_size: None,
+            unit: None,
         }
     }
 }

@@ -3,8 +3,10 @@
 //! Results go to standard output, progress and messages to standard error.
 
 mod cache;
+mod devices;
 mod info;
 mod precompute;
+mod profile;
 mod render;
 mod text;
 mod watch;
@@ -37,7 +39,9 @@ enum Command {
     Render(render::Render),
     Watch(watch::Watch),
     Precompute(precompute::Precompute),
+    Profile(profile::Profile),
     Info(info::Info),
+    Devices(devices::Devices),
     Cache(cache::Cache),
 }
 
@@ -47,7 +51,9 @@ impl Command {
             Self::Render(command) => command.run(),
             Self::Watch(command) => command.run(),
             Self::Precompute(command) => command.run(),
+            Self::Profile(command) => command.run(),
             Self::Info(command) => command.run(),
+            Self::Devices(command) => command.run(),
             Self::Cache(command) => command.run(),
         }
     }

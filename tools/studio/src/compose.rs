@@ -7,7 +7,8 @@ use drypoint_scene::View;
 use drypoint_surfaces::{Patch, patches};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 
-use crate::manner::{LONGEST_TRACED_SIDE, Manner};
+use crate::ink::LONGEST_TRACED_SIDE;
+use crate::manner::Manner;
 use crate::options::{Fill, Hidden, Rgb};
 use crate::pen::{Pen, ink_of, take_up_pens, tint};
 use crate::{Picture, Result, Studio, Subject};

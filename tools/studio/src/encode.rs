@@ -4,6 +4,7 @@ use std::path::Path;
 
 use drypoint_marks::write::{self, Channels};
 use drypoint_marks::{Drawing, MarkPass, Travel};
+use drypoint_passes::Show;
 use glam::UVec2;
 
 use crate::options::Size;
@@ -103,6 +104,12 @@ impl Print<'_> {
     }
 
     pub fn encode(&mut self, format: Format) -> Result<Vec<u8>> {
+        let is_passes_own = format == Format::Png && self.studio.is_bare_ink(self.picture);
+        if self.studio.options.ink.show != Show::Drawing && !is_passes_own {
+            return Err(Error::Usage(
+                "--show needs a PNG in the ink style, with no page or part options".into(),
+            ));
+        }
         Ok(match format {
             Format::Png => self.png()?,
             Format::Svg => write::svg(self.drawing()?),
@@ -139,9 +146,8 @@ impl Print<'_> {
             )));
         }
         let pixel_mm = picture.page.map(|page| page.pixel_mm / picture.resolution);
-        if studio.is_bare_ink(picture)
-            && let Some(rgba) = studio.ink_picture(&self.subject.solid, &picture.panels[0].view)?
-        {
+        if studio.is_bare_ink(picture) {
+            let rgba = studio.ink_picture(&self.subject.solid, &picture.panels[0].view)?;
             self.is_blank = rgba[4..] == rgba[..rgba.len() - 4];
             return Ok(write::png(size, &rgba, pixel_mm)?);
         }

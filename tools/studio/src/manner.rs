@@ -6,22 +6,18 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use drypoint_cache::{LineKinds, Model};
-use drypoint_marks::{Drawing, Mark, Stroke, StrokePoint, simplified_stroke};
-use drypoint_scene::{TracedCurve, TracedPoint, View};
+use drypoint_marks::Drawing;
+use drypoint_passes::Look;
+use drypoint_scene::View;
 use drypoint_styles::{Outline, Settings, Style, default_scale};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 use glam::UVec2;
 
 use crate::pen::{BLACK, Pen, by_family};
-use crate::{DrawingOptions, Error, Result, Studio, ink};
+use crate::{DrawingOptions, Error, Result, Studio};
 
 /// In style units.
 const PLAIN_WIDTH: f32 = 1.5;
-/// The longest side of a picture that the passes are run at. A larger one is traced at this size
-/// and enlarged, so that it is one drawing with no seams, on any device.
-pub const LONGEST_TRACED_SIDE: u32 = 4096;
-/// In pixels: thinner ink than this does not show, and is no part of a stroke.
-const FAINTEST_INK: f32 = 0.25;
 
 pub enum Manner {
     Ink,
@@ -53,7 +49,7 @@ impl Manner {
 
     pub fn lines(&self, options: &DrawingOptions) -> LineKinds {
         match self {
-            Self::Ink => options.lines_or(ink::LINES),
+            Self::Ink => options.lines_or(Look::USUAL_LINES),
             Self::Plain => options.lines_or(Options::PLAIN),
             Self::Script(script) => script.outline.needs.lines,
         }
@@ -119,7 +115,7 @@ impl Studio {
         let lines = self.manner.lines(&self.options);
         let map = |hidden: bool, verdicts: bool| {
             let needs_passes = verdicts || lines.intersects(LineKinds::CURVATURE);
-            let traced = needs_passes.then(|| self.traced_at_any_size(model, view, lines));
+            let traced = needs_passes.then(|| self.traced(model, view, lines));
             let options = Options {
                 lines,
                 flat: self.options.flat,
@@ -129,13 +125,7 @@ impl Studio {
             Ok::<_, Error>(ViewMap::build(model, view, &options))
         };
         match &self.manner {
-            Manner::Ink => {
-                let curves = self.traced_at_any_size(model, view, lines)?;
-                Ok((
-                    by_family(view, curves.iter().flat_map(inked).collect()),
-                    None,
-                ))
-            }
+            Manner::Ink => Ok((self.ink_drawing(model, view, lines)?, None)),
             Manner::Plain => {
                 let pen = Pen {
                     width: PLAIN_WIDTH * self.options.style_unit(self.options.size()),
@@ -155,41 +145,4 @@ impl Studio {
             }
         }
     }
-
-    fn traced_at_any_size(
-        &self,
-        model: &Model,
-        view: &View,
-        lines: LineKinds,
-    ) -> Result<Vec<TracedCurve>> {
-        let factor = (f64::from(view.size.max_element()) / f64::from(LONGEST_TRACED_SIDE)).max(1.0);
-        let smaller = View {
-            size: (view.size.as_dvec2() / factor - 1e-6).ceil().as_uvec2(),
-            focal: view.focal / factor,
-            centre: view.centre / factor,
-            ..*view
-        };
-        let mut curves = self.traced(model, &smaller, lines)?;
-        for point in curves.iter_mut().flat_map(|curve| &mut curve.points) {
-            point.pixel *= factor as f32;
-            point.width *= factor as f32;
-        }
-        Ok(curves)
-    }
-}
-
-/// The stretches of a curve that elimination has left, each tapering to where it was cut.
-fn inked(curve: &TracedCurve) -> impl Iterator<Item = Stroke> {
-    const TOLERANCE: f32 = 0.05;
-    let runs = curve.points.split(|point| point.width < FAINTEST_INK);
-    runs.filter(|run| run.len() > 1).map(|run: &[TracedPoint]| {
-        let point = |point: &TracedPoint| StrokePoint::new(point.pixel, point.width, BLACK);
-        Stroke {
-            kind: curve.kind,
-            part: Some(curve.instance),
-            points: simplified_stroke(&run.iter().map(point).collect::<Vec<_>>(), TOLERANCE),
-            mark: Mark::default(),
-            importance: run.iter().map(|point| point.importance).sum::<f32>() / run.len() as f32,
-        }
-    })
 }

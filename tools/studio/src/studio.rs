@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use drypoint_cache::{LineKind, Model, Needs};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_marks::MarkPass;
+use drypoint_passes::Renderer;
 use drypoint_service::{Cancel, Loader};
 
 use crate::manner::Manner;
@@ -18,6 +19,7 @@ pub struct Studio {
     pub(crate) manner: Manner,
     pub(crate) loader: Loader,
     pub(crate) marks: Mutex<Option<MarkPass>>,
+    pub(crate) renderer: Mutex<Option<Renderer>>,
     cameras: Cameras,
     cancel: Arc<AtomicBool>,
     gpu: Mutex<Option<Arc<Gpu>>>,
@@ -59,6 +61,7 @@ impl Studio {
             loader: Loader::of_user()?,
             gpu: Mutex::default(),
             marks: Mutex::default(),
+            renderer: Mutex::default(),
             options,
         })
     }

@@ -1,6 +1,6 @@
 //! A drawing made ready for a pen plotter or a laser.
 
-mod grid;
+pub(crate) mod grid;
 mod join;
 mod order;
 mod thin;

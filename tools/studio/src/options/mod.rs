@@ -5,6 +5,7 @@
 
 mod camera;
 mod command_line;
+mod ink;
 mod page;
 mod parts;
 pub(crate) mod values;
@@ -18,6 +19,7 @@ use serde::Serialize;
 
 pub use camera::CameraOptions;
 pub use command_line::shell_quoted;
+pub use ink::{InkOptions, Knobs, PipelineChoice, Weight};
 pub use page::{PageOptions, Paper, Scale, Sheet, Unit};
 pub use parts::{Cut, Fill, PartOptions, Pattern, Place};
 pub use values::{Length, Rgb, Setting, Size, Vector, number_in};
@@ -81,6 +83,10 @@ pub struct DrawingOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub camera: CameraOptions,
+
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub ink: InkOptions,
 
     #[command(flatten)]
     #[serde(flatten)]

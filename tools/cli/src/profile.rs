@@ -1,0 +1,88 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use clap::Args;
+use drypoint_studio::{DrawingOptions, Profile as Measured, Source, Studio, write_atomically};
+
+const EXAMPLES: &str = "\
+Examples:
+  drypoint profile bust.ply --pipeline raster
+  drypoint profile bust.ply --frames 500 --trace frames.json    open it in Perfetto";
+
+/// Time the real-time passes, with the camera moving every frame
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Profile {
+    model: Source,
+
+    /// How many frames to time, evenly round the model
+    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    frames: u32,
+
+    /// Print JSON
+    #[arg(long)]
+    json: bool,
+
+    /// Write the frames as CPU and GPU tracks of a Chrome trace
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+
+    #[command(flatten)]
+    drawing: DrawingOptions,
+}
+
+impl Profile {
+    pub fn run(self) -> anyhow::Result<()> {
+        let studio = Studio::new(self.drawing)?;
+        let subject = studio.open(self.model)?;
+        let profile = studio.profile(&subject, self.frames)?;
+        if let Some(note) = &profile.note {
+            eprintln!("note: {note}");
+        }
+        if let Some(path) = &self.trace {
+            let target = path.canonicalize().ok();
+            let is_input = |file: &PathBuf| target.is_some() && file.canonicalize().ok() == target;
+            anyhow::ensure!(
+                !subject.files.iter().any(is_input),
+                "{} is an input",
+                path.display()
+            );
+            write_atomically(path, profile.trace().to_string().as_bytes())?;
+        }
+        let mut out = io::stdout().lock();
+        if self.json {
+            writeln!(out, "{}", serde_json::to_string(&profile)?)?;
+        } else {
+            print_table(&mut out, &profile)?;
+        }
+        Ok(())
+    }
+}
+
+fn print_table(out: &mut impl Write, profile: &Measured) -> io::Result<()> {
+    writeln!(out, "{}, {} pipeline", profile.device, profile.pipeline)?;
+    writeln!(
+        out,
+        "{} segments, {} samples\n",
+        profile.segments, profile.samples
+    )?;
+    let alone = if profile.note.is_some() {
+        "  alone, ms"
+    } else {
+        ""
+    };
+    writeln!(out, "{:12}{:>14}{alone}", "pass", "timestamps, ms")?;
+    for pass in &profile.passes {
+        let alone = pass
+            .alone_ms
+            .map(|ms| format!("{ms:11.3}"))
+            .unwrap_or_default();
+        writeln!(out, "{:12}{:14.3}{alone}", pass.name, pass.gpu_ms)?;
+    }
+    let frame = profile.frame_ms;
+    writeln!(
+        out,
+        "\nframe: median {:.3} ms, 99th percentile {:.3} ms",
+        frame.median, frame.p99
+    )
+}

@@ -1,0 +1,134 @@
+//! The default `ink` style: the real-time passes, as a picture or as strokes.
+
+mod strokes;
+
+use drypoint_cache::{LineKinds, Model};
+use drypoint_marks::Drawing;
+use drypoint_passes::{FrameStats, Look, Renderer, needs};
+use drypoint_scene::{TracedCurve, View};
+
+use crate::pen::by_family;
+use crate::studio::lock;
+use crate::{Result, Studio};
+
+/// The longest side of a picture that the passes are run at. A larger one is traced at this size
+/// and enlarged, so that it is one drawing with no seams, on any device.
+pub const LONGEST_TRACED_SIDE: u32 = 4096;
+
+impl Studio {
+    /// Draws a frame of the real-time passes, first computing and uploading whatever it needs, and
+    /// hands the renderer to `read`.
+    pub fn frame<T>(
+        &self,
+        model: &Model,
+        view: &View,
+        look: &Look,
+        read: impl FnOnce(&mut Renderer, FrameStats) -> drypoint_gpu::Result<T>,
+    ) -> Result<T> {
+        let needs = needs(model, view, look);
+        let mut slot = lock(&self.renderer);
+        let known = slot
+            .as_ref()
+            .map(Renderer::model)
+            .filter(|known| is_same(known, model));
+        let is_ready = known.is_some_and(|known| {
+            let mut shapes = needs.shapes.iter();
+            shapes.all(|(part, level)| known.parts[*part].shapes.contains_key(level))
+        });
+        if !is_ready {
+            let mut model = known.unwrap_or(model).clone();
+            // Opening the device and computing curvature wait for different things.
+            let (fulfilled, gpu) = std::thread::scope(|scope| {
+                let gpu = scope.spawn(|| self.gpu());
+                (self.loader.fulfil(&mut model, &needs), gpu.join())
+            });
+            let gpu = gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            fulfilled?;
+            let mut renderer = slot
+                .take()
+                .map_or_else(|| Renderer::new(&gpu, self.options.ink.route()), Ok)?;
+            renderer.upload(&model)?;
+            *slot = Some(renderer);
+        }
+        let renderer = slot.as_mut().expect("it was made above");
+        let stats = renderer.draw(view, look)?;
+        Ok(read(renderer, stats)?)
+    }
+
+    /// The visible lines of these families, with their importance, verdicts and widths.
+    pub(crate) fn traced(
+        &self,
+        model: &Model,
+        view: &View,
+        lines: LineKinds,
+    ) -> Result<Vec<TracedCurve>> {
+        let factor = (f64::from(view.size.max_element()) / f64::from(LONGEST_TRACED_SIDE)).max(1.0);
+        let smaller = View {
+            size: (view.size.as_dvec2() / factor - 1e-6).ceil().as_uvec2(),
+            focal: view.focal / factor,
+            centre: view.centre / factor,
+            ..*view
+        };
+        let look = Look {
+            lines,
+            unit: Some(self.ink_unit(view) / factor as f32),
+            ..self.options.look(model)
+        };
+        let mut curves = self.frame(model, &smaller, &look, |renderer, _| renderer.traced())?;
+        for point in curves.iter_mut().flat_map(|curve| &mut curve.points) {
+            point.pixel *= factor as f32;
+            point.width *= factor as f32;
+        }
+        Ok(curves)
+    }
+
+    pub(crate) fn ink_drawing(
+        &self,
+        model: &Model,
+        view: &View,
+        lines: LineKinds,
+    ) -> Result<Drawing> {
+        let curves = self.traced(model, view, lines)?;
+        Ok(by_family(
+            view,
+            strokes::inked(&curves, self.ink_unit(view)),
+        ))
+    }
+
+    /// The passes' own picture on white paper, as rows of RGBA.
+    pub(crate) fn ink_picture(&self, model: &Model, view: &View) -> Result<Vec<u8>> {
+        self.frame(model, view, &self.options.look(model), |renderer, _| {
+            let on_white = |&pixel: &[u8; 4]| {
+                let paper = u32::from(!pixel[3]) * 0x0101_0101;
+                u32::from_le_bytes(pixel).wrapping_add(paper).to_le_bytes()
+            };
+            let pixels: Vec<_> = renderer.picture()?.iter().map(on_white).collect();
+            Ok(pixels.into_flattened())
+        })
+    }
+
+    /// On paper the pen is a fixed width, whatever the size of the view.
+    fn ink_unit(&self, view: &View) -> f32 {
+        if self.options.is_on_paper() {
+            1.0
+        } else {
+            Look::default().unit(view.size)
+        }
+    }
+}
+
+fn is_same(a: &Model, b: &Model) -> bool {
+    let keys = |model: &Model| model.parts.iter().map(|part| part.key).collect::<Vec<_>>();
+    let places = |model: &Model| -> Vec<_> {
+        model
+            .instances
+            .iter()
+            .map(|instance| (instance.part, instance.transform))
+            .collect()
+    };
+    let seams = |model: &Model| model.seams.as_ref().map(|seams| seams.lines.points.len());
+    keys(a) == keys(b)
+        && places(a) == places(b)
+        && seams(a) == seams(b)
+        && a.materials == b.materials
+}
