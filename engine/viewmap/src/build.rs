@@ -8,7 +8,7 @@ use crate::stage::Stage;
 use crate::{ViewMap, lines, planar};
 
 /// Pixels within which lines that coincide on the page are one line, and ends are one vertex.
-pub const MERGE_TOLERANCE: f64 = 0.05;
+pub const MERGE_TOLERANCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options<'a> {

@@ -33,7 +33,7 @@ pub struct Path {
 
 impl ViewMap {
     /// Pixels by which a [`Path`] may differ from the edges that it stands for.
-    pub const PATH_TOLERANCE: f64 = 0.1;
+    pub const PATH_TOLERANCE: f64 = crate::MERGE_TOLERANCE;
 
     /// The visible or the hidden lines as long polylines. A straight run is two points.
     pub fn paths(&self, visibility: Visibility) -> Vec<Path> {

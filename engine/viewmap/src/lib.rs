@@ -16,6 +16,7 @@ mod map;
 mod occlusion;
 mod planar;
 mod properties;
+mod quartet;
 mod span;
 mod stage;
 

@@ -55,24 +55,35 @@ impl Span {
         if !(high.cmpge(first) & low.cmple(last)).all() {
             return None;
         }
-        let (mut from, mut to) = (0.0_f64, 1.0_f64);
-        for axis in (0..2).filter(|&axis| a[axis] != b[axis]) {
-            let [s, t] = [first, last].map(|side| (side[axis] - a[axis]) / (b[axis] - a[axis]));
-            (from, to) = (from.max(s.min(t)), to.min(s.max(t)));
-        }
-        let mut span = (from < to).then(|| self.part(stage, [from, to]))?;
+        let mut span = self.part(stage, self.range_within([first, last], [0.0, 1.0])?);
         span.pixels = span.pixels.map(|pixel| pixel.clamp(first, last));
         (span.pixels[0] + span.pixels[1])
             .is_finite()
             .then_some(span)
     }
 
+    /// The part of a range of shares of its length that is in a box, which its own box must meet.
+    #[inline]
+    pub fn range_within(&self, [low, high]: [DVec2; 2], [from, to]: [f64; 2]) -> Option<[f64; 2]> {
+        let [a, b] = self.pixels;
+        let (s, t, is_level) = ((low - a) / (b - a), (high - a) / (b - a), a.cmpeq(b));
+        let from = DVec2::select(is_level, DVec2::ZERO, s.min(t))
+            .max_element()
+            .max(from);
+        let to = DVec2::select(is_level, DVec2::ONE, s.max(t))
+            .min_element()
+            .min(to);
+        (from < to).then_some([from, to])
+    }
+
     /// Between two shares of its length on the page.
     #[inline]
-    pub fn part(&self, stage: &Stage, range: [f64; 2]) -> Self {
+    pub fn part(&self, stage: &Stage, [from, to]: [f64; 2]) -> Self {
+        let pixel = |t| self.pixels[0].lerp(self.pixels[1], t);
+        let depth = |t| stage.depth_between(self.depths, t);
         Self {
-            pixels: range.map(|t| self.pixels[0].lerp(self.pixels[1], t)),
-            depths: range.map(|t| stage.depth_between(self.depths, t)),
+            pixels: [pixel(from), pixel(to)],
+            depths: [depth(from), depth(to)],
             ..*self
         }
     }

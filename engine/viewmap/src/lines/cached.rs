@@ -49,7 +49,10 @@ pub(super) fn find(
             && let Some(twin) = surface.twin(from.edge)
         {
             own_faces[1] = twin.face().0;
-            let facings = own_faces.map(|face| surface.facing(FaceId(face)));
+            let facings = [
+                surface.facing(from.edge.face()),
+                surface.facing(twin.face()),
+            ];
             let is_contour = facings[0] != facings[1];
             let faces_away =
                 facings == [-1; 2] || is_contour && surface.is_concave(from.edge, twin);
@@ -83,7 +86,7 @@ pub(super) fn find(
         };
         if let Some(span) = Span::project(
             surface.stage,
-            ends.map(|end| surface.to_view(end)),
+            [surface.to_view(ends[0]), surface.to_view(ends[1])],
             nature,
             footing,
         ) {

@@ -41,47 +41,62 @@ fn may_hold_contour(surface: &Surface, cluster: &Cluster) -> bool {
 }
 
 fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve: &mut Sieve) {
-    let (first, count) = (cluster.first_face, cluster.face_count as usize);
-    let mut facings = [0; Cluster::MOST_FACES];
-    for (facing, face) in facings[..count].iter_mut().zip(first..) {
-        *facing = surface.facing(FaceId(face));
+    const HALF_EDGES: usize = 3 * Cluster::MOST_FACES;
+    /// Stands for the facing of a face in another cluster.
+    const UNKNOWN: i8 = 2;
+    let first = 3 * cluster.first_face;
+    let mut facings = [UNKNOWN; HALF_EDGES + 1];
+    let twins =
+        surface.twins[cluster.first_face as usize..][..cluster.face_count as usize].as_flattened();
+    for (three, facing) in facings[..twins.len()]
+        .chunks_exact_mut(3)
+        .zip(surface.facings(cluster))
+    {
+        three.fill(facing);
     }
+    let beyond = |twin: HalfEdge| facings[(twin.0.wrapping_sub(first) as usize).min(HALF_EDGES)];
+
+    // An edge belongs to the earlier of its faces. Few are kept, so this loop has no branch.
+    let (mut doubtful, mut count) = ([0_u16; HALF_EDGES.next_power_of_two()], 0);
+    for (k, (&twin, &own)) in twins.iter().zip(&facings).enumerate() {
+        doubtful[count % doubtful.len()] = k as u16;
+        count += usize::from((beyond(twin) != own) & (twin.0.wrapping_add(1) > first + k as u32));
+    }
+
     let is_solid = surface.is_solid(cluster);
-    for (k, twins) in surface.twins[first as usize..][..count].iter().enumerate() {
-        let id = FaceId(first + k as u32);
-        for (side, &twin) in twins.iter().enumerate() {
-            // An edge belongs to the earlier of its faces.
-            let half_edge = HalfEdge::new(id, side);
-            let beyond = match facings[..count].get(twin.face().0.wrapping_sub(first) as usize) {
-                Some(&facing) => facing,
-                None if twin < half_edge || twin == HalfEdge::NONE => continue,
-                None => surface.facing(twin.face()),
-            };
-            let face = &surface.faces[id.index()];
-            if beyond == facings[k] || twin < half_edge || face.is_sharp(side) {
-                continue;
-            }
-            let smooth = !options.flat && !face.is_faceted();
-            let wanted = if options.hidden && !smooth {
-                Wanted::All
-            } else {
-                Wanted::Visible
-            };
-            if wanted == Wanted::Visible && is_solid && surface.is_concave(half_edge, twin) {
-                continue;
-            }
-            let [from, to, _] = surface.corners(half_edge);
-            let ends = surface
-                .orient([from, to], [facings[k], beyond])
-                .map(|k| surface.position(k));
-            if let Some(span) = contour(surface, ends, half_edge, smooth) {
-                let own_faces = [id.0, twin.face().0];
-                sieve.push(Candidate {
-                    span,
-                    own_faces,
-                    wanted,
-                });
-            }
+    for k in doubtful[..count].iter().map(|&k| usize::from(k)) {
+        let (half_edge, twin) = (HalfEdge(first + k as u32), twins[k]);
+        let facings = match beyond(twin) {
+            UNKNOWN => [facings[k], surface.facing(twin.face())],
+            known => [facings[k], known],
+        };
+        let face = &surface.faces[half_edge.face().index()];
+        if facings[0] == facings[1] || face.is_sharp(half_edge.edge()) {
+            continue;
+        }
+        let smooth = !options.flat && !face.is_faceted();
+        let wanted = if options.hidden && !smooth {
+            Wanted::All
+        } else {
+            Wanted::Visible
+        };
+        if wanted == Wanted::Visible && is_solid && surface.is_concave(half_edge, twin) {
+            continue;
+        }
+        let [from, to, _] = surface.corners(half_edge);
+        let [from, to] = surface.orient([from, to], facings);
+        if let Some(span) = contour(
+            surface,
+            [surface.position(from), surface.position(to)],
+            half_edge,
+            smooth,
+        ) {
+            let own_faces = [half_edge.face().0, twin.face().0];
+            sieve.push(Candidate {
+                span,
+                own_faces,
+                wanted,
+            });
         }
     }
 }
@@ -137,7 +152,7 @@ fn contour(surface: &Surface, ends: [DVec3; 2], half_edge: HalfEdge, smooth: boo
     };
     Span::project(
         surface.stage,
-        ends.map(|end| surface.to_view(end)),
+        [surface.to_view(ends[0]), surface.to_view(ends[1])],
         nature,
         footing,
     )

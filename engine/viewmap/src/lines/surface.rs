@@ -1,8 +1,9 @@
 //! One instance's mesh, as seen from the eye.
 
 use drypoint_cache::{Cluster, Face, FaceId, HalfEdge, InstanceId, Vertex};
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 
+use crate::quartet::quartets;
 use crate::stage::{Placement, Stage};
 
 pub(crate) struct Surface<'a> {
@@ -21,12 +22,15 @@ impl<'a> Surface<'a> {
     pub fn new(stage: &'a Stage, instance: InstanceId) -> Self {
         let (part, placement) = (stage.part(instance), stage.placement(instance));
         let geometry = &part.geometry;
-        let is_embedded = part.intersections.as_ref().is_some_and(|lines| lines.points.is_empty());
+        let is_embedded = part
+            .intersections
+            .as_ref()
+            .is_some_and(|lines| lines.points.is_empty());
         Self {
             stage,
             instance,
             placement,
- hides_its_inside: is_embedded && placement.seen_from_outside,
+            hides_its_inside: is_embedded && placement.seen_from_outside,
             vertices: &geometry.vertices,
             faces: &geometry.faces,
             twins: &geometry.twins,
@@ -61,9 +65,42 @@ impl<'a> Surface<'a> {
     /// 1 if a face turns its front to the eye, -1 if its back, and 0 if it is edge on.
     #[inline]
     pub fn facing(&self, face: FaceId) -> i8 {
-        let [a, b, c] = self.faces[face.index()].corners.map(|k| self.position(k));
+        let [a, b, c] = self.faces[face.index()].corners;
+        let (a, b, c) = (self.position(a), self.position(b), self.position(c));
         let towards = (b - a).cross(c - a).dot(self.placement.to_eye(a));
         i8::from(towards > 0.0) - i8::from(towards < 0.0)
+    }
+
+    /// [`Self::facing`] for each face of a cluster, in single precision where that cannot differ.
+    pub fn facings(&self, cluster: &Cluster) -> [i8; Cluster::MOST_FACES] {
+        let faces = &self.faces[cluster.first_face as usize..][..cluster.face_count as usize];
+        let (eye, weight) = (
+            self.placement.eye.as_vec3(),
+            self.placement.eye_weight as f32,
+        );
+        let width = 2.0 * cluster.radius;
+        let doubt =
+            8.0 * f32::EPSILON * width * width * (eye.length() + 2.0 * weight) + f32::MIN_POSITIVE;
+        let (mut fronts, mut backs) = (0_u128, 0_u128);
+        for (group, [a, b, c]) in quartets(faces, self.vertices).enumerate() {
+            let term = |x: usize, y: usize, z: usize| {
+                let normal = (b[y] - a[y]) * (c[z] - a[z]) - (b[z] - a[z]) * (c[y] - a[y]);
+                normal * (eye[x] - a[x] * weight)
+            };
+            let towards = term(0, 1, 2) + term(1, 2, 0) + term(2, 0, 1);
+            fronts |= u128::from(towards.cmpgt(Vec4::splat(doubt)).bitmask()) << (4 * group);
+            backs |= u128::from(towards.cmplt(Vec4::splat(-doubt)).bitmask()) << (4 * group);
+        }
+        let bytes = fronts.to_le_bytes();
+        let mut facings = std::array::from_fn(|k| (bytes[k / 8] >> (k % 8) & 1) as i8 * 2 - 1);
+        let mut unsure = !(fronts | backs);
+        while let k = unsure.trailing_zeros()
+            && k < cluster.face_count
+        {
+            facings[k as usize] = self.facing(FaceId(cluster.first_face + k));
+            unsure &= unsure - 1;
+        }
+        facings
     }
 
     /// The cosine between a vertex's normal and the way to the eye. Hertzmann and Zorin's contour

@@ -5,7 +5,7 @@
 //! by its position alone, and neighbours cut their shared edge with the same arithmetic: so no
 //! line leaks between two triangles.
 
-use drypoint_cache::InstanceId;
+use drypoint_cache::{Face, FaceId, Geometry, InstanceId, Vertex};
 use glam::{DAffine3, DVec2, DVec3};
 
 use crate::span::Span;
@@ -21,12 +21,9 @@ pub(super) enum Sides {
 
 pub(super) struct Blade<'a> {
     stage: &'a Stage,
-    /// In view space, of unit length.
-    normal: DVec3,
-    offset: f64,
-    /// Its product with a pixel, less `start`, is the share of the way along the line.
-    along: DVec2,
-    start: f64,
+    /// As in [`PartBlade`], in view space.
+    height: Linear,
+    along: Linear,
     /// [`Stage::linear_depth`] at the line's start, and its change to the end.
     depth: [f64; 2],
     touching: f64,
@@ -36,13 +33,65 @@ pub(super) struct Blade<'a> {
 /// A blade in the coordinates of a part.
 pub(super) struct PartBlade<'a> {
     blade: &'a Blade<'a>,
+    pub geometry: &'a Geometry,
+    faces: &'a [Face],
+    vertices: &'a [Vertex],
     to_view: &'a DAffine3,
-    normal: DVec3,
-    offset: f64,
+    /// Linear functions of a position: its height above the blade; its share of the way along the
+    /// line, times its depth in perspective; and its depth.
+    height: Linear,
+    along: Linear,
+    depth: Linear,
     /// How far from the blade, or from a face's plane, still counts as in it.
     thickness: f64,
     /// How far before the line a face must be to hide it.
     clearance: f64,
+}
+
+#[derive(Clone, Copy)]
+struct Linear(DVec3, f64);
+
+impl Linear {
+    #[inline]
+    fn at(self, point: DVec3) -> f64 {
+        self.0.dot(point) + self.1
+    }
+
+    /// The same function of the points that `transform` maps from.
+    #[inline]
+    fn before(self, transform: &DAffine3) -> Self {
+        Self(
+            transform.matrix3.transpose_mul_vec3(self.0),
+            self.at(transform.translation),
+        )
+    }
+}
+
+/// A face that the blade may pass through.
+#[derive(Clone, Copy)]
+pub(super) struct Straddle {
+    pub face: FaceId,
+    heights: [f64; 3],
+    /// Index into [`CHORDS`].
+    pattern: usize,
+}
+
+impl Straddle {
+    #[inline]
+    pub fn is_cut(&self) -> bool {
+        CHORDS[self.pattern % 64].is_some()
+    }
+}
+
+/// What one face hides.
+#[derive(Clone, Copy)]
+pub(super) struct Shadow {
+    /// Shares of the line's length.
+    pub range: [f64; 2],
+    pub sides: Sides,
+    /// The face's edges across which the shadow may go on, towards the line's start and its end.
+    /// 3 where it ends at a corner.
+    pub exits: [u8; 2],
 }
 
 impl<'a> Blade<'a> {
@@ -50,22 +99,21 @@ impl<'a> Blade<'a> {
     #[inline]
     pub fn new(stage: &'a Stage, span: &Span) -> Self {
         let view = &stage.view;
-        let [a, b] = span.pixels.map(|pixel| pixel - view.centre);
-        let across = (b - a).perp();
-        let (normal, offset) = match view.is_perspective() {
-            true => (across.extend(-across.dot(a) / view.focal), 0.0),
-            false => (across.extend(0.0), across.dot(a) / view.focal),
+        let [a, b] = span.pixels;
+        let (start, direction) = (a - view.centre, b - a);
+        // A linear function on the page that is zero at the start, times depth in perspective.
+        let lift = |gradient: DVec2| match view.is_perspective() {
+            true => Linear((gradient * view.focal).extend(-gradient.dot(start)), 0.0),
+            false => Linear((gradient * view.focal).extend(0.0), -gradient.dot(start)),
         };
-        let shrink = normal.length_recip();
-        let along = (b - a) / (b - a).length_squared();
-        let [from, to] = span.depths.map(|depth| stage.linear_depth(depth));
+        let across = lift(direction.perp());
+        let shrink = across.0.length_recip();
+        let from = stage.linear_depth(span.depths[0]);
         Self {
             stage,
-            normal: normal * shrink,
-            offset: offset * shrink,
-            along: along * view.focal,
-            start: along.dot(a),
-            depth: [from, to - from],
+            height: Linear(across.0 * shrink, across.1 * shrink),
+            along: lift(direction / direction.length_squared()),
+            depth: [from, stage.linear_depth(span.depths[1]) - from],
             touching: stage.touching(span.depths[0].min(span.depths[1])),
             rounding: stage.placement(span.nature.instance).rounding(),
         }
@@ -74,127 +122,172 @@ impl<'a> Blade<'a> {
     /// `allowance` is a further depth within which the part's faces do not hide the line.
     #[inline]
     pub fn in_part(&'a self, instance: InstanceId, allowance: f64) -> PartBlade<'a> {
-        let placement = self.stage.placement(instance);
-        let rounding = self.rounding + placement.rounding();
+        let (placement, geometry) = (
+            self.stage.placement(instance),
+            self.stage.geometry(instance),
+        );
+        let (to_view, rounding) = (&placement.to_view, self.rounding + placement.rounding());
         PartBlade {
             blade: self,
-            to_view: &placement.to_view,
-            normal: placement.to_view.matrix3.transpose_mul_vec3(self.normal),
-            offset: self.offset - self.normal.dot(placement.to_view.translation),
+            geometry,
+            faces: &geometry.faces,
+            vertices: &geometry.vertices,
+            to_view,
+            height: self.height.before(to_view),
+            along: self.along.before(to_view),
+            depth: Linear(to_view.matrix3.row(2), to_view.translation.z),
             thickness: self.touching / 4.0 + rounding,
             clearance: self.touching + rounding + allowance,
         }
     }
-
-    /// From view space to the share of the way along the line, and linear depth.
-    #[inline]
-    fn flatten(&self, point: DVec3) -> DVec2 {
-        let (depth, along) = (
-            self.stage.linear_depth(point.z),
-            self.along.dot(point.truncate()),
-        );
-        let along = if self.stage.view.is_perspective() {
-            -along * depth
-        } else {
-            along
-        };
-        DVec2::new(along - self.start, depth)
-    }
 }
 
 impl PartBlade<'_> {
-    /// The shares of the line's length between which a triangle hides it.
-    #[inline]
-    pub fn cut(&self, corners: [DVec3; 3]) -> Option<([f64; 2], Sides)> {
-        let heights = corners.map(|corner| self.normal.dot(corner) - self.offset);
-        let mask = |test: &dyn Fn(f64) -> bool| {
-            usize::from(test(heights[0]))
-                | usize::from(test(heights[1])) << 1
-                | usize::from(test(heights[2])) << 2
-        };
-        let (above, below) = (
-            mask(&|h| h > self.thickness),
-            mask(&|h| h < -self.thickness),
-        );
-        let chord = CHORDS[above << 3 | below]?;
-        let ends = chord.ends.map(|[low, high]| {
-            let (low, high) = (usize::from(low) % 3, usize::from(high) % 3);
-            let share = if low == high {
-                0.0
-            } else {
-                heights[low] / (heights[low] - heights[high])
-            };
-            self.to_view
-                .transform_point3(corners[low] + (corners[high] - corners[low]) * share)
-        });
-        Some((self.behind(ends, corners)?, chord.sides))
+    #[inline(always)]
+    fn position(&self, vertex: u32) -> DVec3 {
+        self.vertices[vertex as usize].position.as_dvec3()
     }
 
-    /// Where the line is behind a chord in view space.
-    #[inline]
-    fn behind(&self, mut ends: [DVec3; 2], corners: [DVec3; 3]) -> Option<[f64; 2]> {
-        let (blade, stage) = (self.blade, self.blade.stage);
-        if ends[0].z.min(ends[1].z) < stage.near {
+    /// Has no branch to mispredict, since most faces get no further.
+    #[inline(always)]
+    pub fn straddle(&self, face: FaceId) -> Straddle {
+        let [a, b, c] = self.faces[face.index()].corners;
+        let height = |vertex| self.height.at(self.position(vertex));
+        let heights = [height(a), height(b), height(c)];
+        let side = |height: f64| {
+            usize::from(height > self.thickness) << 3 | usize::from(height < -self.thickness)
+        };
+        let pattern = side(heights[0]) | side(heights[1]) << 1 | side(heights[2]) << 2;
+        Straddle {
+            face,
+            heights,
+            pattern,
+        }
+    }
+
+    #[inline(always)]
+    pub fn shadow(&self, straddle: &Straddle) -> Option<Shadow> {
+        let chord = CHORDS[straddle.pattern % 64].as_ref()?;
+        let (stage, corners) = (self.blade.stage, &self.faces[straddle.face.index()].corners);
+        let mut ends = [
+            self.chord_end(&chord.ends[0], corners, &straddle.heights),
+            self.chord_end(&chord.ends[1], corners, &straddle.heights),
+        ];
+        if (ends[0].z < stage.near) | (ends[1].z < stage.near) {
             ends = stage.clip_near(ends)?;
         }
-        let [a, b] = ends.map(|end| blade.flatten(end));
-        let (from, to) = (a.x.min(b.x).max(0.0), a.x.max(b.x).min(1.0));
-        if to - from < 1e-12 {
+        let (mut along, mut depths) = (
+            DVec2::new(ends[0].x, ends[1].x),
+            DVec2::new(ends[0].z, ends[1].z),
+        );
+        if stage.view.is_perspective() {
+            let shrink = depths.recip();
+            (along, depths) = (along * shrink, -shrink);
+        }
+        let range =
+            DVec2::new(along.min_element(), along.max_element()).clamp(DVec2::ZERO, DVec2::ONE);
+        let line = self.blade.depth[0] + self.blade.depth[1] * range;
+        let face = depths.x + (depths.y - depths.x) / (along.y - along.x) * (range - along.x);
+        let leads = line - face;
+        // From a difference of linear depths to one of depths.
+        let squeeze = if stage.view.is_perspective() {
+            line * face
+        } else {
+            DVec2::ONE
+        };
+        if (range.y - range.x < 1e-12) | !leads.cmpgt(squeeze * self.clearance).any() {
             return None;
         }
-        let slope = (b.y - a.y) / (b.x - a.x);
-        let line = |t: f64| blade.depth[0] + blade.depth[1] * t;
-        let chord = |t: f64| a.y + slope * (t - a.x);
-        let leads = [from, to].map(|t| line(t) - chord(t));
-        let deepest = if leads[0] > leads[1] { from } else { to };
-        let lead = stage.linear_depth(line(deepest)) - stage.linear_depth(chord(deepest));
-        if lead <= self.clearance
-            || lead < GRAZING * self.thickness && self.grazes(lead, ends[0], corners)
+        if leads.cmplt(squeeze * (GRAZING * self.thickness)).all()
+            && self.grazes((leads / squeeze).max_element(), corners)
         {
             return None;
         }
         // The tolerance decides whether the line is hidden, and the geometry decides where.
-        let pierced = || from + (to - from) * leads[0] / (leads[0] - leads[1]);
-        Some([
-            if leads[0] < 0.0 { pierced() } else { from },
-            if leads[1] < 0.0 { pierced() } else { to },
-        ])
+        let pierced = || range.x + (range.y - range.x) * leads.x / (leads.x - leads.y);
+        let first = usize::from(along.x > along.y);
+        Some(Shadow {
+            range: [
+                if leads.x < 0.0 { pierced() } else { range.x },
+                if leads.y < 0.0 { pierced() } else { range.y },
+            ],
+            sides: chord.sides,
+            exits: [chord.ends[first].edge, chord.ends[1 - first].edge],
+        })
     }
 
-    /// Whether a line that is `lead` behind a face at `point` lies in the face's plane all the same.
-    fn grazes(&self, lead: f64, point: DVec3, [a, b, c]: [DVec3; 3]) -> bool {
+    /// [`Self::along`] in x, and depth in z.
+    #[inline(always)]
+    fn chord_end(&self, end: &ChordEnd, corners: &[u32; 3], heights: &[f64; 3]) -> DVec3 {
+        let (low, high) = (end.low as usize, end.high as usize);
+        let (from, to) = (self.position(corners[low]), self.position(corners[high]));
+        // At a corner `to` is `from`, and any finite share will do.
+        let share = heights[low] / (heights[low] - heights[high] + end.at_corner);
+        let point = from + (to - from) * share;
+        DVec3::new(self.along.at(point), 0.0, self.depth.at(point))
+    }
+
+    /// Whether a line that is `lead` behind a face lies in the face's plane all the same.
+    fn grazes(&self, lead: f64, corners: &[u32; 3]) -> bool {
+        let [a, b, c] = corners.map(|vertex| self.position(vertex));
         let normal = self.to_view.matrix3 * (b - a).cross(c - a);
-        let sight = if self.blade.stage.view.is_perspective() {
-            point / point.z
-        } else {
-            DVec3::Z
+        let slant = match self.blade.stage.view.is_perspective() {
+            true => normal.dot(self.to_view.transform_point3(a)) / -self.blade.depth[0].recip(),
+            false => normal.z,
         };
-        (lead * normal.dot(sight)).powi(2) < self.thickness.powi(2) * normal.length_squared()
+        (lead * slant).powi(2) < self.thickness.powi(2) * normal.length_squared()
     }
 }
 
 /// A face seen so obliquely that its depth changes faster than this is no more than a line.
-const GRAZING: f64 = 1000.0;
+const GRAZING: f64 = 200.0;
 
 #[derive(Clone, Copy)]
 struct Chord {
-    /// Each is between a corner below the blade and one above it, or at a corner named twice.
-    ends: [[u8; 2]; 2],
+    ends: [ChordEnd; 2],
     sides: Sides,
 }
 
+/// Between a corner below the blade and one above it, or at a corner named twice.
+#[derive(Clone, Copy)]
+struct ChordEnd {
+    low: Corner,
+    high: Corner,
+    /// The edge between them, or 3.
+    edge: u8,
+    /// 1 or 0.
+    at_corner: f64,
+}
+
+/// An index that needs no check.
+#[derive(Clone, Copy)]
+enum Corner {
+    A,
+    B,
+    C,
+}
+
 /// By the corners above the blade and those below it, three bits each.
-const CHORDS: [Option<Chord>; 64] = {
+static CHORDS: [Option<Chord>; 64] = {
+    const fn end(low: usize, high: usize) -> ChordEnd {
+        const CORNERS: [Corner; 3] = [Corner::A, Corner::B, Corner::C];
+        ChordEnd {
+            low: CORNERS[low],
+            high: CORNERS[high],
+            edge: [[3, 0, 2], [0, 3, 1], [2, 1, 3]][low][high],
+            at_corner: if low == high { 1.0 } else { 0.0 },
+        }
+    }
     let mut chords = [None; 64];
     let mut index = 0;
     while index < 64 {
         let (above, below) = (index >> 3, index & 7);
-        let (mut ends, mut count, mut pair) = ([[0; 2]; 9], 0, 0);
+        let (mut ends, mut count, mut pair) = ([end(0, 0); 9], 0, 0);
         while pair < 9 {
             let (low, high) = (pair / 3, pair % 3);
             let in_blade = low == high && (above | below) >> low & 1 == 0;
             if in_blade || below >> low & above >> high & 1 == 1 {
-                ends[count] = [low, high];
+                ends[count] = end(low, high);
                 count += 1;
             }
             pair += 1;

@@ -24,6 +24,13 @@ impl Extent {
             near: near as f32 * (1.0 - f32::EPSILON),
         }
     }
+
+    pub fn within(self, other: &Self) -> Self {
+        Self {
+            sides: self.sides.max(other.sides),
+            near: self.near.max(other.near),
+        }
+    }
 }
 
 /// A region of the page, and the depth beyond which nothing is of interest.
@@ -83,28 +90,20 @@ impl Window {
     }
 }
 
-/// `4 N` extents, side by side.
-#[derive(Clone, Copy)]
-pub(crate) struct Extents<const N: usize>(pub [Quartet; N]);
+pub(super) const FAN: usize = 16;
 
-/// The four sides and the nearest depths of four extents.
-pub(crate) type Quartet = [Vec4; 5];
+/// [`FAN`] extents, in fours: their four sides and their nearest depths.
+pub(super) struct Extents([[Vec4; 5]; FAN / 4]);
 
-pub(crate) fn quartet(extents: [Extent; 4]) -> Quartet {
-    let [a, b, c, d] = extents.map(|extent| extent.sides);
-    let sides = Mat4::from_cols(a, b, c, d).transpose();
-    let near = Vec4::from(extents.map(|extent| extent.near));
-    [sides.x_axis, sides.y_axis, sides.z_axis, sides.w_axis, near]
-}
-
-impl<const N: usize> Extents<N> {
-    pub const EMPTY: Self = Self([[Vec4::MAX; 5]; N]);
-
-    /// At most `4 N`.
+impl Extents {
+    /// At most [`FAN`].
     pub fn new(extents: &[Extent]) -> Self {
-        let at = |k: usize| extents.get(k).copied().unwrap_or(Extent::EMPTY);
         Self(std::array::from_fn(|group| {
-            quartet(std::array::from_fn(|k| at(4 * group + k)))
+            let at = |k: usize| extents.get(4 * group + k).unwrap_or(&Extent::EMPTY);
+            let sides =
+                Mat4::from_cols(at(0).sides, at(1).sides, at(2).sides, at(3).sides).transpose();
+            let near = Vec4::new(at(0).near, at(1).near, at(2).near, at(3).near);
+            [sides.x_axis, sides.y_axis, sides.z_axis, sides.w_axis, near]
         }))
     }
 

@@ -45,6 +45,13 @@ impl Cover {
         Some([self.open.first()?[0], self.open.last()?[1]])
     }
 
+    #[inline]
+    pub fn is_open_within(&self, [from, to]: Range) -> bool {
+        self.open
+            .iter()
+            .any(|&[start, end]| (from < end) & (start < to))
+    }
+
     /// Reports the stretches that are wanted, in order, each with its invisibility.
     #[inline]
     pub fn finish(&mut self, mut report: impl FnMut(Range, u32)) {

@@ -6,18 +6,18 @@
 mod blade;
 mod boxes;
 mod cover;
+mod octagons;
 mod patch;
 mod ray;
 mod sieve;
+mod trial;
 
-use boxes::{Extent, Extents, Window, bits};
+use boxes::{Extent, Extents, FAN, Window, bits};
 pub(crate) use patch::Patch;
 pub(crate) use ray::Hit;
 pub(crate) use sieve::{Candidate, Sieve, Wanted};
 
 use crate::stage::Stage;
-
-const FAN: usize = 16;
 
 pub(crate) struct Occluders {
     /// The clusters that may be on the page, by instance and cluster.
@@ -25,7 +25,7 @@ pub(crate) struct Occluders {
     /// Indices into `patches`, along a curve that fills the page.
     order: Vec<u32>,
     /// A tree over `order`, from the leaves up. Node `k` holds children `16 k..16 k + 16`.
-    levels: Vec<Vec<Extents<{ FAN / 4 }>>>,
+    levels: Vec<Vec<Extents>>,
 }
 
 impl Occluders {
@@ -57,6 +57,18 @@ impl Occluders {
             order,
             levels,
         }
+    }
+
+    /// Replaces `found` with the patches that may meet the window.
+    fn nearest_first<'a>(&'a self, window: &Window, found: &mut Vec<(Extent, &'a Patch)>) {
+        found.clear();
+        self.near(window, &mut |patch| {
+            let extent = patch.extent();
+            found.push((extent, patch));
+            found.truncate(found.len() - usize::from(!window.meets(&extent)));
+        });
+        // Depths are positive, so their bits are in their order.
+        found.sort_unstable_by_key(|(extent, _)| extent.near.to_bits());
     }
 
     /// Calls `visit` with each patch whose sphere meets the window.

@@ -1,6 +1,6 @@
 //! Rays through a pixel, for the properties that look in front of a line or behind it.
 
-use drypoint_cache::{Cluster, FaceId, InstanceId};
+use drypoint_cache::InstanceId;
 use glam::{DVec2, DVec3};
 use robust::{Coord, orient2d};
 
@@ -18,12 +18,10 @@ impl Occluders {
     /// Calls `visit` for each face that covers `pixel` at a depth before `far`, in no order.
     pub fn cast(&self, stage: &Stage, pixel: DVec2, far: f64, mut visit: impl FnMut(Hit)) {
         let window = Window::of_box([pixel; 2], far);
-        let mut found = [0; Cluster::MOST_FACES];
         self.near(&window, &mut |patch| {
-            let count = patch.boxes(stage).meeting(&window, &mut found);
-            for &face in &found[..count] {
+            for face in patch.octagons(stage).meeting([pixel; 2], 0.0, far) {
                 let instance = patch.instance;
-                let depth = depth_under(stage, pixel, stage.face(instance, FaceId(face)).1);
+                let depth = depth_under(stage, pixel, stage.face(instance, face).1);
                 if let Some(depth) = depth.filter(|depth| (stage.near..far).contains(depth)) {
                     visit(Hit { depth, instance });
                 }

@@ -1,10 +1,8 @@
 //! Takes lines, and gives back the stretches of them that are wanted, with their invisibility.
 
-use drypoint_cache::Cluster;
-
 use super::blade::Blade;
 use super::boxes::{Extent, Window};
-use super::cover::Cover;
+use super::trial::{Scratch, Trial, window_round};
 use super::{Occluders, Patch};
 use crate::MERGE_TOLERANCE;
 use crate::span::Span;
@@ -16,7 +14,7 @@ const MOST_IN_BATCH: usize = 24;
 const MOST_GIRTH: f32 = 96.0;
 
 /// Pixels. A line that is shorter is seen end on, and a gap that is shorter is a crack.
-const NEGLIGIBLE: f64 = MERGE_TOLERANCE / 8.0;
+const NEGLIGIBLE: f64 = MERGE_TOLERANCE / 16.0;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Wanted {
@@ -35,6 +33,7 @@ pub(crate) struct Candidate {
 }
 
 pub(crate) struct Sieve<'a> {
+    stage: &'a Stage,
     occluders: &'a Occluders,
     batch: Vec<(Candidate, Window)>,
     /// Round the batch.
@@ -43,30 +42,20 @@ pub(crate) struct Sieve<'a> {
     nearby: Vec<(Extent, &'a Patch)>,
     /// The patch that last finished a line off, and will likely hide the next.
     likely: Option<&'a Patch>,
-    test: Test<'a>,
+    scratch: Scratch,
     spans: Vec<Span>,
-}
-
-/// The state of one line's test.
-struct Test<'a> {
-    stage: &'a Stage,
-    cover: Cover,
-    faces: [u32; Cluster::MOST_FACES],
 }
 
 impl<'a> Sieve<'a> {
     pub fn new(stage: &'a Stage, occluders: &'a Occluders) -> Self {
         Self {
+            stage,
             occluders,
             batch: Vec::with_capacity(MOST_IN_BATCH),
             window: Window::of_box(stage.sheet(), 0.0),
             nearby: Vec::new(),
             likely: None,
-            test: Test {
-                stage,
-                cover: Cover::default(),
-                faces: [0; Cluster::MOST_FACES],
-            },
+            scratch: Scratch::new(),
             spans: Vec::new(),
         }
     }
@@ -99,38 +88,44 @@ impl<'a> Sieve<'a> {
     pub fn flush(&mut self) {
         let mut batch = std::mem::take(&mut self.batch);
         let mut searched = false;
-        for (line, window) in &mut batch {
-            self.sift(line, window, &mut searched);
+        for (line, window) in &batch {
+            self.sift(line, *window, &mut searched);
         }
         batch.clear();
         self.batch = batch;
     }
 
-    fn sift(&mut self, line: &Candidate, window: &mut Window, searched: &mut bool) {
-        let stage = self.test.stage;
+    fn sift(&mut self, line: &Candidate, window: Window, searched: &mut bool) {
+        let stage = self.stage;
         let blade = Blade::new(stage, &line.span);
         let least = (NEGLIGIBLE / line.span.length()).min(0.25);
-        self.test.cover.reset(line.wanted != Wanted::Visible, least);
+        self.scratch
+            .cover
+            .reset(line.wanted != Wanted::Visible, least);
+        let mut trial = Trial::new(stage, line, &blade, window, &mut self.scratch);
+        if trial.is_hidden_as_before() {
+            return;
+        }
         let tried = self.likely;
-        if let Some(patch) = tried
-            && window.meets(&patch.extent())
-            && self.test.hides(patch, line, &blade, window)
+        if tried
+            .is_some_and(|patch| trial.window.meets(&patch.extent()) && trial.is_hidden_by(patch))
         {
             return;
         }
         if !std::mem::replace(searched, true) {
-            self.search();
+            self.occluders.nearest_first(&self.window, &mut self.nearby);
         }
         for (extent, patch) in &mut self.nearby {
-            if window.meets(extent) && !tried.is_some_and(|tried| std::ptr::eq(tried, *patch)) {
-                *extent = patch.boxes(stage).whole;
-                if window.meets(extent) && self.test.hides(patch, line, &blade, window) {
+            if trial.window.meets(extent) && !tried.is_some_and(|tried| std::ptr::eq(tried, *patch))
+            {
+                *extent = patch.octagons(stage).whole;
+                if trial.window.meets(extent) && trial.is_hidden_by(patch) {
                     self.likely = Some(patch);
                     return;
                 }
             }
         }
-        self.test.cover.finish(|range, invisibility| {
+        self.scratch.cover.finish(|range, invisibility| {
             if invisibility > 0 || !matches!(line.wanted, Wanted::HiddenBeyond(_)) {
                 let mut span = if range == [0.0, 1.0] {
                     line.span
@@ -142,74 +137,4 @@ impl<'a> Sieve<'a> {
             }
         });
     }
-
-    fn search(&mut self) {
-        self.nearby.clear();
-        self.occluders.near(&self.window, &mut |patch| {
-            let extent = patch.extent();
-            if self.window.meets(&extent) {
-                self.nearby.push((extent, patch));
-            }
-        });
-        // Depths are positive, so their bits are in their order.
-        self.nearby
-            .sort_unstable_by_key(|(extent, _)| extent.near.to_bits());
-    }
-}
-
-impl Test<'_> {
-    /// Adds what a patch hides to the cover, and tells whether nothing is left.
-    #[inline]
-    fn hides(
-        &mut self,
-        patch: &Patch,
-        line: &Candidate,
-        blade: &Blade,
-        window: &mut Window,
-    ) -> bool {
-        let count = patch.boxes(self.stage).meeting(window, &mut self.faces);
-        if count == 0 {
-            return false;
-        }
-        let is_own = patch.instance == line.span.nature.instance;
-        let own_faces = if is_own {
-            line.own_faces
-        } else {
-            [u32::MAX; 2]
-        };
-        let blade = match line.wanted {
-            Wanted::HiddenBeyond(allowance) if is_own => blade.in_part(patch.instance, allowance),
-            _ => blade.in_part(patch.instance, 0.0),
-        };
-        let geometry = self.stage.geometry(patch.instance);
-        let (faces, vertices) = (&geometry.faces[..], &geometry.vertices[..]);
-        let open = self.cover.open_range();
-        for &face in self.faces[..count]
-            .iter()
-            .filter(|face| !own_faces.contains(face))
-        {
-            let corners = faces[face as usize]
-                .corners
-                .map(|k| vertices[k as usize].position.as_dvec3());
-            if let Some((range, sides)) = blade.cut(corners) {
-                self.cover.add(range, sides);
-                if self.cover.open_range().is_none() {
-                    return true;
-                }
-            }
-        }
-        if let Some(left) = self.cover.open_range().filter(|&left| Some(left) != open) {
-            *window = window_round(&line.span.part(self.stage, left));
-        }
-        false
-    }
-}
-
-#[inline]
-fn window_round(span: &Span) -> Window {
-    Window::of_line(
-        span.pixels,
-        MERGE_TOLERANCE,
-        span.depths[0].max(span.depths[1]),
-    )
 }

@@ -116,12 +116,7 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
         );
         (half_edge != HalfEdge::NONE).then(|| faces[half_edge.face().index()].material)
     };
-    let has_materials = || {
-        stage.part(a.nature.instance)
-            .materials
-            .len()
-            > 1
-    };
+    let has_materials = || stage.part(a.nature.instance).materials.len() > 1;
     class(a) == class(b)
         && cosine > if is_curve { SMOOTH_CORNER } else { CORNER }
         && (stage.meet(a_depth, b_depth) || a.nature.smooth && steps_over())

@@ -9,7 +9,7 @@ use crate::occlusion::Hit;
 use crate::{MERGE_TOLERANCE, Place, ViewEdgeId, ViewMap};
 
 /// Pixels from a line to the rays cast beside it: past any line that was merged with it.
-const ASIDE: f64 = 2.5 * MERGE_TOLERANCE;
+const ASIDE: f64 = 1.5 * MERGE_TOLERANCE;
 
 /// The families at which a surface can end.
 const RIMS: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border, LineKind::Wire]);
