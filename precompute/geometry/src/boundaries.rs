@@ -36,7 +36,7 @@ fn junction(surface: &Surface, halves: &[u32], cos_limit: f32) -> Option<Marked>
     let kind = match sheets(&surface.mesh, halves) {
         Sheets::Two(cos_bend) if cos_bend >= cos_limit => return None,
         // On a scan these are flaws, and matter only where a flap ends.
-        _ if surface.is_freeform[surface.body(half)] => unpaired.map(|_| LineKind::Border)?,
+        _ if surface.bodies.of(half).is_freeform => unpaired.map(|_| LineKind::Border)?,
         Sheets::One => LineKind::Border,
         _ => LineKind::Crease,
     };

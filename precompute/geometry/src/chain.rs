@@ -80,6 +80,28 @@ impl Chains {
     }
 }
 
+/// Pairs the ends that are each other's straightest way on. `way_on` takes two places in `meeting`,
+/// and gives the cosine of the turn between them, if it is positive and may be taken.
+pub fn link_straightest(
+    meeting: &[End],
+    way_on: impl Fn(usize, usize) -> Option<f32>,
+    pairs: &mut Vec<[End; 2]>,
+) {
+    // The tip of a fluted cone has no way on, and would cost its ends squared.
+    let count = meeting.len().min(16);
+    let best = |from| {
+        (0..count)
+            .filter_map(|to| Some((way_on(from, to)?.to_bits(), to)))
+            .max()
+            .map(|(_, to)| to)
+    };
+    for from in 0..count - 1 {
+        if let Some(to) = best(from).filter(|&to| from < to && best(to) == Some(from)) {
+            pairs.push([meeting[from], meeting[to]]);
+        }
+    }
+}
+
 /// Numbers the sets of segments that hang together: each segment's, and how many there are.
 pub fn networks(segments: &[[u32; 2]], vertex_count: usize) -> (Vec<u32>, usize) {
     let mut sets = Sets::new(segments.len());

@@ -6,7 +6,7 @@ use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::GRAIN;
-use crate::mesh::face_of;
+use crate::mesh::{face_of, remove_sorted};
 use crate::surface::Surface;
 use crate::tree::Aabb;
 
@@ -40,6 +40,7 @@ pub fn sort(surface: &Surface) -> (Vec<u32>, Vec<u32>) {
         .with_min_len(GRAIN)
         .map(item)
         .collect();
+    remove_sorted(&mut items, &surface.dropped);
     let sizes = if items.is_empty() {
         Vec::new()
     } else {
@@ -185,7 +186,7 @@ pub fn describe(
         normals.push(surface.normal(face as usize));
         let smooth = (face * 3..face * 3 + 3).filter(|&half| !surface.is_sharp(half));
         normals.extend(smooth.map(|half| surface.normal(face_of(surface.twin(half)))));
-        if !surface.closed[face as usize] {
+        if !surface.bodies.is_closed(face as usize) {
             flags &= !Cluster::CLOSED;
         }
     }

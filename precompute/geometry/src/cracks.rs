@@ -5,7 +5,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::adjacency::Adjacency;
-use crate::mesh::{Mesh, next};
+use crate::chain::networks;
+use crate::mesh::{Mesh, face_of, next};
 use crate::sets::Sets;
 use crate::tree::{Aabb, Tree};
 use crate::{Finding, Findings, NONE};
@@ -13,10 +14,15 @@ use crate::{Finding, Findings, NONE};
 /// A gap is a crack if it is within both limits of some row: a distance in the part's coordinates,
 /// and a share of the edges beside it. The first row allows for four decimals or 13 bits.
 const CRACKS: [(f32, f32); 2] = [(2e-4, 0.02), (2e-5, 0.2)];
+/// The same for two tessellations of one curve, whose chords part. Their borders must touch somewhere.
+const CHORD_GAP: (f32, f32) = (3e-3, 0.05);
 /// The width of the slit that a degenerate face leaves, which is closed however short its edges.
 const SLIT: (f32, f32) = (2e-6, 1e-3);
 /// The cosine within which two borders run along each other.
 const ALONGSIDE: f32 = 0.95;
+
+/// The cosine within which the faces round a sliver are one plane.
+const ONE_PLANE: f32 = 0.9999;
 
 fn widest_crack(shortest_edge: f32, longest_edge: f32) -> f32 {
     let widths = CRACKS.map(|(width, share)| width.min(share * shortest_edge));
@@ -30,26 +36,41 @@ struct Loose {
     vertex: u32,
     /// How far it may move.
     reach: f32,
+    shortest_edge: f32,
+    /// Which set of borders that hang together it is on.
+    network: u32,
     /// Its run in the list of neighbours along borders.
     neighbours: std::ops::Range<usize>,
 }
 
 struct LooseVertices {
     vertices: Vec<Loose>,
-    neighbours: Vec<[u32; 2]>,
+    /// For both ends of each border edge: the vertex, its neighbour and their network.
+    neighbours: Vec<[u32; 3]>,
+    /// For each border edge.
+    networks: Vec<u32>,
     tree: Tree,
 }
 
 impl LooseVertices {
     fn new(mesh: &Mesh, adjacency: &Adjacency) -> Self {
-        let ends = adjacency.borders.iter().map(|&half| mesh.ends(half));
-        let mut neighbours: Vec<_> = ends.flat_map(|[a, b]| [[a, b], [b, a]]).collect();
+        let ends: Vec<_> = adjacency
+            .borders
+            .iter()
+            .map(|&half| mesh.ends(half))
+            .collect();
+        let (networks, _) = networks(&ends, mesh.positions.len());
+        let mut neighbours: Vec<_> = ends
+            .iter()
+            .zip(&networks)
+            .flat_map(|(&[a, b], &network)| [[a, b, network], [b, a, network]])
+            .collect();
         neighbours.par_sort_unstable();
         let mut start = 0;
-        let describe = |run: &[[u32; 2]]| {
+        let describe = |run: &[[u32; 3]]| {
             let lengths = run
                 .iter()
-                .map(|&[a, b]| mesh.position(a).distance(mesh.position(b)));
+                .map(|&[a, b, _]| mesh.position(a).distance(mesh.position(b)));
             let (shortest, longest) = lengths.fold((f32::MAX, 0f32), |(low, high), length| {
                 (low.min(length), high.max(length))
             });
@@ -57,6 +78,8 @@ impl LooseVertices {
             Loose {
                 vertex: run[0][0],
                 reach: widest_crack(shortest, longest),
+                shortest_edge: shortest,
+                network: run[0][2],
                 neighbours: start - run.len()..start,
             }
         };
@@ -71,9 +94,34 @@ impl LooseVertices {
         Self {
             vertices,
             neighbours,
+            networks,
             tree: Tree::new(&boxes),
         }
     }
+}
+
+/// A literal mesh has kept its slivers. Those within a flat face go, so that it shows no diagonals.
+/// Returns whether there were any.
+pub fn drop_flat_slivers(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+    if !mesh.is_literal {
+        return false;
+    }
+    let is_in_plane = |face: usize| {
+        let around = adjacency.twins[face]
+            .into_iter()
+            .filter(|&twin| twin != NONE)
+            .map(face_of);
+        let mut normals = around
+            .filter(|&other| !mesh.is_sliver(other))
+            .map(|other| mesh.cross(other).normalize());
+        normals
+            .next()
+            .is_none_or(|first| normals.all(|normal| normal.dot(first).abs() > ONE_PLANE))
+    };
+    let slivers = mesh.select_faces(|face| mesh.is_sliver(face) && is_in_plane(face));
+    findings.add(Finding::DegenerateFaces, slivers.len());
+    mesh.remove_faces(&slivers);
+    !slivers.is_empty()
 }
 
 /// Welds border vertices that all but coincide. Returns whether there were any.
@@ -121,12 +169,13 @@ pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut F
 /// were any.
 pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
     let loose = LooseVertices::new(mesh, adjacency);
-    let find = |&half: &u32| {
-        Some((half, vertices_along(mesh, &loose, half))).filter(|(_, on)| !on.is_empty())
+    let find = |(&half, &network): (&u32, &u32)| {
+        Some((half, vertices_along(mesh, &loose, half, network))).filter(|(_, on)| !on.is_empty())
     };
     let found: Vec<_> = adjacency
         .borders
         .par_iter()
+        .zip(&loose.networks)
         .with_min_len(1024)
         .filter_map(find)
         .collect();
@@ -165,36 +214,45 @@ pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut 
 }
 
 /// The vertices that lie on a border edge and have a border along it, in order from its start.
-fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32) -> Vec<u32> {
+fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32, network: u32) -> Vec<u32> {
     let ends = mesh.ends(half).map(|vertex| mesh.position(vertex));
     let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
     // Pieces must keep the face's normal, or the mend would make creases.
     let height = direction.cross(mesh.along(next(half))).length();
     let reach = widest_crack(length, length).min((0.1 * height).max(SLIT.0));
+    let chord_gap = if mesh.is_literal {
+        0.0
+    } else {
+        CHORD_GAP.0.min(CHORD_GAP.1 * length).min(0.2 * height)
+    };
     let corners = mesh.faces[half as usize / 3];
     let mut found = Vec::new();
-    loose.tree.search(&Aabb::of(ends).grown(reach), |other| {
-        let other = &loose.vertices[other as usize];
-        let position = mesh.position(other.vertex);
-        let at = (position - ends[0]).dot(direction);
-        let gap = (position - ends[0]).cross(direction).length();
-        let runs_along = |&[_, to]: &[u32; 2]| {
-            (mesh.position(to) - position)
-                .normalize()
-                .dot(direction)
-                .abs()
-                > ALONGSIDE
-        };
-        if gap <= reach.min(other.reach)
-            && gap < at.min(length - at)
-            && !corners.contains(&other.vertex)
-            && loose.neighbours[other.neighbours.clone()]
-                .iter()
-                .any(runs_along)
-        {
-            found.push((at.to_bits(), other.vertex));
-        }
-    });
+    loose
+        .tree
+        .search(&Aabb::of(ends).grown(reach.max(chord_gap)), |other| {
+            let other = &loose.vertices[other as usize];
+            let position = mesh.position(other.vertex);
+            let at = (position - ends[0]).dot(direction);
+            let gap = (position - ends[0]).cross(direction).length();
+            let runs_along = |&[_, to, _]: &[u32; 3]| {
+                (mesh.position(to) - position)
+                    .normalize()
+                    .dot(direction)
+                    .abs()
+                    > ALONGSIDE
+            };
+            let is_chord_gap = other.network == network
+                && gap < chord_gap.min(3.0 * CHORD_GAP.1 * other.shortest_edge);
+            if (gap <= reach.min(other.reach) || is_chord_gap)
+                && gap < at.min(length - at)
+                && !corners.contains(&other.vertex)
+                && loose.neighbours[other.neighbours.clone()]
+                    .iter()
+                    .any(runs_along)
+            {
+                found.push((at.to_bits(), other.vertex));
+            }
+        });
     found.sort_unstable();
     found.into_iter().map(|(_, vertex)| vertex).collect()
 }

@@ -11,15 +11,23 @@ const ONE_SHEET: f32 = 0.985;
 /// Pairing is quadratic, and no sound model has this many faces at an edge.
 const MOST_PAIRED: usize = 32;
 
-/// Makes twins of half-edges that run opposite ways, the smoothest pair first.
-pub fn pair_up(mesh: &Mesh, halves: &[u32], twins: &mut [u32]) {
+/// Makes twins of half-edges that run opposite ways, the smoothest pair first. Doubtful ones, which
+/// may be of flaps or inner walls, come last.
+pub fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, twins: &mut [u32]) {
     let halves = &halves[..halves.len().min(MOST_PAIRED)];
     let mut pairs = Vec::new();
     for (index, &a) in halves.iter().enumerate() {
         let opposed = halves[..index]
             .iter()
             .filter(|&&b| mesh.origin(a) != mesh.origin(b));
-        pairs.extend(opposed.map(|&b| (mesh.inward(a).dot(mesh.inward(b)), a, b)));
+        let doubt = |half| if is_doubtful(half) { 2.0 } else { 0.0 };
+        pairs.extend(opposed.map(|&b| {
+            (
+                mesh.inward(a).dot(mesh.inward(b)) + doubt(a) + doubt(b),
+                a,
+                b,
+            )
+        }));
     }
     pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
     for (_, a, b) in pairs {

@@ -5,7 +5,8 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::mesh::face_of;
-use crate::polylines::{self, Polylines};
+use crate::polylines::Polylines;
+use crate::segments::segments;
 use crate::surface::Surface;
 use crate::tree::Aabb;
 use crate::{GRAIN, NONE, clusters, vertices};
@@ -13,7 +14,7 @@ use crate::{GRAIN, NONE, clusters, vertices};
 pub fn lay_out(surface: Surface) -> Geometry {
     let mesh = &surface.mesh;
     let (order, sizes) = clusters::sort(&surface);
-    let mut places = vec![0; order.len()];
+    let mut places = vec![0; mesh.faces.len()];
     for (&face, place) in order.iter().zip(0..) {
         places[face as usize] = place;
     }
@@ -80,7 +81,7 @@ pub fn lay_out(surface: Surface) -> Geometry {
         .map(describe)
         .collect();
 
-    let mut lines = Polylines::new(&polylines::segments(&surface), &mesh.positions);
+    let mut lines = Polylines::new(&segments(&surface), &mesh.positions);
     for point in &mut lines.points {
         point.edge = moved(point.edge.0);
     }

@@ -4,6 +4,7 @@
 //! of threads.
 
 mod adjacency;
+mod bodies;
 mod boundaries;
 mod chain;
 mod clusters;
@@ -11,6 +12,7 @@ mod cracks;
 mod creases;
 mod crossings;
 mod findings;
+mod flaps;
 mod junctions;
 mod layout;
 mod mesh;
@@ -19,6 +21,7 @@ mod patches;
 mod polylines;
 mod profile;
 mod scene;
+mod segments;
 mod sets;
 mod surface;
 mod tangents;
@@ -65,15 +68,20 @@ pub struct Built {
 /// Mends one part, and finds its lines and clusters.
 pub fn build(raw: &RawMesh, params: &Params) -> Built {
     let mut findings = Findings::default();
-    let mut mesh = Mesh::new(raw, &mut findings);
+    let mut mesh = Mesh::new(raw, params.crease_angle.is_some(), &mut findings);
     let mut adjacency = Adjacency::new(&mut mesh, &mut findings);
-    for mend in [cracks::weld_near_misses, cracks::split_t_junctions] {
+    for mend in [
+        cracks::drop_flat_slivers,
+        cracks::weld_near_misses,
+        cracks::split_t_junctions,
+    ] {
         if mend(&mut mesh, &adjacency, &mut findings) {
             adjacency = Adjacency::new(&mut mesh, &mut findings);
         }
     }
     let mut surface = Surface::new(mesh, adjacency, &mut findings);
     creases::mark(&mut surface, params, &mut findings);
+    flaps::drop_flaps(&mut surface, &mut findings);
     boundaries::mark(&mut surface, creases::limit(params));
     patches::mark(&mut surface);
     tangents::mark(&mut surface);

@@ -8,6 +8,8 @@ use crate::{Finding, Findings, GRAIN, NONE, weld};
 
 /// A face lower than this, in the part's coordinates, has a normal that is mostly rounding.
 const ROUNDING_HEIGHT: f32 = 1e-6;
+/// One lower than this has none at all in single precision.
+const LEAST_HEIGHT: f32 = 3e-8;
 /// It must be this much lower than it is long too, so that a small object in a vast scene is kept.
 const ROUNDING_ASPECT: f32 = 1e-4;
 
@@ -17,6 +19,8 @@ const SNAP: f64 = 98304.0;
 pub struct Mesh<'a> {
     pub raw: &'a RawMesh,
     pub to_mesh: DAffine3,
+    /// The caller gave a crease angle, and so wants the edges as they are: only clear faults are mended.
+    pub is_literal: bool,
     pub positions: Vec<Vec3>,
     /// For each of the file's positions, its vertex, or `NONE`.
     pub vertex_of_raw: Vec<u32>,
@@ -93,7 +97,7 @@ fn frame([low, high]: [DVec3; 2]) -> (DVec3, f64) {
 }
 
 impl<'a> Mesh<'a> {
-    pub fn new(raw: &'a RawMesh, findings: &mut Findings) -> Self {
+    pub fn new(raw: &'a RawMesh, is_literal: bool, findings: &mut Findings) -> Self {
         let (used, bounds) = used_positions(
             raw,
             &[raw.triangles.as_flattened(), raw.wires.as_flattened()],
@@ -145,6 +149,7 @@ impl<'a> Mesh<'a> {
                 .collect(),
             sources: (0..raw.triangles.len() as u32).collect(),
             copies: Vec::new(),
+            is_literal,
             vertex_of_raw,
             raw_of_vertex,
         };
@@ -155,8 +160,13 @@ impl<'a> Mesh<'a> {
     /// Drops the faces that have no place or no normal. The slit that a sliver leaves is a crack,
     /// and is closed with the others.
     pub fn drop_unusable(&mut self, findings: &mut Findings) {
+        let least_height = if self.is_literal {
+            LEAST_HEIGHT
+        } else {
+            ROUNDING_HEIGHT
+        };
         let unusable = self.select_faces(|face| {
-            self.faces[face].contains(&NONE) || is_degenerate(self.triangle(face))
+            self.faces[face].contains(&NONE) || is_lower(self.triangle(face), least_height)
         });
         let lost = unusable
             .iter()
@@ -165,6 +175,10 @@ impl<'a> Mesh<'a> {
         findings.add(Finding::NotFiniteFaces, lost);
         findings.add(Finding::DegenerateFaces, unusable.len() - lost);
         self.remove_faces(&unusable);
+    }
+
+    pub fn is_sliver(&self, face: usize) -> bool {
+        is_lower(self.triangle(face), ROUNDING_HEIGHT)
     }
 
     /// `faces` is sorted. The others keep their order.
@@ -187,6 +201,13 @@ impl<'a> Mesh<'a> {
     pub fn triangle(&self, face: usize) -> [Vec3A; 3] {
         let [a, b, c] = self.faces[face];
         [self.position(a), self.position(b), self.position(c)]
+    }
+
+    /// Along a face's normal, and as long as twice its area.
+    #[inline]
+    pub fn cross(&self, face: usize) -> Vec3A {
+        let [a, b, c] = self.triangle(face);
+        (b - a).cross(c - a)
     }
 
     #[inline]
@@ -258,11 +279,9 @@ pub fn remove_sorted<T: Copy>(items: &mut Vec<T>, places: &[u32]) {
 }
 
 #[inline]
-fn is_degenerate([a, b, c]: [Vec3A; 3]) -> bool {
+fn is_lower([a, b, c]: [Vec3A; 3], height: f32) -> bool {
     let sides = [b - a, c - b, a - c].map(Vec3A::length_squared);
     let longest = sides[0].max(sides[1]).max(sides[2]);
-    let least_height = ROUNDING_HEIGHT
-        .powi(2)
-        .min(ROUNDING_ASPECT.powi(2) * longest);
+    let least_height = height.powi(2).min(ROUNDING_ASPECT.powi(2) * longest);
     (b - a).cross(c - a).length_squared() <= (least_height * longest).max(f32::MIN_POSITIVE)
 }

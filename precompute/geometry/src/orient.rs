@@ -15,6 +15,7 @@ pub struct Shells {
     pub of_face: Vec<u32>,
     /// For each shell as now wound, six times the signed volume between it and the origin.
     pub volumes: Vec<f64>,
+    pub areas: Vec<f64>,
 }
 
 /// Sums over a shell's faces, wound as its first one is.
@@ -113,6 +114,7 @@ pub fn orient(
         Shells {
             of_face,
             volumes: volumes.collect(),
+            areas: shells.iter().map(|shell| shell.area).collect(),
         },
         twisted,
     )

@@ -4,6 +4,7 @@ use drypoint_cache::Face;
 use rayon::prelude::*;
 
 use crate::GRAIN;
+use crate::mesh::face_of;
 use crate::sets::Sets;
 use crate::surface::Surface;
 
@@ -11,6 +12,8 @@ use crate::surface::Surface;
 const SLIVER: f32 = 12.0;
 /// A flat face this many times its patch's typical area was cut from a plane that has no samples inside.
 const GIANT: f32 = 40.0;
+/// A flat face this many times as wide as the next, which turns from it, is too wide to share its normals.
+const BESIDE_BLEND: f32 = 3.0;
 /// The cosine within which faces are in one plane.
 const COPLANAR: f32 = 0.999_995;
 
@@ -50,19 +53,25 @@ pub fn mark(surface: &mut Surface) {
             .clone()
             .map(|half| mesh.along(half).length_squared())
             .fold(0.0, f32::max);
-        let bends = halves
-            .filter(|&half| !surface.is_sharp(half))
-            .map(|half| surface.cos_bend(half));
-        let (least, most) = bends.fold((1f32, -1f32), |(least, most), cos| {
-            (least.min(cos), most.max(cos))
-        });
+        let area = surface.facets[face].area;
+        let (mut is_polygon, mut is_curved, mut is_beside_blend) = (false, false, false);
+        for half in halves.filter(|&half| !surface.is_sharp(half)) {
+            let is_flat = surface.cos_bend(half) > COPLANAR;
+            is_polygon |= is_flat;
+            is_curved |= !is_flat;
+            is_beside_blend |=
+                !is_flat && area > BESIDE_BLEND * surface.facets[face_of(surface.twin(half))].area;
+        }
+        // A scan's faces vary in size too, and are flat polygons once it is subdivided.
+        let is_designed = !surface.bodies.of(face as u32 * 3).is_freeform;
+        let is_hollow = mesh.faces[face]
+            .iter()
+            .all(|&corner| is_on_rim[corner as usize]);
         Traits {
-            is_sparse: longest > 2.0 * SLIVER * surface.facets[face].area
-                || mesh.faces[face]
-                    .iter()
-                    .all(|&corner| is_on_rim[corner as usize]),
-            is_polygon: most > COPLANAR,
-            is_curved: least < COPLANAR,
+            is_sparse: is_hollow
+                || is_designed && (longest > 2.0 * SLIVER * area || is_polygon && is_beside_blend),
+            is_polygon: is_polygon && is_designed,
+            is_curved,
         }
     };
     let traits: Vec<Traits> = (0..surface.flags.len())

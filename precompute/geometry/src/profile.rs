@@ -19,6 +19,9 @@ pub struct Flank {
     pub bend: f32,
     /// The half-edge by which the section leaves it.
     pub exit: u32,
+    end: Vec3A,
+    /// Square to the section.
+    direction: Vec3A,
 }
 
 /// Both flanks of an edge that has a twin. Turns of under `least_bend` degrees do not end one.
@@ -31,6 +34,17 @@ pub fn flanks(surface: &Surface, half: u32, least_bend: f32) -> [Flank; 2] {
     let least_tangent = least_bend.to_radians();
     [(half, direction), (surface.twin(half), -direction)]
         .map(|(half, direction)| flank(surface, half, start, direction, least_tangent))
+}
+
+/// The flank that follows one whose exit has a twin.
+pub fn flank_beyond(surface: &Surface, before: &Flank, least_bend: f32) -> Flank {
+    flank(
+        surface,
+        surface.twin(before.exit),
+        before.end,
+        before.direction,
+        least_bend.to_radians(),
+    )
 }
 
 fn flank(
@@ -72,5 +86,7 @@ fn flank(
         width: end.distance(start),
         bend,
         exit,
+        end,
+        direction,
     }
 }

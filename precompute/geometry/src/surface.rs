@@ -3,10 +3,11 @@
 use drypoint_cache::{Face, LineKind, LineKinds};
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use crate::adjacency::Adjacency;
+use crate::bodies::Bodies;
 use crate::mesh::{Mesh, face_of, next, previous, select};
-use crate::sets::Sets;
 use crate::{Finding, Findings, GRAIN, NONE, junctions, orient};
 
 #[derive(Clone, Copy)]
@@ -31,18 +32,14 @@ pub struct Surface<'a> {
     pub facets: Vec<Facet>,
     /// As [`Face::flags`].
     pub flags: Vec<u16>,
-    /// For each face, whether it is in a closed, outward-facing shell.
-    pub closed: Vec<bool>,
-    /// For each face, its body: the faces that hang together with it by any edges.
-    bodies: Vec<u32>,
-    pub body_count: usize,
-    /// For each body, whether it was scanned or sculpted rather than designed.
-    pub is_freeform: Vec<bool>,
+    pub bodies: Bodies,
     pub borders: Vec<u32>,
     /// The half-edges of each edge that has several, but not just two that run opposite ways.
     pub junctions: Vec<Vec<u32>>,
     /// An edge may be here once for each of its kinds.
     pub marked: Vec<Marked>,
+    /// Faces to leave out, in order. They are twins only of each other.
+    pub dropped: Vec<u32>,
 }
 
 impl<'a> Surface<'a> {
@@ -62,43 +59,28 @@ impl<'a> Surface<'a> {
                 junctions.push(vec![half, twin]);
             }
         }
+        let mut rim_faces: Vec<u32> = borders.iter().map(|half| half / 3).collect();
+        rim_faces.dedup();
+        let copied: FxHashSet<u32> = mesh.copies.iter().map(|&[kept, _]| kept).collect();
+        let is_doubtful = |half: u32| {
+            copied.contains(&mesh.sources[face_of(half)])
+                || rim_faces.binary_search(&(half / 3)).is_ok()
+        };
         for junction in &junctions {
-            junctions::pair_up(&mesh, junction, links);
+            junctions::pair_up(&mesh, junction, is_doubtful, links);
         }
 
-        let mut solids = Sets::new(shells.volumes.len());
-        let (mut flags, mut open) = (vec![0; mesh.faces.len()], Vec::new());
-        for &half in junctions.iter().flatten().chain(&borders) {
-            let shell = shells.of_face[face_of(half)];
-            match links[half as usize] {
-                NONE => {
-                    flags[face_of(half)] |= Face::SHARP_EDGE << (half % 3);
-                    open.push(shell);
-                }
-                twin => solids.join(shell, shells.of_face[face_of(twin)]),
-            }
+        let mut flags = vec![0; mesh.faces.len()];
+        for &half in junctions
+            .iter()
+            .flatten()
+            .chain(&borders)
+            .filter(|&&half| links[half as usize] == NONE)
+        {
+            flags[face_of(half)] |= Face::SHARP_EDGE << (half % 3);
         }
-        let mut bodies = Sets::new(shells.volumes.len());
-        for pair in junctions.iter().flat_map(|junction| junction.windows(2)) {
-            bodies.join(
-                shells.of_face[face_of(pair[0])],
-                shells.of_face[face_of(pair[1])],
-            );
-        }
-        let (body_of_shell, body_count) = bodies.labels();
-        let (solid_of_shell, count) = solids.labels();
-        let mut volumes = vec![0.0; count];
-        for (&solid, volume) in solid_of_shell.iter().zip(shells.volumes) {
-            volumes[solid as usize] += volume;
-        }
-        for shell in open {
-            volumes[solid_of_shell[shell as usize] as usize] = 0.0;
-        }
-        let is_closed = |&shell: &u32| volumes[solid_of_shell[shell as usize] as usize] > 0.0;
-
         let facet = |face| {
-            let [a, b, c] = mesh.triangle(face);
-            let (normal, length) = (b - a).cross(c - a).normalize_and_length();
+            let (normal, length) = mesh.cross(face).normalize_and_length();
             Facet {
                 normal: normal.into(),
                 area: length / 2.0,
@@ -110,14 +92,8 @@ impl<'a> Surface<'a> {
                 .with_min_len(GRAIN)
                 .map(facet)
                 .collect(),
-            closed: shells.of_face.iter().map(is_closed).collect(),
-            bodies: shells
-                .of_face
-                .into_iter()
-                .map(|shell| body_of_shell[shell as usize])
-                .collect(),
-            body_count,
-            is_freeform: vec![false; body_count],
+            bodies: Bodies::new(shells, links, &junctions, &borders),
+            dropped: Vec::new(),
             marked: Vec::new(),
             mesh,
             twins,
@@ -156,8 +132,8 @@ impl<'a> Surface<'a> {
         sine.atan2(a.dot(b)).to_degrees()
     }
 
-    pub fn body(&self, half: u32) -> usize {
-        self.bodies[face_of(half)] as usize
+    pub fn is_faceted(&self, face: usize) -> bool {
+        self.flags[face] & Face::FACETED != 0
     }
 
     /// The half-edges with twins that leave the same vertex as `half`, which has one, creases or not.
@@ -179,26 +155,30 @@ impl<'a> Surface<'a> {
         })
     }
 
-    /// Whether a crease or a border passes through the vertex that `half` leaves. It has a twin.
-    pub fn is_on_sharp_edge(&self, half: u32) -> bool {
+    /// Whether the fan round the vertex that `half` leaves is open. `half` has a twin.
+    pub fn is_on_border(&self, half: u32) -> bool {
         self.edges_around(half)
-            .any(|half| self.is_sharp(half) || self.is_sharp(previous(half)))
+            .any(|half| self.twin(previous(half)) == NONE)
     }
 
     /// The lower half-edge of each pair of twins that passes `test`, in order.
     pub fn select_edges(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
         select(self.twins.len() * 3, |half| {
             let twin = self.twin(half);
-            half < twin && twin != NONE && test(half)
+            half < twin
+                && twin != NONE
+                && test(half)
+                && self.dropped.binary_search(&(half / 3)).is_err()
         })
     }
 
-    pub fn make_sharp(&mut self, half: u32) {
-        for side in [half, self.twin(half)]
-            .into_iter()
-            .filter(|&side| side != NONE)
-        {
-            self.flags[face_of(side)] |= Face::SHARP_EDGE << (side % 3);
+    /// Each has a twin.
+    pub fn add_creases(&mut self, halves: impl IntoIterator<Item = u32>) {
+        for half in halves {
+            for side in [half, self.twin(half)] {
+                self.flags[face_of(side)] |= Face::SHARP_EDGE << (side % 3);
+            }
+            self.mark(half, LineKind::Crease);
         }
     }
 

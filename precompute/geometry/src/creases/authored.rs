@@ -14,11 +14,8 @@ const FLAT_SHADED: usize = 10;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shading {
-    /// The file does not say.
-    Unknown,
-    Smooth,
-    /// Every edge is hard, which says nothing about any of them.
-    Flat,
+    /// All smooth, all flat or not given, which says nothing about any one edge.
+    Uniform,
     /// The author has told hard edges from smooth ones.
     Mixed,
 }
@@ -35,7 +32,7 @@ impl Authored {
         let raw = surface.mesh.raw;
         if raw.normals.is_empty() && raw.smoothing_groups.is_empty() {
             return Self {
-                shadings: vec![Shading::Unknown; surface.body_count],
+                shadings: vec![Shading::Uniform; surface.bodies.list.len()],
                 hard: Vec::new(),
             };
         }
@@ -43,26 +40,41 @@ impl Authored {
         let is_bent = |half| surface.cos_bend(half) < flat;
         let hard =
             surface.select_edges(|half| is_bent(half) && is_hard(surface, half) == Some(true));
-        let mut counts = vec![[0; 2]; surface.body_count];
+        // For each body, how many edges are hard and smooth, and the cosine of the faintest hard one.
+        let mut counts = vec![[0; 2]; surface.bodies.list.len()];
+        let mut cosines = vec![-1f32; counts.len()];
         for &half in &hard {
-            counts[surface.body(half)][0] += 1;
+            let body = surface.bodies.index(half);
+            counts[body][0] += 1;
+            cosines[body] = cosines[body].max(surface.cos_bend(half));
         }
-        // Smooth edges matter only in bodies that have hard ones.
         let is_smooth = |half| {
-            counts[surface.body(half)][0] > 0
+            counts[surface.bodies.index(half)][0] > 0
                 && is_bent(half)
                 && is_hard(surface, half) == Some(false)
         };
-        for half in surface.select_edges(is_smooth) {
-            counts[surface.body(half)][1] += 1;
+        let smooth = if hard.is_empty() {
+            Vec::new()
+        } else {
+            surface.select_edges(is_smooth)
+        };
+        let mut steeper = vec![0; counts.len()];
+        for half in smooth {
+            let body = surface.bodies.index(half);
+            counts[body][1] += 1;
+            steeper[body] += usize::from(surface.cos_bend(half) < cosines[body]);
         }
-        let shading = |&[hard, smooth]: &[usize; 2]| match hard {
-            0 => Shading::Smooth,
-            _ if hard > FLAT_SHADED * smooth => Shading::Flat,
-            _ => Shading::Mixed,
+        let shading = |(body, &[hard, smooth]): (usize, &[usize; 2])| {
+            // An exporter's own angle threshold marks a scan's noise as hard, and little else as steep is smooth.
+            let is_by_angle = surface.bodies.list[body].is_freeform && steeper[body] < hard;
+            if hard == 0 || hard > FLAT_SHADED * smooth || is_by_angle {
+                Shading::Uniform
+            } else {
+                Shading::Mixed
+            }
         };
         Self {
-            shadings: counts.iter().map(shading).collect(),
+            shadings: counts.iter().enumerate().map(shading).collect(),
             hard,
         }
     }

@@ -6,7 +6,7 @@
 
 use glam::Vec3A;
 
-use crate::chain::{Chains, End};
+use crate::chain::{Chains, End, link_straightest};
 use crate::mesh::face_of;
 use crate::surface::Surface;
 
@@ -61,9 +61,6 @@ impl Folds {
         let mut joints = vec![[Joint::Dangling; 2]; folds.len()];
         let mut arms = Vec::new();
         let chains = Chains::new(&ends, |meeting, pairs| {
-            if meeting.len() == 1 {
-                return;
-            }
             arms.clear();
             arms.extend(
                 meeting
@@ -74,7 +71,13 @@ impl Folds {
             for end in meeting {
                 joints[end.segment()][end.side()] = joint;
             }
-            link_straightest(&arms, pairs);
+            let way_on = |from: usize, to: usize| {
+                let (from, to) = (&arms[from], &arms[to]);
+                Some(from.turn_into(to)).filter(|&cosine| {
+                    cosine > RUNS_ON && (arms.len() == 2 || from.change_to(to) < 0.3)
+                })
+            };
+            link_straightest(meeting, way_on, pairs);
         });
         for chain in chains.iter() {
             let joint = |end: End| joints[end.segment()][end.side()];
@@ -99,6 +102,15 @@ impl Folds {
         }
     }
 
+    /// Whether a chain is closed, or ends tidily at both ends.
+    pub fn is_whole(&self, chain: &[End]) -> bool {
+        let ends = [chain[0], chain[chain.len() - 1].opposite()];
+        ends[0].vertex(&self.ends) == ends[1].vertex(&self.ends)
+            || ends
+                .iter()
+                .all(|end| self.joints[end.segment()][end.side()] == Joint::Tidy)
+    }
+
     /// The share of each group's length that is tidy, or 1 if it has none.
     pub fn tidiness_by(&self, count: usize, group: impl Fn(usize) -> usize) -> Vec<f32> {
         let mut sums = vec![[f64::MIN_POSITIVE; 2]; count];
@@ -115,7 +127,6 @@ impl Folds {
 
 /// A fold as seen from one of its ends.
 struct Arm {
-    end: End,
     /// The half-edge that leaves the vertex.
     half: u32,
     direction: Vec3A,
@@ -130,7 +141,6 @@ impl Arm {
             surface.twin(fold.half)
         };
         Self {
-            end,
             half,
             direction: surface.mesh.along(half) / fold.length,
             bend: fold.bend,
@@ -161,6 +171,8 @@ fn judge(surface: &Surface, arms: &[Arm], limit: f32) -> Joint {
         sharpest.acos().to_degrees() / arms.iter().map(|arm| arm.bend.abs()).fold(180.0, f32::min)
     };
     let is_tidy = match arms {
+        [only] if !surface.is_on_border(only.half) => return Joint::Dangling,
+        [_] => unrest() < 0.5,
         [a, b] if a.turn_into(b) > SAME && a.change_to(b) < 0.01 => return Joint::Straight,
         [a, b] => {
             let shares_plane = |a: &Arm, b: &Arm| {
@@ -172,7 +184,8 @@ fn judge(surface: &Surface, arms: &[Arm], limit: f32) -> Joint {
             let runs_on = a.turn_into(b) > RUNS_ON;
             a.change_to(b) < 0.002
                 || runs_on && (shares_plane(a, b) || shares_plane(b, a))
-                || runs_on && a.change_to(b) < 0.15 && unrest() < 0.35
+                || (runs_on && a.change_to(b) < 0.15 || surface.is_on_border(a.half))
+                    && unrest() < 0.35
         }
         _ => {
             // Where every edge is steep, as in the folds of a coarse scan, calm proves nothing.
@@ -185,23 +198,4 @@ fn judge(surface: &Surface, arms: &[Arm], limit: f32) -> Joint {
         }
     };
     if is_tidy { Joint::Tidy } else { Joint::Untidy }
-}
-
-/// Pairs the arms that are each other's straightest way on, at much the same angle.
-fn link_straightest(arms: &[Arm], pairs: &mut Vec<[End; 2]>) {
-    // The tip of a fluted cone has no way on, and would cost its arms squared.
-    let arms = &arms[..arms.len().min(16)];
-    let way_on = |from: &Arm| {
-        let ways = arms.iter().filter(|to| {
-            from.turn_into(to) > RUNS_ON && (arms.len() == 2 || from.change_to(to) < 0.3)
-        });
-        ways.max_by_key(|to| from.turn_into(to).to_bits())
-    };
-    for from in arms {
-        if let Some(to) = way_on(from)
-            .filter(|to| from.end < to.end && way_on(to).is_some_and(|back| back.end == from.end))
-        {
-            pairs.push([from.end, to.end]);
-        }
-    }
 }

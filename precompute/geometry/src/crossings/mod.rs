@@ -22,7 +22,7 @@ use crate::tree::{Aabb, Tree};
 const MARGIN: f32 = 4e-6;
 /// Lines that span less than this are dropped: where separate surfaces cross, and where one smooth
 /// surface crosses itself, as the folded faces of a scan do.
-const CRUMBS: [f32; 2] = [0.002, 0.04];
+const CRUMBS: [f32; 2] = [0.001, 0.04];
 /// Pieces that are near along the surface and narrower than this could give only crumbs.
 const CRUMB_PIECE: f32 = 0.06;
 /// Two pieces this narrow cannot loop round to cross by way of a third unless their normals turn.
@@ -381,7 +381,7 @@ fn chained(found: &[Crossing], margin: f32) -> Polylines {
                 kinds: LineKind::Intersection.into(),
                 edges: [crossing.face * 3; 2],
                 normals: crossing.normals,
-                strength: fold_strength(crossing.normals[0].dot(crossing.normals[1])),
+                importance: fold_strength(crossing.normals[0].dot(crossing.normals[1])),
             });
         }
     }

@@ -1,6 +1,8 @@
 mod contract;
+mod creases;
 mod crossings;
 mod mending;
+mod patches;
 mod scenes;
 
 use drypoint_cache::{Cluster, Geometry, LineKind, Lines};

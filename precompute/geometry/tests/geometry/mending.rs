@@ -207,7 +207,7 @@ fn t_junctions_draw_no_line() {
 
 #[test]
 fn a_sliver_that_plugs_a_t_junction_draws_no_line() {
-    for lift in [0.0, 1e-7] {
+    for (lift, angle) in [(0.0, None), (5e-7, None), (5e-7, Some(45.0))] {
         let positions = [
             [0.0, 0.0, 0.0],
             [1.0, 0.0, 0.0],
@@ -215,10 +215,10 @@ fn a_sliver_that_plugs_a_t_junction_draws_no_line() {
             [0.0, 1.0, 0.0],
             [0.5, 0.5, lift],
         ];
-        let square = built(&mesh_of(
-            &positions,
-            &[[0, 1, 2], [0, 2, 4], [0, 4, 3], [4, 2, 3]],
-        ));
+        let square = built_with(
+            &mesh_of(&positions, &[[0, 1, 2], [0, 2, 4], [0, 4, 3], [4, 2, 3]]),
+            angle,
+        );
         assert_near(length(&square, Border), 4.0, 1e-6);
         assert_eq!(length(&square, Crease), 0.0);
     }
@@ -323,7 +323,18 @@ fn any_heap_of_faces_keeps_the_contract() {
         let triangles: Vec<_> = (0..seed % 60)
             .map(|_| [(); 3].map(|()| below(16.0) as u32))
             .collect();
-        let heap = built(&mesh_of(&positions, &triangles));
+        let heap = built_with(
+            &mesh_of(&positions, &triangles),
+            (seed % 2 == 0).then_some(30.0),
+        );
         contract::check_lines(&drypoint_geometry::self_intersections(&heap.geometry));
     }
+}
+
+#[test]
+fn two_tessellations_of_one_curve_leave_no_crack() {
+    let [coarse, fine] = [48, 80].map(|around| drypoint_samples::tube(1.0, 1.0, around, 1));
+    let pipe = built(&merge(&[coarse, moved(&fine, [0.0, 0.0, 1.0])]));
+    assert_near(length(&pipe, Border), 2.0 * TAU, 0.001);
+    assert_eq!(length(&pipe, Crease), 0.0);
 }

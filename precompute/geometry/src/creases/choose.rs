@@ -1,0 +1,159 @@
+//! Chooses the creases when no angle is given.
+
+use rayon::prelude::*;
+
+use super::authored::{Authored, Shading, is_hard};
+use super::folds::{Folds, Joint};
+use super::{stands_alone, steps};
+use crate::chain::{End, network_spans, networks};
+use crate::profile::flanks;
+use crate::surface::Surface;
+
+/// Degrees. An author's smooth edge is believed up to here; games shade sharper ones smooth to save vertices.
+const SMOOTH_UP_TO: f32 = 65.0;
+/// A body with a smaller share of tidy folds is a scan or a sculpture.
+const DESIGNED_BODY: f32 = 0.6;
+/// On a designed body, folds that hang together are a flaw of its tessellation below this share.
+const DESIGNED_NETWORK: f32 = 0.3;
+/// Among noise, a crease proves itself by this many tidy joints, which are this share of all that it has.
+const PROOF: (usize, f32) = (12, 0.8);
+/// The shortest crease on a freeform body, as a share of its size.
+const SHORTEST: f32 = 0.06;
+/// Degrees down to which a crease that fades out is followed.
+const FAINTEST: f32 = 4.0;
+/// The cosine of the sharpest turn that it may take.
+const FADING_TURN: f32 = 0.87;
+
+/// `steep` are the edges that bend by more than `limit` degrees. Also finds which bodies are freeform.
+pub fn choose(surface: &mut Surface, steep: &[u32], limit: f32) {
+    let folds = Folds::new(surface, steep, limit);
+    let tidiness = folds.tidiness_by(surface.bodies.list.len(), |fold| {
+        surface.bodies.index(steep[fold])
+    });
+    for (body, tidiness) in surface.bodies.list.iter_mut().zip(tidiness) {
+        body.is_freeform = tidiness < DESIGNED_BODY;
+    }
+    let authored = Authored::new(surface);
+    surface.add_creases(designed(surface, &folds, &authored));
+    surface.add_creases(hard(surface, &authored));
+    for index in 0..surface.marked.len() {
+        let half = surface.marked[index].half;
+        for mut leaving in [half, surface.twin(half)] {
+            while let Some(on) = fading_on(surface, leaving) {
+                surface.add_creases([on]);
+                leaving = surface.twin(on);
+            }
+        }
+    }
+}
+
+/// The folds that are neither noise nor steps of a curve.
+fn designed(surface: &Surface, folds: &Folds, authored: &Authored) -> Vec<u32> {
+    let (network_of, count) = networks(&folds.ends, surface.mesh.positions.len());
+    let tidiness = folds.tidiness_by(count, |fold| network_of[fold] as usize);
+    let is_crease = |chain: &&[End]| {
+        let own = chain.iter().map(|end| folds.folds[end.segment()]);
+        let first = folds.folds[chain[0].segment()].half;
+        let is_spur =
+            own.clone().all(|fold| fold.tidiness == 0.0) && own.clone().any(|fold| fold.dangles);
+        let is_noise = surface.bodies.of(first).is_freeform
+            || is_spur
+            || tidiness[network_of[chain[0].segment()] as usize] < DESIGNED_NETWORK;
+        if is_noise && !proves_itself(surface, folds, chain) {
+            return false;
+        }
+        let is_mostly_smooth = |steepest: f32| {
+            let smooth = own.clone().filter(|fold| {
+                fold.bend.abs() < steepest && is_hard(surface, fold.half) == Some(false)
+            });
+            2 * smooth.count() > chain.len()
+        };
+        let is_smooth = is_mostly_smooth(f32::MAX);
+        let is_deliberate = authored.shadings[surface.bodies.index(first)] == Shading::Mixed;
+        let is_overruled = is_smooth
+            && (!folds.is_whole(chain) || is_deliberate && is_mostly_smooth(SMOOTH_UP_TO));
+        !is_overruled && !steps::is_step(surface, folds, chain, is_smooth)
+    };
+    let chains: Vec<&[End]> = folds.chains.iter().collect();
+    let kept: Vec<&[End]> = chains
+        .into_par_iter()
+        .with_min_len(2048)
+        .filter(is_crease)
+        .collect();
+    kept.into_iter()
+        .flatten()
+        .map(|end| folds.folds[end.segment()].half)
+        .collect()
+}
+
+/// Whether a chain is a crease even among noise: the rim of a cut, or an edge of a plinth.
+fn proves_itself(surface: &Surface, folds: &Folds, chain: &[End]) -> bool {
+    let joint = |end: &End| folds.joints[end.segment()][end.side()];
+    let own = chain.iter().map(|end| folds.folds[end.segment()]);
+    let size = surface.bodies.of(folds.folds[chain[0].segment()].half).size;
+    if !folds.is_whole(chain) || own.clone().map(|fold| fold.length).sum::<f32>() < SHORTEST * size
+    {
+        return false;
+    }
+    let turns = chain
+        .iter()
+        .filter(|end| joint(end) != Joint::Straight)
+        .count();
+    let tidy = chain.iter().filter(|end| joint(end) == Joint::Tidy).count();
+    own.clone()
+        .all(|fold| (fold.bend.abs() - 90.0).abs() < 0.01)
+        || tidy >= PROOF.0 && tidy as f32 >= PROOF.1 * turns as f32
+}
+
+/// The file's hard edges that mean something.
+fn hard(surface: &Surface, authored: &Authored) -> Vec<u32> {
+    let ends: Vec<_> = authored
+        .hard
+        .iter()
+        .map(|&half| surface.mesh.ends(half))
+        .collect();
+    let spans = network_spans(&ends, &surface.mesh.positions);
+    let counts = |(&half, span): (&u32, f32)| {
+        let body = surface.bodies.of(half);
+        let is_crease = !surface.is_sharp(half)
+            && match authored.shadings[surface.bodies.index(half)] {
+                Shading::Mixed => !body.is_freeform || span > SHORTEST * body.size,
+                _ => !body.is_freeform && stands_alone(surface, half),
+            };
+        is_crease.then_some(half)
+    };
+    authored
+        .hard
+        .par_iter()
+        .zip(spans)
+        .with_min_len(2048)
+        .filter_map(counts)
+        .collect()
+}
+
+/// If the crease that leaves a vertex by this half-edge is the only line there, the edge that it fades on along.
+fn fading_on(surface: &Surface, leaving: u32) -> Option<u32> {
+    if surface
+        .edges_around(leaving)
+        .any(|half| half != leaving && surface.is_sharp(half))
+        || surface.is_on_border(leaving)
+    {
+        return None;
+    }
+    let (back, sign) = (
+        surface.mesh.along(leaving).normalize(),
+        surface.bend(leaving).signum(),
+    );
+    let ahead = surface
+        .edges_around(leaving)
+        .filter(|&half| -surface.mesh.along(half).normalize().dot(back) > FADING_TURN);
+    let (bend, on) = ahead
+        .map(|half| (surface.bend(half) * sign, half))
+        .max_by(|a, b| a.0.total_cmp(&b.0))?;
+    let stands_out = || {
+        flanks(surface, on, 0.1 * bend)
+            .iter()
+            .all(|flank| surface.is_sharp(flank.exit) || flank.bend * sign < 0.7 * bend)
+    };
+    (bend > FAINTEST && stands_out()).then_some(on)
+}
