@@ -11,11 +11,11 @@ pub struct Level(pub i8);
 
 impl Level {
     /// The default width of the smoothing on the page, in pixels of a picture 1080 high.
-    pub const USUAL_PIXELS: f32 = 3.0;
+    pub const USUAL_PIXELS: f32 = 2.0;
     /// Smoothed more than this, a part is a blob with nothing to draw but its contour.
     const WIDEST: f32 = -3.0;
     /// Below this share of an edge's length, curvature shows the triangles and not the form.
-    const LEAST_EDGE_SHARE: f32 = 0.5;
+    const LEAST_EDGE_SHARE: f32 = 0.35;
 
     /// The standard deviation of the smoothing, in the part's coordinates.
     pub fn sigma(self) -> f32 {
@@ -92,7 +92,10 @@ impl Jet {
     pub const REFERENCE: Vec3 = Vec3::new(0.2673, 0.5917, 0.7606);
     /// A curvature line across which the surface turns by this many radians in one sigma has
     /// importance one half.
-    pub const MIDDLE_TURN: f32 = 0.25;
+    pub const MIDDLE_TURN: f32 = 0.05;
+    /// A crest counts as no sharper than this many times the fall of curvature to its sides. So a
+    /// cylinder, whose crests only noise places, has none.
+    pub const PEAK_WORTH: f32 = 8.0;
 
     /// The directions θ = 0 and θ = 90° at a vertex. They follow its unsmoothed normal, so the
     /// jets of two levels can be blended number by number.

@@ -80,4 +80,4 @@ Rival rivalOf(uint stored, uint direction) {
 }
 
 // A line that has mostly faded suppresses nothing.
-bool isClaiming(uint index) { return VALUE(VALUE_FREE, index) > 0.4; }
+bool isClaiming(uint index) { return VALUE(VALUE_FREE, index) > 0.4 && samples[index].claim != 0; }

@@ -29,6 +29,7 @@ void main() {
     Claimant own = claimantOf(index);
     ivec2 cell = clamp(ivec2(own.place), ivec2(0), ivec2(frame.importance_size) - 1);
     uint flags = samples[index].flags;
+    if ((flags & KIND_BITS) == HATCH) return;
     float reach = has(flags, LINE_OUTLINE) ? SAME_OUTLINE : frame.reach * (isCurvatureLine(flags) ? 1.0 : EDGE_REACH);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
     float lost = max(suppression(own, cell, below, reach), suppression(own, cell, above, reach));

@@ -71,7 +71,9 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     uvec2 links;
     links.x = atomicExchange(buckets[keys.x & (frame.segment_capacity - 1)], 2 * index);
     links.y = atomicExchange(buckets[keys.y & (frame.segment_capacity - 1)], 2 * index + 1);
-    vec2 importance = mix(piece.start.ww, piece.end.ww, range) * instance.weight * weightOf(piece.flags & KIND_BITS);
+    vec2 importance = mix(piece.start.ww, piece.end.ww, range);
+    uint kind = piece.flags & KIND_BITS;
+    importance = vec2(weighted(importance.x, kind, instance.weight), weighted(importance.y, kind, instance.weight));
     segments[index] = Segment(
         vec4(start, importance.x), vec4(end, importance.y), keys, links,
         instanceIndex, piece.face, piece.flags, packHalf2x16(slope),

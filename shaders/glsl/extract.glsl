@@ -41,6 +41,13 @@ bool isolinePiece(Instance instance, uint kind, Vertex a, Vertex b, Vertex c, in
     } else if (skipsCA) {
         a = b, b = c, c = vertex, f = g, g = h, h = field;
     }
+    if (f.direction != vec3(0)) {
+        vec2 rises = vec2(g.value * sign(dot(f.direction, g.direction)), h.value * sign(dot(f.direction, h.direction))) - f.value;
+        vec3 ab = b.position - a.position, ac = c.position - a.position;
+        float steepness = instance.sigma * length(ab * rises.y - ac * rises.x) / length(cross(ab, ac));
+        float most = 0.4 * PEAK_WORTH * steepness;
+        f.turn = min(f.turn, most), g.turn = min(g.turn, most), h.turn = min(h.turn, most);
+    }
     piece.start = pointOnEdge(instance, kind, a, f, b, g);
     piece.end = pointOnEdge(instance, kind, a, f, c, h);
     piece.keys.x = hash(hash(kind, min(a.index, b.index)), max(a.index, b.index));

@@ -81,7 +81,7 @@ Field apparentRidge(Seen seen) {
     // A step that is straight on the page bends on the surface as the foreshortening changes.
     change -= dot(turning, t) * seen.sine * seen.cosine * stretch * stretch * seen.second.xy;
     float turn = sqrt(mean + spread) - sqrt(max(mean - spread, 0.0));
-    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), dot(unitOrZero(turning), change), turn * ramp(0.0, LEAST_COSINE, seen.cosine));
+    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), dot(unitOrZero(turning), change), 0.4 * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
 }
 
 Field fieldOf(uint kind, Seen seen) {
@@ -99,6 +99,6 @@ float crossing(Field a, Field b) {
 }
 
 float importanceOfTurn(float turn, float saliency) {
-    float weighted = max(turn, 0.0) * (0.5 + saliency);
-    return weighted / (weighted + MIDDLE_TURN);
+    turn = max(turn, 0.0) * (0.5 + saliency);
+    return turn / (turn + MIDDLE_TURN);
 }

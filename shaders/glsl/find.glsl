@@ -47,7 +47,7 @@ uint findLines(Instance instance, uint face, uint wanted) {
     for (uint kind = SUGGESTIVE; kind <= PRINCIPAL_HIGHLIGHT; kind++) {
         if (!has(FAMILIES, 1u << kind)) continue;
         Field f = fieldOf(kind, p), g = fieldOf(kind, q), h = fieldOf(kind, r);
-        float best = importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5) * weightOf(kind) * instance.weight;
+        float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance.weight);
         found |= uint(crosses(f, g, h) && best * exp2(2.0 * frame.painted) > HOPELESS * frame.threshold) << kind;
     }
     return found;

@@ -30,6 +30,7 @@ void main() {
         if (has(flags, LINE_OUTLINE)) shares = max(shares, 0.6);
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance * 1.5, 1.0)) : mix(LIGHTEST, 1.0, importance);
         weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
+        if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
         width = max(samples[index].width * weight, THINNEST) * smoothstep(0.0, 1.0, kept);
         if (tapers && frame.eliminate != 0) {
             float toEnd = min(extent.x, extent.y) / max(frame.taper, 1e-3);

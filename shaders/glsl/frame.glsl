@@ -26,8 +26,14 @@ bool has(uint flags, uint flag) { return (flags & flag) != 0; }
 
 bool isCurvatureLine(uint flags) { return has(CURVATURE_KINDS, 1u << (flags & KIND_BITS)); }
 
-float weightOf(uint kind) {
+float familyWeight(uint kind) {
     vec4 four = frame.weights[kind / 4];
     vec2 two = has(kind, 2) ? four.zw : four.xy;
     return has(kind, 1) ? two.y : two.x;
+}
+
+// A curvature line's importance is t / (t + t₀) for its turn t, and a weight acts on the turn.
+float weighted(float importance, uint kind, float weight) {
+    weight *= familyWeight(kind);
+    return importance * weight / (isCurvatureLine(kind) ? 1.0 + (weight - 1.0) * min(importance, 0.999) : 1.0);
 }

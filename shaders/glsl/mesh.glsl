@@ -14,7 +14,7 @@ layout(binding = BIND_VISIBLE_CLUSTERS) WRITABLE buffer VisibleBlock { uvec4 vis
 // A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
 const float EDGE_ON = 2e-4;
 // Lines weaker than this share of the threshold could not survive even beside a strong stretch.
-const float HOPELESS = 0.3;
+const float HOPELESS = 0.42;
 
 struct Vertex {
     uint index;

@@ -37,7 +37,7 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     // The side that is seen most squarely; from behind, where neither faces the eye.
     bool seenFromBehind = max(facing.x, facing.y) <= EDGE_ON;
     piece.normal = kind == WIRE ? vec3(0) : (facing.x > facing.y) != seenFromBehind ? left : right;
-    if (isCurvatureLine(kind) && max(piece.start.w, piece.end.w) * weightOf(kind) * instance.weight < HOPELESS * frame.threshold) return;
+    if (isCurvatureLine(kind) && weighted(max(piece.start.w, piece.end.w), kind, instance.weight) < HOPELESS * frame.threshold) return;
     emit(batch.instance, instance, piece);
 }
 

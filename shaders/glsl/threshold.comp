@@ -7,18 +7,16 @@ layout(local_size_x = GROUP) in;
 const float WINDOW = 15.0;
 // A line that is under way goes on down to this share of the threshold.
 const float HYSTERESIS = 0.55;
-// A line fades in over this share of the threshold, to either side of it.
-const float FADE = 0.12;
 // A smooth line is not broken by a hidden stretch this short, in samples.
 const int BRIDGE = 2;
 
-// A binomial filter, narrowed at the ends so that they stay where they are.
+// A bell-shaped filter, narrowed at the ends so that they stay where they are.
 vec2 steadied(Walk walk, int reach) {
     if (!walk.isClosed) reach = min(reach, min(walk.before, walk.after));
     vec2 sum = samples[walk.index].found.xy;
-    float weight = 1.0, total = 1.0;
+    float total = 1.0;
     for (int k = 1; k <= reach; k++) {
-        weight *= float(reach + 1 - k) / float(reach + k);
+        float share = float(k) / float(reach + 1), weight = (1.0 - share * share) * (1.0 - share * share);
         sum += weight * (samples[along(walk, k)].found.xy + samples[along(walk, -k)].found.xy);
         total += 2.0 * weight;
     }
@@ -56,7 +54,7 @@ void main() {
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
         samples[index].flags = flags | LINE_VISIBLE;
     }
-    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : 2);
+    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : 1);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

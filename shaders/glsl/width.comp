@@ -29,6 +29,7 @@ void main() {
     uint kind = flags & KIND_BITS;
     uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
         : has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING
-        : isCurvatureLine(flags) || kind == TANGENT || kind == HATCH ? CLASS_CURVATURE : CLASS_EDGE;
-    samples[index].claim = claimOf(lineClass, mass, line != 0 ? line : segments[head].identity);
+        : isCurvatureLine(flags) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+    // Hatching is a tone, and neither gives way nor takes room.
+    samples[index].claim = kind == HATCH ? 0 : claimOf(lineClass, mass, line != 0 ? line : segments[head].identity);
 }

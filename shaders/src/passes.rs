@@ -33,6 +33,9 @@ crate::shared! {
         REFERENCE_Y: f32 = Jet::REFERENCE.y;
         REFERENCE_Z: f32 = Jet::REFERENCE.z;
         MIDDLE_TURN: f32 = Jet::MIDDLE_TURN;
+        PEAK_WORTH: f32 = Jet::PEAK_WORTH;
+        /// A line fades in over this share of the threshold, to either side of it.
+        FADE: f32 = 0.12;
         NONE: u32 = u32::MAX;
 
         BIND_FRAME: u32 = 0;
@@ -185,6 +188,10 @@ crate::shared! {
         weight: f32,
         /// How far the part's own scale lets curvature lines through, from 0 to 1.
         shape_weight: f32,
+        /// Of the blend, in the part's coordinates.
+        sigma: f32,
+        padding_0: u32,
+        padding_1: UVec2,
     }
 
     /// A run of cached line points, placed by one instance.

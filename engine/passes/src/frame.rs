@@ -18,7 +18,7 @@ const PEN: f32 = 2.3;
 /// β of eq. 5.
 const CROWDING: f32 = 0.8;
 const REACH: f32 = 5.6;
-const LEAST_LENGTH: f32 = 22.0;
+const LEAST_LENGTH: f32 = 18.0;
 const TAPER: f32 = 14.0;
 /// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
 const FULL_STEP: f64 = 0.012;
@@ -143,7 +143,7 @@ impl FrameData {
                 place,
                 weight,
             );
-            data.add_batches(index, &place.lines, 1.0);
+            data.add_batches(index, &place.lines, 1.0, weight);
 
             let blend = zoom
                 .as_ref()
@@ -155,19 +155,20 @@ impl FrameData {
                 placed.flags |= shared::INSTANCE_HAS_SHAPE;
                 placed.first_jets = UVec2::new(fine.first_jet, wide.first_jet);
                 (placed.blend, placed.shape_weight) = (blend.share, blend.weight);
+                placed.sigma = blend.levels[0].sigma() * blend.share.exp2();
                 // Cached lines cannot be blended: one level's come in before the other's go.
                 let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
                 if std::ptr::eq(fine, wide) {
-                    data.add_batches(index, &fine.lines, blend.weight);
+                    data.add_batches(index, &fine.lines, blend.weight, weight);
                 } else {
-                    data.add_batches(index, &fine.lines, fade(1.0 - blend.share));
-                    data.add_batches(index, &wide.lines, fade(blend.share));
+                    data.add_batches(index, &fine.lines, fade(1.0 - blend.share), weight);
+                    data.add_batches(index, &wide.lines, fade(blend.share), weight);
                 }
             }
             data.instances.push(placed);
         }
         for (instance, run) in &model.seams {
-            data.add_batches(*instance, &[*run], 1.0);
+            data.add_batches(*instance, &[*run], 1.0, 1.0);
         }
         data.frame.batches = data.batches.len() as u32;
         data
@@ -224,11 +225,20 @@ impl FrameData {
         }
     }
 
-    fn add_batches(&mut self, instance: u32, runs: &[LineRun], weight: f32) {
+    fn add_batches(&mut self, instance: u32, runs: &[LineRun], weight: f32, part_weight: f32) {
         let wanted = cached_kinds(LineKinds(self.frame.kinds));
-        let runs = runs
-            .iter()
-            .filter(|run| run.kinds.intersects(wanted) && weight > 0.0);
+        let frame = &self.frame;
+        let can_pass = |run: &&LineRun| {
+            // The level's fade and the paint act on importance, and the other weights on the turn.
+            let peak = (run.peak * weight * (2.0 * frame.painted.abs()).exp2()).min(0.999);
+            let kinds = run.kinds.iter().filter(|&kind| wanted.contains(kind));
+            kinds.map(|kind| kind as usize).any(|kind| {
+                let odds = peak / (1.0 - peak) * part_weight * frame.weights[kind / 4][kind % 4];
+                !run.kinds.intersects(LineKinds::CURVATURE)
+                    || odds / (1.0 + odds) > (1.0 - shared::FADE) * frame.threshold
+            })
+        };
+        let runs = runs.iter().filter(can_pass);
         self.batches.extend(runs.map(|run| Batch {
             instance,
             first_point: run.first_point,
@@ -308,7 +318,9 @@ fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
 /// What makes the families' importances comparable.
 fn usual_weight(kind: LineKind) -> f32 {
     match kind {
-        LineKind::Ridge | LineKind::Demarcating => 0.8,
+        LineKind::Suggestive | LineKind::SuggestiveHighlight => 2.6,
+        LineKind::Valley => 1.35,
+        LineKind::Ridge | LineKind::Demarcating | LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,
     }
 }

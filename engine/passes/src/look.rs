@@ -118,8 +118,8 @@ impl Look {
         LineKind::Material,
         LineKind::Wire,
         LineKind::Suggestive,
+        LineKind::Ridge,
         LineKind::Valley,
-        LineKind::ApparentRidge,
     ]);
 
     /// The importance that a line needs.

@@ -47,6 +47,8 @@ pub(crate) struct LineRun {
     pub first_polyline: u32,
     /// Of all its polylines.
     pub kinds: LineKinds,
+    /// The greatest importance on any of its polylines.
+    pub peak: f32,
 }
 
 /// Arrays that will lie end to end.
@@ -214,6 +216,10 @@ fn runs(
     let mut runs = Vec::<LineRun>::new();
     for polyline in &lines.polylines[polylines] {
         let mut next = first_point + polyline.first_point;
+        let peak = lines.points[polyline.points()]
+            .iter()
+            .map(|point| point.importance)
+            .fold(0.0, f32::max);
         let end = next + polyline.point_count;
         while next + 1 < end {
             if runs
@@ -225,10 +231,12 @@ fn runs(
                     point_count: 0,
                     first_polyline,
                     kinds: LineKinds::default(),
+                    peak: 0.0,
                 });
             }
             let run = runs.last_mut().expect("one was just pushed");
             run.point_count = (end - run.first_point).min(BATCH_POINTS);
+            run.peak = run.peak.max(peak);
             run.kinds = run.kinds | polyline.kinds;
             next = run.first_point + run.point_count - 1;
         }

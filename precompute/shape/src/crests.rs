@@ -1,6 +1,8 @@
 //! Ridges and valleys (Ohtake, Belyaev and Seidel 2004), and demarcating curves (Kolomenkin,
 //! Shimshoni and Tal 2008): zero crossings on the mesh's edges, chained from face to face.
 
+use std::cmp::Reverse;
+
 use drypoint_cache::{
     FaceId, Geometry, HalfEdge, Jet, LineKind, LinePoint, Lines, PackedNormal, Polyline,
 };
@@ -8,9 +10,11 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Radians that the surface must turn across a line, in one sigma, for the line to be kept at all.
-const LEAST_TURN: f32 = 0.02;
+const LEAST_TURN: f32 = 0.008;
 /// A shorter line, in sigmas, is noise at its scale.
-const LEAST_LENGTH: f32 = 3.0;
+const LEAST_LENGTH: f32 = 4.0;
+/// A line longer than this, in sigmas, counts as sharper than it is: noise does not run far.
+const USUAL_LENGTH: f32 = 50.0;
 
 /// What one family sees at a vertex.
 #[derive(Clone, Copy, Default)]
@@ -35,23 +39,31 @@ pub fn lines(geometry: &Geometry, jets: &[Jet], saliency: &[f32], sigma: f32) ->
                 jets,
                 saliency,
                 kind,
+                sigma,
                 fields: fields.collect(),
             };
-            tracer.chains(LEAST_LENGTH * sigma)
+            tracer.chains()
         })
         .collect();
 
     let (mut points, mut polylines) = (Vec::new(), Vec::new());
-    for (family_points, family_lines) in chains {
-        let (first_point, first_line) = (points.len() as u32, polylines.len() as u32);
-        points.extend(family_points.into_iter().map(|point| LinePoint {
-            polyline: point.polyline + first_line,
-            ..point
-        }));
-        polylines.extend(family_lines.into_iter().map(|line| Polyline {
-            first_point: line.first_point + first_point,
-            ..line
-        }));
+    for (family_points, mut family_lines) in chains {
+        // The strongest come first, so that a frame can skip the rest in whole runs.
+        family_lines.sort_by_cached_key(|line| {
+            let importances = family_points[line.points()]
+                .iter()
+                .map(|point| point.importance);
+            Reverse(importances.fold(0.0, f32::max).to_bits())
+        });
+        for line in family_lines {
+            let (first_point, polyline) = (points.len() as u32, polylines.len() as u32);
+            let own = family_points[line.points()].iter();
+            points.extend(own.map(|&point| LinePoint { polyline, ..point }));
+            polylines.push(Polyline {
+                first_point,
+                ..line
+            });
+        }
     }
     Lines {
         points: points.into(),
@@ -65,8 +77,8 @@ fn field(kind: LineKind, jet: &Jet, vertex_normal: PackedNormal) -> Field {
     let sign = if kind == LineKind::Valley { -1.0 } else { 1.0 };
     let turn = match kind {
         LineKind::Demarcating => jet.slope.length(),
-        // The difference of the principal curvatures' sizes: a dome or a saddle has no crest.
-        _ => 2.0 * spread.min(sign * jet.mean),
+        // The sharper curvature less the other, or half the other on a saddle: a dome has no crest.
+        _ => (2.0 * spread).min(1.5 * sign * jet.mean + 0.5 * spread),
     };
     if turn < LEAST_TURN {
         return Field::default();
@@ -108,6 +120,7 @@ struct Tracer<'a> {
     jets: &'a [Jet],
     saliency: &'a [f32],
     kind: LineKind,
+    sigma: f32,
     fields: Vec<Field>,
 }
 
@@ -121,12 +134,7 @@ impl Tracer<'_> {
             return None;
         }
         let agreement = from.direction.dot(to.direction);
-        let is_demarcating = self.kind == LineKind::Demarcating;
-        let flip = if is_demarcating {
-            1.0
-        } else {
-            1.0_f32.copysign(agreement)
-        };
+        let flip = self.flip(agreement);
         let (here, there) = (from.value, to.value * flip);
         ((here < 0.0) != (there < 0.0) && agreement * flip > 0.5).then(|| here / (here - there))
     }
@@ -159,7 +167,7 @@ impl Tracer<'_> {
         }
     }
 
-    fn chains(&self, least_length: f32) -> (Vec<LinePoint>, Vec<Polyline>) {
+    fn chains(&self) -> (Vec<LinePoint>, Vec<Polyline>) {
         let faces = self.geometry.faces.par_iter().with_min_len(4096);
         let mut crossed: Vec<_> = faces.map(|face| self.crossed_edges(face.corners)).collect();
         let (mut points, mut polylines) = (Vec::new(), Vec::new());
@@ -183,14 +191,20 @@ impl Tracer<'_> {
                 .chain([HalfEdge::NONE]);
             let first_point = points.len();
             let on_edges = back.iter().rev().chain(&forth).zip(entered);
-            points.extend(on_edges.map(|(&on, edge)| self.point(on, edge, polylines.len())));
+            points.extend(on_edges.map(|(&on, edge)| self.point(on, edge)));
             let steps = points[first_point..].windows(2);
-            let length = steps
+            let length: f32 = steps
                 .map(|pair| pair[0].position.distance(pair[1].position))
                 .sum();
-            if length < least_length {
+            if length < LEAST_LENGTH * self.sigma {
                 points.truncate(first_point);
                 continue;
+            }
+            let worth = (length / (USUAL_LENGTH * self.sigma))
+                .sqrt()
+                .clamp(0.7, 2.0);
+            for point in &mut points[first_point..] {
+                point.importance /= point.importance + Jet::MIDDLE_TURN / worth;
             }
             polylines.push(Polyline {
                 first_point: first_point as u32,
@@ -221,7 +235,29 @@ impl Tracer<'_> {
         }
     }
 
-    fn point(&self, on: HalfEdge, edge: HalfEdge, polyline: usize) -> LinePoint {
+    /// How fast the field passes through zero on a face, in one sigma.
+    fn steepness(&self, corners: [u32; 3]) -> f32 {
+        let [a, b, c] = corners.map(|vertex| self.geometry.vertices[vertex as usize].position);
+        let first = self.fields[corners[0] as usize];
+        let [f, g, h] = corners.map(|vertex| {
+            let field = &self.fields[vertex as usize];
+            field.value * self.flip(first.direction.dot(field.direction))
+        });
+        let gradient = ((b - a) * (h - f) - (c - a) * (g - f)).length();
+        self.sigma * gradient / (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
+    }
+
+    /// The sign that makes two values comparable, from the dot product of their directions.
+    #[inline]
+    fn flip(&self, agreement: f32) -> f32 {
+        match self.kind {
+            LineKind::Demarcating => 1.0,
+            _ => 1.0_f32.copysign(agreement),
+        }
+    }
+
+    /// Its importance is still a turn, and its polyline is not yet known.
+    fn point(&self, on: HalfEdge, edge: HalfEdge) -> LinePoint {
         let corners = self.geometry.faces[on.face().index()].corners;
         // From the lower vertex, so that a loop closes on the very same point.
         let (a, b) = (corners[on.edge()], corners[(on.edge() + 1) % 3]);
@@ -229,19 +265,15 @@ impl Tracer<'_> {
         let (a, b) = (a.min(b) as usize, a.max(b) as usize);
         let mix = |a: f32, b: f32| a + (b - a) * share;
         let turn = mix(self.fields[a].turn, self.fields[b].turn);
+        let turn = turn.min(Jet::PEAK_WORTH * self.steepness(corners));
         let salient = mix(self.saliency[a], self.saliency[b]);
         let vertices = &self.geometry.vertices;
         LinePoint {
             position: vertices[a].position.lerp(vertices[b].position, share),
-            importance: importance(turn, salient),
+            importance: turn * (0.5 + salient),
             normals: [PackedNormal::new(self.jets[a].normal.lerp(self.jets[b].normal, share)); 2],
             edge,
-            polyline: polyline as u32,
+            polyline: 0,
         }
     }
-}
-
-fn importance(turn: f32, saliency: f32) -> f32 {
-    let weighted = turn * (0.5 + saliency);
-    weighted / (weighted + Jet::MIDDLE_TURN)
 }
