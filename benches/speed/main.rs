@@ -4,13 +4,14 @@
 //! models come from the folder in `DRYPOINT_MODELS`, and a peer's path from its own variable.
 
 mod bench;
+mod render;
 
 use bench::Bench;
 
 type Topic = (&'static str, fn(&mut Bench));
 
 /// A module for each.
-const TOPICS: &[Topic] = &[];
+const TOPICS: &[Topic] = &[("render", render::measure)];
 
 fn main() -> std::process::ExitCode {
     let wanted = std::env::args().skip(1);

@@ -1,6 +1,12 @@
 //! End-to-end tests, through the built program. A module for each topic.
 
+mod batches;
 mod cache;
+mod cameras;
+mod guides;
+mod models;
+mod pages;
+mod parts;
 mod running;
 mod support;
 mod usage;

@@ -182,6 +182,15 @@ pub fn ink_length<'a>(strokes: impl IntoIterator<Item = &'a Stroke>) -> f64 {
     strokes.into_iter().map(Stroke::length).sum()
 }
 
+/// The box round `strokes`.
+pub fn bounds_of(strokes: &[Stroke]) -> [DVec2; 2] {
+    let points = strokes.iter().flat_map(|stroke| &stroke.points);
+    points.fold(
+        [DVec2::INFINITY, DVec2::NEG_INFINITY],
+        |[low, high], &point| [low.min(point), high.max(point)],
+    )
+}
+
 /// A PNG as 8-bit RGBA.
 pub struct Picture {
     pub width: usize,

@@ -11,7 +11,7 @@ use crate::ink::LONGEST_TRACED_SIDE;
 use crate::manner::Manner;
 use crate::options::{Fill, Hidden, Rgb};
 use crate::pen::{Pen, ink_of, take_up_pens, tint};
-use crate::{Picture, Result, Studio, Subject};
+use crate::{Panel, Picture, Result, Studio, Subject};
 
 const DEFAULT_PEN_MM: f64 = 0.3;
 /// In style units: on paper 0.18 mm, with dashes of 2.4 mm, near ISO 128's proportions.
@@ -50,7 +50,7 @@ impl Studio {
             ..Drawing::default()
         };
         for panel in &picture.panels {
-            let own = self.draw_view(subject, &panel.view)?;
+            let own = self.draw_view(subject, panel)?;
             (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
             drawing.add(own, panel.offset.as_vec2());
         }
@@ -87,9 +87,9 @@ impl Studio {
             && page.pen.is_empty()
     }
 
-    fn draw_view(&self, subject: &Subject, view: &View) -> Result<Drawing> {
-        let (options, model) = (&self.options, &subject.solid);
-        let wants_hidden = options.hidden != Hidden::None;
+    fn draw_view(&self, subject: &Subject, panel: &Panel) -> Result<Drawing> {
+        let (options, model, view) = (&self.options, &subject.solid, &panel.view);
+        let wants_hidden = options.hidden != Hidden::None && !panel.is_pictorial;
         let (mut drawing, map) = self.styled(model, view, wants_hidden)?;
         drawing.paper = options.background.map_or(drawing.paper, Rgb::color);
         let has_ghosts = subject.whole.instances.len() > model.instances.len();

@@ -7,8 +7,6 @@ use glam::UVec2;
 use crate::options::{Cut, Pattern, Place};
 use crate::{Cameras, DrawingOptions, Error, Extent, Frame, Result};
 
-/// Lines of hatching along the model's diagonal: about 2 mm apart when it fills a page.
-const HATCH_LINES: f64 = 110.0;
 const MOST_NAMES_LISTED: usize = 12;
 
 impl DrawingOptions {
@@ -90,7 +88,7 @@ impl DrawingOptions {
         Ok(Section {
             normal: axis * side,
             offset: offset * side,
-            spacing: 2.0 * extent.radius / HATCH_LINES,
+            spacing: 2.0 * extent.radius / f64::from(self.parts.hatch),
         })
     }
 }

@@ -1,8 +1,8 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use drypoint_cache::{LineKind, Model, Needs};
+use drypoint_cache::{LineKind, Model, Needs, Store};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_marks::MarkPass;
 use drypoint_passes::Renderer;
@@ -52,13 +52,25 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Studio {
     /// Reads the style and the cameras, and refuses options that make no sense.
     pub fn new(options: DrawingOptions) -> Result<Self> {
+        Self::with_loader(options, Loader::of_user()?)
+    }
+
+    /// With its cache in `folder`, rather than the user's.
+    pub fn with_cache(options: DrawingOptions, folder: &Path) -> Result<Self> {
+        Self::with_loader(
+            options,
+            Loader::new(Store::new(folder, Store::DEFAULT_LIMIT)),
+        )
+    }
+
+    fn with_loader(options: DrawingOptions, loader: Loader) -> Result<Self> {
         options.check_page()?;
         let cancel = Arc::default();
         Ok(Self {
             cameras: Cameras::new(&options.camera)?,
             manner: Manner::new(&options, &cancel)?,
             cancel,
-            loader: Loader::of_user()?,
+            loader,
             gpu: Mutex::default(),
             marks: Mutex::default(),
             renderer: Mutex::default(),

@@ -18,6 +18,9 @@ use record::CameraRecord;
 use crate::{CameraOptions, DrawingOptions, Error, Result};
 
 const DEFAULT_FOV: f64 = 30.0;
+/// A fitted camera stands further back: a long model fills the picture's width, and the usual
+/// angle would distort it.
+const FITTED_FOV: f64 = 20.0;
 /// Random views stay this many degrees from the horizon, so that up keeps its meaning.
 const RANDOM_ELEVATION: f64 = 75.0;
 
@@ -182,8 +185,9 @@ impl Cameras {
     }
 
     fn lens(&self, frame: &Frame) -> Lens {
+        let has_eye = self.options.eye.is_some() || !self.records.is_empty();
         let usual = match self.options.view[..] {
-            [] => Lens::Perspective(DEFAULT_FOV),
+            [] => Lens::Perspective(if has_eye { DEFAULT_FOV } else { FITTED_FOV }),
             _ => Lens::Parallel(None),
         };
         self.given_lens(frame).unwrap_or(usual)

@@ -43,6 +43,11 @@ impl NamedView {
         Self { azimuth, elevation }
     }
 
+    /// Whether it looks along one of the model's axes.
+    pub fn is_orthographic(self) -> bool {
+        self.azimuth % 90.0 == 0.0 && self.elevation % 90.0 == 0.0
+    }
+
     /// The line of sight and the camera's up, for a model whose up is `up`. The front view looks
     /// along +Y when Z is up, and along -Z when Y is.
     pub fn directions(self, up: DVec3) -> (DVec3, DVec3) {

@@ -12,7 +12,7 @@ pub use scale_bar::ScaleBar;
 use sheet::Arrangement;
 
 use crate::options::{Paper, Scale, Size};
-use crate::{Cameras, DrawingOptions, Error, Extent, Frame, Result, Shot};
+use crate::{Cameras, DrawingOptions, Error, Extent, Frame, NamedView, Result, Shot};
 
 /// A page's pixel, in which lines are found and styled whatever `--dpi` is: so the PNG and the PDF
 /// of a page are one drawing, and a line of 1.5 pixels is a 0.3 mm pen's.
@@ -40,6 +40,8 @@ pub struct Panel {
     pub view: View,
     /// Where the view's top left corner lies in the picture.
     pub offset: DVec2,
+    /// Whether it stands beside a sheet's orthographic views. By custom it has no hidden lines.
+    pub is_pictorial: bool,
 }
 
 impl Picture {
@@ -56,7 +58,7 @@ impl Picture {
 
     /// The first panel's view, in the pixels of the whole PNG.
     pub fn raster_view(&self) -> View {
-        let Panel { view, offset } = self.panels[0];
+        let Panel { view, offset, .. } = self.panels[0];
         View {
             size: self.raster_size(),
             focal: view.focal * self.resolution,
@@ -85,7 +87,14 @@ impl Blank {
 
     fn with_shot(&self, Shot { name, view }: Shot) -> Picture {
         let offset = self.offset;
-        self.with(name, vec![Panel { view, offset }])
+        self.with(
+            name,
+            vec![Panel {
+                view,
+                offset,
+                is_pictorial: false,
+            }],
+        )
     }
 }
 
@@ -286,9 +295,16 @@ impl DrawingOptions {
                 size,
             )
         };
+        let is_orthographic = |shot: &Shot| shot.name.parse().is_ok_and(NamedView::is_orthographic);
+        let has_orthographic = self.page.sheet.is_some() && shots.iter().any(is_orthographic);
         let panel = |(shot, middle): (&Shot, &DVec2)| {
             let offset = blank.offset + middle * zoom;
-            rescaled(shot).map(|view| Panel { view, offset })
+            let is_pictorial = has_orthographic && !is_orthographic(shot);
+            rescaled(shot).map(|view| Panel {
+                view,
+                offset,
+                is_pictorial,
+            })
         };
         let panels = shots.iter().zip(&arrangement.middles).map(panel);
         let panels = panels.collect::<Result<Vec<_>, _>>()?;

@@ -27,7 +27,7 @@ pub struct CameraOptions {
     #[arg(value_parser = Vector::direction)]
     pub up: Option<Vector>,
 
-    /// The vertical angle of a perspective view [default: 30]
+    /// The vertical angle of a perspective view [default: 30 with --eye, else 20]
     #[arg(long, value_name = "DEG", value_parser = number_in(0.001..=179.0))]
     #[arg(allow_negative_numbers = true)]
     pub fov: Option<f64>,

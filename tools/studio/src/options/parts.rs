@@ -55,6 +55,11 @@ pub struct PartOptions {
     #[arg(long, value_name = "PLANE", allow_hyphen_values = true)]
     pub section: Option<Cut>,
 
+    /// How many lines of hatching would span the whole model
+    #[arg(long, value_name = "N", default_value_t = 90, requires = "section")]
+    #[arg(value_parser = number_in(1_u32..=2000))]
+    pub hatch: u32,
+
     /// Leave out the line where two parts meet flush
     #[arg(long)]
     pub no_seams: bool,
