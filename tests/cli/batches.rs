@@ -1,14 +1,11 @@
 //! Many drawings in one call, and the safety of what is written.
 
 use std::fs;
-use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
-use std::sync::mpsc::{self, Receiver};
-use std::time::Duration;
 
 use drypoint::{DrawingOptions, Studio};
 
 use crate::models::ring_obj;
+use crate::running::Running;
 use crate::support::{Outcome, Sandbox, box_obj, ink_length};
 
 fn sandbox() -> Sandbox {
@@ -148,39 +145,6 @@ fn a_link_is_written_through_unless_it_leads_to_an_input() {
     assert!(sandbox.text("real.svg").contains("<svg"));
 }
 
-/// A `render --watch`, which ends when this is dropped.
-pub struct Following(Child, Receiver<String>);
-
-impl Following {
-    pub fn start(command: &mut Command) -> Self {
-        let mut child = command.stderr(Stdio::piped()).spawn().unwrap();
-        let (sender, lines) = mpsc::channel();
-        let log = BufReader::new(child.stderr.take().unwrap());
-        std::thread::spawn(move || {
-            log.lines()
-                .map_while(Result::ok)
-                .try_for_each(|l| sender.send(l))
-        });
-        Self(child, lines)
-    }
-
-    #[track_caller]
-    pub fn wait_for(&self, words: &str) {
-        let mut lines = std::iter::from_fn(|| self.1.recv_timeout(Duration::from_secs(120)).ok());
-        assert!(
-            lines.any(|line| line.contains(words)),
-            "it never said {words:?}"
-        );
-    }
-}
-
-impl Drop for Following {
-    fn drop(&mut self) {
-        _ = self.0.kill();
-        _ = self.0.wait();
-    }
-}
-
 #[test]
 fn watching_follows_the_model_and_the_style() {
     let sandbox = sandbox();
@@ -188,7 +152,7 @@ fn watching_follows_the_model_and_the_style() {
         |width| format!("layer('all'):select(is.visible):chain():shade(thickness({width})):draw()");
     sandbox.write("mine.luau", style(2));
     let line = "render in/a.obj --style mine.luau --view front --ortho 10.8 -o a.json --watch";
-    let following = Following::start(&mut sandbox.command(line));
+    let following = Running::start(&mut sandbox.command(line));
     let drawn = |words| {
         following.wait_for(words);
         let strokes = sandbox.strokes("a.json");
@@ -201,6 +165,20 @@ fn watching_follows_the_model_and_the_style() {
     assert_eq!(drawn("error: mine.luau"), (600.0, 2.0));
     sandbox.write("mine.luau", style(5));
     assert_eq!(drawn("made 1 drawing"), (600.0, 5.0));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupt_leaves_only_whole_files() {
+    let sandbox = sandbox();
+    let line = "render in/a.obj --style plain --lines border --turntable 100000 -o out/{view}.json";
+    let running = Running::start(&mut sandbox.command(line));
+    running.wait_for("is empty");
+    running.signal("INT");
+    assert_eq!(running.status(), Some(130));
+    for name in sandbox.list("out") {
+        assert!(name.ends_with(".json") && sandbox.json(&format!("out/{name}")).is_object());
+    }
 }
 
 #[test]

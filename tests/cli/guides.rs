@@ -6,8 +6,8 @@ use std::process::Command;
 
 use drypoint_samples::{Encoding, cylinder, write_stl};
 
-use crate::batches::Following;
 use crate::models::{assembly, ring_obj};
+use crate::running::Running;
 use crate::support::{Outcome, Sandbox};
 
 fn shell(sandbox: &Sandbox, script: &str) -> Command {
@@ -48,7 +48,7 @@ fn follow(guide: &str, files: &[&str]) {
     let blocks = guide.split("```sh\n").skip(1);
     for script in blocks.map(|rest| rest.split("```").next().unwrap()) {
         if script.contains("--watch") {
-            Following::start(&mut shell(&sandbox, &format!("exec {script}"))).wait_for("made");
+            Running::start(&mut shell(&sandbox, &format!("exec {script}"))).wait_for("made");
         } else {
             let outcome = Outcome::of(&mut shell(&sandbox, script));
             assert_eq!(

@@ -63,6 +63,11 @@ impl Running {
         assert!(status.success(), "{status}: {}", said.join("\n"));
     }
 
+    /// Waits for the end, and gives the exit status.
+    pub fn status(mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+
     /// What Linux says of it, in the file of this name.
     pub fn about(&self, name: &str) -> std::path::PathBuf {
         format!("/proc/{}/{name}", self.child.id()).into()

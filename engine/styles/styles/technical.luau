@@ -3,7 +3,8 @@ local weight = param("weight", 2.5, { min = 0.2, max = 10, help = "Width of the 
 local light = param("light", 1.25, { min = 0.1, max = 6, help = "Width of the lines inside it" })
 
 -- An edge with air behind it is heavy; one with both its faces in sight is light.
-local heavy = any(is.outline, all(is.silhouette, its.relief:above(0.012)))
+-- The outline of a section's cut face, which is both a crease and hatching, is heavy too.
+local heavy = any(is.outline, all(is.crease, is.hatch), all(is.silhouette, its.relief:above(0.012)))
 
 layer("inner lines")
 	:select(is.visible, none(heavy))

@@ -36,7 +36,7 @@ fn length_of(model: &Model, kind: LineKind) -> f64 {
     let own = |instance: &Instance| {
         let lines = model.parts[instance.part].geometry.lines.polylines.iter();
         let length: f32 = lines
-            .filter(|line| line.kinds.contains(kind))
+            .filter(|line| line.kind() == kind)
             .map(|l| l.length)
             .sum();
         f64::from(length) * instance.transform.matrix3.x_axis.length()

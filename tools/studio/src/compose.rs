@@ -2,7 +2,7 @@
 //! highlights, then the page's pens and its scale bar.
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
-use drypoint_marks::{Canvas, Drawing, Layer, Region, Stroke, plot};
+use drypoint_marks::{Canvas, Color, Drawing, Layer, Region, Stroke, plot};
 use drypoint_scene::View;
 use drypoint_surfaces::{Patch, patches};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
@@ -20,6 +20,8 @@ const DASH_AND_GAP: [f32; 2] = [12.0, 4.0];
 /// The share of the ink's colour in faint lines, and of the accent in a highlighted part.
 const FAINT: f32 = 0.33;
 const HIGHLIGHT_TINT: f32 = 0.22;
+/// A darker fill would swallow the lines on it.
+const DARKEST_FILL: f32 = 0.45;
 /// Light enough for black lines to read on, and unlike their neighbours in the list.
 const PART_TINTS: [u32; 10] = [
     0xa9cfe8, 0xf6d6a0, 0xb7ddb0, 0xeeb4b4, 0xcdc0e6, 0xf3eeab, 0xa8dcd6, 0xe0c3a8, 0xf0c4de,
@@ -174,7 +176,7 @@ impl Studio {
             let by_part = Rgb(PART_TINTS[patch.instance.index() % PART_TINTS.len()]).color();
             let color = match parts.fill {
                 _ if is_marked(patch.instance) => tint(parts.accent.color(), paper, HIGHLIGHT_TINT),
-                Some(Fill::Material) => own.map_or(by_part, |color| tint(color, paper, 1.0)),
+                Some(Fill::Material) => own.map_or(by_part, legible),
                 Some(Fill::Part) => by_part,
                 None => return None,
             };
@@ -190,4 +192,10 @@ impl Studio {
                 .extend(patches(model, view).into_iter().filter_map(region));
         }
     }
+}
+
+/// A material's colour, opaque and light enough for black lines.
+fn legible([red, green, blue, _]: Color) -> Color {
+    let lift = (DARKEST_FILL - red.max(green).max(blue)).max(0.0);
+    [red + lift, green + lift, blue + lift, 1.0]
 }

@@ -1,6 +1,6 @@
 //! The outline and the hatching of a cut face, as lines that lie on it.
 
-use drypoint_cache::{FaceId, HalfEdge, LineKind, LinePoint, PackedNormal, Part};
+use drypoint_cache::{FaceId, HalfEdge, LineKind, LineKinds, LinePoint, PackedNormal, Part};
 use glam::{DAffine3, DVec3};
 
 use super::Section;
@@ -17,6 +17,8 @@ const PATTERNS: [(f64, f64); 5] = [
 /// In a part's coordinates. No drawing shows finer hatching, and none should wait for it.
 const FINEST_SPACING: f64 = 5e-4;
 const IMPORTANCE: f32 = 0.5;
+/// A crease first. That it is hatching too lets a style tell a cut's outline from other creases.
+const RIM: LineKinds = LineKinds::of(&[LineKind::Crease, LineKind::Hatch]);
 
 /// Parallel lines in a part's coordinates: line `k` is where `across · point = (k + ½) spacing`.
 pub struct Ruling {
@@ -87,11 +89,7 @@ pub fn outlined_and_hatched(part: &Part, cap_material: u16, ruling: &Ruling) -> 
     for (line, first) in segments(&geometry.lines) {
         let edge = points[line.first_point as usize].edge;
         let is_rim = edge != HalfEdge::NONE && is_cap(edge) != is_cap(twin(edge));
-        let kinds = if is_rim {
-            LineKind::Crease.into()
-        } else {
-            line.kinds
-        };
+        let kinds = if is_rim { RIM } else { line.kinds };
         lines.push(
             kinds,
             points[first],

@@ -9,10 +9,11 @@ use std::thread;
 use drypoint_gpu::GpuError;
 use drypoint_marks::Travel;
 
-use super::{Batch, Content};
+use super::{Batch, Content, Output};
+use crate::manner::Manner;
 use crate::output::Inputs;
 use crate::studio::lock;
-use crate::{Error, Images, Result, Source, Studio, Subject, write_atomically};
+use crate::{Error, Format, Images, Result, Source, Studio, Subject, write_atomically};
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
@@ -66,22 +67,31 @@ impl Batch {
             Some(jobs.iter().map(move |&job| (subject.clone(), job)))
         });
 
-        if self.jobs.len() == 1 {
-            loaded.flatten().for_each(make);
-        } else {
+        thread::scope(|scope| {
+            if self.needs_device(studio) {
+                // It opens while the first model loads. A failure is met again by whatever draws.
+                scope.spawn(|| studio.gpu().ok());
+            }
+            if self.jobs.len() == 1 {
+                return loaded.flatten().for_each(make);
+            }
             // Threads of their own, not the pool's: they block on the device and the disk. Two at
             // least, so that one encodes while the other waits for a frame.
             let workers = rayon::current_num_threads().clamp(2, self.jobs.len().max(2));
             let (queue, waiting) = crossbeam::channel::bounded(workers);
-            thread::scope(|scope| {
-                for waiting in std::iter::repeat_n(waiting, workers) {
-                    scope.spawn(move || waiting.into_iter().for_each(make));
-                }
-                // It fails only when every worker has panicked, which the scope then reports.
-                let _ = loaded.flatten().try_for_each(move |job| queue.send(job));
-            });
-        }
+            for waiting in std::iter::repeat_n(waiting, workers) {
+                scope.spawn(move || waiting.into_iter().for_each(make));
+            }
+            // It fails only when every worker has panicked, which the scope then reports.
+            let _ = loaded.flatten().try_for_each(move |job| queue.send(job));
+        });
         lock(&fatal).take().map_or(Ok(()), Err)
+    }
+
+    fn needs_device(&self, studio: &Studio) -> bool {
+        let is_png = |output: &Output| matches!(output.content, Content::Drawing(Format::Png));
+        let is_ink = matches!(studio.manner, Manner::Ink);
+        !self.jobs.is_empty() && (is_ink || self.outputs.iter().any(is_png))
     }
 
     fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<Subject> {

@@ -43,14 +43,23 @@ where
     }
 }
 
+/// Beyond any real length, and far from where squares overflow in `f32`.
+const HUGE: f64 = 1e15;
+
 pub(crate) fn finite(text: &str) -> Result<f64, String> {
-    let number = text.trim().parse().ok().filter(|n: &f64| n.is_finite());
-    number.ok_or_else(|| format!("'{text}' is not a finite number"))
+    match text.trim().parse::<f64>() {
+        Ok(number) if number.abs() <= HUGE => Ok(number),
+        Ok(number) if number.is_finite() => Err(format!("'{text}' is beyond {HUGE:e}")),
+        _ => Err(format!("'{text}' is not a finite number")),
+    }
 }
 
 pub(crate) fn positive(text: &str) -> Result<f64, String> {
-    let number = Some(finite(text)?).filter(|&n| n > 0.0);
-    number.ok_or_else(|| format!("'{text}' is not above zero"))
+    match finite(text)? {
+        number if number >= HUGE.recip() => Ok(number),
+        number if number > 0.0 => Err(format!("'{text}' is below {:e}", HUGE.recip())),
+        _ => Err(format!("'{text}' is not above zero")),
+    }
 }
 
 /// A picture's width and height in pixels.
