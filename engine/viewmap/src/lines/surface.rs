@@ -44,6 +44,11 @@ impl<'a> Surface<'a> {
     }
 
     #[inline]
+    pub fn normal(&self, vertex: u32) -> DVec3 {
+        self.vertices[vertex as usize].normal.get().as_dvec3()
+    }
+
+    #[inline]
     pub fn to_view(&self, position: DVec3) -> DVec3 {
         self.placement.to_view.transform_point3(position)
     }
@@ -107,8 +112,7 @@ impl<'a> Surface<'a> {
     /// is where this is zero, taken as linear over each face.
     #[inline]
     pub fn smooth_facing(&self, vertex: u32) -> f64 {
-        let normal = self.vertices[vertex as usize].normal.get().as_dvec3();
-        normal.dot(
+        self.normal(vertex).dot(
             self.placement
                 .to_eye(self.position(vertex))
                 .normalize_or_zero(),

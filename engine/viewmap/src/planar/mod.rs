@@ -3,6 +3,7 @@
 mod assemble;
 mod crossings;
 mod net;
+mod rounding;
 mod spurs;
 
 use drypoint_cache::LineKind;
@@ -32,5 +33,7 @@ pub(crate) fn graph(
         net = Net::new(stage, visible.iter().chain(traced).chain(&hidden));
     }
     crossings::split(stage, &mut net);
-    assemble::graph(stage, options, &net)
+    let mut graph = assemble::graph(stage, options, &net);
+    rounding::round(stage, &mut graph);
+    graph
 }
