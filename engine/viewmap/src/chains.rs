@@ -94,11 +94,14 @@ impl ViewMap {
         let (edge, back) = (self.edge(walk.edge), walk.reverse());
         let (depth, heading) = (self.point(self.start(back)).depth, self.heading(back));
         let goes_on = |&next: &DirectedEdge| {
-            let other = self.edge(next.edge);
+            let (other, next_depth) = (self.edge(next.edge), self.point(self.start(next)).depth);
             next != back
                 && other.instance == edge.instance
                 && other.kinds.intersects(edge.kinds)
-                && self.stage.meet(depth, self.point(self.start(next)).depth)
+                && (self.stage.meet(depth, next_depth)
+                    || edge.smooth
+                        && other.smooth
+                        && self.stage.is_one_fold(depth, next_depth, 0.0))
         };
         let turn = |next: &DirectedEdge| self.heading(*next).dot(heading);
         let ways = self

@@ -61,6 +61,7 @@ pub struct ViewVertex {
 }
 
 /// A stretch of line between two view vertices, with one nature, part and invisibility.
+/// A contour or a border runs with its surface on the right, as the page is seen.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ViewEdge {
     /// At its first point and at its last: the same vertex for a loop.

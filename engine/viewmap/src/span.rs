@@ -15,7 +15,7 @@ pub(crate) struct Nature {
     pub smooth: bool,
 }
 
-/// A contour runs with its surface on the right, as the page is seen.
+/// A contour or a border runs with its surface on the right, as the page is seen.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
     pub pixels: [DVec2; 2],
@@ -86,6 +86,14 @@ impl Span {
             depths: [depth(from), depth(to)],
             ..*self
         }
+    }
+
+    /// See [`Stage::is_one_fold`].
+    pub fn is_of_one_fold(&self, stage: &Stage, other: &Self) -> bool {
+        let pixel = stage.view.pixel_size(self.depths[0]);
+        let length = |span: &Self| span.length() * pixel + (span.depths[0] - span.depths[1]).abs();
+        let middle = |span: &Self| span.depths[0].midpoint(span.depths[1]);
+        stage.is_one_fold(middle(self), middle(other), length(self).max(length(other)))
     }
 
     #[inline]

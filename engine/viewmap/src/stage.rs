@@ -139,6 +139,14 @@ impl Stage {
         (depth - other).abs() <= SLACK * self.view.pixel_size(depth)
     }
 
+    /// Whether two contours that are side by side on the page, at these depths, stand for one
+    /// smooth contour. The strip of faces along it is a few `edge`s deep, and more on a scan.
+    pub fn is_one_fold(&self, depth: f64, other: f64, edge: f64) -> bool {
+        const PIXELS: f64 = 40.0;
+        const EDGES: f64 = 3.0;
+        (depth - other).abs() <= PIXELS * self.view.pixel_size(depth) + EDGES * edge
+    }
+
     /// From a pixel and a depth to view space.
     #[inline]
     pub fn unproject(&self, pixel: DVec2, depth: f64) -> DVec3 {

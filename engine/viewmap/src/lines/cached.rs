@@ -18,6 +18,9 @@ const ON_EDGES: LineKinds = LineKinds::of(&[
     LineKind::Tangent,
 ]);
 
+/// The families that run with their surface on the right.
+const ORIENTED: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]);
+
 /// The segments that start at `points`.
 pub(super) fn find(
     surface: &Surface,
@@ -44,27 +47,27 @@ pub(super) fn find(
         let mut kinds = polylines[from.polyline as usize].kinds;
         let mut ends = [from.position.as_dvec3(), to.position.as_dvec3()];
         let mut own_faces = [from.edge.face().0; 2];
-        if kinds.intersects(ON_EDGES)
-            && from.edge != HalfEdge::NONE
-            && let Some(twin) = surface.twin(from.edge)
-        {
-            own_faces[1] = twin.face().0;
-            let facings = [
-                surface.facing(from.edge.face()),
-                surface.facing(twin.face()),
-            ];
+        if kinds.intersects(ON_EDGES) && from.edge != HalfEdge::NONE {
+            let twin = surface.twin(from.edge);
+            let faces = [from.edge.face(), twin.unwrap_or(from.edge).face()];
+            own_faces[1] = faces[1].0;
+            let facings = [surface.facing(faces[0]), surface.facing(faces[1])];
             let is_contour = facings[0] != facings[1];
             let faces_away =
-                facings == [-1; 2] || is_contour && surface.is_concave(from.edge, twin);
-            if faces_away && !options.hidden && is_solid(surface, from.edge.face(), &mut cluster) {
+                |twin| facings == [-1; 2] || is_contour && surface.is_concave(from.edge, twin);
+            if !options.hidden
+                && is_solid(surface, faces[0], &mut cluster)
+                && twin.is_some_and(faces_away)
+            {
                 continue;
             }
-            let face = &surface.faces[from.edge.face().index()];
             // Across a smooth edge the contour is found with the others.
-            if is_contour && face.is_sharp(from.edge.edge()) {
+            if is_contour && surface.faces[faces[0].index()].is_sharp(from.edge.edge()) {
                 kinds = kinds | LineKind::Contour.into();
-                let [start, end, _] = surface.corners(from.edge).map(|k| surface.position(k));
-                if (end - start).dot(ends[1] - ends[0]) < 0.0 {
+            }
+            if kinds.intersects(ORIENTED) {
+                let [start, end, _] = surface.corners(from.edge);
+                if (surface.position(end) - surface.position(start)).dot(ends[1] - ends[0]) < 0.0 {
                     ends.reverse();
                 }
                 ends = surface.orient(ends, facings);
@@ -101,6 +104,9 @@ pub(super) fn find(
 
 /// `last` remembers a cluster, since a line stays in one for a while.
 fn is_solid<'a>(surface: &Surface<'a>, face: FaceId, last: &mut Option<&'a Cluster>) -> bool {
+    if !surface.hides_its_inside {
+        return false;
+    }
     let holds = |cluster: &&Cluster| face.0.wrapping_sub(cluster.first_face) < cluster.face_count;
     surface.is_solid(
         last.insert(

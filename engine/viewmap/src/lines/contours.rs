@@ -12,7 +12,7 @@ use crate::span::{Nature, Span};
 use crate::stage::Stage;
 
 /// A smooth contour lies inside the mesh's own fold, which reaches this many edges towards the eye.
-const FOLD_EDGES: f64 = 3.0;
+const FOLD_EDGES: f64 = 1.5;
 
 pub(super) fn find(stage: &Stage, patch: &Patch, options: &Options, sieve: &mut Sieve) {
     let surface = Surface::new(stage, patch.instance);
@@ -131,7 +131,11 @@ fn find_across_faces(surface: &Surface, cluster: &Cluster, sieve: &mut Sieve) {
             sieve.push(Candidate {
                 span,
                 own_faces: [id.0; 2],
-                wanted: Wanted::HiddenBeyond(FOLD_EDGES * longest * surface.placement.scale),
+                wanted: Wanted::Hidden {
+                    fold: FOLD_EDGES * longest * surface.placement.scale,
+                    // The inner side of a fold is behind its outer side, however near.
+                    least: u32::from(surface.radial_curvature(id) < 0.0),
+                },
             });
         }
     }

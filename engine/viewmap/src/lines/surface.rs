@@ -15,7 +15,7 @@ pub(crate) struct Surface<'a> {
     pub twins: &'a [[HalfEdge; 3]],
     pub clusters: &'a [Cluster],
     /// A shell that passes through itself may show its inside, so this needs proof that none does.
-    hides_its_inside: bool,
+    pub hides_its_inside: bool,
 }
 
 impl<'a> Surface<'a> {
@@ -119,6 +119,19 @@ impl<'a> Surface<'a> {
         )
     }
 
+    /// How fast the facing grows towards the eye across a face, in the part's coordinates.
+    pub fn radial_curvature(&self, face: FaceId) -> f64 {
+        let corners = self.faces[face.index()].corners;
+        let ([a, b, c], [ga, gb, gc]) = (
+            corners.map(|k| self.position(k)),
+            corners.map(|k| self.smooth_facing(k)),
+        );
+        let normal = (b - a).cross(c - a);
+        let gradient = normal.cross((c - b) * ga + (a - c) * gb + (b - a) * gc)
+            / normal.length_squared().max(f64::MIN_POSITIVE);
+        gradient.dot(self.placement.to_eye(a).normalize_or_zero())
+    }
+
     /// Whether the surface is hollow along an edge, as in a valley.
     #[inline]
     pub fn is_concave(&self, half_edge: HalfEdge, twin: HalfEdge) -> bool {
@@ -148,13 +161,13 @@ impl<'a> Surface<'a> {
     /// Puts the ends of a contour's half-edge in the order that has the surface on the right.
     #[inline]
     pub fn orient<T>(&self, [from, to]: [T; 2], facings: [i8; 2]) -> [T; 2] {
-        let own_is_left = if facings[0] == 0 {
-            facings[1] > 0
+        // An edge-on face has no side, so its neighbour decides, whose half-edge runs the other way.
+        let is_on_left = if facings[0] == 0 {
+            facings[1] <= 0
         } else {
             facings[0] > 0
         };
-        // An edge-on face has no side: its neighbour's half-edge runs the other way.
-        match (own_is_left != (facings[0] == 0)) != self.placement.mirrored {
+        match is_on_left != self.placement.mirrored {
             true => [to, from],
             false => [from, to],
         }

@@ -20,8 +20,12 @@ const NEGLIGIBLE: f64 = MERGE_TOLERANCE / 16.0;
 pub(crate) enum Wanted {
     Visible,
     All,
-    /// Hidden stretches only. The line's own part does not hide it from within this depth.
-    HiddenBeyond(f64),
+    /// A smooth contour's hidden stretches. Its own part does not hide it from within `fold` in
+    /// depth, but `least` surfaces do.
+    Hidden {
+        fold: f64,
+        least: u32,
+    },
 }
 
 #[derive(Clone, Copy)]
@@ -126,7 +130,13 @@ impl<'a> Sieve<'a> {
             }
         }
         self.scratch.cover.finish(|range, invisibility| {
-            if invisibility > 0 || !matches!(line.wanted, Wanted::HiddenBeyond(_)) {
+            let invisibility = match line.wanted {
+                Wanted::Hidden { least, .. } => {
+                    Some(invisibility.max(least)).filter(|&count| count > 0)
+                }
+                _ => Some(invisibility),
+            };
+            if let Some(invisibility) = invisibility {
                 let mut span = if range == [0.0, 1.0] {
                     line.span
                 } else {

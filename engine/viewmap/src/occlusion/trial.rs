@@ -119,8 +119,8 @@ impl<'a> Trial<'a> {
                 .own_faces
                 .iter()
                 .for_each(|&face| faces.remove(face));
-            if let Wanted::HiddenBeyond(depth) = self.line.wanted {
-                allowance = depth;
+            if let Wanted::Hidden { fold, .. } = self.line.wanted {
+                allowance = fold;
             }
         }
         if faces.is_empty() {

@@ -15,11 +15,6 @@ use crate::{
 const CORNER: f64 = 0.766;
 const SMOOTH_CORNER: f64 = -0.5;
 
-/// Pixels' widths, and lengths of its links, by which a smooth contour's depth may jump where it
-/// steps from one edge of a fold to another.
-const STEP_PIXELS: f64 = 40.0;
-const STEP_LINKS: f64 = 3.0;
-
 const NO_VERTEX: ViewVertexId = ViewVertexId(u32::MAX);
 
 struct Assembly<'a> {
@@ -104,10 +99,16 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
     };
     let is_contour = a.nature.kinds == LineKind::Contour.into();
     let is_curve = a.nature.smooth || a.nature.kinds.intersects(LineKinds::CURVATURE);
-    let steps_over = || {
-        let pixel = stage.view.pixel_size(a_depth);
-        let length = |span: &Span| span.length() * pixel + (span.depths[0] - span.depths[1]).abs();
-        (a_depth - b_depth).abs() <= STEP_PIXELS * pixel + STEP_LINKS * length(a).max(length(b))
+    // A contour zigzags in space along a straight outline; any other line has corners there too.
+    let turns_in_space = || {
+        let point = |end: End| {
+            stage.unproject(
+                net.span(end).pixels[end.side()],
+                net.span(end).depths[end.side()],
+            )
+        };
+        let [back, on] = ends.map(|end| point(end.other()) - point(end));
+        -back.dot(on) < CORNER * (back.length_squared() * on.length_squared()).sqrt()
     };
     let material = |span: &Span| {
         let (faces, half_edge) = (
@@ -119,8 +120,12 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
     let has_materials = || stage.part(a.nature.instance).materials.len() > 1;
     class(a) == class(b)
         && cosine > if is_curve { SMOOTH_CORNER } else { CORNER }
-        && (stage.meet(a_depth, b_depth) || a.nature.smooth && steps_over())
-        && !(is_contour && ends[0].side() == ends[1].side())
+        && (stage.meet(a_depth, b_depth) || a.nature.smooth && a.is_of_one_fold(stage, b))
+        && if is_contour {
+            ends[0].side() != ends[1].side()
+        } else {
+            is_curve || !turns_in_space()
+        }
         && !(has_materials()
             && !a.nature.kinds.contains(LineKind::Material)
             && material(a) != material(b))

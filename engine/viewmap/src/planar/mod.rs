@@ -5,6 +5,7 @@ mod crossings;
 mod net;
 mod rounding;
 mod spurs;
+mod stitch;
 
 use drypoint_cache::LineKind;
 use net::Net;
@@ -24,13 +25,22 @@ pub(crate) fn graph(
     let exact = exact.iter().flatten();
     let is_visible = |span: &&Span| span.nature.invisibility == 0;
     let mut net = Net::new(stage, exact.clone().filter(is_visible));
-    let mut hidden: Vec<Span> = exact.filter(|span| !is_visible(span)).copied().collect();
+    let hidden = exact.filter(|span| !is_visible(span));
+    let (mut smooth, hidden): (Vec<Span>, Vec<Span>) = hidden.partition(|span| span.nature.smooth);
     if !options.flat && options.lines.contains(LineKind::Contour) {
-        spurs::prune(stage, &mut net, &mut hidden);
+        spurs::prune(stage, &mut net, &mut smooth);
     }
-    if !(hidden.is_empty() && traced.is_empty()) {
-        let visible: Vec<Span> = net.live_links().map(|link| net.links[link].span).collect();
-        net = Net::new(stage, visible.iter().chain(traced).chain(&hidden));
+    if !(traced.is_empty() && hidden.is_empty() && smooth.is_empty()) {
+        let mut spans = net.spans();
+        for loose in [traced, &smooth] {
+            spans.extend(loose);
+            spans.extend(stitch::stitches(
+                stage,
+                &Net::new(stage, loose.iter()),
+                &net,
+            ));
+        }
+        net = Net::new(stage, spans.iter().chain(&hidden));
     }
     crossings::split(stage, &mut net);
     let mut graph = assemble::graph(stage, options, &net);

@@ -196,6 +196,12 @@ impl Net {
         (0..self.links.len()).filter(|&link| self.is_live(link))
     }
 
+    pub fn spans(&self) -> Vec<Span> {
+        self.live_links()
+            .map(|link| self.links[link].span)
+            .collect()
+    }
+
     #[inline]
     pub fn node(&self, end: End) -> u32 {
         self.links[end.link()].nodes[end.side()]

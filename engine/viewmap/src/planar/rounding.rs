@@ -1,7 +1,7 @@
 //! Moves visible smooth contours from the mesh's edges onto the contour of the smooth surface that
 //! the vertex normals describe, so that a coarse mesh does not show its corners.
 
-use drypoint_cache::{FaceId, HalfEdge};
+use drypoint_cache::HalfEdge;
 use glam::{DVec2, DVec3};
 
 use crate::lines::Surface;
@@ -128,7 +128,7 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
     if to.arc - from.arc < COARSE {
         return None;
     }
-    let half_edge: HalfEdge = from.footing.half_edge;
+    let half_edge = from.footing.half_edge;
     let [a, b, _] = surface.corners(half_edge);
     let (start, along) = (
         surface.position(a),
@@ -136,8 +136,9 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
     );
     let sag = (surface.normal(b) - surface.normal(a)).dot(along) / 2.0;
     let faces = [half_edge, surface.twin(half_edge)?].map(HalfEdge::face);
-    let curvature =
-        radial_curvature(surface, faces[0]).midpoint(radial_curvature(surface, faces[1]));
+    let curvature = surface
+        .radial_curvature(faces[0])
+        .midpoint(surface.radial_curvature(faces[1]));
     let facings = [surface.smooth_facing(a), surface.smooth_facing(b)];
 
     let (origin, direction) = (
@@ -173,17 +174,4 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
         1.0
     };
     Some(moves.map(|step| (outward * step.x * share_kept).extend(step.y * share_kept)))
-}
-
-/// How fast the facing grows towards the eye across a face, in the part's coordinates.
-fn radial_curvature(surface: &Surface, face: FaceId) -> f64 {
-    let corners = surface.faces[face.index()].corners;
-    let ([a, b, c], [ga, gb, gc]) = (
-        corners.map(|k| surface.position(k)),
-        corners.map(|k| surface.smooth_facing(k)),
-    );
-    let normal = (b - a).cross(c - a);
-    let gradient = normal.cross((c - b) * ga + (a - c) * gb + (b - a) * gc)
-        / normal.length_squared().max(f64::MIN_POSITIVE);
-    gradient.dot(surface.placement.to_eye(a).normalize_or_zero())
 }

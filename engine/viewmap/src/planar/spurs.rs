@@ -39,28 +39,18 @@ struct Pruner<'a> {
     run_of: Vec<u32>,
 }
 
-/// Also drops the hidden stretches of smooth contours that run under their visible selves.
-pub(super) fn prune(stage: &Stage, net: &mut Net, hidden: &mut Vec<Span>) {
-    let mut grid = Grid::new(net.cell, 2 * net.links.len());
-    for link in net.live_links() {
-        let span = &net.links[link].span;
-        if span.nature.kinds.contains(LineKind::Contour) {
-            grid.insert_segment(span.pixels, 0.0, link);
-        }
+/// `hidden` are the hidden stretches of Hertzmann and Zorin's contour. Those that are hidden only by
+/// their own fold, and so run beside their visible selves, are dropped.
+pub(super) fn prune(stage: &Stage, visible: &mut Net, hidden: &mut Vec<Span>) {
+    let mut pruner = Pruner::new(stage, visible);
+    hidden.retain(|span| !pruner.is_under_visible(visible, span));
+    pruner.remove_runs(visible);
+    pruner.trim_free_ends(visible);
+    if !hidden.is_empty() {
+        let mut net = Net::new(stage, hidden.iter());
+        Pruner::new(stage, &net).remove_runs(&mut net);
+        *hidden = net.spans();
     }
-    let mut pruner = Pruner {
-        stage,
-        grid,
-        ends: Vec::with_capacity(net.links.len()),
-        run_of: vec![u32::MAX; net.links.len()],
-    };
-    hidden.retain(|span| !(span.nature.smooth && pruner.is_under_visible(net, span)));
-    for _ in 0..ROUNDS {
-        if !pruner.round(net) {
-            break;
-        }
-    }
-    pruner.trim_free_ends(net);
 }
 
 fn is_bare_contour(span: &Span) -> bool {
@@ -73,7 +63,31 @@ fn onward(net: &Net, end: End) -> Option<End> {
         .filter(|&next| next.side() == end.side() && net.span(next).nature == net.span(end).nature)
 }
 
-impl Pruner<'_> {
+impl<'a> Pruner<'a> {
+    fn new(stage: &'a Stage, net: &Net) -> Self {
+        let mut grid = Grid::new(net.cell, 2 * net.links.len());
+        for link in net.live_links() {
+            let span = &net.links[link].span;
+            if span.nature.kinds.contains(LineKind::Contour) {
+                grid.insert_segment(span.pixels, 0.0, link);
+            }
+        }
+        Self {
+            stage,
+            grid,
+            ends: Vec::with_capacity(net.links.len()),
+            run_of: vec![u32::MAX; net.links.len()],
+        }
+    }
+
+    fn remove_runs(&mut self, net: &mut Net) {
+        for _ in 0..ROUNDS {
+            if !self.round(net) {
+                break;
+            }
+        }
+    }
+
     /// Tells whether it removed anything.
     fn round(&mut self, net: &mut Net) -> bool {
         let mut runs = self.find_runs(net);
@@ -143,7 +157,10 @@ impl Pruner<'_> {
 
     fn is_under_visible(&self, net: &Net, span: &Span) -> bool {
         let reach = self.strip_width(span).max(1.5 * LEAST_REACH);
-        let is_own = |link: usize| net.links[link].span.nature.instance == span.nature.instance;
+        let is_own = |link: usize| {
+            let other = &net.links[link].span;
+            other.nature.instance == span.nature.instance && span.is_of_one_fold(self.stage, other)
+        };
         let mut reversed = *span;
         reversed.pixels.reverse();
         self.runs_beside(net, span, [LEAST_REACH / 2.0, reach], is_own)

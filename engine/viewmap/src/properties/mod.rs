@@ -22,8 +22,7 @@ pub(crate) struct Lazy {
     occluders: OnceLock<Vec<Vec<InstanceId>>>,
     /// By point.
     depth_gaps: OnceLock<Vec<f64>>,
-    /// By point.
-    verdicts: OnceLock<Vec<importance::Verdict>>,
+    traced: OnceLock<importance::TracedIndex>,
     /// The fields last asked for.
     densities: Mutex<Vec<(density::Key, Arc<Density>)>>,
 }

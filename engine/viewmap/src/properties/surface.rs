@@ -23,6 +23,10 @@ impl ViewMap {
         let placement = self.stage.placement(instance);
         let turn = self.model().instances[instance.index()].transform.matrix3;
         let vertices = &self.stage.geometry(instance).vertices;
+        let back = self.stage.unproject(self.pixel(place), 0.0)
+            - self.stage.unproject(self.pixel(place), 1.0);
+        let to_part =
+            |direction| placement.to_view.matrix3.transpose_mul_vec3(direction) / placement.scale;
         let near = match self.corner_weights(place) {
             Some((corners, _)) if self.stage.flat => {
                 let [a, b, c] = corners.map(|k| vertices[k].position.as_dvec3());
@@ -31,26 +35,20 @@ impl ViewMap {
             Some((corners, weights)) => {
                 let weighted = |k: usize| vertices[corners[k]].normal.get().as_dvec3() * weights[k];
                 let normal = weighted(0) + weighted(1) + weighted(2);
-                match self.edge(self.edge_of(place)).smooth {
-                    true => normal.reject_from(self.sight_in_part(place)),
-                    false => normal,
+                let edge = self.edge(self.edge_of(place));
+                if edge.smooth && edge.is_visible() {
+                    // It is square to the line of sight and to the contour.
+                    let square = to_part(self.tangent(place).extend(0.0).cross(back));
+                    square * square.dot(normal).signum()
+                } else {
+                    normal
                 }
             }
-            None => self.sight_in_part(place),
+            None => to_part(back),
         };
         let far_normal = self.point(place.point).footing.far_normal;
         let far = far_normal.map_or(near, |normal| normal.get().as_dvec3());
         [near, far].map(|normal| (turn * normal / placement.scale).normalize_or(DVec3::Z))
-    }
-
-    /// Towards the eye, in the coordinates of the place's part.
-    fn sight_in_part(&self, place: Place) -> DVec3 {
-        let back = match self.view().is_perspective() {
-            true => -self.stage.unproject(self.pixel(place), 1.0),
-            false => DVec3::NEG_Z,
-        };
-        let placement = self.stage.placement(self.instance_at(place));
-        placement.to_view.matrix3.transpose() * back / placement.scale
     }
 
     /// An index into the model's materials, if the face has one.

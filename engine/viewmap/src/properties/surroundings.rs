@@ -116,18 +116,19 @@ impl ViewMap {
         }
     }
 
-    /// The surface on the open side of a line: the farther of those seen on its two sides.
+    /// The surface behind a line, on its open side.
     fn behind(&self, id: ViewEdgeId, pixels: [DVec2; 2], depth: f64) -> Option<Hit> {
-        let from = if self.edge(id).is_visible() {
-            0.0
-        } else {
-            depth
-        };
-        let [left, right] = pixels.map(|pixel| self.occluders.first_hit(&self.stage, pixel, from));
+        if !self.edge(id).is_visible() {
+            return self.occluders.first_hit(&self.stage, pixels[0], depth);
+        }
+        // Either side may be the open one where lines were merged: it is the one that sees further.
+        let [left, right] = pixels.map(|pixel| self.occluders.first_hit(&self.stage, pixel, 0.0));
         let (left, right) = (left?, right?);
-        // A hidden line's own surface is passed by on one side, so there the nearer one counts.
-        let take_left = (left.depth > right.depth) == self.edge(id).is_visible();
-        Some(if take_left { left } else { right })
+        Some(if left.depth > right.depth {
+            left
+        } else {
+            right
+        })
     }
 
     fn middle_segment(&self, id: ViewEdgeId) -> usize {
@@ -159,7 +160,7 @@ impl ViewMap {
 
 /// Like `get_or_init`, but never blocks: while `compute` waits for its parallel work, its thread
 /// may take up another task that asks for the same cell.
-pub(super) fn once<T>(cell: &std::sync::OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
+fn once<T>(cell: &std::sync::OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
     cell.get().unwrap_or_else(|| {
         let value = compute();
         cell.get_or_init(|| value)

@@ -1,0 +1,297 @@
+//! The shape of the graph, and the paths made from it.
+
+use drypoint_cache::{LineKind, Model};
+use drypoint_geometry::{seams, self_intersections};
+use drypoint_import::RawMesh;
+use drypoint_samples::{cuboid, cylinder, roughen, sphere, subdivide, torus};
+use drypoint_viewmap::{
+    DirectedEdge, Junction, MERGE_TOLERANCE, Options, ViewMap, ViewVertexId, Visibility,
+};
+use glam::{DAffine3, DVec2, DVec3, dvec3};
+
+use crate::scenes::*;
+
+/// Asserts that the arrays agree with each other, and that edges neither cross nor run together.
+pub fn assert_planar(map: &ViewMap) {
+    for walk in map
+        .edge_ids()
+        .flat_map(|id| [DirectedEdge::from(id), DirectedEdge::from(id).reverse()])
+    {
+        assert!(map.leaving(map.tail(walk)).contains(&walk));
+        assert_eq!(
+            map.point(map.start(walk)).pixel,
+            map.vertex(map.tail(walk)).pixel
+        );
+    }
+    let degrees = (0..map.vertices().len() as u32).map(|k| map.leaving(ViewVertexId(k)).len());
+    assert_eq!(degrees.sum::<usize>(), 2 * map.edges().len());
+
+    let joined = map
+        .points()
+        .array_windows()
+        .filter(|[a, b]| a.edge == b.edge);
+    let segments: Vec<[DVec2; 2]> = joined.map(|[a, b]| [a.pixel, b.pixel]).collect();
+    let heights = |[a, b]: [DVec2; 2], ends: [DVec2; 2]| {
+        ends.map(|end| (b - a).normalize().perp_dot(end - a))
+    };
+    let passes =
+        |[from, to]: [f64; 2]| from * to < 0.0 && from.abs().min(to.abs()) > MERGE_TOLERANCE;
+    for (k, &first) in segments.iter().enumerate() {
+        assert_ne!(first[0], first[1]);
+        for &second in &segments[..k] {
+            assert!(
+                !(passes(heights(first, second)) && passes(heights(second, first))),
+                "{first:?} crosses {second:?}"
+            );
+            let lies_on = |part: [DVec2; 2], whole| {
+                part[0].distance(part[1]) > 0.5
+                    && part.iter().all(|&end| distance_to(whole, end) < 0.02)
+            };
+            assert!(
+                !lies_on(first, second) && !lies_on(second, first),
+                "{first:?} runs along {second:?}"
+            );
+        }
+    }
+}
+
+fn count(map: &ViewMap, junction: Junction) -> usize {
+    map.vertices()
+        .iter()
+        .filter(|vertex| vertex.junction == junction)
+        .count()
+}
+
+fn cube() -> Model {
+    model(&[block([-1.0; 3], [1.0; 3])])
+}
+
+#[test]
+fn a_cube_shows_nine_edges_and_hides_three() {
+    let view = perspective([5.0, -4.0, 3.0]);
+    let map = ViewMap::build(&cube(), &view, &FLAT);
+    assert_eq!((map.edges().len(), map.vertices().len()), (9, 7));
+    assert_eq!(
+        (count(&map, Junction::Y), count(&map, Junction::Corner)),
+        (4, 3)
+    );
+    let contours = map
+        .edges()
+        .iter()
+        .filter(|edge| edge.kinds.contains(LineKind::Contour));
+    assert_eq!(contours.count(), 6);
+    assert!(map.edges().iter().all(|edge| edge.kind == LineKind::Crease));
+
+    let map = ViewMap::build(&cube(), &view, &WITH_HIDDEN);
+    assert_planar(&map);
+    let hidden = map.edge_ids().filter(|&id| map.edge(id).invisibility == 1);
+    assert_near(hidden.map(|id| map.length_3d(id)).sum(), 6.0, 1e-6);
+    assert_eq!(count(&map, Junction::T), 2);
+}
+
+#[test]
+fn sharp_edges_are_contours_when_only_contours_are_asked_for() {
+    let options = Options {
+        lines: LineKind::Contour.into(),
+        ..FLAT
+    };
+    let paths = ViewMap::build(&cube(), &perspective([5.0, -4.0, 3.0]), &options)
+        .paths(Visibility::Visible);
+    assert_eq!(paths.len(), 1);
+    assert_eq!(
+        (paths[0].kind, paths[0].points.len()),
+        (LineKind::Contour, 7)
+    );
+}
+
+#[test]
+fn a_finely_cut_cube_seen_face_on_is_one_square_with_nothing_hidden() {
+    let model = model(&[in_place(subdivide(&cuboid(DVec3::splat(2.0)), 3))]);
+    let map = ViewMap::build(&model, &front(), &WITH_HIDDEN);
+    assert_eq!(map.paths(Visibility::Hidden), []);
+    let paths = map.paths(Visibility::Visible);
+    assert_eq!((paths.len(), paths[0].points.len()), (1, 5));
+    assert_eq!(paths[0].points[0], paths[0].points[4]);
+    assert_near(length_of(&map, |_| true), 400.0, 1e-6);
+    assert!(
+        map.points().iter().all(|point| point.depth == 9.0),
+        "the nearest of the lines stands for all"
+    );
+}
+
+#[test]
+fn lines_merge_within_the_tolerance_and_no_further() {
+    let ink = |pixels: f64| {
+        let solids = [
+            block([-1.0, 0.0, 0.0], [0.0, 1.0, 1.0]),
+            block([pixels / 50.0, 0.0, 0.0], [1.0; 3]),
+        ];
+        length_of(&ViewMap::build(&model(&solids), &front(), &FLAT), |_| true)
+    };
+    assert_near(ink(0.9 * MERGE_TOLERANCE), 350.0, 0.5);
+    assert_near(ink(1.1 * MERGE_TOLERANCE), 400.0, 0.5);
+}
+
+#[test]
+fn a_line_goes_on_through_a_t_junction() {
+    let solids = [
+        block([-1.0; 3], [1.0; 3]),
+        block([0.0, 2.0, -0.5], [2.0, 3.0, 0.5]),
+    ];
+    let map = ViewMap::build(&model(&solids), &front(), &FLAT);
+    assert_eq!(count(&map, Junction::T), 2);
+    assert_eq!(map.paths(Visibility::Visible).len(), 2);
+    let edge_at = |map: &ViewMap, pixel| map.edge_of(place_at(map, pixel));
+    let sequels = |map: &ViewMap, pixel| {
+        let walk = DirectedEdge::from(edge_at(map, pixel));
+        [walk, walk.reverse()].map(|walk| map.continuation(walk).map(|next| next.edge))
+    };
+    assert!(sequels(&map, [250.0, 110.0]).contains(&Some(edge_at(&map, [250.0, 150.0]))));
+    assert!(sequels(&map, [275.0, 125.0]).contains(&None));
+
+    let map = ViewMap::build(&model(&solids), &front(), &WITH_HIDDEN);
+    let behind = edge_at(&map, [225.0, 125.0]);
+    assert!(sequels(&map, [275.0, 125.0]).contains(&Some(behind)));
+    assert_eq!(map.edge(behind).invisibility, 2);
+}
+
+#[test]
+fn intersections_are_drawn_within_a_part_and_between_parts() {
+    let solids = [
+        block([-2.0, 0.0, -2.0], [2.0, 1.0, 2.0]),
+        block([-0.3, -1.0, -0.5], [0.7, 0.5, 0.5]),
+    ];
+    for mut model in [model(&solids), model(&[merged(&solids)])] {
+        model.seams = Some(seams(&model));
+        for part in &mut model.parts {
+            part.intersections = Some(self_intersections(&part.geometry));
+        }
+        let view = perspective([4.0, -9.0, 4.0]);
+        let drawn = |options: &Options| {
+            let map = ViewMap::build(&model, &view, options);
+            let found = map
+                .edge_ids()
+                .filter(|&id| map.edge(id).kind == LineKind::Intersection);
+            found.map(|id| map.length_3d(id)).sum::<f64>()
+        };
+        assert_near(drawn(&Options::default()), 2.0, 1e-3);
+        assert_near(
+            drawn(&Options {
+                hidden: true,
+                ..Options::default()
+            }),
+            4.0,
+            1e-3,
+        );
+        assert_eq!(drawn(&FLAT), 0.0);
+    }
+}
+
+#[test]
+fn a_wire_is_hidden_by_solids_and_crosses_their_lines() {
+    let wires = RawMesh {
+        positions: vec![
+            dvec3(-2.0, 3.0, 0.5),
+            dvec3(2.0, 3.0, 0.5),
+            dvec3(-2.0, -3.0, -0.5),
+            dvec3(2.0, -3.0, -0.5),
+        ],
+        wires: vec![[0, 1], [2, 3]],
+        ..RawMesh::default()
+    };
+    let map = ViewMap::build(
+        &model(&[block([-1.0; 3], [1.0; 3]), in_place(wires)]),
+        &front(),
+        &Options::default(),
+    );
+    assert_planar(&map);
+    assert_near(
+        length_of(&map, |edge| edge.kind == LineKind::Wire),
+        100.0 + 200.0,
+        1e-3,
+    );
+    assert_eq!(count(&map, Junction::T), 4);
+}
+
+#[test]
+fn lines_stop_at_the_edge_of_the_page() {
+    let map = ViewMap::build(
+        &model(&[block([-9.0, 0.0, -1.0], [9.0, 1.0, 1.0])]),
+        &front(),
+        &FLAT,
+    );
+    assert_near(length_of(&map, |_| true), 800.0, 1e-9);
+    assert_eq!(count(&map, Junction::End), 4);
+    let elsewhere = model(&[
+        block([20.0; 3], [21.0; 3]),
+        block([0.0, -13.0, 0.0], [1.0, -12.0, 1.0]),
+    ]);
+    for model in [elsewhere, Model::default()] {
+        assert_eq!(ViewMap::build(&model, &front(), &WITH_HIDDEN).edges(), []);
+    }
+}
+
+#[test]
+fn paths_stay_within_their_tolerance_and_use_every_edge_once() {
+    let map = ViewMap::build(
+        &model(&[in_place(cylinder(1.5, 2.0, 500, 1))]),
+        &perspective([5.0, -4.0, 3.0]),
+        &FLAT,
+    );
+    let mut used: Vec<_> = map
+        .chains(Visibility::Visible)
+        .iter()
+        .flat_map(|chain| &chain.edges)
+        .map(|walk| walk.edge)
+        .collect();
+    used.sort();
+    assert_eq!(used, map.edge_ids().collect::<Vec<_>>());
+    let paths = map.paths(Visibility::Visible);
+    assert_eq!(paths.len(), 4, "a rim, half a rim and two sides");
+    let sides: Vec<[DVec2; 2]> = paths
+        .iter()
+        .flat_map(|path| path.points.array_windows())
+        .map(|ends| ends.map(|end| end.as_dvec2()))
+        .collect();
+    assert!(sides.len() < map.points().len() / 3);
+    for point in map.points() {
+        assert!(
+            sides
+                .iter()
+                .any(|&side| distance_to(side, point.pixel) < ViewMap::PATH_TOLERANCE + 1e-3)
+        );
+    }
+}
+
+#[test]
+fn the_map_is_the_same_on_any_number_of_threads() {
+    let ring = (
+        roughen(&torus(1.4, 0.4, 96, 48), 0.01, 3),
+        DAffine3::from_rotation_x(0.4),
+    );
+    let model = model(&[ring, in_place(roughen(&sphere(1.2, 4), 0.02, 5))]);
+    for hidden in [false, true] {
+        let build = |threads| {
+            let pool = rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .unwrap();
+            pool.install(|| {
+                ViewMap::build(
+                    &model,
+                    &perspective([5.0, -4.0, 1.0]),
+                    &Options {
+                        hidden,
+                        ..Options::default()
+                    },
+                )
+            })
+        };
+        let (one, many) = (build(1), build(5));
+        assert!(one.edges().len() > 10);
+        assert_eq!(
+            (one.points(), one.edges(), one.vertices()),
+            (many.points(), many.edges(), many.vertices())
+        );
+    }
+}

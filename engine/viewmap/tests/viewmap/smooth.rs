@@ -1,0 +1,162 @@
+//! Smooth contours.
+
+use drypoint_cache::LineKind;
+use drypoint_samples::{cylinder, roughen, sphere, torus};
+use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewMap, Visibility};
+use glam::{DVec2, dvec2};
+
+use crate::ray_casting::Caster;
+use crate::scenes::*;
+
+const SMOOTH: Options = Options {
+    flat: false,
+    ..FLAT
+};
+const CENTRE: DVec2 = dvec2(200.0, 150.0);
+
+#[test]
+fn a_coarse_sphere_is_one_true_circle() {
+    let model = model(&[in_place(sphere(2.8, 3))]);
+    for eye in [[0.0, -10.0, 0.0], [7.0, -5.0, 3.0], [-2.0, 6.0, 8.0]] {
+        let worst = |options: &Options| {
+            let map = ViewMap::build(&model, &parallel(eye), options);
+            assert_eq!(map.edges().len(), 1);
+            let all = map.edge_ids().flat_map(|id| places(&map, id, 1.0));
+            all.map(|place| (map.pixel(place).distance(CENTRE) - 140.0).abs())
+                .fold(0.0, f64::max)
+        };
+        let (smooth, faceted) = (worst(&SMOOTH), worst(&FLAT));
+        assert!(smooth < 0.2 && faceted > 0.4, "{smooth} and {faceted}");
+
+        let map = ViewMap::build(&model, &parallel(eye), &SMOOTH);
+        let distance = glam::DVec3::from(eye).length();
+        for place in map.edges()[0].point_ids().map(Into::into) {
+            assert_near(map.depth(place), distance, 0.05);
+            assert!(map.normals(place)[0].distance(map.position(place) / 2.8) < 0.03);
+            assert!(
+                map.normal_2d(place).dot(map.pixel(place) - CENTRE) > 139.0,
+                "its surface is on the right"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_torus_seen_low_has_two_cusps_and_no_spur() {
+    let model = model(&[in_place(torus(2.0, 0.8, 48, 24))]);
+    for step in 0..12 {
+        let across = DVec2::from_angle(0.37 * f64::from(step)) * 9.0;
+        let map = ViewMap::build(&model, &parallel([across.x, across.y, 3.0]), &SMOOTH);
+        let cusps = map
+            .vertices()
+            .iter()
+            .filter(|vertex| vertex.junction == Junction::Cusp);
+        assert_eq!(
+            (cusps.count(), map.paths(Visibility::Visible).len()),
+            (2, 2),
+            "at step {step}"
+        );
+    }
+}
+
+#[test]
+fn a_rough_scan_has_a_closed_outline_and_few_strokes() {
+    let solids = [in_place(roughen(&sphere(2.5, 5), 0.008, 11))];
+    let (model, view) = (model(&solids), perspective([7.0, -5.0, 3.0]));
+    let strokes = |options| {
+        ViewMap::build(&model, &view, options)
+            .paths(Visibility::Visible)
+            .len()
+    };
+    assert!(
+        strokes(&FLAT) > 40 && strokes(&SMOOTH) <= 3,
+        "{} and {}",
+        strokes(&FLAT),
+        strokes(&SMOOTH)
+    );
+
+    let map = ViewMap::build(&model, &view, &SMOOTH);
+    let outer = || map.edge_ids().filter(|&id| map.is_outer_contour(id));
+    for id in outer() {
+        let onward = map.leaving(map.head(id.into())).iter();
+        assert_eq!(
+            onward
+                .filter(|walk| !walk.reversed && map.is_outer_contour(walk.edge))
+                .count(),
+            1
+        );
+    }
+    let caster = Caster::new(&solids, &map);
+    let rim: Vec<DVec2> = outer()
+        .flat_map(|id| places(&map, id, 9.0))
+        .map(|place| map.pixel(place))
+        .collect();
+    assert!(rim.len() > 80);
+    for pixel in rim {
+        let outward = (pixel - CENTRE).normalize() * 0.5;
+        assert!(
+            caster.depths(pixel - outward).count() > 0
+                && caster.depths(pixel + outward).count() == 0
+        );
+    }
+}
+
+#[test]
+fn contours_end_on_the_creases_of_the_same_surface() {
+    let model = model(&[in_place(cylinder(1.2, 2.5, 64, 24))]);
+    let map = ViewMap::build(&model, &perspective([6.0, -5.0, 4.0]), &SMOOTH);
+    let sides: Vec<_> = map
+        .edges()
+        .iter()
+        .filter(|edge| edge.kind == LineKind::Contour)
+        .collect();
+    assert_eq!(sides.len(), 2);
+    for side in sides {
+        assert!(side.smooth);
+        for vertex in side.vertices {
+            assert!(
+                map.leaving(vertex)
+                    .iter()
+                    .any(|walk| map.edge(walk.edge).kind == LineKind::Crease)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_smooth_contour_goes_on_behind_a_box() {
+    let solids = [
+        in_place(sphere(2.0, 4)),
+        block([1.0, -4.0, -2.5], [3.0, -3.0, 2.5]),
+    ];
+    let map = ViewMap::build(
+        &model(&solids),
+        &front(),
+        &Options {
+            hidden: true,
+            ..SMOOTH
+        },
+    );
+    let third = 100.0 * std::f64::consts::TAU / 3.0;
+    assert_near(
+        length_of(&map, |edge| edge.smooth && edge.is_visible()),
+        2.0 * third,
+        1.0,
+    );
+    assert_near(
+        length_of(&map, |edge| edge.smooth && edge.invisibility == 2),
+        third,
+        3.0,
+    );
+    assert_eq!(map.paths(Visibility::Hidden).len(), 1);
+
+    let start = DirectedEdge::from(map.edge_of(place_at(&map, [100.0, 150.0])));
+    let mut round = std::iter::successors(Some(start), |&walk| map.continuation(walk));
+    assert!(
+        round
+            .clone()
+            .take(4)
+            .any(|walk| !map.edge(walk.edge).is_visible())
+    );
+    assert!(round.by_ref().skip(1).take(8).any(|walk| walk == start));
+}
