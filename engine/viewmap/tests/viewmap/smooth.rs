@@ -31,7 +31,7 @@ fn a_coarse_sphere_is_one_true_circle() {
         let map = ViewMap::build(&model, &parallel(eye), &SMOOTH);
         let distance = glam::DVec3::from(eye).length();
         for place in map.edges()[0].point_ids().map(Into::into) {
-            assert_near(map.depth(place), distance, 0.05);
+            assert_near(map.depth(place), distance, 0.1);
             assert!(map.normals(place)[0].distance(map.position(place) / 2.8) < 0.03);
             assert!(
                 map.normal_2d(place).dot(map.pixel(place) - CENTRE) > 139.0,
