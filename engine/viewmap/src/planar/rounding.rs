@@ -2,7 +2,7 @@
 //! the vertex normals describe, so that a coarse mesh does not show its corners.
 
 use drypoint_cache::HalfEdge;
-use glam::{DVec2, DVec3};
+use glam::DVec3;
 
 use crate::lines::Surface;
 use crate::map::Graph;
@@ -14,7 +14,7 @@ use crate::{MERGE_TOLERANCE, ViewEdge, ViewPoint};
 const MOST_STRAY: f64 = 1.5;
 
 /// Pixels. Along shorter edges the two contours differ by less than a scan's normals do.
-const COARSE: f64 = 8.0;
+const COARSE: f64 = 12.0;
 
 /// A move on the page in x and y, and in depth in z.
 type Shift = DVec3;
@@ -125,17 +125,19 @@ fn round_edge(surface: &Surface, edge: &ViewEdge, points: &[ViewPoint], graph: &
 /// line of sight, and there the surface stands `g² / 2k` higher.
 fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift; 3]> {
     let stage = surface.stage;
-    if to.arc - from.arc < COARSE {
-        return None;
-    }
     let half_edge = from.footing.half_edge;
-    let [a, b, _] = surface.corners(half_edge);
+    let ([a, b, _], twin) = (surface.corners(half_edge), surface.twin(half_edge)?);
     let (start, along) = (
         surface.position(a),
         surface.position(b) - surface.position(a),
     );
-    let sag = (surface.normal(b) - surface.normal(a)).dot(along) / 2.0;
-    let faces = [half_edge, surface.twin(half_edge)?].map(HalfEdge::face);
+    let to_pixels = surface.placement.scale / stage.view.pixel_size(from.depth);
+    if along.length_squared() * to_pixels * to_pixels < COARSE * COARSE {
+        return None;
+    }
+    let normals = [surface.normal(a), surface.normal(b)];
+    let sag = (normals[1] - normals[0]).dot(along) / 2.0;
+    let faces = [half_edge, twin].map(HalfEdge::face);
     let curvature = surface
         .radial_curvature(faces[0])
         .midpoint(surface.radial_curvature(faces[1]));
@@ -150,28 +152,34 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
         (offset.dot(direction) / direction.length_squared()).clamp(0.0, 1.0)
     };
     let (first, last) = (share(from), share(to));
-    let outward: DVec2 = -(to.pixel - from.pixel).perp().normalize_or_zero();
-    let to_pixels = surface.placement.scale / stage.view.pixel_size(from.depth);
+    let sideways =
+        (from.pixel - stage.view.centre) / stage.view.focal * surface.placement.eye_weight;
+    // The back of an open surface has contours too, where it bends the other way.
+    let bend = if surface.is_concave(half_edge, twin) {
+        -1.0
+    } else {
+        1.0
+    };
     let moves = [first, first.midpoint(last), last].map(|t| {
         let facing = facings[0] + (facings[1] - facings[0]) * t;
         // Near a cusp the curvature vanishes, and says nothing of what lies beyond these faces.
-        let slide = facing
-            / curvature
+        let slide = bend * facing
+            / (bend * curvature)
                 .max(facing.abs() / along.length())
                 .max(f64::MIN_POSITIVE);
-        DVec2::new(
-            (sag * t * (1.0 - t) + facing * slide / 2.0) * to_pixels,
-            slide * surface.placement.scale,
-        )
+        let normal = surface.placement.to_view.matrix3 * normals[0].lerp(normals[1], t);
+        let outward = (normal.truncate() - sideways * normal.z).normalize_or_zero();
+        let height = sag * t * (1.0 - t) + facing * slide / 2.0;
+        (outward * height * to_pixels).extend(slide * surface.placement.scale)
     });
     let stray = moves
         .iter()
-        .fold(0.0_f64, |most, step| most.max(step.x.abs()))
+        .fold(0.0_f64, |most, step| most.max(step.truncate().length()))
         / MOST_STRAY;
     let share_kept = if stray > 1.0 {
         ((3.0 - stray) / 2.0).max(0.0) / stray
     } else {
         1.0
     };
-    Some(moves.map(|step| (outward * step.x * share_kept).extend(step.y * share_kept)))
+    Some(moves.map(|step| step * share_kept))
 }

@@ -13,6 +13,9 @@ const REACH: f64 = 0.3;
 /// Pixels between samples.
 const STEP: f64 = 2.3;
 
+/// A pixel and a depth.
+type Sample = (DVec2, f64);
+
 struct Feature {
     ends: [DVec3; 2],
     /// Otherwise rounding decides whether it is one.
@@ -116,8 +119,8 @@ impl Caster {
         ))
     }
 
-    /// Pixels and depths along the lines that are beyond doubt, and each line's direction.
-    fn samples(&self) -> Vec<(DVec2, f64, [(DVec2, f64); 2])> {
+    /// Along the lines that are beyond doubt, each with its neighbours a pixel before and after.
+    fn samples(&self) -> Vec<(Sample, [Sample; 2])> {
         let page = self.view.size.as_dvec2();
         let mut samples = Vec::new();
         for ([a, b], [from, to]) in self
@@ -140,7 +143,7 @@ impl Caster {
             while arc < last {
                 let (pixel, depth) = at(arc);
                 if (pixel.cmpgt(DVec2::ONE) & pixel.cmplt(page - 1.0)).all() {
-                    samples.push((pixel, depth, [at(arc - 1.0), at(arc + 1.0)]));
+                    samples.push(((pixel, depth), [at(arc - 1.0), at(arc + 1.0)]));
                 }
                 arc += STEP;
             }
@@ -157,7 +160,7 @@ impl Caster {
             .map(|[a, b]| [a.pixel, b.pixel])
             .collect();
         let mut seen = 0;
-        for (pixel, depth, _) in self.samples() {
+        for ((pixel, depth), _) in self.samples() {
             if self.count_before(pixel, depth, 1e-4) == 0 {
                 seen += 1;
                 assert!(
@@ -197,7 +200,7 @@ impl Caster {
             .map(|[a, b]| ([a.pixel, b.pixel], map.edge(a.edge).invisibility))
             .collect();
         let mut judged = 0;
-        for (pixel, depth, neighbours) in self.samples() {
+        for ((pixel, depth), neighbours) in self.samples() {
             let count = self.count_before(pixel, depth, 1e-4);
             let is_steady = neighbours
                 .iter()
