@@ -155,7 +155,12 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
 /// The median time of `work` over `runs`, after one run to warm up.
 pub fn median<T>(runs: usize, mut work: impl FnMut() -> T) -> Duration {
     work();
-    let mut times: Vec<_> = (0..runs).map(|_| time(&mut work)).collect();
+    middle((0..runs).map(|_| time(&mut work)))
+}
+
+/// The median of some times.
+pub fn middle(times: impl IntoIterator<Item = Duration>) -> Duration {
+    let mut times = Vec::from_iter(times);
     times.sort();
-    times[runs / 2]
+    times[times.len() / 2]
 }

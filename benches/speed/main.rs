@@ -4,14 +4,22 @@
 //! models come from the folder in `DRYPOINT_MODELS`, and a peer's path from its own variable.
 
 mod bench;
+mod frame;
+mod precompute;
 mod render;
+mod rtsc;
+mod scans;
 
 use bench::Bench;
 
 type Topic = (&'static str, fn(&mut Bench));
 
 /// A module for each.
-const TOPICS: &[Topic] = &[("render", render::measure)];
+const TOPICS: &[Topic] = &[
+    ("frame", frame::measure),
+    ("precompute", precompute::measure),
+    ("render", render::measure),
+];
 
 fn main() -> std::process::ExitCode {
     let wanted = std::env::args().skip(1);
