@@ -137,6 +137,7 @@ fn an_empty_drawing_says_why() {
     for (options, cause) in [
         ("--eye 0,0,5 --target 0,0,9", "behind the camera"),
         ("--eye 0,0,5 --target 9,0,3", "outside the picture"),
+        ("--lines border --plot --scale-bar", "no line of these"),
         ("--view front --ortho 1e9", "a speck"),
         (
             "--eye 0,0,0 --target 0,0,1",
@@ -149,7 +150,9 @@ fn an_empty_drawing_says_why() {
             .said(cause);
     }
     assert_eq!(
-        sandbox.ok("render box.obj --style plain -o a.svg").stderr,
+        sandbox
+            .ok("render box.obj --style plain --view front --plot --scale-bar -o a.svg")
+            .stderr,
         ""
     );
 }

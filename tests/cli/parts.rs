@@ -2,7 +2,7 @@
 
 use glam::DVec2;
 
-use crate::models::assembly;
+use crate::models::{assembly, ring_obj};
 use crate::support::{Sandbox, Stroke, bounds_of, ink_length};
 
 /// From the front, at ten pixels to the unit: a wall of 8 by 8 that hides a pin of 2 by 2, and a
@@ -100,6 +100,34 @@ fn what_a_section_cuts_away_hides_nothing_and_the_cut_is_hatched() {
         .failed(1, "lies from -5 to 1");
 }
 
+fn ring_areas(region: &serde_json::Value) -> Vec<f64> {
+    let rings: Vec<Vec<[f64; 2]>> = serde_json::from_value(region["rings"].clone()).unwrap();
+    let area = |ring: &Vec<[f64; 2]>| {
+        let sides = ring.iter().zip(ring.iter().cycle().skip(1));
+        sides
+            .map(|(a, b)| a[0] * b[1] - a[1] * b[0])
+            .sum::<f64>()
+            .abs()
+            / 2.0
+    };
+    rings.iter().map(area).collect()
+}
+
+#[test]
+fn a_fill_keeps_its_holes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring.obj", ring_obj());
+    sandbox.ok(
+        "render ring.obj --style plain --view front --ortho 300 --size 300x300 --fill -o a.json",
+    );
+    let areas = ring_areas(&sandbox.json("a.json")["regions"][0]);
+    let radii: Vec<f64> = areas
+        .iter()
+        .map(|area| (area / std::f64::consts::PI).sqrt().round())
+        .collect();
+    assert_eq!(radii, [140.0, 60.0]);
+}
+
 #[test]
 fn fills_are_closed_regions_of_what_is_seen() {
     let sandbox = sandbox();
@@ -107,19 +135,7 @@ fn fills_are_closed_regions_of_what_is_seen() {
     let drawing = sandbox.json("a.json");
     let area = |region: &serde_json::Value| {
         assert_eq!(region["color"], "#ff0000");
-        let rings: Vec<Vec<[f64; 2]>> = serde_json::from_value(region["rings"].clone()).unwrap();
-        let ring: Vec<DVec2> = rings[0]
-            .iter()
-            .chain(&rings[0][..1])
-            .map(|&p| p.into())
-            .collect();
-        (ring
-            .windows(2)
-            .map(|p| p[0].perp_dot(p[1]))
-            .sum::<f64>()
-            .abs()
-            / 200.0)
-            .round()
+        (ring_areas(region)[0] / 100.0).round()
     };
     let areas: Vec<f64> = drawing["regions"]
         .as_array()

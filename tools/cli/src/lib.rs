@@ -27,7 +27,7 @@ Exit status: 0 for success, 1 for a fault in the input, 2 for wrong usage.";
 
 /// Line drawings of 3D meshes: live in a window, or as PNG, SVG, PDF and DXF
 #[derive(Parser)]
-#[command(name = "drypoint", version, after_help = EXAMPLES)]
+#[command(name = "drypoint", version, after_help = EXAMPLES, args_override_self = true)]
 pub struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -39,7 +39,10 @@ const HIDDEN_LINES: LineKinds = LineKinds::of(&[
 impl Studio {
     /// The finished strokes of one of the subject's pictures.
     pub fn draw(&self, subject: &Subject, picture: &Picture) -> Result<Drawing> {
-        let options = &self.options;
+        Ok(self.finish(self.draw_views(subject, picture)?, picture))
+    }
+
+    pub(crate) fn draw_views(&self, subject: &Subject, picture: &Picture) -> Result<Drawing> {
         let names = subject
             .whole
             .instances
@@ -56,6 +59,12 @@ impl Studio {
             (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
             drawing.add(own, panel.offset.as_vec2());
         }
+        Ok(drawing)
+    }
+
+    /// Applies the paper and the pens, and adds the scale bar.
+    pub(crate) fn finish(&self, mut drawing: Drawing, picture: &Picture) -> Drawing {
+        let options = &self.options;
         if options.transparent {
             (drawing.paper[3], drawing.canvas) = (0.0, Canvas::default());
         }
@@ -73,7 +82,7 @@ impl Studio {
             pens.extend(pens.is_empty().then_some(DEFAULT_PEN_MM));
             drawing = plot(&drawing, &pens);
         }
-        Ok(drawing)
+        drawing
     }
 
     /// Whether the real-time passes draw all that [`draw`](Self::draw) would, so that their own

@@ -92,14 +92,14 @@ impl Studio {
 
 impl Print<'_> {
     pub fn drawing(&mut self) -> Result<&Drawing> {
-        let drawn = self.drawing.take();
-        let drawing = drawn.map_or_else(|| self.studio.draw(self.subject, self.picture), Ok)?;
-        let scale_bar = self
-            .picture
-            .scale_bar
-            .iter()
-            .map(|bar| bar.strokes([0.0; 4]).len());
-        self.is_blank = drawing.regions.is_empty() && drawing.strokes().count() <= scale_bar.sum();
+        let drawing = match self.drawing.take() {
+            Some(drawing) => drawing,
+            None => {
+                let views = self.studio.draw_views(self.subject, self.picture)?;
+                self.is_blank = views.regions.is_empty() && views.strokes().next().is_none();
+                self.studio.finish(views, self.picture)
+            }
+        };
         Ok(self.drawing.insert(drawing))
     }
 

@@ -11,7 +11,10 @@ const CROSSING: f32 = 5.0;
 /// In pen widths: the shortest stretch worth lowering the pen for, where a line was cut.
 const STUB: f32 = 2.0;
 
-/// A bit of a line, no longer than the pen is wide.
+/// In pixels: however fine the pen, lines are judged in pieces of at least this length.
+const FINEST_PIECE: f32 = 1.0;
+
+/// A bit of a line, about as long as the pen is wide.
 struct Piece {
     ends: [Vec2; 2],
     width: f32,
@@ -51,6 +54,7 @@ pub struct Ink {
 
 impl Ink {
     pub fn new(widest: f32) -> Self {
+        let widest = widest.max(FINEST_PIECE);
         Self {
             pieces: Vec::new(),
             grid: Grid::new(3.0 * widest),
@@ -62,7 +66,7 @@ impl Ink {
     pub fn draw(&mut self, line: &[Vec2], width: f32) -> Vec<Vec<Vec2>> {
         let first = self.pieces.len();
         for pair in line.windows(2) {
-            let steps = (pair[0].distance(pair[1]) / width).ceil();
+            let steps = (pair[0].distance(pair[1]) / width.max(FINEST_PIECE)).ceil();
             for step in 0..steps as usize {
                 let at = |step: usize| pair[0].lerp(pair[1], step as f32 / steps);
                 self.add([at(step), at(step + 1)], width);

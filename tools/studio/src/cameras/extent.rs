@@ -53,18 +53,21 @@ fn part_reach(geometry: &Geometry, direction: Vec3, to_beat: f32) -> f32 {
         return to_beat;
     }
     let (vertices, faces) = (&geometry.vertices[..], &geometry.faces[..]);
-    let along = |cluster: &Cluster| cluster.centre.dot(direction);
-    let surely = geometry.clusters.iter().map(|c| along(c) - c.radius);
-    let surely = surely.fold(f32::NEG_INFINITY, f32::max);
-    let mut reach = to_beat;
-    for cluster in geometry.clusters.iter() {
-        if along(cluster) + cluster.radius >= reach.max(surely) {
-            let own = &faces[cluster.first_face as usize..][..cluster.face_count as usize];
-            let corners = own.iter().flat_map(|face| face.corners);
-            let reaches = corners.map(|v| vertices[v as usize].position.dot(direction));
-            reach = reaches.fold(reach, f32::max);
+    let at_most = |cluster: &Cluster| cluster.centre.dot(direction) + cluster.radius;
+    let open = |reach: f32, cluster: &Cluster| {
+        if at_most(cluster) <= reach {
+            return reach;
         }
-    }
+        let own = &faces[cluster.first_face as usize..][..cluster.face_count as usize];
+        let corners = own.iter().flat_map(|face| face.corners);
+        let reaches = corners.map(|v| vertices[v as usize].position.dot(direction));
+        reaches.fold(reach, f32::max)
+    };
+    let clusters = geometry.clusters.iter();
+    let likeliest = clusters
+        .clone()
+        .max_by(|a, b| at_most(a).total_cmp(&at_most(b)));
+    let reach = likeliest.into_iter().chain(clusters).fold(to_beat, open);
     let lines = &geometry.lines;
     let wires = lines.polylines.iter();
     let wires = wires.filter(|line| line.kinds.contains(LineKind::Wire));

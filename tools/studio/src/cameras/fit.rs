@@ -2,6 +2,7 @@
 
 use drypoint_scene::{Camera, Projection};
 use glam::{DVec2, DVec3, UVec2};
+use rayon::prelude::*;
 
 use super::Extent;
 
@@ -100,20 +101,26 @@ impl Extent<'_> {
     ) -> Vec<Camera> {
         let reach = |direction: DVec3| self.reach(direction) + direction.dot(self.middle - target);
         // The greatest, over the aims and the picture's four sides, of what a side demands.
-        let greatest = |demand: &dyn Fn(DVec3, DVec3, usize) -> f64| {
-            let demands = aims.iter().flat_map(|&aim| {
+        let greatest = |demand: &(dyn Fn(DVec3, DVec3, usize) -> f64 + Sync)| {
+            let demands = aims.par_iter().with_min_len(16).flat_map_iter(|&aim| {
                 let axes = page_axes(aim);
                 [0, 1].map(|k| demand(aim.0, axes[k], k).max(demand(aim.0, -axes[k], k)))
             });
-            demands.fold(1e-6 * self.radius, f64::max)
+            demands.reduce(|| 1e-6 * self.radius, f64::max)
         };
         let (distance, projection) = match lens {
             Lens::Perspective(fov) => {
                 let slopes = slopes(fov, frame);
                 let tight = greatest(&|forward, side, k| reach(side / slopes[k] - forward));
                 // A needle seen end-on would fit with its tip in the eye.
-                let clear = aims.iter().map(|aim| reach(-aim.0) + 0.05 * self.radius);
-                (clear.fold(tight, f64::max), Projection::Perspective { fov })
+                let clear = aims
+                    .par_iter()
+                    .with_min_len(16)
+                    .map(|aim| reach(-aim.0) + 0.05 * self.radius);
+                (
+                    clear.reduce(|| tight, f64::max),
+                    Projection::Perspective { fov },
+                )
             }
             Lens::Parallel(height) => {
                 let fitted = || greatest(&|_, side, k| reach(side) / frame.half_room()[k]);

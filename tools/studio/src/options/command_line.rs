@@ -10,7 +10,11 @@ use super::DrawingOptions;
 use crate::{Error, Result, Source};
 
 fn command() -> Command {
-    DrawingOptions::augment_args(Command::new("drypoint").no_binary_name(true))
+    DrawingOptions::augment_args(
+        Command::new("drypoint")
+            .no_binary_name(true)
+            .args_override_self(true),
+    )
 }
 
 impl DrawingOptions {
