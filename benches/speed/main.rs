@@ -9,6 +9,7 @@ mod precompute;
 mod render;
 mod rtsc;
 mod scans;
+mod styles;
 
 use bench::Bench;
 
@@ -19,6 +20,7 @@ const TOPICS: &[Topic] = &[
     ("frame", frame::measure),
     ("precompute", precompute::measure),
     ("render", render::measure),
+    ("styles", styles::measure),
 ];
 
 fn main() -> std::process::ExitCode {

@@ -8,6 +8,7 @@ mod models;
 mod pages;
 mod parts;
 mod running;
+mod styles;
 mod support;
 mod usage;
 mod watch;

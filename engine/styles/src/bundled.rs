@@ -27,5 +27,10 @@ macro_rules! bundle {
 
 /// In the order of their names.
 pub fn bundled() -> &'static [Bundled] {
-    bundle!("technical")
+    bundle!(
+        "angular" "ballpoint" "blueprint" "brush" "calligraphy" "chalk" "charcoal"
+        "comic" "depth-groups" "diffusion" "emphasis" "engraving" "grille" "halo" "indication"
+        "marker" "material" "neon" "pencil" "pruning" "renaissance" "stitch"
+        "technical" "wash" "weighted" "woodcut" "x-ray"
+    )
 }

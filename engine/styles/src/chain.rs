@@ -330,7 +330,7 @@ impl Walker<'_> {
                 return Ok(());
             }
             let (from, known) = (walks[walks.len() - 1], walks.len());
-            match self.bridge(from) {
+            match self.bridge(from, walks[0]) {
                 Some(crossing) => walks.extend(crossing),
                 None => walks.extend(self.choose(from)?),
             }
@@ -343,15 +343,18 @@ impl Walker<'_> {
         }
     }
 
-    /// The hidden edges that carry `from` on, and the free one that follows them, if they are short enough.
-    fn bridge(&self, mut from: DirectedEdge) -> Option<Vec<DirectedEdge>> {
+    /// The hidden edges that carry `from` on, if they are short enough, and the free edge that
+    /// follows them. They may also lead back to the stroke's `first` edge, and close it.
+    fn bridge(&self, mut from: DirectedEdge, first: DirectedEdge) -> Option<Vec<DirectedEdge>> {
         let (sheet, mut room) = (&self.context.sheet, self.chaining.rule.bridge);
         let mut crossing = Vec::new();
         while room > 0.0 {
-            from = sheet
-                .map
-                .continuation(from)
-                .filter(|next| !self.taken[next.edge.index()] && !crossing.contains(next))?;
+            from = sheet.map.continuation(from)?;
+            if from == first && !crossing.is_empty() {
+                return Some(crossing);
+            } else if self.taken[from.edge.index()] || crossing.contains(&from) {
+                return None;
+            }
             crossing.push(from);
             if sheet.map.edge(from.edge).is_visible() {
                 return (crossing.len() > 1 && self.is_free(&from)).then_some(crossing);

@@ -31,7 +31,7 @@ pub(crate) struct Context<'a> {
     pub paper_lightness: f32,
     /// Whether the style asked for importance and verdicts before the view map was built.
     pub has_verdicts: bool,
-    /// Square style units that the mark pass will visit for the strokes drawn so far.
+    /// The pixels that the mark pass will visit for the strokes drawn so far.
     pub inked: Cell<f64>,
     seed: u32,
     layer: Cell<u32>,
@@ -119,9 +119,12 @@ impl<'a> Context<'a> {
         ) / 2.0
     }
 
-    pub fn clearance(&self, curve: &Curve, radius: f32) -> Vec<f32> {
+    pub fn silhouettes(&self) -> &Silhouettes {
         self.silhouettes
             .get_or_init(|| Silhouettes::new(&self.sheet))
-            .clearance(curve, radius, &self.sheet)
+    }
+
+    pub fn clearance(&self, curve: &Curve, radius: f32) -> Vec<f32> {
+        self.silhouettes().clearance(curve, radius, &self.sheet)
     }
 }

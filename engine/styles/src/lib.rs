@@ -32,3 +32,6 @@ pub use error::{ScriptError, StyleError};
 pub use paint::parse_color;
 pub use parameter::{Parameter, ParameterKind, ParameterValue};
 pub use style::{Needs, Outline, Settings, Style, default_scale};
+
+/// The vocabulary of styles as a Luau definition file, for editors.
+pub const TYPE_DEFINITIONS: &str = include_str!("../drypoint.d.luau");

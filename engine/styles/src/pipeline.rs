@@ -150,6 +150,11 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
         point.color = point.color.clamp(Vec4::ZERO, Vec4::ONE);
         point.thickness = point.thickness.max(Vec2::ZERO);
     }
+    if curve.is_closed() {
+        // Writers know a closed stroke by its last point being exactly its first.
+        let last = curve.points.len() - 1;
+        curve.points[last].position = curve.points[0].position;
+    }
     let shows = |point: &Point| point.color.w > 0.0 && point.thickness.element_sum() > 0.0;
     if !curve.points.iter().any(shows) || curve.length() == 0.0 {
         return Ok(None);
@@ -160,25 +165,6 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
         .causal
         .borrow_mut()
         .add(&curve, context.paper_lightness);
-    let page = context.sheet.page;
-    let visited = |pair: &[Point]| {
-        let width = pair[0]
-            .thickness
-            .element_sum()
-            .max(pair[1].thickness.element_sum());
-        f64::from(
-            (width * (width + pair[0].position.distance(pair[1].position)))
-                .min(page.element_product()),
-        )
-    };
-    context
-        .inked
-        .set(context.inked.get() + curve.points.windows(2).map(visited).sum::<f64>());
-    if context.inked.get() > MOST_COATS * f64::from(page.element_product().max(1e6)) {
-        return fault(format!(
-            "the style's strokes would cover the page more than {MOST_COATS} times"
-        ));
-    }
     let in_pixels = |point: &Point| StrokePoint {
         position: point.position * scale,
         thickness: (point.thickness * scale).to_array(),
@@ -188,6 +174,7 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
         &curve.points.iter().map(in_pixels).collect::<Vec<_>>(),
         REDUNDANT,
     );
+    count_coats(&points, context)?;
     let (map, main_edge) = (context.sheet.map, curve.path.main_edge(&curve.points));
     let (edge, importance) = (
         map.edge(main_edge),
@@ -211,4 +198,22 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
         mark: curve.mark,
         importance,
     }))
+}
+
+fn count_coats(points: &[StrokePoint], context: &Context) -> Result<()> {
+    let page = context.sheet.map.view().size.as_vec2().element_product();
+    let visited = |pair: &[StrokePoint]| {
+        let width = pair[0].width().max(pair[1].width());
+        f64::from((width * (width + pair[0].position.distance(pair[1].position))).min(page))
+    };
+    context
+        .inked
+        .set(context.inked.get() + points.windows(2).map(visited).sum::<f64>());
+    // A thumbnail is allowed as much work as a megapixel.
+    if context.inked.get() > MOST_COATS * f64::from(page.max(1e6)) {
+        return fault(format!(
+            "the style's strokes would cover the page more than {MOST_COATS} times"
+        ));
+    }
+    Ok(())
 }

@@ -23,6 +23,7 @@ pub(crate) struct Plan {
     pub chosen_lines: Option<LineKinds>,
     /// Whether the style reads importance or the verdict of elimination.
     pub verdicts: bool,
+    pub more_detail: f32,
     pub textures: Vec<PathBuf>,
 }
 
@@ -66,6 +67,7 @@ impl Plan {
             lines: Options::PLAIN,
             chosen_lines,
             verdicts: false,
+            more_detail: 0.0,
             textures: Vec::new(),
         }
     }
@@ -85,6 +87,7 @@ impl Plan {
             lines: lines.fold(LineKinds::default(), |all, lines| all | lines),
             hidden: self.layers.iter().any(LayerPlan::may_reach_hidden),
             verdicts: self.verdicts,
+            more_detail: self.more_detail,
         }
     }
 }

@@ -106,6 +106,29 @@ pub(crate) fn depth_gap(sheet: &Sheet, place: Place) -> f64 {
     sheet.map.depth_discontinuity(place).min(sheet.diagonal())
 }
 
+/// The passes trace a smooth outline a little inside the mesh's own, and may lose it for a few
+/// pixels; a style must not.
+pub(crate) fn kept(sheet: &Sheet, place: Place) -> f64 {
+    match sheet.map.kept(place) {
+        kept if kept < 1.0 && !sheet.map.is_outer_contour(sheet.map.edge_of(place)) => kept.into(),
+        _ => 1.0,
+    }
+}
+
+/// Holds for a stroke shorter than `length`, unless dropping it would break the outline.
+pub(crate) fn speck(length: f32) -> Field {
+    let is_speck = Field::of_curve(move |curve, context| {
+        let on_outline = || {
+            context
+                .sheet
+                .map
+                .is_outer_contour(curve.path.main_edge(&curve.points))
+        };
+        Ok((curve.length() < length && !on_outline()).into())
+    });
+    is_speck.predicate()
+}
+
 /// A priori density, or the steepness of its slope times `sigma`.
 pub(crate) fn density(sigma: f32, degrees: Option<f64>, gradient: bool) -> Field {
     Field::of_points(move |curve, context| {

@@ -1,4 +1,5 @@
-//! How near a point is to a silhouette in front of it, which is what a halo needs to know.
+//! The lines at which a visible surface ends or folds, by place: what halos keep clear of, and
+//! what hatching stops at.
 
 use drypoint_cache::{LineKind, LineKinds};
 use drypoint_viewmap::ViewEdgeId;
@@ -9,17 +10,21 @@ use crate::sheet::Sheet;
 
 /// The families at which a surface passes in front of another.
 pub(crate) const SILHOUETTES: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]);
+const FOLDS: LineKinds = LineKinds::of(&[LineKind::Crease, LineKind::Intersection]);
 
 /// Style units between samples.
 const SPACING: f32 = 1.5;
 /// A silhouette is in front if it is nearer by this many times the distance searched. Any less,
 /// and a steep surface would cut a halo in its own lines.
 const IN_FRONT: f64 = 3.0;
+/// Style units within which a ray is still leaving the line that it starts on.
+const LEAVING: f32 = 3.0;
 
 struct Sample {
     position: Vec2,
     /// Away from the surface; zero where that is not known.
     outward: Vec2,
+    /// Infinite on a fold, which is in front of nothing.
     depth: f64,
     edge: ViewEdgeId,
 }
@@ -40,7 +45,7 @@ impl Silhouettes {
             cells: (0..size.element_product()).map(|_| Vec::new()).collect(),
         };
         for id in sheet
-            .edges_of(SILHOUETTES)
+            .edges_of(SILHOUETTES | FOLDS)
             .into_iter()
             .filter(|&id| map.edge(id).is_visible())
         {
@@ -54,11 +59,16 @@ impl Silhouettes {
                 } else {
                     Vec2::ZERO
                 };
+                let depth = if edge.kinds.intersects(SILHOUETTES) {
+                    map.depth(place)
+                } else {
+                    f64::INFINITY
+                };
                 let cell = made.cell_of(position);
                 made.cells[(cell.y * size.x + cell.x) as usize].push(Sample {
                     position,
                     outward,
-                    depth: map.depth(place),
+                    depth,
                     edge: id,
                 });
             }
@@ -72,22 +82,23 @@ impl Silhouettes {
             .clamp(IVec2::ZERO, self.size - 1)
     }
 
+    /// At least the samples in the box from `low` to `high`.
+    fn within(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = &Sample> {
+        let (low, high) = (self.cell_of(low), self.cell_of(high));
+        let row = move |y: i32| {
+            &self.cells[(y * self.size.x + low.x) as usize..=(y * self.size.x + high.x) as usize]
+        };
+        (low.y..=high.y).flat_map(row).flatten()
+    }
+
     /// For each point, the distance to the nearest silhouette in front of it, or `radius` if that is less.
     pub fn clearance(&self, curve: &Curve, radius: f32, sheet: &Sheet) -> Vec<f32> {
         let places = curve.path.places(&curve.points, sheet);
         let clearances = curve.points.iter().zip(places).map(|(point, place)| {
             let (depth, own_edge) = (sheet.map.depth(place), sheet.map.edge_of(place));
             let in_front = depth - IN_FRONT * f64::from(radius) * sheet.unit_at(depth);
-            let (low, high) = (
-                self.cell_of(point.position - radius),
-                self.cell_of(point.position + radius),
-            );
-            let row = |y: i32| {
-                &self.cells
-                    [(y * self.size.x + low.x) as usize..=(y * self.size.x + high.x) as usize]
-            };
             let mut nearest = radius * radius;
-            for sample in (low.y..=high.y).flat_map(row).flatten() {
+            for sample in self.within(point.position - radius, point.position + radius) {
                 let offset = point.position - sample.position;
                 if sample.depth < in_front
                     && sample.edge != own_edge
@@ -103,5 +114,17 @@ impl Silhouettes {
             }
         });
         clearances.collect()
+    }
+
+    /// How far a ray runs from `start` in a unit `direction` before it meets a line, up to `length`.
+    pub fn free_run(&self, start: Vec2, direction: Vec2, length: f32) -> f32 {
+        let end = start + direction * length;
+        let offsets = self
+            .within(start.min(end) - SPACING, start.max(end) + SPACING)
+            .map(|sample| sample.position - start);
+        let met = offsets.filter(|offset| offset.perp_dot(direction).abs() < 0.55 * SPACING);
+        met.map(|offset| offset.dot(direction))
+            .filter(|along| *along > LEAVING)
+            .fold(length, f32::min)
     }
 }

@@ -74,12 +74,14 @@ pub struct Outline {
 }
 
 /// What the view map must hold for a style.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Needs {
     pub lines: LineKinds,
     pub hidden: bool,
     /// Importance and the verdicts of elimination, from the GPU passes.
     pub verdicts: bool,
+    /// What to add to the `detail` of those passes.
+    pub more_detail: f32,
 }
 
 impl Style {

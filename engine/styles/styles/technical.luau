@@ -9,7 +9,7 @@ local heavy = any(is.outline, all(is.crease, is.hatch), all(is.silhouette, its.r
 layer("inner lines")
 	:select(is.visible, none(heavy))
 	:chain()
-	:shade(thickness(light), when(any(is.tangent, is.hatch), thicken(0.72)))
+	:shade(thickness(light), when(any(is.tangent_edge, is.hatch), thicken(0.72)))
 	:draw()
 
 layer("outline"):select(is.visible, heavy):chain():shade(thickness(weight)):draw()

@@ -8,6 +8,7 @@ mod info;
 mod precompute;
 mod profile;
 mod render;
+mod styles;
 mod text;
 mod watch;
 
@@ -37,6 +38,7 @@ pub struct Cli {
 #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
     Render(render::Render),
+    Styles(styles::Styles),
     Watch(watch::Watch),
     Precompute(precompute::Precompute),
     Profile(profile::Profile),
@@ -49,6 +51,7 @@ impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Render(command) => command.run(),
+            Self::Styles(command) => command.run(),
             Self::Watch(command) => command.run(),
             Self::Precompute(command) => command.run(),
             Self::Profile(command) => command.run(),

@@ -9,7 +9,7 @@ use drypoint_cache::{LineKinds, Model};
 use drypoint_marks::Drawing;
 use drypoint_passes::Look;
 use drypoint_scene::View;
-use drypoint_styles::{Outline, Settings, Style, default_scale};
+use drypoint_styles::{Needs, Outline, Settings, Style, default_scale};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 use glam::UVec2;
 
@@ -105,6 +105,19 @@ impl DrawingOptions {
 }
 
 impl Studio {
+    /// The view map that a style needs. The passes run only if it needs them.
+    pub fn view_map(&self, model: &Model, view: &View, needs: Needs) -> Result<ViewMap> {
+        let needs_passes = needs.verdicts || needs.lines.intersects(LineKinds::CURVATURE);
+        let traced = needs_passes.then(|| self.traced(model, view, needs.lines, needs.more_detail));
+        let options = Options {
+            lines: needs.lines,
+            flat: self.options.flat,
+            hidden: needs.hidden,
+            traced: &traced.transpose()?.unwrap_or_default(),
+        };
+        Ok(ViewMap::build(model, view, &options))
+    }
+
     /// The style's strokes, and the view map if it made one that holds the hidden lines.
     pub(crate) fn styled(
         &self,
@@ -113,17 +126,6 @@ impl Studio {
         hidden: bool,
     ) -> Result<(Drawing, Option<ViewMap>)> {
         let lines = self.manner.lines(&self.options);
-        let map = |hidden: bool, verdicts: bool| {
-            let needs_passes = verdicts || lines.intersects(LineKinds::CURVATURE);
-            let traced = needs_passes.then(|| self.traced(model, view, lines));
-            let options = Options {
-                lines,
-                flat: self.options.flat,
-                hidden,
-                traced: &traced.transpose()?.unwrap_or_default(),
-            };
-            Ok::<_, Error>(ViewMap::build(model, view, &options))
-        };
         match &self.manner {
             Manner::Ink => Ok((self.ink_drawing(model, view, lines)?, None)),
             Manner::Plain => {
@@ -132,14 +134,19 @@ impl Studio {
                     color: BLACK,
                     importance: 1.0,
                 };
-                let map = map(hidden, false)?;
+                let needs = Needs {
+                    lines,
+                    hidden,
+                    ..Needs::default()
+                };
+                let map = self.view_map(model, view, needs)?;
                 let paths = map.paths(Visibility::Visible);
                 let strokes = paths.iter().map(|path| pen.stroke(path)).collect();
                 Ok((by_family(view, strokes), hidden.then_some(map)))
             }
             Manner::Script(script) => {
                 let needs = script.outline.needs;
-                let map = map(needs.hidden, needs.verdicts)?;
+                let map = self.view_map(model, view, needs)?;
                 let drawing = script.style.draw(&map, &script.settings)?;
                 Ok((drawing, needs.hidden.then_some(map)))
             }

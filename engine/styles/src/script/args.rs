@@ -152,6 +152,12 @@ impl<'a> Args<'a> {
             .map_or(Ok(default), |number| self.within(what, number, &range))
     }
 
+    pub fn angle_if_any(&mut self, what: &str) -> Result<Option<f32>> {
+        self.maybe(what)?
+            .map(|degrees| self.within(what, degrees, &(-360.0..=360.0)))
+            .transpose()
+    }
+
     pub fn choose<T: Copy>(&self, what: &str, name: &str, choices: &[(&str, T)]) -> Result<T> {
         match choices.iter().find(|choice| choice.0 == name) {
             Some(choice) => Ok(choice.1),

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use drypoint_cache::LineKind;
+use drypoint_cache::{LineKind, LineKinds};
 use drypoint_marks::Image;
+use drypoint_viewmap::Options;
 use glam::Vec4;
 use mlua::{IntoLua, Lua, Table, Value};
 
@@ -15,13 +16,24 @@ use crate::texture::{as_ink, locate, read_png};
 use crate::{Parameter, ParameterKind, ParameterValue};
 
 const MOST_PARAMETERS: usize = 128;
+/// The families that model a smooth surface between its contours.
+const MODELLING: LineKinds = LineKinds::of(&[
+    LineKind::Suggestive,
+    LineKind::Valley,
+    LineKind::ApparentRidge,
+]);
 
 pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     define(lua, globals, &[("param", param)])?;
     define(
         lua,
         globals,
-        &[("paper", paper), ("lines", lines), ("needs", needs)],
+        &[
+            ("paper", paper),
+            ("lines", lines),
+            ("more_detail", more_detail),
+            ("needs", needs),
+        ],
     )
 }
 
@@ -144,12 +156,23 @@ fn paper(args: &mut Args) -> Result<()> {
 }
 
 fn lines(args: &mut Args) -> Result<()> {
-    let families = LineKind::ALL.map(|kind| (kind.name(), kind));
-    let names: Vec<String> = args.rest("a line family", 1)?;
-    let kinds = names
-        .iter()
-        .map(|name| args.choose("line family", name, &families));
-    args.plan()?.lines = kinds.collect::<Result<_>>()?;
+    let mut families = LineKind::ALL
+        .map(|kind| (kind.name(), kind.into()))
+        .to_vec();
+    families.extend([
+        ("plain", Options::PLAIN),
+        ("ink", Options::PLAIN | MODELLING),
+    ]);
+    let mut lines = LineKinds::default();
+    for name in args.rest::<String>("a line family", 1)? {
+        lines = lines | args.choose("line family", &name, &families)?;
+    }
+    args.plan()?.lines = lines;
+    Ok(())
+}
+
+fn more_detail(args: &mut Args) -> Result<()> {
+    args.plan()?.more_detail = args.number("the amount", 0.15, -1.0..=1.0)?;
     Ok(())
 }
 

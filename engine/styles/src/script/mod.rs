@@ -266,7 +266,7 @@ fn make_strict(lua: &Lua, table: &Table, prefix: &'static str) -> Result<()> {
             .iter()
             .map(|name| dotted(prefix, name))
             .collect();
-        for other in ["its", "is", "by"]
+        for other in ["by", "is", "its"]
             .into_iter()
             .filter(|other| *other != prefix)
         {

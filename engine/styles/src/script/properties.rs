@@ -48,10 +48,11 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     let is = lua.create_table_from(predicates())?;
     define(lua, &is, TESTS)?;
     for kind in LineKind::ALL {
-        let name = if kind == LineKind::Material {
-            "material_boundary".into()
-        } else {
-            kind.name().replace('-', "_")
+        let name = match kind {
+            // `is.material` and a point's `tangent` are other things.
+            LineKind::Material => "material_boundary".into(),
+            LineKind::Tangent => "tangent_edge".into(),
+            _ => kind.name().replace('-', "_"),
         };
         let test = edge_test(move |sheet, edge| sheet.map.edge(edge).kinds.contains(kind));
         is.raw_set(
@@ -165,10 +166,7 @@ fn of_the_scene() -> Vec<(&'static str, Field)> {
             "importance",
             of_place(|sheet, place| sheet.map.importance(place).into()).asking(VERDICTS),
         ),
-        (
-            "kept",
-            of_place(|sheet, place| sheet.map.kept(place).into()).asking(VERDICTS),
-        ),
+        ("kept", of_place(kept).asking(VERDICTS)),
         (
             "invisibility",
             Field::of_edge(|sheet, edge| sheet.map.edge(edge).invisibility.into()),
@@ -259,11 +257,11 @@ const MEASURES: &[(&str, Builtin<Field>)] = &[
         }))
     }),
     ("density", |args| {
-        let sigma = sigma(args)?;
-        let degrees = args
-            .maybe("the direction")?
-            .map(|degrees| args.within("the direction", degrees, &(-360.0..=360.0)));
-        Ok(density(sigma, degrees.transpose()?.map(f64::from), false))
+        Ok(density(
+            sigma(args)?,
+            args.angle_if_any("the direction")?.map(f64::from),
+            false,
+        ))
     }),
     ("density_gradient", |args| {
         Ok(density(sigma(args)?, None, true))
@@ -319,6 +317,9 @@ fn predicates() -> Vec<(&'static str, Field)> {
 }
 
 const TESTS: &[(&str, Builtin<Field>)] = &[
+    ("speck", |args| {
+        Ok(speck(args.number("the length", 7.0, 0.0..=1e5)?))
+    }),
     ("corner", |args| {
         let angle = args.number("the angle", 40.0, 0.0..=180.0)?.to_radians();
         Ok(of_shape(move |curve| curve.corners(angle)).predicate())

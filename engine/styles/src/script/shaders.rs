@@ -9,7 +9,7 @@ use super::{Builtin, invoke};
 use crate::error::{Result, not_among};
 use crate::field::Field;
 use crate::shaders::displace::Pivot;
-use crate::shaders::{Shader, attributes, displace, ends, figures, fit, smooth};
+use crate::shaders::{Shader, attributes, displace, ends, figures, fit, hatch, smooth};
 use crate::texture::{GENERATED, generated};
 
 impl UserData for Shader {}
@@ -158,6 +158,17 @@ const SHADERS: &[(&str, Builtin<Shader>)] = &[
     }),
     ("halo", |args| {
         Ok(ends::halo(args.number("the gap", 8.0, 0.05..=200.0)?))
+    }),
+    ("hatch", |args| {
+        let (length, spacing) = (
+            args.field_or("the length", 24.0)?,
+            args.number("the spacing", 6.0, 0.5..=1e5)?,
+        );
+        Ok(hatch::hatch(
+            length,
+            spacing,
+            args.angle_if_any("the angle")?,
+        ))
     }),
     ("dashes", |args| {
         let lengths: Vec<f64> = args.rest("a length", 1)?;

@@ -5,6 +5,7 @@ pub(crate) mod displace;
 pub(crate) mod ends;
 pub(crate) mod figures;
 pub(crate) mod fit;
+pub(crate) mod hatch;
 pub(crate) mod smooth;
 
 use std::rc::Rc;

@@ -33,7 +33,9 @@ pub(crate) fn traced_spans(stage: &Stage, options: &Options) -> Vec<Span> {
                     importance: from.importance,
                 },
             };
-            span.clip_to_page(stage)
+            // Most curvature lines are noise until elimination has chosen among them.
+            let is_kept = ends.iter().any(|point| point.kept > 0.0);
+            is_kept.then(|| span.clip_to_page(stage))?
         }));
     }
     spans

@@ -61,6 +61,7 @@ impl Studio {
         model: &Model,
         view: &View,
         lines: LineKinds,
+        more_detail: f32,
     ) -> Result<Vec<TracedCurve>> {
         let factor = (f64::from(view.size.max_element()) / f64::from(LONGEST_TRACED_SIDE)).max(1.0);
         let smaller = View {
@@ -69,11 +70,12 @@ impl Studio {
             centre: view.centre / factor,
             ..*view
         };
-        let look = Look {
+        let mut look = Look {
             lines,
             unit: Some(self.ink_unit(view) / factor as f32),
             ..self.options.look(model)
         };
+        look.detail = (look.detail + more_detail).clamp(0.0, 1.0);
         let mut curves = self.frame(model, &smaller, &look, |renderer, _| renderer.traced())?;
         for point in curves.iter_mut().flat_map(|curve| &mut curve.points) {
             point.pixel *= factor as f32;
@@ -88,7 +90,7 @@ impl Studio {
         view: &View,
         lines: LineKinds,
     ) -> Result<Drawing> {
-        let curves = self.traced(model, view, lines)?;
+        let curves = self.traced(model, view, lines, 0.0)?;
         Ok(by_family(
             view,
             strokes::inked(&curves, self.ink_unit(view)),

@@ -1,0 +1,16 @@
+-- A ballpoint doodle that goes over every line again and again.
+local passes = param("passes", 4, { min = 1, max = 10 })
+local stray = param("stray", 2.2, { min = 0, max = 10, help = "How far the later passes stray" })
+paper("#fdfdfa")
+lines("ink")
+
+layer("scribble")
+	:select(is.visible)
+	:chain(by.sketchy(passes))
+	:select(any(is.silhouette, its.pass:below(3)), its.length:above(its.pass * 8))
+	:sort(its.pass, -its.length)
+	:select(its.causal_density(4):below(0.17))
+	:shade(smooth(3, 70), stretch(its.random():to(0, 3) * its.pass))
+	:shade(wobble(its.pass:from(0, 3) * stray, 85, 2), thickness(its.noise(50):to(0.8, 1.5)), taper(14))
+	:shade(color(param("ink", "#1b2f9e")), alpha(its.noise(90, 1):to(0.6, 0.95)), medium("wet"))
+	:draw()

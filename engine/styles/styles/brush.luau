@@ -1,0 +1,27 @@
+-- Japanese brush: a loaded brush for the great lines, and a fine one for the rest.
+local size = param("size", 15, { min = 3, max = 40, help = "Width of the large brush" })
+local ink = param("ink", "#17130f")
+paper("#f5efe0", { tooth = 0.35 })
+lines("ink")
+
+-- The longest strokes go first, and the brush keeps clear of ink that is already there.
+layer("large brush")
+	:select(is.visible, any(is.outline, all(is.silhouette, its.relief:above(0.08))))
+	:chain(by.direction(70))
+	:split(any(is.corner(70), its.noise(700):peaks()))
+	:sort(-its.length)
+	:select(its.length:above(10), its.causal_density(5):below(0.34))
+	:shade(smooth(5), trim(1), thickness(its.length:from(0, 220):to(0.35, 1) * size))
+	:shade(thicken(its.noise(170):to(0.55, 1.15) * its.t:to(1.1, 0.9, 0.75)), taper(22, 90, 0.12))
+	:shade(color(ink), texture("dry-brush"), medium("wet"))
+	:draw()
+
+layer("fine brush")
+	:select(is.visible)
+	:chain()
+	:keep(its.kept, its.causal_density(1.5):below(0.45))
+	:split(is.corner(60))
+	:reject(is.speck(9))
+	:shade(smooth(3), trim(1.5), thickness(its.noise(90):to(0.15, 0.3) * size), taper(14, 36, 0.1))
+	:shade(color(ink), alpha(its.random():to(0.7, 0.95)), medium("wet"))
+	:draw()

@@ -1,0 +1,22 @@
+-- Chalk on a blackboard, with the ghost of an earlier try.
+local chalk = param("chalk", "#f4f1e6")
+paper(param("board", "#22302b"), { tooth = 1 })
+lines("ink")
+
+layer("dust")
+	:select(is.visible, is.silhouette)
+	:chain()
+	:select(its.length:above(60))
+	:shade(smooth(12), wobble(7, 260), thickness(34), taper(80), color(chalk), alpha(0.06), texture("soft"))
+	:draw()
+
+layer("chalk")
+	:select(is.visible)
+	:chain()
+	:keep(its.kept)
+	:split(any(is.corner(50), its.noise(420):peaks()))
+	:sort(-is.silhouette, -its.length)
+	:select(none(is.speck(9)), its.causal_density(4):below(0.16))
+	:shade(smooth(3), wobble(1.1, 80), thickness(3.4), when(is.silhouette, thickness(5.6)), taper(8, 18, 0.5))
+	:shade(color(chalk), alpha(its.noise(110):to(0.7, 1)), texture("charcoal"), grain(0.9))
+	:draw()

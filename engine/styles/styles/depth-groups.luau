@@ -1,0 +1,23 @@
+-- Foreground, middle ground and background, each with one outline round all that stands in it.
+local gap = param("gap", 0.07, { min = 0.01, max = 0.5, help = "The step in depth that parts two groups" })
+paper("#fcfaf5")
+lines("ink")
+
+local distance = ramp(its.farness, "#4a1710", "#a8512c", "#5b8496", "#a9c3d1")
+local rim = any(is.outline, all(is.silhouette, its.relief:above(gap)))
+
+layer("detail")
+	:select(is.visible, none(rim))
+	:chain()
+	:keep(its.kept)
+	:reject(is.speck())
+	:shade(smooth(1.5, 40), thickness(its.farness:to(1.5, 0.9)), taper(8, 8, 0.4), color(distance))
+	:draw()
+
+layer("groups")
+	:select(is.visible, rim)
+	:chain(by.depth(gap))
+	:sort(-its.depth)
+	:reject(is.speck())
+	:shade(smooth(2, 40), thickness(its.farness:to(7.5, 3.8, 2)), taper(14, 14, 0.3), color(distance))
+	:draw()

@@ -1,0 +1,10 @@
+//! Styles as their authors write them, on scenes whose right answers are known.
+
+mod chaining;
+mod functions;
+mod manual;
+mod operators;
+mod rules;
+mod safety;
+mod scenes;
+mod shaders;
