@@ -55,10 +55,12 @@ impl Face {
     /// there follow the mesh's edges, and it has no curvature lines. Set for whole patches.
     pub const FACETED: u16 = 1 << 3;
 
+    #[inline]
     pub fn is_sharp(&self, edge: usize) -> bool {
         self.flags & Self::SHARP_EDGE << edge != 0
     }
 
+    #[inline]
     pub fn is_faceted(&self) -> bool {
         self.flags & Self::FACETED != 0
     }
@@ -69,6 +71,7 @@ impl Face {
 pub struct FaceId(pub u32);
 
 impl FaceId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }
@@ -82,14 +85,17 @@ pub struct HalfEdge(pub u32);
 impl HalfEdge {
     pub const NONE: Self = Self(u32::MAX);
 
+    #[inline]
     pub fn new(face: FaceId, edge: usize) -> Self {
         Self(face.0 * 3 + edge as u32)
     }
 
+    #[inline]
     pub fn face(self) -> FaceId {
         FaceId(self.0 / 3)
     }
 
+    #[inline]
     pub fn edge(self) -> usize {
         (self.0 % 3) as usize
     }

@@ -5,8 +5,11 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use rayon::prelude::*;
 
-use crate::mesh::{Mesh, face_of, remove_sorted, select};
+use crate::mesh::{Mesh, face_of, next, remove_sorted, select};
 use crate::{Finding, Findings, GRAIN, NONE};
+
+/// Nearly every vertex is the lower end of at most this many half-edges.
+const FEW: usize = 16;
 
 pub struct Adjacency {
     /// For each half-edge, the only other on its edge, whichever way that runs, or `NONE`.
@@ -53,24 +56,26 @@ impl Adjacency {
         let match_run = |run: usize| {
             let (mut junctions, mut bucket) = (Vec::new(), Vec::new());
             for vertex in run * GRAIN..mesh.positions.len().min((run + 1) * GRAIN) {
+                let halves = &halves[starts[vertex] as usize..starts[vertex + 1] as usize];
+                let higher_end =
+                    |half: u32| mesh.origin(half) ^ mesh.origin(next(half)) ^ vertex as u32;
+                if halves.len() <= FEW && match_few(halves, higher_end, twins) {
+                    continue;
+                }
                 bucket.clear();
-                bucket.extend(
-                    halves[starts[vertex] as usize..starts[vertex + 1] as usize]
-                        .iter()
-                        .map(|&half| {
-                            let [from, to] = mesh.ends(half);
-                            u64::from(from.max(to)) << 32 | u64::from(half)
-                        }),
-                );
+                bucket.extend(halves.iter().map(|&half| (higher_end(half), half)));
                 bucket.sort_unstable();
-                for edge in bucket.chunk_by(|a, b| a >> 32 == b >> 32) {
-                    match *edge {
-                        [_] => {}
-                        [a, b] => {
-                            twins[a as u32 as usize].store(b as u32, Relaxed);
-                            twins[b as u32 as usize].store(a as u32, Relaxed);
-                        }
-                        _ => junctions.push(edge.iter().map(|&entry| entry as u32).collect()),
+                for edge in bucket.chunk_by(|a, b| a.0 == b.0) {
+                    for &(_, half) in edge {
+                        let twin = if let [a, b] = *edge {
+                            a.1 ^ b.1 ^ half
+                        } else {
+                            NONE
+                        };
+                        twins[half as usize].store(twin, Relaxed);
+                    }
+                    if edge.len() > 2 {
+                        junctions.push(edge.iter().map(|&(_, half)| half).collect());
                     }
                 }
             }
@@ -141,6 +146,29 @@ impl Adjacency {
             junction.len() > 2
         });
     }
+}
+
+/// Matches half-edges by comparing all with all, which takes no branches. Fails if an edge has more than two.
+#[inline]
+fn match_few(halves: &[u32], higher_end: impl Fn(u32) -> u32, twins: &[AtomicU32]) -> bool {
+    let mut ends = [NONE; FEW];
+    for (end, &half) in ends.iter_mut().zip(halves) {
+        *end = higher_end(half);
+    }
+    let mut crowded = 0;
+    for (index, &half) in halves.iter().enumerate() {
+        let same = ends.iter().enumerate().fold(0u32, |same, (other, &end)| {
+            same | u32::from(end == ends[index]) << other
+        });
+        let others = same & !(1 << index);
+        crowded |= others & others.wrapping_sub(1);
+        let twin = halves
+            .get(others.trailing_zeros() as usize)
+            .copied()
+            .unwrap_or(NONE);
+        twins[half as usize].store(twin, Relaxed);
+    }
+    crowded == 0
 }
 
 /// A counting sort of the half-edges by their lower vertex: where each vertex's run starts, and the runs.

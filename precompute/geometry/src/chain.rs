@@ -1,6 +1,6 @@
 //! Links segments that share their ends into chains.
 
-use glam::Vec3;
+use glam::Vec3A;
 
 use crate::NONE;
 use crate::sets::Sets;
@@ -117,11 +117,11 @@ pub fn networks(segments: &[[u32; 2]], vertex_count: usize) -> (Vec<u32>, usize)
 }
 
 /// For each segment, the diagonal of the box round its network.
-pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3]) -> Vec<f32> {
+pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3A]) -> Vec<f32> {
     let (network_of, count) = networks(segments, positions.len());
     let mut boxes = vec![Aabb::EMPTY; count];
     for (ends, &network) in segments.iter().zip(&network_of) {
-        let own = Aabb::of(ends.map(|vertex| positions[vertex as usize].into()));
+        let own = Aabb::of(ends.map(|vertex| positions[vertex as usize]));
         boxes[network as usize] = boxes[network as usize].union(own);
     }
     network_of

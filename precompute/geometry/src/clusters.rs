@@ -1,14 +1,13 @@
 //! Sorts faces into compact clusters with narrow normal cones, by halving them again and again in
 //! the space of position and normal.
 
-use drypoint_cache::{Cluster, Face, Vertex};
+use drypoint_cache::Cluster;
 use glam::{Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::GRAIN;
-use crate::mesh::{face_of, remove_sorted};
+use crate::mesh::remove_sorted;
 use crate::surface::Surface;
-use crate::tree::Aabb;
 
 /// Larger sets are cut at their mean by position alone, which is quick. Smaller ones are cut into
 /// whole clusters, by normal too.
@@ -17,8 +16,6 @@ const FINE: usize = 16 * Cluster::MOST_FACES;
 const NORMAL_WEIGHT: f32 = 2.0;
 /// Faces looked at to choose a cut.
 const SAMPLES: usize = 32;
-/// Covers the rounding of packed normals, in the cosine.
-const CONE_MARGIN: f32 = 2e-4;
 
 #[derive(Clone, Copy)]
 struct Item {
@@ -106,14 +103,10 @@ fn split_finely(surface: &Surface, items: &mut [Item]) -> Vec<u32> {
 
 /// A face's normal averaged with its neighbours', so that noise does not scatter a cluster.
 fn calm_normal(surface: &Surface, face: u32) -> Vec3A {
-    let across = |half: u32| {
-        surface.normal(face_of(if surface.is_sharp(half) {
-            half
-        } else {
-            surface.twin(half)
-        }))
-    };
-    (across(face * 3) + across(face * 3 + 1) + across(face * 3 + 2)) / 3.0
+    let [a, b, c] = surface
+        .smooth_neighbours(face as usize)
+        .map(|other| surface.normal(other as usize));
+    (a + b + c) * (1.0 / 3.0)
 }
 
 /// Each key is an index into `features`, plus `FINE` times its place along the latest cut.
@@ -158,61 +151,4 @@ fn halve(features: &[[Vec3A; 2]], keys: &mut [u32], sizes: &mut Vec<u32>) {
     let (first, second) = keys.split_at_mut(cut);
     halve(features, first, sizes);
     halve(features, second, sizes);
-}
-
-/// The bounds of `faces`, which were the surface's faces `sources` and now start at `first_face`.
-pub fn describe(
-    surface: &Surface,
-    sources: &[u32],
-    faces: &[Face],
-    vertices: &[Vertex],
-    first_face: u32,
-) -> Cluster {
-    let mut corners: Vec<u32> = faces.iter().flat_map(|face| face.corners).collect();
-    corners.sort_unstable();
-    corners.dedup();
-    let corners = corners.iter().map(|&corner| vertices[corner as usize]);
-    let centre = Aabb::of(corners.clone().map(|vertex| vertex.position.into())).centre();
-    let radius = corners
-        .clone()
-        .map(|vertex| centre.distance_squared(vertex.position.into()))
-        .fold(0.0, f32::max)
-        .sqrt();
-
-    let mut normals: Vec<Vec3A> = Vec::with_capacity(faces.len() * 5);
-    normals.extend(corners.map(|vertex| Vec3A::from(vertex.normal.get())));
-    let mut flags = Cluster::CLOSED;
-    for &face in sources {
-        normals.push(surface.normal(face as usize));
-        let smooth = (face * 3..face * 3 + 3).filter(|&half| !surface.is_sharp(half));
-        normals.extend(smooth.map(|half| surface.normal(face_of(surface.twin(half)))));
-        if !surface.bodies.is_closed(face as usize) {
-            flags &= !Cluster::CLOSED;
-        }
-    }
-    for face in faces {
-        flags |= if face.is_faceted() {
-            Cluster::HAS_FACETED
-        } else {
-            Cluster::HAS_SMOOTH
-        };
-    }
-    let axis = Aabb::of(normals.iter().copied())
-        .centre()
-        .normalize_or(Vec3A::Z);
-    let cos_spread = normals
-        .iter()
-        .map(|normal| normal.dot(axis))
-        .fold(1.0, f32::min)
-        - CONE_MARGIN;
-    Cluster {
-        centre: centre.into(),
-        radius: radius * (1.0 + 4.0 * f32::EPSILON),
-        axis: axis.into(),
-        cos_spread: if cos_spread > 0.0 { cos_spread } else { -1.0 },
-        first_face,
-        face_count: faces.len() as u32,
-        flags,
-        padding: 0,
-    }
 }

@@ -4,6 +4,7 @@ use drypoint_cache::{Face, Geometry, HalfEdge};
 use glam::Vec3A;
 use rayon::prelude::*;
 
+use crate::cones::Sorted;
 use crate::mesh::face_of;
 use crate::polylines::Polylines;
 use crate::segments::segments;
@@ -11,13 +12,28 @@ use crate::surface::Surface;
 use crate::tree::Aabb;
 use crate::{GRAIN, NONE, clusters, vertices};
 
-pub fn lay_out(surface: Surface) -> Geometry {
+pub fn lay_out(surface: &Surface) -> Geometry {
     let mesh = &surface.mesh;
-    let (order, sizes) = clusters::sort(&surface);
-    let mut places = vec![0; mesh.faces.len()];
-    for (&face, place) in order.iter().zip(0..) {
-        places[face as usize] = place;
-    }
+    let sort = || {
+        let (order, sizes) = clusters::sort(surface);
+        let mut places = vec![0; mesh.faces.len()];
+        for (&face, place) in order.iter().zip(0..) {
+            places[face as usize] = place;
+        }
+        (order, sizes, places)
+    };
+    let gather = || {
+        (
+            vertices::corner_sums(surface),
+            Polylines::new(&segments(surface), &mesh.positions),
+        )
+    };
+    let ((sums, mut lines), (order, sizes, places)) = if mesh.faces.len() < GRAIN {
+        (gather(), sort())
+    } else {
+        rayon::join(gather, sort)
+    };
+
     let moved = |half: u32| {
         HalfEdge(
             places
@@ -40,16 +56,14 @@ pub fn lay_out(surface: Surface) -> Geometry {
         material: mesh.material(face),
     };
     let mut faces: Vec<Face> = sorted().map(face).collect();
-    let vertices::Split { vertices, welded } =
-        vertices::split(&mut faces, twins.as_flattened(), &mesh.positions);
-
-    let mut first_parts = vec![NONE; mesh.positions.len()];
-    let first_part = |(&welded, vertex): (&u32, u32)| {
-        let first = &mut first_parts[welded as usize];
-        *first = vertex.min(*first);
-        *first
-    };
-    let welds: Vec<u32> = welded.iter().zip(0..).map(first_part).collect();
+    for point in &mut lines.points {
+        point.edge = moved(point.edge.0);
+    }
+    let vertices::Split {
+        vertices,
+        welded,
+        welds,
+    } = vertices::split(surface, &sums, &order, &mut faces, twins.as_flattened());
     let color = |&vertex: &u32| {
         mesh.raw
             .colors
@@ -57,39 +71,18 @@ pub fn lay_out(surface: Surface) -> Geometry {
             .copied()
     };
     let colors: Vec<[u8; 4]> = welded.iter().map_while(color).collect();
-
-    let mut end = 0;
-    let runs: Vec<_> = sizes
-        .iter()
-        .map(|&size| {
-            end += size as usize;
-            end - size as usize..end
-        })
-        .collect();
-    let describe = |run: std::ops::Range<usize>| {
-        clusters::describe(
-            &surface,
-            &order[run.clone()],
-            &faces[run.clone()],
-            &vertices,
-            run.start as u32,
-        )
-    };
-    let clusters: Vec<_> = runs
-        .into_par_iter()
-        .with_min_len(32)
-        .map(describe)
-        .collect();
-
-    let mut lines = Polylines::new(&segments(&surface), &mesh.positions);
-    for point in &mut lines.points {
-        point.edge = moved(point.edge.0);
+    let (clusters, bounds) = Sorted {
+        surface,
+        order: &order,
+        faces: &faces,
+        twins: &twins,
+        vertices: &vertices,
     }
-    let points = vertices
-        .iter()
-        .map(|vertex| vertex.position)
-        .chain(lines.points.iter().map(|point| point.position));
-    let bounds = Aabb::of(points.map(Vec3A::from));
+    .clusters(&sizes);
+
+    let bounds = bounds.union(Aabb::of(
+        lines.points.iter().map(|point| Vec3A::from(point.position)),
+    ));
     Geometry {
         bounds: if bounds.low.is_finite() {
             [bounds.low.into(), bounds.high.into()]

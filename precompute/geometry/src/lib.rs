@@ -8,6 +8,8 @@ mod bodies;
 mod boundaries;
 mod chain;
 mod clusters;
+mod components;
+mod cones;
 mod cracks;
 mod creases;
 mod crossings;
@@ -82,12 +84,12 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
     let mut surface = Surface::new(mesh, adjacency, &mut findings);
     creases::mark(&mut surface, params, &mut findings);
     flaps::drop_flaps(&mut surface, &mut findings);
-    boundaries::mark(&mut surface, creases::limit(params));
     patches::mark(&mut surface);
+    boundaries::mark(&mut surface, creases::limit(params));
     tangents::mark(&mut surface);
     Built {
         to_mesh: surface.mesh.to_mesh,
-        geometry: layout::lay_out(surface),
+        geometry: layout::lay_out(&surface),
         findings: findings.named(),
     }
 }

@@ -1,7 +1,7 @@
 //! The mesh being mended: welded, in the part's own coordinates, with a way back to the file's data.
 
 use drypoint_import::RawMesh;
-use glam::{DAffine3, DVec3, Vec3, Vec3A};
+use glam::{DAffine3, DVec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::{Finding, Findings, GRAIN, NONE, weld};
@@ -21,7 +21,7 @@ pub struct Mesh<'a> {
     pub to_mesh: DAffine3,
     /// The caller gave a crease angle, and so wants the edges as they are: only clear faults are mended.
     pub is_literal: bool,
-    pub positions: Vec<Vec3>,
+    pub positions: Vec<Vec3A>,
     /// For each of the file's positions, its vertex, or `NONE`.
     pub vertex_of_raw: Vec<u32>,
     /// For each vertex, the first of the file's positions that became it.
@@ -106,10 +106,10 @@ impl<'a> Mesh<'a> {
         let shrink = scale.recip();
 
         let place = |(&position, &used): (&DVec3, &bool)| match used {
-            true => ((position - centre) * shrink + SNAP - SNAP).as_vec3(),
-            false => Vec3::NAN,
+            true => ((position - centre) * shrink + SNAP - SNAP).as_vec3a(),
+            false => Vec3A::NAN,
         };
-        let mut positions: Vec<Vec3> = raw
+        let mut positions: Vec<Vec3A> = raw
             .positions
             .par_iter()
             .zip(&used)
@@ -194,7 +194,7 @@ impl<'a> Mesh<'a> {
 
     #[inline]
     pub fn position(&self, vertex: u32) -> Vec3A {
-        self.positions[vertex as usize].into()
+        self.positions[vertex as usize]
     }
 
     #[inline]
@@ -257,8 +257,13 @@ impl<'a> Mesh<'a> {
 /// The numbers below `count` that pass `test`, in order.
 pub fn select(count: usize, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
     let run = |run: usize| {
-        let numbers = (run * GRAIN) as u32..count.min((run + 1) * GRAIN) as u32;
-        numbers.filter(|&number| test(number)).collect::<Vec<_>>()
+        let mut passed = Vec::new();
+        for number in (run * GRAIN) as u32..count.min((run + 1) * GRAIN) as u32 {
+            if test(number) {
+                passed.push(number);
+            }
+        }
+        passed
     };
     (0..count.div_ceil(GRAIN))
         .into_par_iter()

@@ -1,10 +1,14 @@
 //! Winds each shell consistently, and outward where it has an inside.
 
+use std::ops::AddAssign;
+
 use glam::DVec3;
 use rayon::prelude::*;
 
 use crate::adjacency::Adjacency;
-use crate::mesh::{Mesh, face_of};
+use crate::components::{components, sums};
+use crate::mesh::{Mesh, face_of, select};
+use crate::sets::Sets;
 use crate::{Finding, Findings, GRAIN, NONE};
 
 /// Where this share of a shell's area disagrees with the rest, the file's winding means nothing.
@@ -19,7 +23,7 @@ pub struct Shells {
 }
 
 /// Sums over a shell's faces, wound as its first one is.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 struct Measures {
     area: f64,
     /// The area that the file winds the other way.
@@ -32,7 +36,42 @@ struct Measures {
     volume: f64,
 }
 
+impl AddAssign for Measures {
+    #[inline]
+    fn add_assign(&mut self, other: Self) {
+        self.area += other.area;
+        self.turned_area += other.turned_area;
+        self.rim += other.rim;
+        self.normal += other.normal;
+        self.moment += other.moment;
+        self.volume += other.volume;
+    }
+}
+
 impl Measures {
+    #[inline]
+    fn of(mesh: &Mesh, face: usize) -> Self {
+        let ([a, b, c], normal) = (mesh.triangle(face), mesh.cross(face));
+        let area = normal.length() / 2.0;
+        let (normal, moment) = (normal.as_dvec3(), ((a + b + c) * (area / 3.0)).as_dvec3());
+        Self {
+            area: area.into(),
+            normal,
+            moment,
+            volume: normal.dot(a.as_dvec3()),
+            ..Self::default()
+        }
+    }
+
+    fn turned(self) -> Self {
+        Self {
+            turned_area: self.area - self.turned_area,
+            normal: -self.normal,
+            volume: -self.volume,
+            ..self
+        }
+    }
+
     fn is_inside_out(&self) -> bool {
         let turned = self.turned_area / self.area;
         let encloses = self.rim * self.rim < self.area;
@@ -50,56 +89,55 @@ pub fn orient(
     adjacency: &mut Adjacency,
     findings: &mut Findings,
 ) -> (Shells, Vec<u32>) {
-    let mut of_face = vec![NONE; mesh.faces.len()];
-    let mut turned = vec![false; mesh.faces.len()];
-    let (mut count, mut queue, mut twisted) = (0, std::collections::VecDeque::new(), Vec::new());
-    for seed in 0..mesh.faces.len() {
-        if of_face[seed] != NONE {
-            continue;
+    let (twins, origins) = (adjacency.twins.as_flattened(), mesh.faces.as_flattened());
+    // A twin that starts where its half-edge does is wound the other way.
+    let is_opposed = |half: usize| origins.get(twins[half] as usize) == Some(&origins[half]);
+    let opposed = select(twins.len(), |half| is_opposed(half as usize));
+    let link = |half: usize| {
+        if !opposed.is_empty() && is_opposed(half) {
+            NONE
+        } else {
+            twins[half] / 3
         }
-        of_face[seed] = count;
-        queue.push_back(seed as u32);
-        while let Some(face) = queue.pop_front() {
-            for (twin, half) in adjacency.twins[face as usize].into_iter().zip(face * 3..) {
-                if twin == NONE {
-                    continue;
-                }
-                let other = face_of(twin);
-                let turn = turned[face as usize] ^ (mesh.origin(half) == mesh.origin(twin));
-                if of_face[other] == NONE {
-                    (of_face[other], turned[other]) = (count, turn);
-                    queue.push_back(other as u32);
-                } else if turned[other] != turn {
-                    twisted.push(half);
-                }
-            }
-        }
-        count += 1;
-    }
-
-    let mut shells: Vec<Measures> = (0..count).map(|_| Measures::default()).collect();
-    for face in 0..mesh.faces.len() {
-        let shell = &mut shells[of_face[face] as usize];
-        let [a, b, c] = mesh.triangle(face).map(|corner| corner.as_dvec3());
-        let normal = (b - a).cross(c - a) * if turned[face] { -1.0 } else { 1.0 };
-        let area = normal.length() / 2.0;
-        shell.area += area;
-        shell.turned_area += if turned[face] { area } else { 0.0 };
-        shell.normal += normal;
-        shell.moment += (a + b + c) * (area / 3.0);
-        shell.volume += normal.dot(a);
-    }
+    };
+    let links = |face: usize| [link(face * 3), link(face * 3 + 1), link(face * 3 + 2)];
+    let (mut of_face, count) = components(mesh.faces.len(), links);
+    let mut regions = sums(&of_face, count, |face| Measures::of(mesh, face));
     for &half in adjacency
         .borders
         .iter()
         .chain(adjacency.junctions.iter().flatten())
     {
-        shells[of_face[face_of(half)] as usize].rim += f64::from(mesh.along(half).length());
+        regions[of_face[face_of(half)] as usize].rim += f64::from(mesh.along(half).length());
+    }
+
+    // Each region of one winding has two sides, 2 r and 2 r + 1. Joined sides face the same way.
+    let (mut sides, mut twisted) = (Sets::new(2 * count), Vec::new());
+    for &half in &opposed {
+        let [a, b] = [half, twins[half as usize]].map(|half| 2 * of_face[face_of(half)]);
+        if sides.find(a) == sides.find(b) {
+            twisted.push(half);
+        } else {
+            sides.join(a, b + 1);
+            sides.join(a + 1, b);
+        }
+    }
+    let (side_of, side_count) = sides.labels();
+    let mut shells = vec![Measures::default(); side_count / 2];
+    for (region, &side) in regions.into_iter().zip(side_of.iter().step_by(2)) {
+        shells[side as usize / 2] += if side % 2 == 0 {
+            region
+        } else {
+            region.turned()
+        };
     }
     let inside_out: Vec<bool> = shells.iter().map(Measures::is_inside_out).collect();
-    for (turned, &shell) in turned.iter_mut().zip(&of_face) {
-        *turned ^= inside_out[shell as usize];
-    }
+    let settle = |label: &mut u32| {
+        let side = side_of[2 * *label as usize];
+        *label = side / 2;
+        (side % 2 == 1) ^ inside_out[side as usize / 2]
+    };
+    let turned: Vec<bool> = of_face.iter_mut().map(settle).collect();
     let flips = turned.iter().filter(|&&turned| turned).count();
     findings.add(Finding::FlippedFaces, flips);
     findings.add(Finding::TwistedEdges, twisted.len() / 2);

@@ -1,11 +1,11 @@
 //! Tells the smooth patches that sample a curved surface from those too sparse for curvature.
 
-use drypoint_cache::Face;
-use rayon::prelude::*;
+use std::ops::AddAssign;
 
-use crate::GRAIN;
+use drypoint_cache::Face;
+
+use crate::components::{components, sums};
 use crate::mesh::face_of;
-use crate::sets::Sets;
 use crate::surface::Surface;
 
 /// A face this many times longer than it is high samples the surface in one direction only.
@@ -16,93 +16,141 @@ const GIANT: f32 = 40.0;
 const BESIDE_BLEND: f32 = 3.0;
 /// The cosine within which faces are in one plane.
 const COPLANAR: f32 = 0.999_995;
+/// A patch is faceted if this share of its area is in sparse faces.
+const SPARSE: f64 = 0.4;
 
 #[derive(Clone, Copy, Default)]
 struct Patch {
     area: f64,
-    sparse_area: f64,
-    faces: u32,
+    faces: u64,
     /// The sum of the bits of the areas, which grow as their logarithms.
     area_bits: u64,
     is_curved: bool,
 }
 
-#[derive(Clone, Copy)]
-struct Traits {
-    is_sparse: bool,
-    is_polygon: bool,
-    is_curved: bool,
+impl AddAssign for Patch {
+    fn add_assign(&mut self, other: Self) {
+        self.area += other.area;
+        self.faces += other.faces;
+        self.area_bits += other.area_bits;
+        self.is_curved |= other.is_curved;
+    }
 }
 
+/// Only creases have been marked so far.
 pub fn mark(surface: &mut Surface) {
-    let mesh = &surface.mesh;
-    let mut sets = Sets::new(surface.flags.len());
-    let mut is_on_rim = vec![false; mesh.positions.len()];
-    for half in 0..surface.flags.len() as u32 * 3 {
-        if surface.is_sharp(half) {
-            is_on_rim[mesh.origin(half) as usize] = true;
-        } else if surface.twin(half) < half {
-            sets.join(half / 3, surface.twin(half) / 3);
-        }
+    // A freeform body with no crease is one smooth patch, however rough its faces.
+    let mut is_in_doubt: Vec<bool> = surface
+        .bodies
+        .list
+        .iter()
+        .map(|body| !body.is_freeform)
+        .collect();
+    surface
+        .marked
+        .iter()
+        .for_each(|marked| is_in_doubt[surface.bodies.index(marked.half)] = true);
+    let doubtful: Vec<u32> = surface
+        .mesh
+        .select_faces(|face| is_in_doubt[surface.bodies.index(face as u32 * 3)]);
+    if doubtful.is_empty() {
+        return;
     }
-    let (patch_of_face, count) = sets.labels();
-
-    let traits = |face: usize| {
-        let halves = face as u32 * 3..face as u32 * 3 + 3;
-        let longest = halves
-            .clone()
-            .map(|half| mesh.along(half).length_squared())
-            .fold(0.0, f32::max);
-        let area = surface.facets[face].area;
-        let (mut is_polygon, mut is_curved, mut is_beside_blend) = (false, false, false);
-        for half in halves.filter(|&half| !surface.is_sharp(half)) {
-            let is_flat = surface.cos_bend(half) > COPLANAR;
-            is_polygon |= is_flat;
-            is_curved |= !is_flat;
-            is_beside_blend |=
-                !is_flat && area > BESIDE_BLEND * surface.facets[face_of(surface.twin(half))].area;
+    let (patch_of, count) = components(doubtful.len(), |index| {
+        let neighbours = surface.smooth_neighbours(doubtful[index] as usize);
+        if doubtful.len() == surface.flags.len() {
+            neighbours
+        } else {
+            neighbours.map(|face| doubtful.partition_point(|&other| other < face) as u32)
         }
-        // A scan's faces vary in size too, and are flat polygons once it is subdivided.
-        let is_designed = !surface.bodies.of(face as u32 * 3).is_freeform;
-        let is_hollow = mesh.faces[face]
+    });
+    let patches = sums(&patch_of, count, |index| {
+        let face = doubtful[index] as usize;
+        let area = surface.area(face);
+        let is_curved = smooth_bends(surface, face)
             .iter()
-            .all(|&corner| is_on_rim[corner as usize]);
-        Traits {
-            is_sparse: is_hollow
-                || is_designed && (longest > 2.0 * SLIVER * area || is_polygon && is_beside_blend),
-            is_polygon: is_polygon && is_designed,
+            .any(|&(cosine, _)| cosine < COPLANAR);
+        Patch {
+            area: area.into(),
+            faces: 1,
+            area_bits: area.to_bits().into(),
             is_curved,
         }
-    };
-    let traits: Vec<Traits> = (0..surface.flags.len())
-        .into_par_iter()
-        .with_min_len(GRAIN)
-        .map(traits)
-        .collect();
-    let mut patches = vec![Patch::default(); count];
-    let faces = || patch_of_face.iter().zip(&surface.facets).zip(&traits);
-    for ((&patch, facet), traits) in faces() {
-        let patch = &mut patches[patch as usize];
-        patch.area += f64::from(facet.area);
-        patch.faces += 1;
-        patch.area_bits += u64::from(facet.area.to_bits());
-        patch.is_curved |= traits.is_curved;
-    }
-    for ((&patch, facet), traits) in
-        faces().filter(|(_, traits)| traits.is_sparse || traits.is_polygon)
+    });
+
+    let mut is_on_rim = vec![false; surface.mesh.positions.len()];
+    for half in surface
+        .marked
+        .iter()
+        .map(|marked| marked.half)
+        .chain(surface.borders.iter().copied())
     {
-        let patch = &mut patches[patch as usize];
-        if traits.is_sparse
-            || facet.area
-                > GIANT * f32::from_bits((patch.area_bits / u64::from(patch.faces)) as u32)
+        surface
+            .mesh
+            .ends(half)
+            .into_iter()
+            .for_each(|vertex| is_on_rim[vertex as usize] = true);
+    }
+    let typical_areas: Vec<f32> = patches
+        .iter()
+        .map(|patch| f32::from_bits((patch.area_bits / patch.faces) as u32))
+        .collect();
+    let sparse_areas = sums(&patch_of, count, |index| {
+        let (face, patch) = (doubtful[index] as usize, patch_of[index] as usize);
+        let is_hollow = || {
+            surface.mesh.faces[face]
+                .iter()
+                .all(|&corner| is_on_rim[corner as usize])
+        };
+        if !patches[patch].is_curved
+            || is_hollow()
+            || is_sparse(surface, face, typical_areas[patch])
         {
-            patch.sparse_area += f64::from(facet.area);
+            f64::from(surface.area(face))
+        } else {
+            0.0
+        }
+    });
+    for (&face, &patch) in doubtful.iter().zip(&patch_of) {
+        if sparse_areas[patch as usize] > SPARSE * patches[patch as usize].area {
+            surface.flags[face as usize] |= Face::FACETED;
         }
     }
-    for (flags, &patch) in surface.flags.iter_mut().zip(&patch_of_face) {
-        let patch = &patches[patch as usize];
-        if !patch.is_curved || patch.sparse_area > 0.4 * patch.area {
-            *flags |= Face::FACETED;
-        }
+}
+
+/// For each edge, the cosine of its bend, or NaN if it is sharp, and the half-edge beyond.
+fn smooth_bends(surface: &Surface, face: usize) -> [(f32, u32); 3] {
+    [0, 1, 2].map(|edge| {
+        let half = face as u32 * 3 + edge;
+        (
+            if surface.is_sharp(half) {
+                f32::NAN
+            } else {
+                surface.cos_bend(half)
+            },
+            surface.twin(half),
+        )
+    })
+}
+
+fn is_sparse(surface: &Surface, face: usize, typical_area: f32) -> bool {
+    // A scan's faces vary in size too, and are flat polygons once it is subdivided.
+    if surface.bodies.of(face as u32 * 3).is_freeform {
+        return false;
     }
+    let ([a, b, c], area, bends) = (
+        surface.mesh.triangle(face),
+        surface.area(face),
+        smooth_bends(surface, face),
+    );
+    let longest = a
+        .distance_squared(b)
+        .max(b.distance_squared(c))
+        .max(c.distance_squared(a));
+    let is_polygon = bends.iter().any(|&(cosine, _)| cosine > COPLANAR);
+    let is_beside_blend = |&(cosine, twin): &(f32, u32)| {
+        cosine < COPLANAR && area > BESIDE_BLEND * surface.area(face_of(twin))
+    };
+    longest > 2.0 * SLIVER * area
+        || is_polygon && (area > GIANT * typical_area || bends.iter().any(is_beside_blend))
 }

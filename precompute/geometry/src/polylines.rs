@@ -1,7 +1,7 @@
 //! Chains segments into polylines that end at junctions and corners.
 
 use drypoint_cache::{HalfEdge, LineKinds, LinePoint, Lines, PackedNormal, Polyline};
-use glam::{Vec3, Vec3A};
+use glam::Vec3A;
 
 use crate::chain::{Chains, End};
 
@@ -32,7 +32,7 @@ pub struct Polylines {
 }
 
 impl Polylines {
-    pub fn new(segments: &[Segment], positions: &[Vec3]) -> Self {
+    pub fn new(segments: &[Segment], positions: &[Vec3A]) -> Self {
         let ends: Vec<[u32; 2]> = segments.iter().map(|segment| segment.ends).collect();
         let position = |end: End| positions[end.vertex(&ends) as usize];
         let leaving = |end: End| (position(end.opposite()) - position(end)).normalize_or_zero();
@@ -60,7 +60,7 @@ impl Polylines {
             let point = |end: End| {
                 let segment = &segments[end.segment()];
                 LinePoint {
-                    position: position(end),
+                    position: position(end).into(),
                     importance: segment.importance,
                     normals: [end, end.opposite()]
                         .map(|end| PackedNormal::new(segment.normals[end.side()].into())),
@@ -71,7 +71,7 @@ impl Polylines {
             let last = chain[chain.len() - 1];
             lines.points.extend(chain.iter().map(|&end| point(end)));
             lines.points.push(LinePoint {
-                position: position(last.opposite()),
+                position: position(last.opposite()).into(),
                 edge: HalfEdge::NONE,
                 ..point(last)
             });

@@ -7,6 +7,12 @@ impl Sets {
         Self((0..count as u32).collect())
     }
 
+    /// No parent is higher than its child.
+    pub fn from_parents(parents: Vec<u32>) -> Self {
+        Self(parents)
+    }
+
+    #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {
         while self.0[item as usize] != item {
             let above = self.0[self.0[item as usize] as usize];
@@ -16,6 +22,7 @@ impl Sets {
         item
     }
 
+    #[inline]
     pub fn join(&mut self, a: u32, b: u32) {
         let (a, b) = (self.find(a), self.find(b));
         self.0[a.max(b) as usize] = a.min(b);

@@ -1,19 +1,22 @@
 //! The mended mesh with its normals and twins, on which lines are marked.
 
 use drypoint_cache::{Face, LineKind, LineKinds};
-use glam::{Vec3, Vec3A};
+use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use crate::adjacency::Adjacency;
 use crate::bodies::Bodies;
-use crate::mesh::{Mesh, face_of, next, previous, select};
+use crate::mesh::{Mesh, face_of, next, previous};
 use crate::{Finding, Findings, GRAIN, NONE, junctions, orient};
 
+/// How a face stands among its neighbours.
 #[derive(Clone, Copy)]
-pub struct Facet {
-    pub normal: Vec3,
-    pub area: f32,
+pub struct Surroundings {
+    /// For each edge, the cosine of the angle between the normals there, or 1 if it has no twin.
+    cos_bends: [f32; 3],
+    /// From 0 to 1: less for a face much smaller than its neighbours, which on a scan is a folded one.
+    pub trust: f32,
 }
 
 /// An edge that draws as a line.
@@ -29,7 +32,9 @@ pub struct Surface<'a> {
     pub mesh: Mesh<'a>,
     /// As [`Geometry::twins`](drypoint_cache::Geometry::twins).
     pub twins: Vec<[u32; 3]>,
-    pub facets: Vec<Facet>,
+    /// For each face, its normal, and its area in `w`.
+    facets: Vec<Vec4>,
+    pub surroundings: Vec<Surroundings>,
     /// As [`Face::flags`].
     pub flags: Vec<u16>,
     pub bodies: Bodies,
@@ -81,17 +86,22 @@ impl<'a> Surface<'a> {
         }
         let facet = |face| {
             let (normal, length) = mesh.cross(face).normalize_and_length();
-            Facet {
-                normal: normal.into(),
-                area: length / 2.0,
+            normal.extend(length / 2.0)
+        };
+        let faces = || (0..mesh.faces.len()).into_par_iter().with_min_len(GRAIN);
+        let facets: Vec<Vec4> = faces().map(facet).collect();
+        let surroundings = |face: usize| {
+            let own = facets[face];
+            let beside =
+                [0, 1, 2].map(|edge| *facets.get(face_of(links[face * 3 + edge])).unwrap_or(&own));
+            Surroundings {
+                cos_bends: beside.map(|other| Vec3A::from_vec4(other).dot(Vec3A::from_vec4(own))),
+                trust: (6.0 * own.w / (beside[0] + beside[1] + beside[2]).w).min(1.0),
             }
         };
         Self {
-            facets: (0..mesh.faces.len())
-                .into_par_iter()
-                .with_min_len(GRAIN)
-                .map(facet)
-                .collect(),
+            surroundings: faces().map(surroundings).collect(),
+            facets,
             bodies: Bodies::new(shells, links, &junctions, &borders),
             dropped: Vec::new(),
             marked: Vec::new(),
@@ -110,14 +120,31 @@ impl<'a> Surface<'a> {
 
     #[inline]
     pub fn normal(&self, face: usize) -> Vec3A {
-        self.facets[face].normal.into()
+        Vec3A::from_vec4(self.facets[face])
+    }
+
+    #[inline]
+    pub fn area(&self, face: usize) -> f32 {
+        self.facets[face].w
+    }
+
+    /// The face across each edge, or this one again where the edge is sharp.
+    #[inline]
+    pub fn smooth_neighbours(&self, face: usize) -> [u32; 3] {
+        let (twins, flags) = (self.twins[face], self.flags[face]);
+        [0, 1, 2].map(|edge| {
+            if flags & Face::SHARP_EDGE << edge == 0 {
+                twins[edge] / 3
+            } else {
+                face as u32
+            }
+        })
     }
 
     /// The cosine of the angle between the normals at an edge that has a twin.
     #[inline]
     pub fn cos_bend(&self, half: u32) -> f32 {
-        self.normal(face_of(half))
-            .dot(self.normal(face_of(self.twin(half))))
+        self.surroundings[face_of(half)].cos_bends[half as usize % 3]
     }
 
     #[inline]
@@ -132,6 +159,7 @@ impl<'a> Surface<'a> {
         sine.atan2(a.dot(b)).to_degrees()
     }
 
+    #[inline]
     pub fn is_faceted(&self, face: usize) -> bool {
         self.flags[face] & Face::FACETED != 0
     }
@@ -163,13 +191,42 @@ impl<'a> Surface<'a> {
 
     /// The lower half-edge of each pair of twins that passes `test`, in order.
     pub fn select_edges(&self, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
-        select(self.twins.len() * 3, |half| {
-            let twin = self.twin(half);
-            half < twin
-                && twin != NONE
-                && test(half)
-                && self.dropped.binary_search(&(half / 3)).is_err()
-        })
+        self.select_bent(|_| f32::INFINITY, test)
+    }
+
+    /// The same, of the edges whose cosine is below their face's `cos_limit`.
+    pub fn select_bent(
+        &self,
+        cos_limit: impl Fn(usize) -> f32 + Sync,
+        test: impl Fn(u32) -> bool + Sync,
+    ) -> Vec<u32> {
+        let select_run = |(run, twins): (usize, &[[u32; 3]])| {
+            // Each half-edge is written, and counted only if it is wanted: branches here would be guessed wrong.
+            let (mut halves, mut count) = (vec![0; twins.len() * 3 + 1], 0);
+            for (face, twins) in (run * GRAIN..).zip(twins) {
+                let (limit, cosines) = (cos_limit(face), self.surroundings[face].cos_bends);
+                for edge in 0..3 {
+                    let half = (face * 3 + edge) as u32;
+                    halves[count] = half;
+                    // Adding one turns NONE to zero.
+                    count +=
+                        usize::from((cosines[edge] < limit) & (half < twins[edge].wrapping_add(1)));
+                }
+            }
+            let is_wanted =
+                |&half: &u32| test(half) && self.dropped.binary_search(&(half / 3)).is_err();
+            halves[..count]
+                .iter()
+                .copied()
+                .filter(is_wanted)
+                .collect::<Vec<_>>()
+        };
+        self.twins
+            .par_chunks(GRAIN)
+            .enumerate()
+            .map(select_run)
+            .collect::<Vec<_>>()
+            .concat()
     }
 
     /// Each has a twin.

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use crate::chain::{Chains, End, link_straightest};
 use crate::creases::{is_hard, stands_alone};
-use crate::mesh::face_of;
+
 use crate::profile::{Flank, flank_beyond, flanks};
 use crate::surface::Surface;
 
@@ -33,11 +33,14 @@ enum Evidence {
 
 pub fn mark(surface: &mut Surface) {
     let cos_faintest = FAINTEST.to_radians().cos();
-    let bent = surface.select_edges(|half| {
-        surface.is_faceted(face_of(half))
-            && !surface.is_sharp(half)
-            && surface.cos_bend(half) < cos_faintest
-    });
+    let cos_limit = |face| {
+        if surface.is_faceted(face) {
+            cos_faintest
+        } else {
+            f32::MIN
+        }
+    };
+    let bent = surface.select_bent(cos_limit, |half| !surface.is_sharp(half));
     let weigh = |&half: &u32| Some((half, evidence(surface, half)?));
     let edges: Vec<(u32, Evidence)> = bent
         .par_iter()

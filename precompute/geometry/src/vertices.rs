@@ -1,145 +1,159 @@
 //! Splits vertices at creases, one for each fan of faces that meet smoothly, and gives them normals.
 
+use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
+
 use drypoint_cache::{Face, HalfEdge, PackedNormal, Vertex};
-use glam::{Vec3, Vec3A};
+use glam::{Vec3A, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
 use crate::mesh::{face_of, next, previous};
+use crate::surface::Surface;
 use crate::{GRAIN, NONE};
+
+/// Marks a corner that already holds its new vertex.
+const DONE: u32 = 1 << 31;
+/// Marks a welded vertex that may have several fans.
+const SEVERAL: u32 = NONE - 1;
+
+/// For each welded vertex, the sum of its corners' weighted normals, and of their angles in `w`. The
+/// sum of the angles is infinite on a sharp edge.
+pub fn corner_sums(surface: &Surface) -> Vec<Vec4> {
+    let mut sums = vec![Vec4::ZERO; surface.mesh.positions.len()];
+    for (face, corners) in surface.mesh.faces.iter().enumerate() {
+        let (angles, share) = (angles(surface, face), share(surface, face));
+        sums[corners[0] as usize] += share * angles.x;
+        sums[corners[1] as usize] += share * angles.y;
+        sums[corners[2] as usize] += share * angles.z;
+        if surface.flags[face] & (7 * Face::SHARP_EDGE) != 0 {
+            for half in (face as u32 * 3..)
+                .take(3)
+                .filter(|&half| surface.is_sharp(half))
+            {
+                surface
+                    .mesh
+                    .ends(half)
+                    .into_iter()
+                    .for_each(|vertex| sums[vertex as usize].w = f32::INFINITY);
+            }
+        }
+    }
+    sums
+}
+
+/// What a face adds for each radian of a corner. Weights by angle do not depend on how the surface
+/// was cut into faces (Thürmer and Wüthrich 1998).
+#[inline]
+fn share(surface: &Surface, face: usize) -> Vec4 {
+    (surface.normal(face) * surface.surroundings[face].trust).extend(1.0)
+}
+
+/// At a face's three corners, good to 0.004 radians.
+#[inline]
+fn angles(surface: &Surface, face: usize) -> Vec3A {
+    let [a, b, c] = surface.mesh.triangle(face);
+    let squares = Vec3A::new(
+        a.distance_squared(b),
+        b.distance_squared(c),
+        c.distance_squared(a),
+    );
+    // Each angle's cosine and sine, times twice the product of its sides.
+    let (cosines, sine) = (
+        squares + squares.zxy() - squares.yzx(),
+        4.0 * surface.area(face),
+    );
+    let tangents = (cosines.abs() - sine) / (cosines.abs() + sine);
+    let from_upright = FRAC_PI_4 + tangents * (FRAC_PI_4 + 0.273 * (1.0 - tangents.abs()));
+    FRAC_PI_2 - from_upright.copysign(cosines)
+}
+
+/// Two closed fans at one vertex either turn twice round it or have normals that partly cancel.
+fn is_one_fan(sum: Vec4) -> bool {
+    sum.w < 1.3 * TAU && sum.truncate().length_squared() > (0.7 * sum.w).powi(2)
+}
 
 pub struct Split {
     pub vertices: Vec<Vertex>,
     /// For each vertex, the welded one that it is a part of.
     pub welded: Vec<u32>,
+    /// As [`Geometry::welds`](drypoint_cache::Geometry::welds).
+    pub welds: Vec<u32>,
 }
 
-/// The fans whose lowest corner is in one run of faces.
-#[derive(Default)]
-struct Fans {
-    corners: Vec<u32>,
-    sizes: Vec<u32>,
-    vertices: Vec<Vertex>,
-}
-
-/// Renumbers the corners of `faces`, which index `positions`.
-pub fn split(faces: &mut [Face], twins: &[HalfEdge], positions: &[Vec3]) -> Split {
-    let runs = (0..faces.len().div_ceil(GRAIN)).into_par_iter();
-    let runs: Vec<Fans> = runs.map(|run| fans(faces, twins, positions, run)).collect();
-    let count = runs.iter().map(|run| run.sizes.len()).sum();
-    let mut split = Split {
-        vertices: Vec::with_capacity(count),
-        welded: Vec::with_capacity(count),
-    };
-    for run in runs {
-        let mut rest = &run.corners[..];
-        for size in run.sizes {
-            let (fan, after) = rest.split_at(size as usize);
-            let mut welded = NONE;
-            for &corner in fan {
-                welded = std::mem::replace(
-                    &mut faces[face_of(corner)].corners[corner as usize % 3],
-                    split.welded.len() as u32,
-                );
+/// Renumbers the corners of `faces`, which are the surface's faces in `order`.
+pub fn split(
+    surface: &Surface,
+    sums: &[Vec4],
+    order: &[u32],
+    faces: &mut [Face],
+    twins: &[HalfEdge],
+) -> Split {
+    // For each welded vertex of one fan, its new number once it has one.
+    let number = |&sum: &Vec4| if is_one_fan(sum) { NONE } else { SEVERAL };
+    let mut numbers: Vec<u32> = sums.par_iter().with_min_len(GRAIN).map(number).collect();
+    let (mut welded, mut count) = (vec![0; sums.len() + 1], 0);
+    let (mut walked, mut fan) = (Vec::new(), Vec::new());
+    for face in 0..faces.len() {
+        for k in 0..3 {
+            let held = faces[face].corners[k];
+            if held & DONE != 0 {
+                faces[face].corners[k] = held & !DONE;
+                continue;
             }
-            split.welded.push(welded);
-            rest = after;
+            welded[count] = held;
+            let number = &mut numbers[held as usize];
+            if *number != SEVERAL {
+                let is_new = *number == NONE;
+                *number = (*number).min(count as u32);
+                faces[face].corners[k] = *number;
+                count += usize::from(is_new);
+                continue;
+            }
+            walk_fan(faces, twins, (face * 3 + k) as u32, &mut fan);
+            let mut normal = Vec4::ZERO;
+            for &corner in &fan {
+                let (source, k) = (order[face_of(corner)] as usize, corner as usize % 3);
+                normal += share(surface, source) * angles(surface, source)[k];
+                faces[face_of(corner)].corners[k] = count as u32 | DONE;
+            }
+            faces[face].corners[k] = count as u32;
+            walked.push((count, PackedNormal::new(normal.truncate())));
+            count += 1;
+            welded.push(0);
         }
-        split.vertices.extend(run.vertices);
     }
-    split
+    welded.truncate(count);
+    let whole = |&vertex: &u32| Vertex {
+        position: surface.mesh.position(vertex).into(),
+        normal: PackedNormal::new(sums[vertex as usize].truncate()),
+    };
+    let mut vertices: Vec<Vertex> = welded.par_iter().with_min_len(GRAIN).map(whole).collect();
+    let mut welds: Vec<u32> = (0..count as u32).collect();
+    for (vertex, normal) in walked {
+        let first = &mut numbers[welded[vertex] as usize];
+        *first = (*first).min(vertex as u32);
+        (vertices[vertex].normal, welds[vertex]) = (normal, *first);
+    }
+    Split {
+        vertices,
+        welded,
+        welds,
+    }
 }
 
-fn fans(faces: &[Face], twins: &[HalfEdge], positions: &[Vec3], run: usize) -> Fans {
-    let own = run * GRAIN * 3..faces.len().min((run + 1) * GRAIN) * 3;
+/// The corners round a vertex that smooth edges join to `start`.
+fn walk_fan(faces: &[Face], twins: &[HalfEdge], start: u32, fan: &mut Vec<u32>) {
     let across = |half: u32| {
         (!faces[face_of(half)].is_sharp(half as usize % 3)).then(|| twins[half as usize].0)
     };
-    let position = |corner: u32| {
-        Vec3A::from(positions[faces[face_of(corner)].corners[corner as usize % 3] as usize])
-    };
-    let (mut fans, mut seen, mut wedges) = (Fans::default(), vec![false; own.len()], Vec::new());
-    for start in own.start as u32..own.end as u32 {
-        if seen[start as usize - own.start] {
-            continue;
-        }
-        let first = fans.corners.len();
-        let mut corner = Some(start);
-        while let Some(this) = corner {
-            fans.corners.push(this);
-            corner = across(this).map(next);
-            if corner == Some(start) {
-                break;
-            }
-        }
-        if corner.is_none() {
-            let back = |&corner: &u32| across(previous(corner));
-            fans.corners
-                .extend(std::iter::successors(back(&start), back));
-        }
-        let fan = &fans.corners[first..];
-        for &corner in fan
-            .iter()
-            .filter(|&&corner| own.contains(&(corner as usize)))
-        {
-            seen[corner as usize - own.start] = true;
-        }
-        if fan.iter().any(|&corner| corner < start) {
-            fans.corners.truncate(first);
-            continue;
-        }
-        let centre = position(start);
-        wedges.clear();
-        wedges.extend(fan.iter().map(|&corner| {
-            Wedge::new(
-                position(next(corner)) - centre,
-                position(previous(corner)) - centre,
-            )
-        }));
-        fans.sizes.push(fan.len() as u32);
-        fans.vertices.push(Vertex {
-            position: centre.into(),
-            normal: PackedNormal::new(mean_normal(&wedges).into()),
-        });
-    }
-    fans
-}
-
-/// One face's corner.
-struct Wedge {
-    /// As long as twice the face's area.
-    cross: Vec3A,
-    size: f32,
-    angle: f32,
-}
-
-impl Wedge {
-    #[inline]
-    fn new(a: Vec3A, b: Vec3A) -> Self {
-        let cross = a.cross(b);
-        let size = cross.length();
-        Self {
-            cross,
-            size,
-            angle: rough_angle(a.dot(b), size),
+    fan.clear();
+    let mut corner = Some(start);
+    while let Some(this) = corner {
+        fan.push(this);
+        corner = across(this).map(next);
+        if corner == Some(start) {
+            return;
         }
     }
-}
-
-/// `atan2(y, x)` for positive `y`, good to 0.004 radians.
-#[inline]
-fn rough_angle(x: f32, y: f32) -> f32 {
-    use std::f32::consts::{FRAC_PI_2, FRAC_PI_4};
-    let tangent = (x.abs() - y) / (x.abs() + y).max(f32::MIN_POSITIVE);
-    let from_upright = FRAC_PI_4 + tangent * (FRAC_PI_4 + 0.273 * (1.0 - tangent.abs()));
-    FRAC_PI_2 - from_upright.copysign(x)
-}
-
-/// Weights by angle, which does not depend on how the surface was cut into faces (Thürmer and
-/// Wüthrich 1998). Faces much smaller than the rest count for less: on a scan they are the folded ones.
-fn mean_normal(wedges: &[Wedge]) -> Vec3A {
-    let small = 0.5 * wedges.iter().map(|wedge| wedge.size).sum::<f32>() / wedges.len() as f32;
-    wedges
-        .iter()
-        .map(|wedge| wedge.cross * (wedge.angle / wedge.size.max(small)))
-        .sum()
+    let back = |&corner: &u32| across(previous(corner));
+    fan.extend(std::iter::successors(back(&start), back));
 }

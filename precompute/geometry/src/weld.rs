@@ -3,17 +3,17 @@
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::Vec3;
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::{GRAIN, NONE};
 
 /// For each position, the lowest index of one that equals it, or `NONE` if it is not finite.
 /// Zeros must all have one sign.
-pub fn first_equal(positions: &[Vec3]) -> Vec<u32> {
+pub fn first_equal(positions: &[Vec3A]) -> Vec<u32> {
     let size = (positions.len() * 3 / 2).next_power_of_two().max(2);
     let table: Vec<_> = (0..size).map(|_| AtomicU32::new(NONE)).collect();
-    let insert = |(index, &position): (usize, &Vec3)| {
+    let insert = |(index, &position): (usize, &Vec3A)| {
         if !position.is_finite() {
             return NONE;
         }
@@ -47,7 +47,7 @@ pub fn first_equal(positions: &[Vec3]) -> Vec<u32> {
     slots
 }
 
-fn hash(position: Vec3) -> u64 {
+fn hash(position: Vec3A) -> u64 {
     position
         .to_array()
         .iter()

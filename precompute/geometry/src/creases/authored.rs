@@ -37,9 +37,7 @@ impl Authored {
             };
         }
         let flat = LEAST_BEND.to_radians().cos();
-        let is_bent = |half| surface.cos_bend(half) < flat;
-        let hard =
-            surface.select_edges(|half| is_bent(half) && is_hard(surface, half) == Some(true));
+        let hard = surface.select_bent(|_| flat, |half| is_hard(surface, half) == Some(true));
         // For each body, how many edges are hard and smooth, and the cosine of the faintest hard one.
         let mut counts = vec![[0; 2]; surface.bodies.list.len()];
         let mut cosines = vec![-1f32; counts.len()];
@@ -49,14 +47,12 @@ impl Authored {
             cosines[body] = cosines[body].max(surface.cos_bend(half));
         }
         let is_smooth = |half| {
-            counts[surface.bodies.index(half)][0] > 0
-                && is_bent(half)
-                && is_hard(surface, half) == Some(false)
+            counts[surface.bodies.index(half)][0] > 0 && is_hard(surface, half) == Some(false)
         };
         let smooth = if hard.is_empty() {
             Vec::new()
         } else {
-            surface.select_edges(is_smooth)
+            surface.select_bent(|_| flat, is_smooth)
         };
         let mut steeper = vec![0; counts.len()];
         for half in smooth {

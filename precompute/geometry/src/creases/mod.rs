@@ -26,7 +26,7 @@ pub fn limit(params: &Params) -> f32 {
 
 pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
     let cos_limit = limit(params).to_radians().cos();
-    let steep = surface.select_edges(|half| surface.cos_bend(half).max(-1.0) < cos_limit);
+    let steep = surface.select_bent(|_| cos_limit, |_| cos_limit > -1.0);
     if params.crease_angle.is_some() {
         surface.add_creases(steep.iter().copied());
     } else {

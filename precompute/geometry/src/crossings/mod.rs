@@ -7,7 +7,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
 
 use drypoint_cache::{Geometry, Instance, InstanceId, LineKind, Lines, Model, Seams};
-use glam::{Affine3A, DAffine3, Vec3, Vec3A};
+use glam::{Affine3A, DAffine3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -352,13 +352,10 @@ impl Drop for Pair<'_> {
 
 /// Joins crossings whose ends meet, and drops the crumbs.
 fn chained(found: &[Crossing], margin: f32) -> Polylines {
-    let positions: Vec<Vec3> = found
-        .iter()
-        .flat_map(|crossing| crossing.ends.map(Vec3::from))
-        .collect();
+    let positions: Vec<Vec3A> = found.iter().flat_map(|crossing| crossing.ends).collect();
     let boxes: Vec<_> = positions
         .iter()
-        .map(|&position| Aabb::of([position.into()]))
+        .map(|&position| Aabb::of([position]))
         .collect();
     let (tree, mut joints) = (Tree::new(&boxes), Sets::new(positions.len()));
     for (point, index) in boxes.iter().zip(0..) {
