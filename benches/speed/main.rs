@@ -6,6 +6,7 @@
 mod bench;
 mod frame;
 mod precompute;
+mod reading;
 mod render;
 mod rtsc;
 mod scans;
@@ -19,6 +20,7 @@ type Topic = (&'static str, fn(&mut Bench));
 const TOPICS: &[Topic] = &[
     ("frame", frame::measure),
     ("precompute", precompute::measure),
+    ("reading", reading::measure),
     ("render", render::measure),
     ("styles", styles::measure),
 ];

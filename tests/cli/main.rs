@@ -3,6 +3,7 @@
 mod batches;
 mod cache;
 mod cameras;
+mod formats;
 mod guides;
 mod models;
 mod pages;

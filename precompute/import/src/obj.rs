@@ -89,7 +89,11 @@ fn read_chunk(mut cursor: Cursor, before: Counts, total: Counts) -> Parsed<(Piec
         };
         match cursor.word() {
             [b'v' | b'V'] => read_vertex(&mut cursor, &mut piece)?,
-            [b'v' | b'V', b'n' | b'N'] => piece.mesh.normals.push(cursor.point()?.as_vec3()),
+            [b'v' | b'V', b'n' | b'N'] => {
+                // A damaged normal is no normal; the surface is still whole.
+                let normal = cursor.point().unwrap_or_default();
+                piece.mesh.normals.push(normal.as_vec3());
+            }
             [b'v' | b'V', b't' | b'T'] => {}
             [b'f' | b'F'] => {
                 corners.read(&mut cursor, seen, total)?;

@@ -38,7 +38,9 @@ fn declared_facets(bytes: &[u8]) -> Option<usize> {
 fn is_text(bytes: &[u8]) -> bool {
     let fits = declared_facets(bytes).is_some_and(|count| HEADER + FACET * count == bytes.len());
     let start = text::decode(&bytes[..bytes.len().min(HEADER + 4 * FACET)]);
-    !fits && !start.iter().any(|&byte| byte < b'\t')
+    // A text file's name for its solid may be padded with zeros.
+    let has_keyword = memchr::memmem::find(&start.to_ascii_lowercase(), b"outer loop").is_some();
+    !fits && (has_keyword || !start.iter().any(|&byte| byte < b'\t'))
 }
 
 fn parse_binary(bytes: &[u8]) -> Parsed<RawMesh> {
@@ -114,7 +116,12 @@ fn read_chunk(mut cursor: Cursor) -> Parsed<(Piece, bool)> {
         } else if !corners.is_empty() && !cursor.rest().is_empty() {
             let cause = format!("expected `vertex` or `endloop`, but found {}", quoted(word));
             return Err(cursor.fault(cause));
-        } else if is(b"facet") || is(b"outer") || begins(b"solid") || is(b"color") {
+        } else if is(b"facet") || is(b"outer") {
+            is_closed = false;
+            // Past the normal, to the end of the line or to a `vertex` on it.
+            let is_skipped = |byte: &&u8| !matches!(byte, b'\n' | b'\r' | b'#' | b'v' | b'V');
+            cursor.at += cursor.rest().iter().take_while(is_skipped).count();
+        } else if begins(b"solid") || is(b"color") {
             is_closed = false;
             cursor.skip_line();
         } else if begins(b"endsolid")

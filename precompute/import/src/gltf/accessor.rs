@@ -108,6 +108,7 @@ impl<'a> Accessor<'a> {
             "VEC2" => 2,
             "VEC3" => 3,
             "VEC4" => 4,
+            "MAT4" => 16,
             other => {
                 return Err(Fault::whole(format!(
                     "its type {} is not a vector",
@@ -118,7 +119,7 @@ impl<'a> Accessor<'a> {
         let size = lanes * component.size();
         let (bytes, stride) = match accessor.buffer_view {
             Some(view) => elements(buffers, view, accessor.byte_offset, accessor.count, size)?,
-            None => (&[0; 16][..], 0),
+            None => (&[0; 64][..], 0),
         };
         let mut replaced = HashMap::new();
         if let Some(json::Sparse {

@@ -1,5 +1,5 @@
 //! As much of glTF's JSON as a line drawing uses. What is not named here cannot stop a file from
-//! being read: textures, animations, skins, and extensions to them.
+//! being read: textures, animations, and extensions to them.
 
 use serde::Deserialize;
 
@@ -24,6 +24,7 @@ objects! {
         meshes: Vec<Mesh>,
         materials: Vec<Material>,
         cameras: Vec<Camera>,
+        skins: Vec<Skin>,
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
@@ -34,6 +35,7 @@ objects! {
         children: Vec<usize>,
         mesh: Option<usize>,
         camera: Option<usize>,
+        skin: Option<usize>,
         matrix: Option<[f64; 16]>,
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
@@ -47,6 +49,7 @@ objects! {
         #[serde(rename = "ROTATION")] rotation: Option<usize>,
         #[serde(rename = "SCALE")] scale: Option<usize>,
     }
+    Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
     Mesh { name: Option<String>, primitives: Vec<Primitive>, }
     Primitive {
         attributes: Attributes,

@@ -1,4 +1,4 @@
-//! glTF 2.0 and GLB. Skins, morph targets and animations are not applied.
+//! glTF 2.0 and GLB. Meshes are in their rest pose: nothing is bent, morphed or animated.
 
 mod accessor;
 mod buffers;
@@ -6,6 +6,7 @@ mod draco;
 mod json;
 mod mesh;
 mod meshopt;
+mod skin;
 
 use drypoint_cache::Material;
 use glam::{DAffine3, DMat4, DQuat, DVec3};
@@ -119,10 +120,15 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
             transform,
         });
     };
-    for placed in hierarchy::flatten(&nodes, &roots(root)?, place)? {
+    let placed = hierarchy::flatten(&nodes, &roots(root)?, place)?;
+    let rests = skin::Rest::of_skins(buffers, &placed);
+    for placed in placed {
         let node = &root.nodes[placed.node];
         if let Some(mesh) = node.mesh {
-            let copies = copies(buffers, node, placed.transform);
+            let at_rest = node
+                .skin
+                .and_then(|skin| rests.get(skin)?.as_ref()?.place(root, mesh));
+            let copies = copies(buffers, node, at_rest.unwrap_or(placed.transform));
             for transform in copies.map_err(|fault| place(placed.node, fault))? {
                 add(mesh, placed.name, transform);
             }

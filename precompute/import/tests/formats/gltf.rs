@@ -198,6 +198,23 @@ fn nodes_nest_mirror_repeat_and_hold_cameras() {
 }
 
 #[test]
+fn a_skinned_mesh_stands_where_its_joints_at_rest_put_it() {
+    let mut file = File::new();
+    let inverse = |x| glam::Mat4::from_translation(Vec3::X * x).to_cols_array();
+    let bound = file.accessor(&[inverse(-1.0), inverse(-3.0)], 5126, "MAT4");
+    file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": bound}]);
+    file.json["nodes"] = json!([
+        {"mesh": 0, "skin": 0, "translation": [0, 9, 0], "children": [1]},
+        {"translation": [1, -9, 5], "children": [2]},
+        {"translation": [2, 0, 0]},
+    ]);
+    assert_eq!(triangles(&file.parse())[0][0], dvec3(0.0, 0.0, 5.0));
+    // A skeleton that was saved in another pose says nothing of the rest pose.
+    file.json["nodes"][2]["translation"] = json!([0, 2, 0]);
+    assert_eq!(triangles(&file.parse())[0][0], dvec3(0.0, 9.0, 0.0));
+}
+
+#[test]
 fn buffers_may_be_inline_or_beside_the_file() {
     let folder = tempfile::tempdir().unwrap();
     let (mut file, path) = (File::new(), folder.path().join("a.gltf"));

@@ -24,6 +24,14 @@ fn several_solids_are_one_mesh_whatever_their_names() {
 }
 
 #[test]
+fn a_facet_may_be_on_one_line_and_a_name_padded_with_zeros() {
+    let facet =
+        "facet normal 0 0 1 outer loop vertex 0 0 0 vertex 1 0 0 vertex 0 1 0 endloop endfacet";
+    let mesh = mesh("a.stl", format!("solid a\0\0\n{facet}\n{facet}\nend solid"));
+    assert_eq!(mesh.triangles, [[0, 1, 2], [3, 4, 5]]);
+}
+
+#[test]
 fn faults_are_named() {
     let mut bytes = write_stl(&sphere(1.0, 0), Encoding::Binary);
     bytes[83] = 0x7f;
