@@ -112,18 +112,21 @@ struct Rib {
 
 fn rib(solid: &mut Solid, x: f64) -> Rib {
     const HALF: f64 = 4.0;
-    const ROUND: f64 = 2.0;
+    const CHAMFER: f64 = 1.5;
     const RISE: f64 = 37.0;
     const RUN: f64 = 30.0;
     // Across the rib, and inwards from its sloping edge.
-    let section = [
-        arc(dvec2(x - HALF + ROUND, -ROUND), ROUND, 180.0, 90.0, 5),
-        arc(dvec2(x + HALF - ROUND, -ROUND), ROUND, 90.0, 0.0, 5),
-    ];
+    let flat = HALF - CHAMFER;
+    let section = points(&[
+        [x - HALF, -CHAMFER],
+        [x - flat, 0.0],
+        [x + flat, 0.0],
+        [x + HALF, -CHAMFER],
+    ]);
     let reach = |p: &DVec2| 1.0 + p.y * RISE.hypot(RUN) / (RISE * RUN);
     let edge = |direction: DVec3| -> Vec<DVec3> {
         let place = |p: &DVec2| dvec3(p.x, -WEB_FACE, BASE_TOP) + direction * reach(p);
-        section.iter().flatten().map(place).collect()
+        section.iter().map(place).collect()
     };
     let (top, toe) = (edge(DVec3::Z * RISE), edge(DVec3::NEG_Y * RUN));
     let corners = [x - HALF, x + HALF].map(|x| dvec3(x, -WEB_FACE, BASE_TOP));
@@ -215,7 +218,7 @@ fn base(solid: &mut Solid, round_web: Vec<DVec3>) {
     let mut top = vec![[edges[2].clone(), round_web].concat()];
     let mut bottom = vec![edges[0].clone()];
 
-    let mut pad = arc(dvec2(13.0, BASE_TOP + 2.0), 2.0, 270.0, 180.0, 4);
+    let mut pad = vec![dvec2(12.0, BASE_TOP)];
     pad.extend(points(&[
         [11.0, PAD_TOP],
         [6.5, PAD_TOP],

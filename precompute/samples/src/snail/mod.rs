@@ -12,6 +12,8 @@ use crate::{subdivide, transformed};
 
 /// About 200,000 triangles.
 const EDGE: f64 = 0.021;
+/// Degrees round Z, so that a three-quarter view sees into the spiral.
+const HEADING: f64 = 22.0;
 const MILLIMETRES: f64 = 20.0;
 
 pub fn snail() -> RawMesh {
@@ -28,7 +30,11 @@ pub fn snail() -> RawMesh {
     let mut carved = fit(subdivide(&masses, 1), |point| field(point, true), EDGE);
     // Softens the few folds that are sharper than the mesh can follow.
     carved.positions = centres(&carved);
-    transformed(&carved, DAffine3::from_scale(DVec3::splat(MILLIMETRES)))
+    let scale = DAffine3::from_scale(DVec3::splat(MILLIMETRES));
+    transformed(
+        &carved,
+        DAffine3::from_rotation_z(HEADING.to_radians()) * scale,
+    )
 }
 
 /// The union of two fields, with a fillet of continuous curvature where they are within `width`.
