@@ -30,6 +30,7 @@ impl Level {
         (wanted < Self::WIDEST).then(|| Blend {
             levels: [Self(fine as i8), Self(fine as i8 + 1)],
             share: wanted - fine,
+            sharpness: sigma / wanted.exp2(),
             weight: (Self::WIDEST - wanted).min(1.0),
         })
     }
@@ -40,6 +41,8 @@ pub struct Blend {
     pub levels: [Level; 2],
     /// Of the wider level.
     pub share: f32,
+    /// The smoothing asked for, as a share of that given: below 1 where the mesh is too coarse.
+    pub sharpness: f32,
     /// Falls from 1 to 0 as the part becomes too small for curvature lines.
     pub weight: f32,
 }
@@ -71,6 +74,8 @@ pub struct Shape {
     pub curvature: Array<Curvature>,
     /// Ridges, valleys and demarcating curves.
     pub lines: Lines,
+    /// The turn, in one sigma, of the sharpest tenth of the surface.
+    pub relief: f32,
 }
 
 /// The shape of the surface at a point, as harmonics of the angle θ in its tangent plane. Lengths
@@ -95,7 +100,9 @@ impl Jet {
     pub const MIDDLE_TURN: f32 = 0.05;
     /// A crest counts as no sharper than this many times the fall of curvature to its sides. So a
     /// cylinder, whose crests only noise places, has none.
-    pub const PEAK_WORTH: f32 = 8.0;
+    pub const PEAK_WORTH: f32 = 14.0;
+    /// The share of a turn by which the estimate wavers where the true curvature is even.
+    pub const PEAK_NOISE: f32 = 0.025;
 
     /// The directions θ = 0 and θ = 90° at a vertex. They follow its unsmoothed normal, so the
     /// jets of two levels can be blended number by number.

@@ -1,16 +1,18 @@
-// The directional importance buffers (eqs. 6 and 7). A sample claims the cells beside it, in the two
-// buffers nearest to its direction, and each cell keeps the greatest claim. From the top, its bits are
-// the line's rank, its curve's name, its distance from the cell's centre and its angle to the buffer.
-// So a line knows its own claims, and learns exactly where a rival runs. As a float a claim is normal
-// and ordered as its bits, so MAX blending and atomicMax agree.
+// The directional importance buffers (eqs. 6 and 7). A sample claims the cells that it runs through,
+// in the two buffers nearest to its direction, and each cell keeps the greatest claim. From the top,
+// its bits are the line's rank, its curve's name, its distance from the cell's centre and its angle
+// to the buffer. So a line knows its own claims, and learns exactly where a rival runs. As a float a
+// claim is normal and ordered as its bits, so MAX blending and atomicMax agree.
+//
+// The paper draws claims wide and reads one pixel. Then a strong line just out of reach hides a
+// weaker rival close by, so we draw them narrow and read across.
 #include "sample.glsl"
 
 const uint ANGLE_BITS = 4, OFFSET_BITS = 5, NAME_BITS = 12, MASS_BITS = 7;
 const uint PLACE_BITS = ANGLE_BITS + OFFSET_BITS;
 const uint LEAST_NORMAL_FLOAT = 1u << 23;
-// Cells to either side of a line that it claims.
-const int CLAIM_CELLS = 2;
-const float MOST_OFFSET = float(CLAIM_CELLS) + 1.0;
+// A line passes through no cell whose centre is farther from it, in cells.
+const float MOST_OFFSET = 0.75;
 
 // Ranks: a line of one class suppresses every line of the classes below.
 const uint CLASS_CURVATURE = 0, CLASS_EDGE = 1, CLASS_OCCLUDING = 2, CLASS_OUTLINE = 3;
@@ -50,10 +52,8 @@ Claimant claimantOf(uint index) {
     return Claimant(samples[index].claim, samples[index].position / frame.importance_cell, across, samples[index].bearing);
 }
 
-// The `k`th cell across the line, stepping by whole rows or whole columns.
-ivec2 claimedCell(Claimant claimant, int k) {
-    return ivec2(floor(claimant.place + claimant.across * (float(k) / max(abs(claimant.across.x), abs(claimant.across.y)))));
-}
+// The first of the two by two cells that a sample may claim.
+ivec2 firstCell(Claimant claimant) { return ivec2(floor(claimant.place - 0.5)); }
 
 // What a sample writes to a cell of the buffer below its bearing, and of the one above.
 uvec2 claimsOn(Claimant claimant, ivec2 cell) {

@@ -6,10 +6,18 @@ layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[
 
 // Lines this near in direction are parallel, and this far apart they cross; in buffers of 45°.
 const float PARALLEL = 0.55, CROSSING = 0.85;
-// Shares of the reach. Edges are real, and may run closer than the lines that only describe a form.
-const float EDGE_REACH = 0.72, FADE_FROM = 0.82;
+// The share of the reach at which a line begins to come back.
+const float FADE_FROM = 0.82;
 // The outline gives way only to a line that draws it too: one within this many pixels.
-const float SAME_OUTLINE = 1.6;
+const float SAME_OUTLINE = 2.2;
+// Cells between readings: no line slips through.
+const float STEP = 0.75;
+
+// Edges are real, and may run closer than lines that only describe a form. A ridge beside another
+// line mostly tells of the same step again.
+float reachOf(uint flags) {
+    return (flags & KIND_BITS) == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
+}
 
 float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
     Rival rival = rivalOf(claims[cellIndex(direction, cell)], direction);
@@ -27,11 +35,15 @@ void main() {
     float candidate = VALUE(VALUE_CANDIDATE, index);
     if (candidate == 0.0) return;
     Claimant own = claimantOf(index);
-    ivec2 cell = clamp(ivec2(own.place), ivec2(0), ivec2(frame.importance_size) - 1);
     uint flags = samples[index].flags;
     if ((flags & KIND_BITS) == HATCH) return;
-    float reach = has(flags, LINE_OUTLINE) ? SAME_OUTLINE : frame.reach * (isCurvatureLine(flags) ? 1.0 : EDGE_REACH);
+    float reach = has(flags, LINE_OUTLINE) ? SAME_OUTLINE : frame.reach * reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
-    float lost = max(suppression(own, cell, below, reach), suppression(own, cell, above, reach));
+    float lost = 0.0;
+    int steps = int(reach / (STEP * frame.importance_cell) + 0.3);
+    for (int k = -steps; k <= steps; k++) {
+        ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
+        lost = max(lost, max(suppression(own, cell, below, reach), suppression(own, cell, above, reach)));
+    }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
 }

@@ -55,13 +55,12 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     vec4 first = mix(a, b, range.x), last = mix(a, b, range.y);
     vec3 start = first.xyz / first.w, end = last.xyz / last.w;
     float pixels = distance(start.xy, end.xy);
-    vec2 across = perpendicular(unitOrZero(end.xy - start.xy));
     vec2 slope = slopeOf(instance, (first + last) / 2.0, piece.normal);
 
     float steps = ceil(pixels / (2.0 * frame.spacing) + 1e-3);
     bool seen = false;
     for (float k = 0.5; k < steps && !seen; k++) {
-        seen = isSeen(mix(start, end, k / steps), 1.5 * across, piece.flags, slope, DROP_SLACK);
+        seen = isSeen(mix(start, end, k / steps), vec2(3, 0), vec2(0, 3), piece.flags, slope, DROP_SLACK);
     }
     if (!seen) return;
 
@@ -73,7 +72,7 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     links.y = atomicExchange(buckets[keys.y & (frame.segment_capacity - 1)], 2 * index + 1);
     vec2 importance = mix(piece.start.ww, piece.end.ww, range);
     uint kind = piece.flags & KIND_BITS;
-    importance = vec2(weighted(importance.x, kind, instance.weight), weighted(importance.y, kind, instance.weight));
+    importance = vec2(weighted(importance.x, kind, instance), weighted(importance.y, kind, instance));
     segments[index] = Segment(
         vec4(start, importance.x), vec4(end, importance.y), keys, links,
         instanceIndex, piece.face, piece.flags, packHalf2x16(slope),

@@ -3,7 +3,7 @@
 #include "find.glsl"
 
 // Pixels by which a smooth contour may lie inside the edge that it crosses.
-const float CONTOUR_INSET = 0.4;
+const float CONTOUR_INSET = 0.3;
 // Before eq. 4's emphasis. A contour with no step in depth is only a bump, and ranks with other lines.
 const float CONTOUR_IMPORTANCE = 0.45;
 
@@ -16,7 +16,7 @@ vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Fiel
         float saliency = mix(saliencyOf(instance, a.index), saliencyOf(instance, b.index), t);
         return vec4(point, importanceOfTurn(mix(f.turn, g.turn, t), saliency) * paint * instance.shape_weight);
     }
-    // On a coarse mesh the smooth contour strays from the outline: lift it to the edge's outer end.
+    // Among large triangles the smooth contour strays from the outline: lift it to the edge's outer end.
     vec3 normal = unitOrZero(mix(a.normal, b.normal, t));
     float height = max(dot(normal, a.position - point), dot(normal, b.position - point));
     float pixel = toClip(instance, point).w / instance.scale;
@@ -45,7 +45,7 @@ bool isolinePiece(Instance instance, uint kind, Vertex a, Vertex b, Vertex c, in
         vec2 rises = vec2(g.value * sign(dot(f.direction, g.direction)), h.value * sign(dot(f.direction, h.direction))) - f.value;
         vec3 ab = b.position - a.position, ac = c.position - a.position;
         float steepness = instance.sigma * length(ab * rises.y - ac * rises.x) / length(cross(ab, ac));
-        float most = 0.4 * PEAK_WORTH * steepness;
+        float most = PEAK_WORTH * (APPARENT_SHARE * steepness - PEAK_NOISE * f.turn);
         f.turn = min(f.turn, most), g.turn = min(g.turn, most), h.turn = min(h.turn, most);
     }
     piece.start = pointOnEdge(instance, kind, a, f, b, g);
@@ -68,10 +68,11 @@ void extractLine(uint instanceIndex, uint face, uint line) {
 
     Piece piece = Piece(vec4(0), vec4(0), uvec2(0), vec3(0), face, 0, 0, 0.0);
     if (line >= FIRST_EDGE) {
-        piece.start = vec4(a.position, 1);
-        piece.end = vec4(b.position, 1);
+        bool isHard = has(corners.w, FACE_FACETED) || frame.flat_contours != 0;
+        piece.start = vec4(a.position, isHard ? 1.0 : CONTOUR_IMPORTANCE * paintOf(instance, a.index));
+        piece.end = vec4(b.position, isHard ? 1.0 : CONTOUR_IMPORTANCE * paintOf(instance, b.index));
         piece.keys = uvec2(keyOfPoint(0, a.position), keyOfPoint(0, b.position));
-        piece.flags = CONTOUR | LINE_OCCLUDES | LINE_HARD;
+        piece.flags = CONTOUR | LINE_OCCLUDES | LINE_EXACT | (isHard ? LINE_HARD : 0);
     } else if (!isolinePiece(instance, line, a, b, c, piece)) {
         return;
     }

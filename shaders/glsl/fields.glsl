@@ -6,6 +6,8 @@ layout(constant_id = 1) const uint FAMILIES = 0;
 
 // Keeps foreshortening finite at the contour.
 const float LEAST_COSINE = 0.2;
+// Foreshortening makes every turn look sharper; this brings apparent ridges level with true ones.
+const float APPARENT_SHARE = 0.5;
 
 // The shape in the frame of the view: x is the way to the eye in the tangent plane, y is across it.
 struct Seen {
@@ -81,7 +83,7 @@ Field apparentRidge(Seen seen) {
     // A step that is straight on the page bends on the surface as the foreshortening changes.
     change -= dot(turning, t) * seen.sine * seen.cosine * stretch * stretch * seen.second.xy;
     float turn = sqrt(mean + spread) - sqrt(max(mean - spread, 0.0));
-    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), dot(unitOrZero(turning), change), 0.4 * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
+    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), dot(unitOrZero(turning), change), APPARENT_SHARE * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
 }
 
 Field fieldOf(uint kind, Seen seen) {

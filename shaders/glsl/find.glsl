@@ -32,7 +32,7 @@ uint findLines(Instance instance, uint face, uint wanted) {
     bool isFaceted = has(corners.w, FACE_FACETED);
     uint found = 0;
     if (has(wanted, 1u << CONTOUR)) {
-        if (!isFaceted && frame.flat_contours == 0) {
+        if (!isFaceted && frame.flat_contours == 0 && !has(instance.flags, INSTANCE_COARSE)) {
             found |= uint(crosses(contourField(instance, a), contourField(instance, b), contourField(instance, c))) << CONTOUR;
         } else if (facesEye(instance, a.position, b.position, c.position)) {
             found |= uint(isFacetedContour(instance, face, corners.w, 0, a.position, b.position)) << FIRST_EDGE;
@@ -47,7 +47,7 @@ uint findLines(Instance instance, uint face, uint wanted) {
     for (uint kind = SUGGESTIVE; kind <= PRINCIPAL_HIGHLIGHT; kind++) {
         if (!has(FAMILIES, 1u << kind)) continue;
         Field f = fieldOf(kind, p), g = fieldOf(kind, q), h = fieldOf(kind, r);
-        float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance.weight);
+        float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance);
         found |= uint(crosses(f, g, h) && best * exp2(2.0 * frame.painted) > HOPELESS * frame.threshold) << kind;
     }
     return found;

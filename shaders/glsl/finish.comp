@@ -7,6 +7,8 @@ layout(local_size_x = GROUP) in;
 const float LIGHTEST = 0.45, EDGE = 0.8;
 // The thinnest line that is kept whole, in pixels: a thinner one would only be grey.
 const float THINNEST = 0.9;
+// What a neighbour has left of a line must be this many times longer than a whole one.
+const float REMNANT = 1.8;
 // Half the stretch over which the weight of the outline is eased in, in samples.
 const int EASE = 4;
 
@@ -19,7 +21,11 @@ void main() {
         uint flags = samples[index].flags;
         float importance = samples[index].importance, needed = neededLength(flags, importance);
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);
-        vec2 extent = extentOf(walk, VALUE_PASSED, max(1.2 * needed, tapers ? frame.taper : 0.0));
+        vec2 extent = extentOf(walk, VALUE_PASSED, max(1.2 * REMNANT * needed, tapers ? frame.taper : 0.0));
+        ivec2 beyond = ivec2(extent / frame.spacing) + 2;
+        float cut = max(VALUE(VALUE_CANDIDATE, along(walk, -beyond.x)) * float(reaches(walk, -beyond.x)),
+            VALUE(VALUE_CANDIDATE, along(walk, beyond.y)) * float(reaches(walk, beyond.y)));
+        needed *= mix(1.0, REMNANT, cut);
         if (frame.eliminate != 0) kept *= strokeShare(walk, flags, extent, needed);
 
         vec2 shares = vec2(0);
@@ -31,7 +37,7 @@ void main() {
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance * 1.5, 1.0)) : mix(LIGHTEST, 1.0, importance);
         weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
-        width = max(samples[index].width * weight, THINNEST) * smoothstep(0.0, 1.0, kept);
+        width = max(samples[index].width * weight, THINNEST) * smoothstep(0.2, 0.9, kept);
         if (tapers && frame.eliminate != 0) {
             float toEnd = min(extent.x, extent.y) / max(frame.taper, 1e-3);
             width *= mix(0.3, 1.0, max(sqrt(saturate(toEnd)), shares.x));

@@ -33,7 +33,8 @@ float familyWeight(uint kind) {
 }
 
 // A curvature line's importance is t / (t + t₀) for its turn t, and a weight acts on the turn.
-float weighted(float importance, uint kind, float weight) {
-    weight *= familyWeight(kind);
+float weighted(float importance, uint kind, Instance instance) {
+    float gain = kind == RIDGE ? instance.ridge_gain : isCurvatureLine(kind) ? instance.gain : 1.0;
+    float weight = instance.weight * gain * familyWeight(kind);
     return importance * weight / (isCurvatureLine(kind) ? 1.0 + (weight - 1.0) * min(importance, 0.999) : 1.0);
 }

@@ -9,10 +9,10 @@ void main() {
     if (index >= sampleCount() || !isClaiming(index)) return;
     Claimant claimant = claimantOf(index);
     uint below = uint(claimant.bearing), above = (below + 1) % DIRECTIONS;
-    for (int k = -CLAIM_CELLS; k <= CLAIM_CELLS; k++) {
-        ivec2 cell = claimedCell(claimant, k);
-        if (!isOnGrid(cell)) continue;
+    for (int k = 0; k < 4; k++) {
+        ivec2 cell = firstCell(claimant) + ivec2(k & 1, k >> 1);
         uvec2 pair = claimsOn(claimant, cell);
+        if (!isOnGrid(cell) || pair.x == 0) continue;
         atomicMax(claims[cellIndex(below, cell)], pair.x);
         atomicMax(claims[cellIndex(above, cell)], pair.y);
     }

@@ -9,10 +9,7 @@ layout(location = 0) out float claims[DIRECTIONS];
 
 void main() {
     Claimant claimant = Claimant(claim, placeAndAcross.xy, placeAndAcross.zw, bearing);
-    ivec2 cell = ivec2(gl_FragCoord.xy);
-    bool isClaimed = false;
-    for (int k = -CLAIM_CELLS; k <= CLAIM_CELLS; k++) isClaimed = isClaimed || claimedCell(claimant, k) == cell;
-    vec2 pair = isClaimed ? uintBitsToFloat(claimsOn(claimant, cell)) : vec2(0);
+    vec2 pair = uintBitsToFloat(claimsOn(claimant, ivec2(gl_FragCoord.xy)));
     uint below = uint(bearing), above = (below + 1) % DIRECTIONS;
     for (uint k = 0; k < DIRECTIONS; k++) claims[k] = k == below ? pair.x : k == above ? pair.y : 0.0;
 }

@@ -10,8 +10,7 @@ void main() {
     gl_Position = vec4(2, 2, 0, 1);
     if (gl_InstanceIndex >= sampleCount() || !isClaiming(gl_InstanceIndex)) return;
     Claimant claimant = claimantOf(gl_InstanceIndex);
-    ivec2 first = claimedCell(claimant, -CLAIM_CELLS), last = claimedCell(claimant, CLAIM_CELLS);
-    vec2 corner = mix(vec2(min(first, last)), vec2(max(first, last) + 1), vec2(gl_VertexIndex & 1, gl_VertexIndex >> 1));
+    vec2 corner = vec2(firstCell(claimant) + 2 * ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1));
     gl_Position = vec4(corner * 2.0 / vec2(frame.importance_size) - 1.0, 0, 1);
     claim = claimant.claim;
     placeAndAcross = vec4(claimant.place, claimant.across);

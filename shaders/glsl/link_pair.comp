@@ -8,10 +8,12 @@ layout(binding = BIND_BUCKETS) readonly buffer BucketBlock { uint buckets[]; };
 const float MOST_GAP = 0.25;
 // The cosine of the sharpest turn in a hard line. A sharper corner ends it, and so stays sharp.
 const float SHARPEST = 0.3;
+// A faceted contour that turns back further than this has reached a cusp.
+const float CUSP = -0.5;
 
-uint partnerOf(uint node, uint key, vec2 point, vec2 outward, bool isHard) {
+uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
     uint best = NONE, bestIdentity = 0;
-    float straightest = isHard ? SHARPEST : -2.0;
+    float straightest = has(flags, LINE_HARD) ? SHARPEST : has(flags, LINE_EXACT) ? CUSP : -2.0;
     for (uint other = buckets[key & (frame.segment_capacity - 1)]; other != NONE; other = segments[other / 2].links[other & 1]) {
         if (segments[other / 2].keys[other & 1] != key || other / 2 == node / 2) continue;
         vec2 there = pointOf(other), onward = pointOf(other ^ 1) - there;
@@ -32,10 +34,9 @@ void main() {
     if (index >= segmentCount()) return;
     vec2 start = segments[index].start.xy, end = segments[index].end.xy;
     vec2 forward = distance(start, end) < MOST_GAP ? vec2(0) : normalize(end - start);
-    bool isHard = has(segments[index].flags, LINE_HARD);
     for (uint side = 0; side < 2; side++) {
         uint node = 2 * index + side;
-        uint partner = partnerOf(node, segments[index].keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, isHard);
+        uint partner = partnerOf(node, segments[index].keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, segments[index].flags);
         // Parked in the copy of the runs that the first round will overwrite.
         runs[2 * frame.segment_capacity + node].x = partner;
     }

@@ -33,11 +33,11 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     piece.lineLength = uintBitsToFloat(polyline.w);
     piece.keys = uvec2(keyOfPoint(piece.line, start.xyz), keyOfPoint(piece.line, end.xyz));
     piece.flags = kind;
-    if (!isCurvatureLine(kind)) piece.flags |= LINE_HARD | LINE_OCCLUDES;
+    if (!isCurvatureLine(kind)) piece.flags |= LINE_HARD | LINE_OCCLUDES | (kind == WIRE ? 0 : LINE_EXACT);
     // The side that is seen most squarely; from behind, where neither faces the eye.
     bool seenFromBehind = max(facing.x, facing.y) <= EDGE_ON;
     piece.normal = kind == WIRE ? vec3(0) : (facing.x > facing.y) != seenFromBehind ? left : right;
-    if (isCurvatureLine(kind) && weighted(max(piece.start.w, piece.end.w), kind, instance.weight) < HOPELESS * frame.threshold) return;
+    if (isCurvatureLine(kind) && weighted(max(piece.start.w, piece.end.w), kind, instance) < HOPELESS * frame.threshold) return;
     emit(batch.instance, instance, piece);
 }
 

@@ -6,7 +6,7 @@
 vec2 extentOf(Walk walk, uint array, float most) {
     float own = VALUE(array, walk.index);
     vec2 level = vec2(own), extent = vec2(0);
-    for (int k = 1; k <= stepsFor(most) && max(level.x, level.y) > 0.0; k++) {
+    for (int k = 1; float(k - 1) * frame.spacing < most && max(level.x, level.y) > 0.0; k++) {
         vec2 pair = vec2(VALUE(array, along(walk, -k)), VALUE(array, along(walk, k)));
         level = min(level, pair * vec2(reaches(walk, -k), reaches(walk, k)));
         extent += level;

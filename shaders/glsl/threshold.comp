@@ -54,7 +54,7 @@ void main() {
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
         samples[index].flags = flags | LINE_VISIBLE;
     }
-    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : 1);
+    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : has(flags, LINE_EXACT) ? 3 : 1);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

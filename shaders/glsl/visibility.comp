@@ -25,7 +25,7 @@ void main() {
     vec2 chord = samples[along(walk, 2)].found.xy - samples[along(walk, -2)].found.xy;
     vec2 direction = unitOrZero(has(flags, LINE_HARD) || chord == vec2(0) ? segment.end.xy - segment.start.xy : chord);
     vec2 across = perpendicular(direction);
-    bool seen = isSeen(found.xyz, across, flags, unpackHalf2x16(segment.slope), 0.0);
+    bool seen = isSeen(found.xyz, 0.9 * across, 2.0 * across, flags, unpackHalf2x16(segment.slope), 0.0);
 
     float importance = found.w;
     if (seen && has(flags, LINE_OCCLUDES)) {

@@ -27,6 +27,8 @@ void main() {
     bool isCachedEdge = line != 0 && has(flags, LINE_HARD);
     float mass = isCachedEdge ? segments[head].line_length : float(curves[head].mass) / DENSITY_SCALE;
     uint kind = flags & KIND_BITS;
+    // Where both would do, a hollow gets the line: that is where a shadow lies.
+    if (kind == RIDGE) mass *= 0.5;
     uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
         : has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING
         : isCurvatureLine(flags) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;

@@ -36,6 +36,7 @@ crate::shared! {
         PEAK_WORTH: f32 = Jet::PEAK_WORTH;
         /// A line fades in over this share of the threshold, to either side of it.
         FADE: f32 = 0.12;
+        PEAK_NOISE: f32 = Jet::PEAK_NOISE;
         NONE: u32 = u32::MAX;
 
         BIND_FRAME: u32 = 0;
@@ -100,10 +101,12 @@ crate::shared! {
         INSTANCE_SEEN_FROM_OUTSIDE: u32 = 1;
         INSTANCE_MIRRORED: u32 = 2;
         INSTANCE_HAS_SHAPE: u32 = 4;
+        /// Its triangles are so large on the page that a smooth contour would stray from the outline.
+        INSTANCE_COARSE: u32 = 8;
 
         /// The low bits of `flags` are the line's kind.
         KIND_BITS: u32 = 0xff;
-        /// The line is an exact edge, with corners that must stay sharp and ends that do not taper.
+        /// The line is a real edge, with corners that must stay sharp and ends that do not taper.
         LINE_HARD: u32 = 1 << 8;
         /// The surface may end at the line, as the eye sees it.
         LINE_OCCLUDES: u32 = 1 << 9;
@@ -112,6 +115,8 @@ crate::shared! {
         /// There is a step in depth across the line.
         LINE_EMPHASISED: u32 = 1 << 12;
         LINE_VISIBLE: u32 = 1 << 13;
+        /// The line lies on the mesh's edges, so depth can judge it closely.
+        LINE_EXACT: u32 = 1 << 14;
 
         SHOW_DRAWING: u32 = 0;
         SHOW_SHADED: u32 = 1;
@@ -190,8 +195,10 @@ crate::shared! {
         shape_weight: f32,
         /// Of the blend, in the part's coordinates.
         sigma: f32,
-        padding_0: u32,
-        padding_1: UVec2,
+        /// Factors on the turn of its curvature lines: of ridges, and of the others.
+        ridge_gain: f32,
+        gain: f32,
+        padding: u32,
     }
 
     /// A run of cached line points, placed by one instance.

@@ -22,6 +22,10 @@ const LEAST_LENGTH: f32 = 18.0;
 const TAPER: f32 = 14.0;
 /// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
 const FULL_STEP: f64 = 0.012;
+/// In pixels: with longer edges than this, a smooth contour strays over a pixel from the outline.
+const COARSE_EDGE: f32 = 11.0;
+/// A calmer surface than this gets lines for slighter forms, and a busier one only for stronger.
+const USUAL_RELIEF: f32 = 0.15;
 /// The share of importance that is lost far from the focus.
 const FOCUS_LOSS: f32 = 0.6;
 
@@ -145,17 +149,28 @@ impl FrameData {
             );
             data.add_batches(index, &place.lines, 1.0, weight);
 
-            let blend = zoom
-                .as_ref()
-                .zip(place.smooth_edge)
-                .and_then(|(zoom, edge)| zoom.blend(instance, edge));
-            if let Some(blend) = blend
+            if place
+                .smooth_edge
+                .is_some_and(|edge| edge > COARSE_EDGE * zoom.pixel(instance))
+            {
+                placed.flags |= shared::INSTANCE_COARSE;
+            }
+            if let Some(blend) = place
+                .smooth_edge
+                .and_then(|edge| zoom.blend(instance, edge))
                 && let Some([fine, wide]) = nearest_shapes(place, &blend)
             {
                 placed.flags |= shared::INSTANCE_HAS_SHAPE;
                 placed.first_jets = UVec2::new(fine.first_jet, wide.first_jet);
                 (placed.blend, placed.shape_weight) = (blend.share, blend.weight);
                 placed.sigma = blend.levels[0].sigma() * blend.share.exp2();
+                let relief = fine.relief + (wide.relief - fine.relief) * blend.share;
+                let gain = (USUAL_RELIEF / relief).sqrt().clamp(0.7, 2.0);
+                // On a coarse mesh a sigma is wide. A gentle hollow still deserves its line there,
+                // but a ridge stands for an edge, and must look sharp on the page.
+                placed.gain = gain * blend.sharpness.powf(0.2);
+                placed.ridge_gain = gain * blend.sharpness.powf(0.7);
+                let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
                 let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
                 if std::ptr::eq(fine, wide) {

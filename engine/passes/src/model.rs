@@ -36,6 +36,7 @@ pub(crate) struct PartPlace {
 
 pub(crate) struct ShapePlace {
     pub first_jet: u32,
+    pub relief: f32,
     pub lines: Vec<LineRun>,
 }
 
@@ -102,6 +103,7 @@ impl GpuModel {
             let shapes = part.shapes.iter().map(|(&level, shape)| {
                 let place = ShapePlace {
                     first_jet: jets.add(&shape.curvature),
+                    relief: shape.relief,
                     lines: runs(&shape.lines, .., add_lines(&shape.lines)),
                 };
                 (level, place)

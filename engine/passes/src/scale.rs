@@ -8,7 +8,8 @@ use crate::Look;
 /// The later stages of `model` that this drawing uses.
 pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
     let mut shapes = Vec::new();
-    if let Some(zoom) = Zoom::new(model, view, look) {
+    let zoom = Zoom::new(model, view, look);
+    if zoom.sigma.is_some() {
         let parts = model.parts.iter();
         let edges: Vec<_> = parts
             .map(|part| part.geometry.typical_smooth_edge())
@@ -29,30 +30,37 @@ pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
 
 pub(crate) struct Zoom<'a> {
     view: &'a View,
-    /// The smoothing on the page, in pixels.
-    pixels: f64,
+    /// The smoothing on the page, in pixels, if the drawing uses curvature.
+    sigma: Option<f32>,
     /// To the target, if that is a place on the model: then it is what the user looks at.
     farthest: f64,
 }
 
 impl<'a> Zoom<'a> {
-    /// `None` where the drawing uses no curvature.
-    pub fn new(model: &Model, view: &'a View, look: &Look) -> Option<Self> {
+    pub fn new(model: &Model, view: &'a View, look: &Look) -> Self {
         let (eye, target) = (view.camera.eye, view.camera.target);
         let is_on_model = target.clamp(model.bounds[0], model.bounds[1]) == target;
-        (look.lines.intersects(LineKinds::CURVATURE) || look.show.needs_shape()).then(|| Self {
+        let uses_curvature = look.lines.intersects(LineKinds::CURVATURE) || look.show.needs_shape();
+        Self {
             view,
-            pixels: f64::from(Level::USUAL_PIXELS * look.smoothing * look.unit(view.size)),
+            sigma: uses_curvature
+                .then(|| Level::USUAL_PIXELS * look.smoothing * look.unit(view.size)),
             farthest: if is_on_model {
                 eye.distance(target)
             } else {
                 f64::INFINITY
             },
-        })
+        }
     }
 
     /// `edge` is the part's typical smooth edge.
     pub fn blend(&self, instance: &Instance, edge: f32) -> Option<Blend> {
+        self.sigma
+            .and_then(|pixels| Level::blend(edge, pixels * self.pixel(instance)))
+    }
+
+    /// The width of a pixel on an instance, in its part's coordinates.
+    pub fn pixel(&self, instance: &Instance) -> f32 {
         let scale = instance.transform.matrix3.x_axis.length();
         let to_centre = self
             .view
@@ -64,9 +72,6 @@ impl<'a> Zoom<'a> {
             .farthest
             .clamp(to_centre - scale, to_centre)
             .max(0.02 * scale);
-        Level::blend(
-            edge,
-            (self.pixels * self.view.pixel_size(distance) / scale) as f32,
-        )
+        (self.view.pixel_size(distance) / scale) as f32
     }
 }

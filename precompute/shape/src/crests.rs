@@ -265,7 +265,7 @@ impl Tracer<'_> {
         let (a, b) = (a.min(b) as usize, a.max(b) as usize);
         let mix = |a: f32, b: f32| a + (b - a) * share;
         let turn = mix(self.fields[a].turn, self.fields[b].turn);
-        let turn = turn.min(Jet::PEAK_WORTH * self.steepness(corners));
+        let turn = turn.min(Jet::PEAK_WORTH * (self.steepness(corners) - Jet::PEAK_NOISE * turn).max(0.0));
         let salient = mix(self.saliency[a], self.saliency[b]);
         let vertices = &self.geometry.vertices;
         LinePoint {

@@ -5,9 +5,10 @@ mod crests;
 mod graph;
 mod jets;
 pub mod meyer;
+mod quantile;
 pub mod saliency;
 
-use drypoint_cache::{Curvature, Geometry, Level, Saliency, Shape};
+use drypoint_cache::{Curvature, Geometry, Jet, Level, Saliency, Shape};
 use glam::Vec3;
 use rayon::prelude::*;
 
@@ -27,7 +28,18 @@ pub fn shape(geometry: &Geometry, saliency: &Saliency, level: Level) -> Shape {
     Shape {
         curvature: curvature.into(),
         lines,
+        relief: relief(geometry, &jets),
     }
+}
+
+fn relief(geometry: &Geometry, jets: &[Jet]) -> f32 {
+    let faces = quantile::sample(&geometry.faces).filter(|face| !face.is_faceted());
+    let turns = faces.map(|face| {
+        let [a, b, c] = face.corners.map(|v| geometry.vertices[v as usize].position);
+        let turn = 2.0 * jets[face.corners[0] as usize].deviator.length();
+        (turn, (b - a).cross(c - a).length())
+    });
+    quantile::weighted(turns.collect(), 0.9)
 }
 
 /// The levels that a drawing uses when the part fills a 1080p picture.

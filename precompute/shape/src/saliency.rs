@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use crate::cells::{Groups, Lists, around};
 use crate::meyer::{self, Principal};
+use crate::quantile;
 
 /// The five scales, in units of `SCALE_UNIT`.
 pub const SCALES: [u32; 5] = [2, 3, 4, 5, 6];
@@ -70,7 +71,9 @@ pub fn compose(
     let mut values: Vec<f32> = (0..principal.len())
         .map(|vertex: usize| sum(vertex))
         .collect();
-    let full = quantile(&values, principal).max(f32::MIN_POSITIVE);
+    let sample = quantile::sample(&values).zip(quantile::sample(principal));
+    let sample = sample.map(|(&value, at)| (value, at.area)).collect();
+    let full = quantile::weighted(sample, FULL_QUANTILE).max(f32::MIN_POSITIVE);
     values
         .iter_mut()
         .for_each(|value| *value = (*value / full).min(1.0));
@@ -98,22 +101,6 @@ fn suppression(geometry: &Geometry, map: &[f32]) -> f32 {
     }
     let others = (sum - f64::from(most)) / f64::from((count - 1).max(1));
     (1.0 - others as f32 / most).powi(2) / most
-}
-
-/// The value that `FULL_QUANTILE` of the area lies below, from an even sample of the vertices.
-fn quantile(values: &[f32], principal: &[Principal]) -> f32 {
-    let all = values
-        .iter()
-        .zip(principal)
-        .map(|(&value, at)| (value, at.area));
-    let mut sample: Vec<_> = all.step_by(values.len().div_ceil(4096).max(1)).collect();
-    sample.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = FULL_QUANTILE * sample.iter().map(|(_, area)| area).sum::<f32>();
-    let found = sample.iter().find(|(_, area)| {
-        left -= area;
-        left <= 0.0
-    });
-    found.map_or(0.0, |(value, _)| *value)
 }
 
 /// Sums weighted by area. Both tensors have a known trace, so five numbers hold each.

@@ -1,0 +1,150 @@
+//! Depth, linking, visibility and ink, by both routes.
+
+use drypoint_cache::LineKind;
+use drypoint_passes::{Look, Route, Show};
+use drypoint_samples::{cuboid, merge, sphere, torus, transformed};
+use drypoint_scene::Projection;
+use glam::{DAffine3, DVec3, IVec2, Vec2};
+
+use crate::support::*;
+
+fn moved(mesh: &drypoint_import::RawMesh, by: [f64; 3]) -> drypoint_import::RawMesh {
+    transformed(mesh, DAffine3::from_translation(by.into()))
+}
+
+#[test]
+fn both_routes_draw_the_same_picture() {
+    let block = cuboid(DVec3::new(1.0, 0.6, 0.8));
+    let room = merge(&[
+        cuboid(DVec3::splat(9.0)),
+        moved(&block, [0.8, 0.0, 0.0]),
+        torus(0.6, 0.2, 24, 12),
+    ]);
+    let from_inside = view([2.0, 1.5, 3.5], Projection::Perspective { fov: 100.0 });
+    for (mesh, view) in [
+        (carved_ball(), three_quarters()),
+        (room, from_inside),
+        (block, from_above(1.5)),
+    ] {
+        let [raster, compute] = [Route::Raster, Route::Compute]
+            .map(|route| Easel::by(route, mesh.clone()).draw(&view, &usual()));
+        assert!(
+            raster.mismatch(&compute, 1) < 0.003,
+            "{}",
+            raster.mismatch(&compute, 1)
+        );
+    }
+}
+
+#[test]
+fn a_still_view_never_changes() {
+    let mut easel = Easel::new(carved_ball());
+    let first = easel.draw(&three_quarters(), &usual());
+    easel.draw(&from_above(3.0), &usual());
+    let again = easel.draw(&three_quarters(), &usual());
+    assert!(first.pixels == again.pixels && first.curves == again.curves);
+}
+
+#[test]
+fn a_sphere_is_one_closed_circle_on_empty_paper() {
+    let sheet = Easel::new(sphere(1.0, 6)).draw(&from_above(2.4), &usual());
+    let [circle] = &sheet.curves[..] else {
+        panic!("{} curves", sheet.curves.len());
+    };
+    assert_eq!(circle.points.first(), circle.points.last());
+    let off_circle = |pixel: Vec2| (pixel.distance(Vec2::splat(300.0)) - 250.0).abs();
+    assert!(
+        circle
+            .points
+            .iter()
+            .all(|point| off_circle(point.pixel) < 0.3 && point.outline && point.kept == 1.0)
+    );
+    assert!(
+        circle
+            .points
+            .windows(2)
+            .all(|pair| (pair[0].pixel.distance(pair[1].pixel) - 1.5).abs() < 0.15)
+    );
+    assert!(
+        circle
+            .points
+            .iter()
+            .all(|point| (point.depth - 2.4).abs() < 0.01)
+    );
+    assert!(
+        sheet
+            .ink()
+            .all(|pixel| off_circle(pixel.as_vec2() + 0.5) < 2.5)
+    );
+}
+
+#[test]
+fn a_cube_shows_its_nine_near_edges_whole_however_wide_the_pen() {
+    let view = three_quarters();
+    let look = Look {
+        width: 6.0,
+        ..usual()
+    };
+    let sheet = Easel::new(cuboid(DVec3::splat(1.2))).draw(&view, &look);
+    for (axis, a, b) in (0..12).map(|k| (k / 4, k % 2 == 0, k % 4 < 2)) {
+        for along in [-0.3, 0.1, 0.35] {
+            let mut point = DVec3::splat(along);
+            point[(axis + 1) % 3] = if a { 0.6 } else { -0.6 };
+            point[(axis + 2) % 3] = if b { 0.6 } else { -0.6 };
+            let pixel = view.project(view.to_view(point)).as_ivec2();
+            let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
+                .map(|side| sheet.at(pixel + 2 * side)[3]);
+            assert_eq!(beside == [255; 4], a || b, "{point}");
+        }
+    }
+}
+
+#[test]
+fn a_sheet_hides_one_that_lies_just_beneath_it() {
+    let plate = |side: f64, z: f64| moved(&cuboid(DVec3::new(side, side, 0.002)), [0.0, 0.0, z]);
+    let look = Look {
+        eliminate: false,
+        ..usual()
+    };
+    let both =
+        Easel::new(merge(&[plate(1.5, 0.0), plate(1.0, -0.012)])).draw(&three_quarters(), &look);
+    let top = Easel::new(plate(1.5, 0.0)).draw(&three_quarters(), &look);
+    assert_eq!(both.mismatch(&top, 1), 0.0);
+}
+
+#[test]
+fn lists_that_overflow_grow_and_drop_nothing() {
+    let ticks = (0..140 * 140).map(|k| (f64::from(20 + k % 140 * 4), f64::from(20 + k / 140 * 4)));
+    let ticks: Vec<_> = ticks
+        .map(|(x, y)| [[x, y + 0.5], [x + 2.0, y + 0.5]])
+        .collect();
+    let look = Look {
+        eliminate: false,
+        ..only(&[LineKind::Wire])
+    };
+    let mut easel = Easel::new(wires(&ticks));
+    let sheet = easel.draw(&from_above(600.0), &look);
+    assert!(sheet.stats.retries > 0);
+    assert_eq!(sheet.curves.len(), ticks.len());
+    assert_eq!(easel.draw(&from_above(600.0), &look).stats.retries, 0);
+}
+
+#[test]
+fn every_intermediate_picture_shows_something_of_its_own() {
+    for route in [Route::Raster, Route::Compute] {
+        let mut easel = Easel::by(route, carved_ball());
+        let pictures = Show::NAMED.map(|(_, show)| {
+            easel
+                .draw(&three_quarters(), &Look { show, ..usual() })
+                .pixels
+        });
+        for (index, picture) in pictures.iter().enumerate() {
+            let colors: std::collections::HashSet<_> = picture.iter().collect();
+            assert!(
+                colors.len() > 20 && !pictures[..index].contains(picture),
+                "{}",
+                Show::NAMED[index].0
+            );
+        }
+    }
+}

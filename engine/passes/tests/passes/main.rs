@@ -1,0 +1,5 @@
+mod elimination;
+mod families;
+mod frame;
+mod look;
+mod support;

@@ -1,0 +1,185 @@
+//! Drawing generated meshes, and measuring the ink.
+
+use std::sync::{Arc, LazyLock};
+
+use drypoint_cache::{LineKind, Model};
+use drypoint_gpu::{Gpu, GpuOptions};
+use drypoint_import::{RawMesh, RawScene};
+use drypoint_passes::{FrameStats, Look, Renderer, Route, needs};
+use drypoint_samples::{displace, grid, sphere};
+use drypoint_scene::{Camera, Projection, TracedCurve, TracedPoint, View};
+use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
+
+pub const SIZE: UVec2 = UVec2::new(600, 600);
+
+static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
+    let options = GpuOptions {
+        validation: true,
+        ..GpuOptions::default()
+    };
+    Gpu::open(&options).unwrap()
+});
+
+pub struct Easel {
+    model: Model,
+    renderer: Renderer,
+}
+
+impl Easel {
+    pub fn new(mesh: RawMesh) -> Self {
+        Self::by(Route::Compute, mesh)
+    }
+
+    pub fn by(route: Route, mesh: RawMesh) -> Self {
+        Self {
+            model: drypoint_geometry::assemble(
+                &RawScene::of_mesh("part", mesh),
+                &Default::default(),
+            ),
+            renderer: Renderer::new(&GPU, Some(route)).unwrap(),
+        }
+    }
+
+    pub fn draw(&mut self, view: &View, look: &Look) -> Sheet {
+        for (part, level) in needs(&self.model, view, look).shapes {
+            let part = &mut self.model.parts[part];
+            let saliency = part
+                .saliency
+                .get_or_insert_with(|| drypoint_shape::saliency(&part.geometry));
+            let shape = || drypoint_shape::shape(&part.geometry, saliency, level);
+            part.shapes.entry(level).or_insert_with(shape);
+        }
+        self.renderer.upload(&self.model).unwrap();
+        Sheet {
+            stats: self.renderer.draw(view, look).unwrap(),
+            size: view.size.as_ivec2(),
+            pixels: self.renderer.picture().unwrap().to_vec(),
+            curves: self.renderer.traced().unwrap(),
+        }
+    }
+}
+
+pub struct Sheet {
+    pub stats: FrameStats,
+    size: IVec2,
+    pub pixels: Vec<[u8; 4]>,
+    pub curves: Vec<TracedCurve>,
+}
+
+impl Sheet {
+    pub fn at(&self, pixel: IVec2) -> [u8; 4] {
+        let pixel = pixel.clamp(IVec2::ZERO, self.size - 1);
+        self.pixels[(pixel.y * self.size.x + pixel.x) as usize]
+    }
+
+    pub fn ink(&self) -> impl Iterator<Item = IVec2> {
+        let all =
+            (0..self.size.element_product()).map(|k| IVec2::new(k % self.size.x, k / self.size.x));
+        all.filter(|&pixel| self.at(pixel)[3] > 96)
+    }
+
+    pub fn has_ink_near(&self, pixel: IVec2, reach: i32) -> bool {
+        let around = (-reach..=reach).flat_map(|y| (-reach..=reach).map(move |x| IVec2::new(x, y)));
+        around
+            .into_iter()
+            .any(|offset| self.at(pixel + offset)[3] > 96)
+    }
+
+    /// The share of this sheet's ink that `other` has none near.
+    pub fn share_missing_from(&self, other: &Self, reach: i32) -> f32 {
+        assert!(self.ink().count() > 200);
+        self.ink()
+            .filter(|&pixel| !other.has_ink_near(pixel, reach))
+            .count() as f32
+            / self.ink().count() as f32
+    }
+
+    pub fn mismatch(&self, other: &Self, reach: i32) -> f32 {
+        self.share_missing_from(other, reach)
+            .max(other.share_missing_from(self, reach))
+    }
+
+    /// The summed coverage of a stretch of a row, which is the width of the lines that cross it.
+    pub fn width_across(&self, y: i32, xs: std::ops::Range<i32>) -> f32 {
+        xs.map(|x| f32::from(self.at(IVec2::new(x, y))[3]) / 255.0)
+            .sum()
+    }
+
+    /// The points of a family that got ink.
+    pub fn kept(&self, kind: LineKind) -> Vec<TracedPoint> {
+        let curves = self.curves.iter().filter(|curve| curve.kind == kind);
+        curves
+            .flat_map(|curve| &curve.points)
+            .filter(|point| point.kept > 0.5)
+            .copied()
+            .collect()
+    }
+
+    /// The length of the ink inside the outline, where `counts` holds.
+    pub fn inner_length(&self, counts: impl Fn(Vec2) -> bool) -> f32 {
+        let steps = self.curves.iter().flat_map(|curve| curve.points.windows(2));
+        let steps = steps.filter(|pair| !pair[0].outline && counts(pair[0].pixel));
+        steps
+            .map(|pair| pair[0].pixel.distance(pair[1].pixel) * pair[0].kept)
+            .sum()
+    }
+}
+
+/// The default look at the scale of a 1080p picture, whatever the size.
+pub fn usual() -> Look {
+    Look {
+        unit: Some(1.0),
+        ..Look::default()
+    }
+}
+
+pub fn only(kinds: &[LineKind]) -> Look {
+    Look {
+        lines: kinds.iter().copied().collect(),
+        ..usual()
+    }
+}
+
+pub fn view(eye: [f64; 3], projection: Projection) -> View {
+    let camera = Camera {
+        eye: eye.into(),
+        target: DVec3::ZERO,
+        up: DVec3::Y,
+        projection,
+    };
+    View::new(camera, SIZE).unwrap()
+}
+
+/// The unit sphere nearly fills it.
+pub fn three_quarters() -> View {
+    view([2.0, 1.5, 3.5], Projection::Perspective { fov: 32.0 })
+}
+
+/// Down on the XY plane, with `height` units on the page.
+pub fn from_above(height: f64) -> View {
+    view([0.0, 0.0, height], Projection::Parallel { height })
+}
+
+/// Straight wires on a plate, given in the pixels of `from_above(600.0)`.
+pub fn wires(lines: &[[[f64; 2]; 2]]) -> RawMesh {
+    let mut mesh = grid(DVec2::splat(580.0), 1, |_| -1.0);
+    for ends in lines {
+        let first = mesh.positions.len() as u32;
+        mesh.positions
+            .extend(ends.map(|[x, y]| DVec3::new(x - 300.0, 300.0 - y, 0.0)));
+        mesh.wires.push([first, first + 1]);
+    }
+    mesh
+}
+
+/// Grooves of several depths that wind over the unit sphere.
+pub fn carving(point: DVec3) -> f64 {
+    let p = point.normalize();
+    let groove = |phase: f64, width: f64| (-(phase.sin() / width).powi(2)).exp();
+    -0.035 * (0.6 + 0.4 * p.x) * groove(5.0 * p.y + (3.0 * p.x).sin(), 0.25)
+        - 0.012 * (0.5 + 0.5 * p.y) * groove(6.0 * p.x + 2.0 * p.z, 0.22)
+}
+
+pub fn carved_ball() -> RawMesh {
+    displace(&sphere(1.0, 6), carving)
+}

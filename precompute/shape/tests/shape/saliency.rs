@@ -1,0 +1,100 @@
+use drypoint_import::RawMesh;
+use drypoint_samples::{displace, grid, sphere, torus};
+use drypoint_shape::meyer::{self, Principal};
+use drypoint_shape::saliency::{SCALE_UNIT, compose, saliency};
+use glam::{DVec2, Vec3};
+use rayon::prelude::*;
+
+use crate::Part;
+
+/// The paper's eqs. 1 to 3 as written, weighted by area.
+fn brute_force(positions: &[Vec3], principal: &[Principal], sigma: f32) -> Vec<f32> {
+    let curvature = |at: &Principal, direction: Vec3| {
+        let projected = (direction - at.normal * at.normal.dot(direction)).normalize_or_zero();
+        let share = projected.dot(at.direction).powi(2);
+        at.curvatures[0] * share + at.curvatures[1] * (1.0 - share)
+    };
+    let mut by_x: Vec<_> = positions.iter().zip(principal).collect();
+    by_x.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
+    let mean = |(centre, own): (&Vec3, &Principal)| {
+        let slab =
+            [-2.0, 2.0].map(|side| by_x.partition_point(|(p, _)| p.x < centre.x + side * sigma));
+        let (mut sum, mut total) = (0.0, 0.0);
+        for (position, at) in &by_x[slab[0]..slab[1]] {
+            let squared = position.distance_squared(*centre) / (sigma * sigma);
+            if squared < 4.0 {
+                let weight = at.area * (-squared / 2.0).exp();
+                sum += weight
+                    * (curvature(at, own.direction)
+                        - curvature(at, own.normal.cross(own.direction)));
+                total += weight;
+            }
+        }
+        sum / total
+    };
+    positions.par_iter().zip(principal).map(mean).collect()
+}
+
+fn correlation_with_brute_force(mesh: &RawMesh) -> f64 {
+    let geometry = Part::of(mesh).geometry;
+    let principal = meyer::principal(&geometry);
+    let positions: Vec<_> = geometry
+        .vertices
+        .iter()
+        .map(|vertex| vertex.position)
+        .collect();
+    let unit = SCALE_UNIT * Vec3::from(geometry.bounds[0]).distance(geometry.bounds[1].into());
+    let exact = compose(&geometry, &principal, |scale| {
+        brute_force(&positions, &principal, scale as f32 * unit)
+    });
+    let fast = saliency(&geometry).values;
+
+    let mean = |value: &dyn Fn(f64, f64) -> f64| {
+        let pairs = exact.iter().zip(fast.iter()).zip(&principal);
+        let sum: f64 = pairs
+            .map(|((&a, &b), at)| value(a.into(), b.into()) * f64::from(at.area))
+            .sum();
+        sum / principal.iter().map(|at| f64::from(at.area)).sum::<f64>()
+    };
+    let (a, b) = (mean(&|a, _| a), mean(&|_, b| b));
+    let spread = mean(&|x, _| (x - a).powi(2)) * mean(&|_, y| (y - b).powi(2));
+    mean(&|x, y| (x - a) * (y - b)) / spread.sqrt()
+}
+
+#[test]
+fn the_fast_saliency_follows_the_papers_definition() {
+    let folds = displace(&sphere(1.0, 6), |p| {
+        0.05 * (7.0 * p.x + 3.0 * (4.0 * p.y).sin()).sin().powi(5) + 0.02 * (13.0 * p.z * p.y).cos()
+    });
+    let ribs = displace(&torus(1.0, 0.3, 400, 120), |p| {
+        0.04 * (9.0 * p.y.atan2(p.x) + 6.0 * p.z).cos().max(0.0).powi(4)
+    });
+    let snail = drypoint_samples::sample("snail").unwrap().meshes.remove(0);
+    for (name, mesh) in [("folds", folds), ("ribs", ribs), ("snail", snail)] {
+        let correlation = correlation_with_brute_force(&mesh);
+        println!("{name}: {correlation:.4}");
+        assert!(correlation >= 0.98, "{name}: {correlation}");
+    }
+}
+
+#[test]
+fn a_range_stands_out_and_a_fine_pattern_does_not() {
+    let land = |p: DVec2| match p.x > 0.0 {
+        true => 0.06 * (-((p.x - 0.5) / 0.06).powi(2)).exp(),
+        false => 0.001 * (150.0 * p.x).sin() * (150.0 * p.y).sin(),
+    };
+    let part = Part::of(&grid(DVec2::splat(2.0), 260, land));
+    let values = saliency(&part.geometry).values;
+    let mean_near = |x: f32| {
+        let near: Vec<_> = (0..values.len())
+            .filter(|&v| (part.position(v).x - x).abs() < 0.02)
+            .collect();
+        near.iter().map(|&v| values[v]).sum::<f32>() / near.len() as f32
+    };
+    assert!(
+        mean_near(0.5) > 0.8 && mean_near(-0.5) < 0.3,
+        "{} {}",
+        mean_near(0.5),
+        mean_near(-0.5)
+    );
+}
