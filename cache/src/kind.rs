@@ -110,10 +110,12 @@ impl LineKinds {
         }
     }
 
+    #[inline]
     pub fn contains(self, kind: LineKind) -> bool {
         self.intersects(kind.into())
     }
 
+    #[inline]
     pub fn intersects(self, other: Self) -> bool {
         self.0 & other.0 != 0
     }

@@ -24,7 +24,7 @@ pub struct LinePoint {
     /// The normals of the surface on the segment's two sides: equal where it is smooth or has one
     /// side. A polyline's last point repeats those of the one before.
     pub normals: [PackedNormal; 2],
-    /// The half-edge that the segment runs along, or any half-edge of the face that it crosses.
+    /// The half-edge that the segment runs along, or any half-edge of the face that it starts in.
     /// [`HalfEdge::NONE`] at a polyline's last point, and on a line that lies on no face.
     pub edge: HalfEdge,
     /// Index into [`Lines::polylines`].
@@ -44,11 +44,13 @@ pub struct Polyline {
 }
 
 impl Polyline {
+    #[inline]
     pub fn points(&self) -> Range<usize> {
         self.first_point as usize..(self.first_point + self.point_count) as usize
     }
 
     /// The foremost of `kinds`.
+    #[inline]
     pub fn kind(&self) -> LineKind {
         LineKind::ALL[self.kinds.0.trailing_zeros() as usize]
     }

@@ -67,6 +67,7 @@ pub struct Instance {
 pub struct InstanceId(pub u32);
 
 impl InstanceId {
+    #[inline]
     pub fn index(self) -> usize {
         self.0 as usize
     }

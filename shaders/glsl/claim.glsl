@@ -76,7 +76,7 @@ Rival rivalOf(uint stored, uint direction) {
     uint bits = max(stored, LEAST_NORMAL_FLOAT) - LEAST_NORMAL_FLOAT;
     float offset = (float(bitfieldExtract(bits, int(ANGLE_BITS), int(OFFSET_BITS))) + 0.5) / float(1u << (OFFSET_BITS - 1)) - 1.0;
     float angle = (float(bitfieldExtract(bits, 0, int(ANGLE_BITS))) + 0.5) / float(1u << (ANGLE_BITS - 1)) - 1.0;
-    return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, mod(float(direction) + angle, float(DIRECTIONS)));
+    return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, float(direction == 0 && angle < 0.0 ? DIRECTIONS : direction) + angle);
 }
 
 // A line that has mostly faded suppresses nothing.

@@ -1,4 +1,4 @@
-// For vertex shaders that draw a queue of clusters, one instance of the draw for each.
+// For vertex shaders that draw the visible clusters, one instance of the draw for each.
 #define READ_ONLY
 #include "mesh.glsl"
 
@@ -11,8 +11,8 @@ struct Corner {
     Vertex vertex;
 };
 
-Corner cornerOf(uint firstCluster) {
-    uvec4 cluster = visibleClusters[firstCluster + gl_InstanceIndex];
+Corner cornerOf() {
+    uvec4 cluster = visibleCluster(QUEUE_DEPTH, gl_InstanceIndex);
     uint rank = gl_VertexIndex / 3;
     bool isSpare = rank >= cluster.z;
     uint face = cluster.y + (isSpare ? 0 : rank);

@@ -18,6 +18,8 @@ bool isOffPage(Instance instance, vec4 sphere) {
     return off;
 }
 
+void enqueue(uint queue, uvec4 entry) { visibleCluster(queue, append(queue, 1, 1, NONE)) = entry; }
+
 void main() {
     if (ITEM_INDEX >= frame.placements) return;
     uvec2 placement = texelFetch(placements, int(ITEM_INDEX)).xy;
@@ -37,13 +39,14 @@ void main() {
     bool oneWay = margin > 1e-3 * distance;
     bool away = oneWay && facing < 0.0;
 
-    uvec4 entry = uvec4(placement.x, cluster.xy, 0);
     if (!(away && has(cluster.z, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_SEEN_FROM_OUTSIDE))) {
-        entry.w = cluster.z;
-        visibleClusters[append(QUEUE_DEPTH, 1, 1, NONE)] = entry;
+        enqueue(QUEUE_DEPTH, uvec4(placement.x, cluster));
     }
-    bool curved = has(cluster.z, CLUSTER_HAS_SMOOTH) && has(instance.flags, INSTANCE_HAS_SHAPE)
+    uint contour = oneWay ? 0 : frame.kinds & 1u << CONTOUR;
+    bool followsEdges = has(instance.flags, INSTANCE_FOLLOWS_EDGES), hasSmooth = has(cluster.z, CLUSTER_HAS_SMOOTH);
+    bool isCurved = hasSmooth && has(instance.flags, INSTANCE_HAS_SHAPE) && has(frame.kinds, VIEW_CURVATURE_KINDS)
         && !(away && margin > SMOOTHED_SLACK * distance);
-    entry.w = frame.kinds & ((oneWay ? 0 : 1u << CONTOUR) | (curved ? VIEW_CURVATURE_KINDS : 0));
-    if (entry.w != 0) visibleClusters[frame.placements + append(QUEUE_SEARCH, 1, 1, NONE)] = entry;
+    uvec4 entry = uvec4(placement.x, cluster.xy, contour | frame.kinds & VIEW_CURVATURE_KINDS);
+    if (contour != 0 && (followsEdges || has(cluster.z, CLUSTER_HAS_FACETED))) enqueue(QUEUE_EDGES, entry);
+    if (isCurved || contour != 0 && hasSmooth && !followsEdges) enqueue(isCurved ? QUEUE_CURVED : QUEUE_CONTOURS, entry);
 }

@@ -7,23 +7,40 @@ layout(local_size_x_id = 0) in;
 const int MOST_AREA = 1024;
 const int MOST_ROWS = 48;
 
+// One loop over the covered pixels, so that threads with different rows stay in step.
+void drawSmall(Scan scan, int rows) {
+    int row = 0;
+    ivec2 span = spanOf(scan, 0);
+    while (row < rows) {
+        if (span.x <= span.y) drawPixel(scan, ivec2(span.x, row));
+        bool isLast = span.x >= span.y;
+        row += int(isLast);
+        span = isLast ? spanOf(scan, row) : span + ivec2(1, 0);
+    }
+}
+
 void main() {
     if (GROUP_INDEX >= queues[QUEUE_DEPTH].count) return;
-    uvec4 cluster = visibleClusters[GROUP_INDEX];
+    uvec4 cluster = visibleCluster(QUEUE_DEPTH, GROUP_INDEX);
     Instance instance = instances[cluster.x];
     bool hidesItsBack = has(cluster.w, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_SEEN_FROM_OUTSIDE);
-    for (uint face = cluster.y + gl_LocalInvocationID.x; face < cluster.y + cluster.z; face += gl_WorkGroupSize.x) {
-        Scan scan = scanOf(instance, face);
+    // Bit k stands for this thread's kth face.
+    uint large = 0, bit = 1;
+    for (uint rank = gl_LocalInvocationID.x; rank < cluster.z; rank += gl_WorkGroupSize.x, bit <<= 1) {
+        Scan scan = scanOf(instance, cluster.y + rank);
         ivec2 box = scan.high - scan.low;
-        if (box.x <= 0 || box.y <= 0 || hidesItsBack && scan.facesAway) continue;
-        if (box.x * box.y <= MOST_AREA && box.y <= MOST_ROWS) {
-            for (int y = scan.low.y; y < scan.high.y; y++) drawRow(scan, y, 0, 1);
-            continue;
-        }
-        uint count = (box.y + BAND_ROWS - 1) / BAND_ROWS;
+        bool isDrawn = box.x > 0 && box.y > 0 && !(hidesItsBack && scan.facesAway);
+        bool isLarge = box.x * box.y > MOST_AREA || box.y > MOST_ROWS;
+        large |= isDrawn && isLarge ? bit : 0;
+        drawSmall(scan, isDrawn && !isLarge ? box.y : 0);
+    }
+    for (; large != 0; large &= large - 1) {
+        uint face = cluster.y + gl_LocalInvocationID.x + findLSB(large) * gl_WorkGroupSize.x;
+        Scan scan = scanOf(instance, face);
+        uint count = (scan.high.y - scan.low.y + BAND_ROWS - 1) / BAND_ROWS;
         uint first = append(QUEUE_BANDS, count, 1, frame.band_capacity);
         for (uint band = 0; band < count && first + band < frame.band_capacity; band++) {
-            bands[first + band] = uvec4(cluster.x, face, scan.low.y + band * BAND_ROWS, 0);
+            bands[first + band].xyz = uvec3(cluster.x, face, band * BAND_ROWS);
         }
     }
 }

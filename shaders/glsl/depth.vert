@@ -2,6 +2,6 @@
 #include "cluster_vertex.glsl"
 
 void main() {
-    Corner corner = cornerOf(0);
+    Corner corner = cornerOf();
     gl_Position = toViewport(toClip(instances[corner.cluster.x], corner.vertex.position));
 }

@@ -7,6 +7,10 @@ void main() {
     if (GROUP_INDEX >= countOf(QUEUE_BANDS, frame.band_capacity)) return;
     uvec4 band = bands[GROUP_INDEX];
     Scan scan = scanOf(instances[band.x], band.y);
-    int y = int(band.z + gl_LocalInvocationID.x % BAND_ROWS);
-    if (y < scan.high.y) drawRow(scan, y, int(gl_LocalInvocationID.x / BAND_ROWS), int(gl_WorkGroupSize.x / BAND_ROWS));
+    int row = int(band.z + gl_LocalInvocationID.x % BAND_ROWS);
+    if (scan.low.y + row >= scan.high.y) return;
+    ivec2 span = spanOf(scan, row);
+    for (int x = span.x + int(gl_LocalInvocationID.x / BAND_ROWS); x <= span.y; x += int(gl_WorkGroupSize.x / BAND_ROWS)) {
+        drawPixel(scan, ivec2(x, row));
+    }
 }

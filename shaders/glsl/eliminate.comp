@@ -23,9 +23,11 @@ float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
     Rival rival = rivalOf(claims[cellIndex(direction, cell)], direction);
     uint names = (1u << NAME_BITS) - 1;
     if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
-    float apart = abs(rival.offset + dot(own.place - vec2(cell) - 0.5, acrossBearing(rival.bearing)));
     float turn = abs(rival.bearing - own.bearing);
-    turn = min(turn, float(DIRECTIONS) - turn);
+    // Bearings wrap at half a turn, where a line's two sides change places.
+    bool wraps = turn > float(DIRECTIONS) / 2.0;
+    float apart = abs((wraps ? -rival.offset : rival.offset) + dot(own.place - vec2(cell) - 0.5, own.across));
+    turn = wraps ? float(DIRECTIONS) - turn : turn;
     return ramp(reach, FADE_FROM * reach, apart * frame.importance_cell) * ramp(CROSSING, PARALLEL, turn);
 }
 

@@ -33,7 +33,7 @@ bool isolinePiece(Instance instance, uint kind, Vertex a, Vertex b, Vertex c, in
         piece.normal = unitOrZero(cross(b.position - a.position, c.position - a.position));
     }
     // Turn the face until `a` is the corner between the two crossed edges.
-    bool skipsAB = crossing(f, g) < 0.0, skipsCA = crossing(h, f) < 0.0;
+    bool skipsAB = !isCrossed(f, g), skipsCA = !isCrossed(h, f);
     Vertex vertex = a;
     Field field = f;
     if (skipsAB) {
@@ -41,8 +41,8 @@ bool isolinePiece(Instance instance, uint kind, Vertex a, Vertex b, Vertex c, in
     } else if (skipsCA) {
         a = b, b = c, c = vertex, f = g, g = h, h = field;
     }
-    if (f.direction != vec3(0)) {
-        vec2 rises = vec2(g.value * sign(dot(f.direction, g.direction)), h.value * sign(dot(f.direction, h.direction))) - f.value;
+    if (has(FAMILIES, 1u << APPARENT_RIDGE) && kind == APPARENT_RIDGE) {
+        vec2 rises = vec2(alignedValue(f, g), alignedValue(f, h)) - f.value;
         vec3 ab = b.position - a.position, ac = c.position - a.position;
         float steepness = instance.sigma * length(ab * rises.y - ac * rises.x) / length(cross(ab, ac));
         float most = PEAK_WORTH * (APPARENT_SHARE * steepness - PEAK_NOISE * f.turn);

@@ -1,12 +1,12 @@
 // Names a face for extract.geom: a point for each face of each cluster to be searched.
 #define READ_ONLY
-#include "mesh.glsl"
+#include "fields.glsl"
 
 // Instance, face and the kinds to look for.
 layout(location = 0) flat out uvec3 job;
 
 void main() {
-    uvec4 cluster = visibleClusters[frame.placements + gl_InstanceIndex];
+    uvec4 cluster = visibleCluster(SEARCH, gl_InstanceIndex);
     job = uvec3(cluster.x, cluster.y + gl_VertexIndex, gl_VertexIndex < cluster.z ? cluster.w : 0);
     gl_PointSize = 1.0;
 }

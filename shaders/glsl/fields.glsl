@@ -3,6 +3,8 @@
 
 // The curvature families that a pipeline is built for; the others cost it nothing.
 layout(constant_id = 1) const uint FAMILIES = 0;
+// The queue of clusters that it searches.
+layout(constant_id = 2) const uint SEARCH = 0;
 
 // Keeps foreshortening finite at the contour.
 const float LEAST_COSINE = 0.2;
@@ -83,7 +85,9 @@ Field apparentRidge(Seen seen) {
     // A step that is straight on the page bends on the surface as the foreshortening changes.
     change -= dot(turning, t) * seen.sine * seen.cosine * stretch * stretch * seen.second.xy;
     float turn = sqrt(mean + spread) - sqrt(max(mean - spread, 0.0));
-    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), dot(unitOrZero(turning), change), APPARENT_SHARE * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
+    // On a plane of symmetry it is exactly zero, and would not change sign with the direction.
+    float rise = dot(unitOrZero(turning), change);
+    return Field(unitOrZero(seen.x * t.x + seen.y * t.y), rise == 0.0 ? 1e-12 : rise, APPARENT_SHARE * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
 }
 
 Field fieldOf(uint kind, Seen seen) {
@@ -92,13 +96,16 @@ Field fieldOf(uint kind, Seen seen) {
     return suggestive(seen, kind == SUGGESTIVE ? 1.0 : -1.0);
 }
 
-// Where the line crosses from `a` to `b` as a share of the way, or -1.
-float crossing(Field a, Field b) {
-    float agreement = dot(a.direction, b.direction);
-    float there = agreement < 0.0 ? -b.value : b.value;
-    bool comparable = a.direction == vec3(0) || abs(agreement) > 0.5;
-    return comparable && (a.value < 0.0) != (there < 0.0) ? a.value / (a.value - there) : -1.0;
+// The value at `b`, measured along the direction at `a`.
+float alignedValue(Field a, Field b) { return dot(a.direction, b.direction) < 0.0 ? -b.value : b.value; }
+
+bool isCrossed(Field a, Field b) {
+    bool comparable = a.direction == vec3(0) || abs(dot(a.direction, b.direction)) > 0.5;
+    return comparable && (a.value < 0.0) != (alignedValue(a, b) < 0.0);
 }
+
+// Where the line crosses from `a` to `b`, as a share of the way.
+float crossing(Field a, Field b) { return saturate(a.value / (a.value - alignedValue(a, b))); }
 
 float importanceOfTurn(float turn, float saliency) {
     turn = max(turn, 0.0) * (0.5 + saliency);

@@ -22,33 +22,37 @@ bool isFacetedContour(Instance instance, uint face, uint flags, uint edge, vec3 
 }
 
 bool crosses(Field a, Field b, Field c) {
-    return int(crossing(a, b) >= 0.0) + int(crossing(b, c) >= 0.0) + int(crossing(c, a) >= 0.0) == 2;
+    return int(isCrossed(a, b)) + int(isCrossed(b, c)) + int(isCrossed(c, a)) == 2;
 }
 
-// Those of `wanted` that cross the face.
+uint findFamily(Instance instance, uint kind, Seen p, Seen q, Seen r) {
+    if (!has(FAMILIES, 1u << kind)) return 0;
+    Field f = fieldOf(kind, p), g = fieldOf(kind, q), h = fieldOf(kind, r);
+    float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance);
+    return uint(crosses(f, g, h) && best * exp2(2.0 * abs(frame.painted)) > HOPELESS * frame.threshold) << kind;
+}
+
+// Those of `wanted` that cross a face.
 uint findLines(Instance instance, uint face, uint wanted) {
     uvec4 corners = faceOf(instance, face);
     Vertex a = vertexOf(instance, corners.x), b = vertexOf(instance, corners.y), c = vertexOf(instance, corners.z);
     bool isFaceted = has(corners.w, FACE_FACETED);
+    bool followsEdges = isFaceted || has(instance.flags, INSTANCE_FOLLOWS_EDGES);
     uint found = 0;
-    if (has(wanted, 1u << CONTOUR)) {
-        if (!isFaceted && frame.flat_contours == 0 && !has(instance.flags, INSTANCE_COARSE)) {
-            found |= uint(crosses(contourField(instance, a), contourField(instance, b), contourField(instance, c))) << CONTOUR;
-        } else if (facesEye(instance, a.position, b.position, c.position)) {
-            found |= uint(isFacetedContour(instance, face, corners.w, 0, a.position, b.position)) << FIRST_EDGE;
-            found |= uint(isFacetedContour(instance, face, corners.w, 1, b.position, c.position)) << FIRST_EDGE + 1;
-            found |= uint(isFacetedContour(instance, face, corners.w, 2, c.position, a.position)) << FIRST_EDGE + 2;
-        }
+    if (SEARCH == QUEUE_EDGES) {
+        if (!followsEdges || !facesEye(instance, a.position, b.position, c.position)) return 0;
+        found |= uint(isFacetedContour(instance, face, corners.w, 0, a.position, b.position)) << FIRST_EDGE;
+        found |= uint(isFacetedContour(instance, face, corners.w, 1, b.position, c.position)) << FIRST_EDGE + 1;
+        found |= uint(isFacetedContour(instance, face, corners.w, 2, c.position, a.position)) << FIRST_EDGE + 2;
+        return found;
     }
-    if (FAMILIES == 0 || !has(wanted, FAMILIES) || isFaceted) return found;
+    if (has(wanted, 1u << CONTOUR) && !followsEdges) {
+        found |= uint(crosses(contourField(instance, a), contourField(instance, b), contourField(instance, c))) << CONTOUR;
+    }
+    if (FAMILIES == 0 || SEARCH == QUEUE_CONTOURS || isFaceted) return found;
 
     Seen p = seenAt(instance, a), q = seenAt(instance, b), r = seenAt(instance, c);
     if (max(p.cosine, max(q.cosine, r.cosine)) < 0.0) return found;
-    for (uint kind = SUGGESTIVE; kind <= PRINCIPAL_HIGHLIGHT; kind++) {
-        if (!has(FAMILIES, 1u << kind)) continue;
-        Field f = fieldOf(kind, p), g = fieldOf(kind, q), h = fieldOf(kind, r);
-        float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance);
-        found |= uint(crosses(f, g, h) && best * exp2(2.0 * frame.painted) > HOPELESS * frame.threshold) << kind;
-    }
-    return found;
+    return found | findFamily(instance, SUGGESTIVE, p, q, r) | findFamily(instance, APPARENT_RIDGE, p, q, r)
+        | findFamily(instance, SUGGESTIVE_HIGHLIGHT, p, q, r) | findFamily(instance, PRINCIPAL_HIGHLIGHT, p, q, r);
 }

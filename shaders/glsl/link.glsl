@@ -29,5 +29,3 @@ Run runOf(uint round, uint node) {
 void storeRun(uint round, uint node, Run run) {
     runs[(round & 1) * 2 * frame.segment_capacity + node] = uvec4(run.next, run.arc, run.least, run.arcToLeast);
 }
-
-vec2 pointOf(uint node) { return has(node, 1) ? segments[node / 2].end.xy : segments[node / 2].start.xy; }

@@ -12,17 +12,28 @@ const float SHARPEST = 0.3;
 const float CUSP = -0.5;
 
 uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
+    uvec3 matches = uvec3(NONE);
+    uint count = 0;
+    for (uint other = buckets[key & (BUCKETS * frame.segment_capacity - 1)]; other != NONE; other = segments[other / 2].links[other & 1]) {
+        bool isMatch = segments[other / 2].keys[other & 1] == key && other / 2 != node / 2;
+        matches = isMatch ? uvec3(other, matches.xy) : matches;
+        count += uint(isMatch);
+    }
+    // Where more meet than this, which three were found would depend on the order of appending.
+    if (count > 3) return NONE;
+
     uint best = NONE, bestIdentity = 0;
     float straightest = has(flags, LINE_HARD) ? SHARPEST : has(flags, LINE_EXACT) ? CUSP : -2.0;
-    for (uint other = buckets[key & (frame.segment_capacity - 1)]; other != NONE; other = segments[other / 2].links[other & 1]) {
-        if (segments[other / 2].keys[other & 1] != key || other / 2 == node / 2) continue;
-        vec2 there = pointOf(other), onward = pointOf(other ^ 1) - there;
+    for (; matches.x != NONE; matches = uvec3(matches.yz, NONE)) {
+        uint other = matches.x, identity = segments[other / 2].identity;
+        vec4 ends = vec4(segments[other / 2].start.xy, segments[other / 2].end.xy);
+        ends = has(other, 1) ? ends.zwxy : ends;
+        vec2 onward = ends.zw - ends.xy;
         float straightness = dot(outward, unitOrZero(onward));
         // A speck of a segment has no direction to judge by.
         if (outward == vec2(0) || dot(onward, onward) < MOST_GAP * MOST_GAP) straightness = 2.0 * SHARPEST;
-        uint identity = segments[other / 2].identity;
         bool isBetter = straightness > straightest || straightness == straightest && identity > bestIdentity;
-        if (isBetter && distance(point, there) < MOST_GAP) {
+        if (isBetter && distance(point, ends.xy) < MOST_GAP) {
             best = other, bestIdentity = identity, straightest = straightness;
         }
     }

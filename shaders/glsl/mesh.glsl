@@ -8,13 +8,15 @@ layout(binding = BIND_CLUSTERS) uniform usamplerBuffer clusters;
 layout(binding = BIND_SALIENCY) uniform samplerBuffer saliencies;
 layout(binding = BIND_COLORS) uniform samplerBuffer colors;
 layout(binding = BIND_INSTANCES) readonly buffer InstanceBlock { Instance instances[]; };
-// Instance, first face and face count: QUEUE_DEPTH's clusters, then QUEUE_SEARCH's.
+// Instance, first face, face count, and flags or the kinds to look for: a list for each queue.
 layout(binding = BIND_VISIBLE_CLUSTERS) WRITABLE buffer VisibleBlock { uvec4 visibleClusters[]; };
 
 // A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
 const float EDGE_ON = 2e-4;
 // Lines weaker than this share of the threshold could not survive even beside a strong stretch.
 const float HOPELESS = 0.42;
+
+#define visibleCluster(queue, index) visibleClusters[(queue) * frame.placements + (index)]
 
 struct Vertex {
     uint index;

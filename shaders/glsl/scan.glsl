@@ -3,7 +3,7 @@
 #include "mesh.glsl"
 
 layout(binding = BIND_DEPTH) buffer DepthBlock { uint depths[]; };
-// Instance, face and first row.
+// Instance, face, and first row from the top of the face's box.
 layout(binding = BIND_BANDS) buffer BandBlock { uvec4 bands[]; };
 
 const uint BAND_ROWS = 8;
@@ -58,18 +58,20 @@ Scan scanOf(Instance instance, uint face) {
     return scan;
 }
 
-// Draws every `stride`th pixel of a row, from its `phase`th.
-void drawRow(Scan scan, int y, int phase, int stride) {
-    float row = float(y - scan.low.y), width = float(scan.high.x - scan.low.x);
-    vec3 crossings = scan.offset + scan.slope * row;
+// The first and last pixel of a row, from `scan.low`.
+ivec2 spanOf(Scan scan, int row) {
+    float width = float(scan.high.x - scan.low.x);
+    vec3 crossings = scan.offset + scan.slope * float(row);
     vec3 lefts = mix(vec3(0), crossings, scan.isLeft), rights = mix(crossings, vec3(width), scan.isLeft);
-    int first = int(ceil(clamp(max(lefts.x, max(lefts.y, lefts.z)), 0.0, width)));
-    int last = int(floor(clamp(min(rights.x, min(rights.y, rights.z)), -1.0, width - 1.0)));
-    float start = scan.closeness.z + scan.closeness.y * row;
-    uint base = uint(y) * frame.size.x + uint(scan.low.x);
-    for (int x = first + phase; x <= last; x += stride) {
-        float closeness = start + scan.closeness.x * float(x);
-        // Positive floats are ordered as their bits are.
-        atomicMax(depths[base + x], closeness > 0.0 && closeness <= 1.0 ? floatBitsToUint(closeness) : 0);
-    }
+    return ivec2(
+        ceil(clamp(max(lefts.x, max(lefts.y, lefts.z)), 0.0, width)),
+        floor(clamp(min(rights.x, min(rights.y, rights.z)), -1.0, width - 1.0)));
+}
+
+// `pixel` is from `scan.low`.
+void drawPixel(Scan scan, ivec2 pixel) {
+    float closeness = dot(scan.closeness, vec3(pixel, 1));
+    uvec2 at = uvec2(scan.low + pixel);
+    // Positive floats are ordered as their bits are.
+    atomicMax(depths[at.y * frame.size.x + at.x], closeness > 0.0 && closeness <= 1.0 ? floatBitsToUint(closeness) : 0);
 }

@@ -24,9 +24,10 @@ float neededLength(uint flags, float importance) {
 float strokeShare(Walk walk, uint flags, vec2 extent, float needed) {
     float length = extent.x + extent.y;
     // A short edge that is whole joins two corners, and they would miss it.
-    bool isWhole = has(flags, LINE_HARD) && length > float(walk.before + walk.after) * frame.spacing - 0.5;
+    int steps = walk.before + walk.after;
+    bool isWhole = has(flags, LINE_HARD) && steps > 1 && length > float(steps) * frame.spacing - 0.5;
     if (has(flags, LINE_OUTLINE) || isWhole && !walk.isClosed) return 1.0;
     // A tiny loop is a blot, though its way round be long enough.
-    if (walk.isClosed) length = min(length, 0.6 * float(walk.before + walk.after) * frame.spacing);
+    if (walk.isClosed) length = min(length, 0.6 * float(steps) * frame.spacing);
     return ramp(0.8 * needed, 1.2 * needed, length);
 }

@@ -7,7 +7,7 @@ layout(binding = BIND_MATERIALS) uniform samplerBuffer materials;
 layout(location = 0) out vec3 color;
 
 void main() {
-    Corner corner = cornerOf(0);
+    Corner corner = cornerOf();
     Instance instance = instances[corner.cluster.x];
     Vertex vertex = corner.vertex;
     gl_Position = toViewport(toClip(instance, vertex.position));

@@ -29,6 +29,7 @@ crate::shared! {
         CLUSTER_FACES: u32 = Cluster::MOST_FACES as u32;
         CLUSTER_CLOSED: u32 = Cluster::CLOSED;
         CLUSTER_HAS_SMOOTH: u32 = Cluster::HAS_SMOOTH;
+        CLUSTER_HAS_FACETED: u32 = Cluster::HAS_FACETED;
         REFERENCE_X: f32 = Jet::REFERENCE.x;
         REFERENCE_Y: f32 = Jet::REFERENCE.y;
         REFERENCE_Z: f32 = Jet::REFERENCE.z;
@@ -73,16 +74,19 @@ crate::shared! {
 
         /// Clusters to draw into the depth buffer.
         QUEUE_DEPTH: u32 = 0;
-        /// Clusters that may hold a view-dependent line.
-        QUEUE_SEARCH: u32 = 1;
-        /// Rows of large triangles.
-        QUEUE_BANDS: u32 = 2;
+        /// Clusters to search for contours along edges; for smooth contours alone; and for those and
+        /// the view-dependent curvature lines.
+        QUEUE_EDGES: u32 = 1;
+        QUEUE_CONTOURS: u32 = 2;
+        QUEUE_CURVED: u32 = 3;
+        /// Rows of large triangles. The queues before this one hold clusters.
+        QUEUE_BANDS: u32 = 4;
         /// Faces that hold a view-dependent line.
-        QUEUE_CANDIDATES: u32 = 3;
-        QUEUE_SEGMENTS: u32 = 4;
-        QUEUE_SAMPLES: u32 = 5;
+        QUEUE_CANDIDATES: u32 = 5;
+        QUEUE_SEGMENTS: u32 = 6;
+        QUEUE_SAMPLES: u32 = 7;
         /// One for each round of pointer jumping. A round with nothing to do has no workgroups.
-        QUEUE_ROUNDS: u32 = 6;
+        QUEUE_ROUNDS: u32 = 8;
         /// Eight hops a round: a curve may have 8^7 segments, more than a buffer holds.
         ROUNDS: u32 = 7;
         QUEUES: u32 = QUEUE_ROUNDS + ROUNDS + 1;
@@ -95,14 +99,16 @@ crate::shared! {
         BATCH_POINTS: u32 = 128;
         /// Values of each sample, in arrays of their own since passes scan them along the curve.
         VALUE_ARRAYS: u32 = 4;
+        /// Buckets of the hash table of ends, to each segment that there is room for.
+        BUCKETS: u32 = 4;
         DIRECTIONS: u32 = 4;
 
         /// The eye is outside the instance and the near plane does not cut it.
         INSTANCE_SEEN_FROM_OUTSIDE: u32 = 1;
         INSTANCE_MIRRORED: u32 = 2;
         INSTANCE_HAS_SHAPE: u32 = 4;
-        /// Its triangles are so large on the page that a smooth contour would stray from the outline.
-        INSTANCE_COARSE: u32 = 8;
+        /// Its contours follow the mesh's edges, even on smooth faces.
+        INSTANCE_FOLLOWS_EDGES: u32 = 8;
 
         /// The low bits of `flags` are the line's kind.
         KIND_BITS: u32 = 0xff;

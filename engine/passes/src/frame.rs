@@ -149,11 +149,9 @@ impl FrameData {
             );
             data.add_batches(index, &place.lines, 1.0, weight);
 
-            if place
-                .smooth_edge
-                .is_some_and(|edge| edge > COARSE_EDGE * zoom.pixel(instance))
-            {
-                placed.flags |= shared::INSTANCE_COARSE;
+            let is_coarse = |edge: f32| edge > COARSE_EDGE * zoom.pixel(instance);
+            if look.flat || place.smooth_edge.is_some_and(is_coarse) {
+                placed.flags |= shared::INSTANCE_FOLLOWS_EDGES;
             }
             if let Some(blend) = place
                 .smooth_edge

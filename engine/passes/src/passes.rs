@@ -15,6 +15,8 @@ use crate::{Look, Route, Show};
 /// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
 const SUPPRESSION_ROUNDS: usize = 3;
 
+const SEARCHES: [u32; 3] = [QUEUE_EDGES, QUEUE_CONTOURS, QUEUE_CURVED];
+
 pub(crate) struct Passes<'a> {
     pub bindings: &'a Bindings,
     pub pipelines: &'a Pipelines,
@@ -80,7 +82,9 @@ impl<'a> Passes<'a> {
             ..Queue::default()
         }; QUEUES as usize];
         queues[QUEUE_DEPTH as usize].vertices = 3 * CLUSTER_FACES;
-        queues[QUEUE_SEARCH as usize].vertices = CLUSTER_FACES;
+        for queue in SEARCHES {
+            queues[queue as usize].vertices = CLUSTER_FACES;
+        }
         queues[QUEUE_SAMPLES as usize].vertices = 4;
         r.together(|r| {
             r.write(self.buffer(BIND_QUEUES), 0, &queues);
@@ -107,10 +111,16 @@ impl<'a> Passes<'a> {
     fn extract(&self, r: &mut Recorder<'a>) {
         if self.route == Route::Raster {
             r.render(&[], [0.0; 4], |r| {
-                self.draw(r, "extract.geom", QUEUE_SEARCH)
+                for queue in SEARCHES {
+                    self.draw(r, "extract.geom", queue);
+                }
             });
         } else {
-            self.each(r, "find.comp", QUEUE_SEARCH);
+            r.together(|r| {
+                for queue in SEARCHES {
+                    self.each(r, "find.comp", queue);
+                }
+            });
             self.each(r, "extract.comp", QUEUE_CANDIDATES);
         }
     }
@@ -184,7 +194,7 @@ impl<'a> Passes<'a> {
 
     /// Runs a shader over what is in a queue.
     fn each(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, queue) {
             r.dispatch_indirect(
                 pipeline,
                 self.buffer(BIND_QUEUES),
@@ -195,7 +205,7 @@ impl<'a> Passes<'a> {
 
     /// Draws what is in a queue, as one instance each.
     fn draw(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, queue) {
             let offset = queue as usize * size_of::<Queue>() + offset_of!(Queue, vertices);
             r.draw_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
         }
@@ -209,7 +219,7 @@ impl<'a> Passes<'a> {
 
     /// Runs a shader once for each cell of a grid.
     fn grid(&self, r: &mut Recorder<'a>, shader: &str, size: UVec2) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader) {
+        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, 0) {
             r.dispatch(pipeline, [size.x.div_ceil(GROUP), size.y]);
         }
     }

@@ -75,9 +75,12 @@ const SHADERS: [&str; 26] = [
     "show.comp",
 ];
 
+/// One for each queue of clusters, where a shader is specialised for them.
+type Variants = [OnceCell<Pipeline>; shared::QUEUE_BANDS as usize];
+
 /// Builds each pipeline when a frame first uses it.
 pub(crate) struct Pipelines {
-    built: HashMap<&'static str, OnceCell<Pipeline>>,
+    built: HashMap<&'static str, Variants>,
     /// Threads in a workgroup that shares a cluster or a band among them.
     lanes: u32,
     families: u32,
@@ -89,7 +92,7 @@ impl Pipelines {
         Self {
             built: SHADERS
                 .into_iter()
-                .map(|name| (name, OnceCell::new()))
+                .map(|name| (name, Variants::default()))
                 .collect(),
             // A software device loads what the threads share once for each vector of them.
             lanes: if adapter.kind == DeviceKind::Software {
@@ -107,16 +110,21 @@ impl Pipelines {
         let families = kinds & shared::VIEW_CURVATURE_KINDS;
         if std::mem::replace(&mut self.families, families) != families {
             for name in ["find.comp", "extract.comp", "extract.geom"] {
-                self.built.insert(name, OnceCell::new());
+                self.built.insert(name, Variants::default());
             }
         }
     }
 
-    /// `None` if it could not be built, which [`Self::finish`] then reports.
-    pub fn get(&self, bindings: &Bindings, name: &str) -> Option<&Pipeline> {
-        let cell = &self.built[name];
+    /// The pipeline that runs over `queue`. `None` if it could not be built, which [`Self::finish`] then reports.
+    pub fn get(&self, bindings: &Bindings, name: &str, queue: u32) -> Option<&Pipeline> {
+        let search = if queue < shared::QUEUE_BANDS {
+            queue
+        } else {
+            0
+        };
+        let cell = &self.built[name][search as usize];
         if cell.get().is_none() {
-            match self.build(bindings, name) {
+            match self.build(bindings, name, search) {
                 Ok(pipeline) => drop(cell.set(pipeline)),
                 Err(error) => drop(self.failure.replace(Some(error))),
             }
@@ -129,8 +137,8 @@ impl Pipelines {
         self.failure.take().map_or(Ok(()), Err)
     }
 
-    fn build(&self, bindings: &Bindings, name: &str) -> Result<Pipeline> {
-        let constants = &[self.lanes, self.families];
+    fn build(&self, bindings: &Bindings, name: &str, search: u32) -> Result<Pipeline> {
+        let constants = &[self.lanes, self.families, search];
         let replace = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA);
         let solid = Graphics {

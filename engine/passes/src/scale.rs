@@ -70,8 +70,8 @@ impl<'a> Zoom<'a> {
         // The target sets the zoom of the part that it lies in, and of no part far behind.
         let distance = self
             .farthest
-            .clamp(to_centre - scale, to_centre)
-            .max(0.02 * scale);
+            .clamp(to_centre - 0.6 * scale, to_centre)
+            .max(0.01 * scale);
         (self.view.pixel_size(distance) / scale) as f32
     }
 }

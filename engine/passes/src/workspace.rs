@@ -122,7 +122,7 @@ impl Workspace {
             (
                 shared::BIND_VISIBLE_CLUSTERS,
                 "the instances",
-                32 * frame.placements as usize,
+                16 * (shared::QUEUE_BANDS * frame.placements) as usize,
             ),
             (
                 shared::BIND_BANDS,
@@ -140,7 +140,11 @@ impl Workspace {
                 "the lines",
                 segments * size_of::<Segment>(),
             ),
-            (shared::BIND_BUCKETS, "the lines", segments * 4),
+            (
+                shared::BIND_BUCKETS,
+                "the lines",
+                segments * 4 * shared::BUCKETS as usize,
+            ),
             (shared::BIND_RUNS, "the lines", segments * 64),
             (
                 shared::BIND_CURVES,

@@ -10,7 +10,9 @@ use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
 /// Radians that the surface must turn across a line, in one sigma, for the line to be kept at all.
-const LEAST_TURN: f32 = 0.008;
+const LEAST_TURN: f32 = 0.01;
+/// In sigmas. The line has no finer course than this, so closer points would only cost time.
+const STEP: f32 = 1.2;
 /// A shorter line, in sigmas, is noise at its scale.
 const LEAST_LENGTH: f32 = 4.0;
 /// A line longer than this, in sigmas, counts as sharper than it is: noise does not run far.
@@ -99,7 +101,8 @@ fn field(kind: LineKind, jet: &Jet, vertex_normal: PackedNormal) -> Field {
     let [u, v] = Jet::frame(vertex_normal.get(), jet.normal);
     Field {
         direction: u * across.x + v * across.y,
-        value,
+        // On a plane of symmetry it is exactly zero, and would not change sign with `direction`.
+        value: if value == 0.0 { 1e-12 } else { value },
         turn,
     }
 }
@@ -130,9 +133,6 @@ impl Tracer<'_> {
     #[inline]
     fn crossing(&self, a: u32, b: u32) -> Option<f32> {
         let (from, to) = (&self.fields[a as usize], &self.fields[b as usize]);
-        if from.turn == 0.0 || to.turn == 0.0 {
-            return None;
-        }
         let agreement = from.direction.dot(to.direction);
         let flip = self.flip(agreement);
         let (here, there) = (from.value, to.value * flip);
@@ -142,6 +142,10 @@ impl Tracer<'_> {
     /// The two edges of a face that its line joins, as bits.
     #[inline]
     fn crossed_edges(&self, corners: [u32; 3]) -> u8 {
+        let turn = |corner: usize| self.fields[corners[corner] as usize].turn;
+        if turn(0).min(turn(1)).min(turn(2)) == 0.0 {
+            return 0;
+        }
         let crosses = |edge: usize| {
             self.crossing(corners[edge], corners[(edge + 1) % 3])
                 .is_some()
@@ -190,12 +194,16 @@ impl Tracer<'_> {
                 .copied()
                 .chain([HalfEdge::NONE]);
             let first_point = points.len();
-            let on_edges = back.iter().rev().chain(&forth).zip(entered);
-            points.extend(on_edges.map(|(&on, edge)| self.point(on, edge)));
-            let steps = points[first_point..].windows(2);
-            let length: f32 = steps
-                .map(|pair| pair[0].position.distance(pair[1].position))
-                .sum();
+            let (mut length, mut last) = (0.0_f32, None::<Vec3>);
+            for (&on, edge) in back.iter().rev().chain(&forth).zip(entered) {
+                let crossing = self.crossing_on(on);
+                let step = last.map(|last| last.distance(crossing.position));
+                if step.is_none_or(|step| step >= STEP * self.sigma) || edge == HalfEdge::NONE {
+                    length += step.unwrap_or(0.0);
+                    last = Some(crossing.position);
+                    points.push(self.point(&crossing, on, edge));
+                }
+            }
             if length < LEAST_LENGTH * self.sigma {
                 points.truncate(first_point);
                 continue;
@@ -256,24 +264,44 @@ impl Tracer<'_> {
         }
     }
 
-    /// Its importance is still a turn, and its polyline is not yet known.
-    fn point(&self, on: HalfEdge, edge: HalfEdge) -> LinePoint {
+    fn crossing_on(&self, on: HalfEdge) -> Crossing {
         let corners = self.geometry.faces[on.face().index()].corners;
         // From the lower vertex, so that a loop closes on the very same point.
         let (a, b) = (corners[on.edge()], corners[(on.edge() + 1) % 3]);
         let share = self.crossing(a.min(b), a.max(b)).unwrap_or(0.5);
-        let (a, b) = (a.min(b) as usize, a.max(b) as usize);
+        let ends = [a.min(b) as usize, a.max(b) as usize];
+        let [from, to] = ends.map(|vertex| self.geometry.vertices[vertex].position);
+        Crossing {
+            ends,
+            share,
+            position: from.lerp(to, share),
+        }
+    }
+
+    /// Its importance is still a turn, and its polyline is not yet known.
+    fn point(&self, crossing: &Crossing, on: HalfEdge, edge: HalfEdge) -> LinePoint {
+        let Crossing {
+            ends: [a, b],
+            share,
+            position,
+        } = *crossing;
         let mix = |a: f32, b: f32| a + (b - a) * share;
         let turn = mix(self.fields[a].turn, self.fields[b].turn);
-        let turn = turn.min(Jet::PEAK_WORTH * (self.steepness(corners) - Jet::PEAK_NOISE * turn).max(0.0));
-        let salient = mix(self.saliency[a], self.saliency[b]);
-        let vertices = &self.geometry.vertices;
+        let steepness = self.steepness(self.geometry.faces[on.face().index()].corners);
+        let turn = turn.min(Jet::PEAK_WORTH * (steepness - Jet::PEAK_NOISE * turn).max(0.0));
         LinePoint {
-            position: vertices[a].position.lerp(vertices[b].position, share),
-            importance: turn * (0.5 + salient),
+            position,
+            importance: turn * (0.5 + mix(self.saliency[a], self.saliency[b])),
             normals: [PackedNormal::new(self.jets[a].normal.lerp(self.jets[b].normal, share)); 2],
             edge,
             polyline: 0,
         }
     }
+}
+
+/// A place on an edge.
+struct Crossing {
+    ends: [usize; 2],
+    share: f32,
+    position: Vec3,
 }

@@ -4,7 +4,7 @@
 //! that the three orders describe one surface.
 
 use drypoint_cache::{Geometry, Jet};
-use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4};
+use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use crate::graph::{Graph, Node};
@@ -98,12 +98,13 @@ impl Frame {
         Vec2::new(vector.dot(self.u), vector.dot(self.v))
     }
 
-    /// The rotation, as a unit complex number, that takes this frame's angles to those of `u`, `v`.
+    /// The rotation, as a complex number, that takes this frame's angles to those of `u`, `v`. It is
+    /// shorter than 1 by a quarter of the square of the angle between the two planes.
     #[inline]
     fn turn_to(&self, u: Vec3A, v: Vec3A) -> Vec2 {
         let cos = self.u * u + self.v * v;
         let sin = self.u * v - self.v * u;
-        Vec2::new(cos.element_sum(), sin.element_sum()).normalize_or_zero()
+        Vec2::new(cos.element_sum(), sin.element_sum()) / 2.0
     }
 }
 
@@ -113,7 +114,7 @@ fn gradient(
     graph: &Graph,
     frames: &[Frame],
     node: usize,
-    difference: impl Fn(usize) -> Vec4,
+    mut difference: impl FnMut(usize) -> Vec4,
 ) -> [Vec4; 2] {
     let frame = &frames[node];
     let (mut spread, mut along_u, mut along_v) = (Mat2::ZERO, Vec4::ZERO, Vec4::ZERO);
@@ -142,20 +143,49 @@ fn second_order(graph: &Graph, frames: &[Frame], node: usize) -> (f32, Vec2) {
     )
 }
 
-fn third_order(graph: &Graph, frames: &[Frame], second: &[(f32, Vec2)], node: usize) -> Jet {
+/// A node's jet in its own frame, packed for arithmetic.
+struct NodeJet {
+    /// The deviator, the mean, and 1.
+    second: Vec4,
+    /// The slope and the skew.
+    third: Vec4,
+    /// One over the square of the distance at which it stops blending with its neighbours.
+    per_reach_squared: f32,
+}
+
+impl NodeJet {
+    /// `second` and `third` in a frame that is turned by the complex number `once`.
+    #[inline]
+    fn turned(&self, once: Vec2) -> (Vec4, Vec4) {
+        let twice = once.rotate(once);
+        let product =
+            |a: Vec4, b: Vec4| a * b.xxzz() + a.yxwz() * b.yyww() * Vec4::new(-1.0, 1.0, -1.0, 1.0);
+        (
+            product(self.second, Vec4::from((twice, Vec2::X))),
+            product(self.third, Vec4::from((once, twice.rotate(once)))),
+        )
+    }
+}
+
+fn third_order(graph: &Graph, frames: &[Frame], second: &[(f32, Vec2)], node: usize) -> NodeJet {
     let frame = &frames[node];
     let (mean, deviator) = second[node];
+    let mut farthest = f32::MIN_POSITIVE;
     let [du, dv] = gradient(graph, frames, node, |other| {
+        farthest = farthest.max(
+            graph.nodes[other]
+                .position
+                .distance_squared(graph.nodes[node].position),
+        );
         let turn = frames[other].turn_to(frame.u, frame.v);
         let turned = turn.rotate(turn).rotate(second[other].1) - deviator;
         Vec4::new(second[other].0 - mean, turned.x, turned.y, 0.0)
     });
-    Jet {
-        normal: frame.normal.into(),
-        mean,
-        deviator,
-        slope: Vec2::new(du.x + (du.y + dv.z) / 2.0, dv.x + (du.z - dv.y) / 2.0),
-        skew: Vec2::new(du.y - dv.z, du.z + dv.y) / 2.0,
+    let slope = Vec2::new(du.x + (du.y + dv.z) / 2.0, dv.x + (du.z - dv.y) / 2.0);
+    NodeJet {
+        second: Vec4::from((deviator, mean, 1.0)),
+        third: Vec4::from((slope, Vec2::new(du.y - dv.z, du.z + dv.y) / 2.0)),
+        per_reach_squared: 0.4 / farthest,
     }
 }
 
@@ -163,42 +193,49 @@ fn third_order(graph: &Graph, frames: &[Frame], second: &[(f32, Vec2)], node: us
 fn interpolate(
     graph: &Graph,
     frames: &[Frame],
-    jets: &[Jet],
+    jets: &[NodeJet],
     node: u32,
     position: Vec3A,
     vertex_normal: Vec3,
 ) -> Jet {
-    let near = || {
-        let others = graph.neighbours.get(node as usize).iter();
-        others.chain([&node]).map(|&node| node as usize)
+    let (node, others) = (node as usize, graph.neighbours.get(node as usize));
+    // Gathered in the node's own frame, and turned into the vertex's once at the end.
+    let own = &frames[node];
+    let weight = |node: usize, per_reach_squared: f32| {
+        let falloff =
+            1.0 - graph.nodes[node].position.distance_squared(position) * per_reach_squared;
+        graph.areas[node] * falloff.max(0.0).powi(3)
     };
-    let distance_squared = |node: usize| graph.nodes[node].position.distance_squared(position);
-    let farthest = near()
-        .map(distance_squared)
-        .fold(f32::MIN_POSITIVE, f32::max);
-    let per_reach_squared = 0.7 / farthest;
-    let weight = |node: usize| {
-        graph.areas[node] * (1.0 - distance_squared(node) * per_reach_squared).powi(3)
-    };
-    let normal: Vec3A = near().map(|node| frames[node].normal * weight(node)).sum();
+    let per_reach_squared = jets[node].per_reach_squared;
+    let own_weight = weight(node, per_reach_squared).max(1e-3 * graph.areas[node]);
+    let mut normal = own.normal * own_weight;
+    let (mut second, mut third) = (
+        jets[node].second * own_weight,
+        jets[node].third * own_weight,
+    );
+    for &other in others {
+        let (frame, jet) = (&frames[other as usize], &jets[other as usize]);
+        let weight = weight(other as usize, per_reach_squared);
+        let (turned_second, turned_third) = jet.turned(frame.turn_to(own.u, own.v));
+        normal += frame.normal * weight;
+        second += turned_second * weight;
+        third += turned_third * weight;
+    }
+
     let normal = Vec3::from(normal).normalize_or(vertex_normal);
     let [u, v] = Jet::frame(vertex_normal, normal).map(Vec3A::from);
-
-    let (mut second, mut third) = (Vec4::ZERO, Vec4::ZERO);
-    for node in near() {
-        let (jet, once) = (&jets[node], frames[node].turn_to(u, v));
-        let twice = once.rotate(once);
-        let weight = weight(node);
-        second += Vec4::from((twice.rotate(jet.deviator), jet.mean, 1.0)) * weight;
-        third += Vec4::from((once.rotate(jet.slope), twice.rotate(once).rotate(jet.skew))) * weight;
-    }
-    let total = second.w.max(f32::MIN_POSITIVE);
-    let (second, third) = (second / total, third / total);
+    let per_weight = second.w.max(f32::MIN_POSITIVE).recip();
+    let blend = NodeJet {
+        second: second * per_weight,
+        third: third * per_weight,
+        per_reach_squared,
+    };
+    let (second, third) = blend.turned(own.turn_to(u, v));
     Jet {
         normal,
         mean: second.z,
-        deviator: Vec2::new(second.x, second.y),
-        slope: Vec2::new(third.x, third.y),
-        skew: Vec2::new(third.z, third.w),
+        deviator: second.xy(),
+        slope: third.xy(),
+        skew: third.zw(),
     }
 }

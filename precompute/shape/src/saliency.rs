@@ -19,7 +19,7 @@ pub const SCALES: [u32; 5] = [2, 3, 4, 5, 6];
 /// As a share of the diagonal of the part's box.
 pub const SCALE_UNIT: f32 = 0.003;
 /// (1 − d²/r²)² with this r, in sigmas, follows eq. 2 cut off at 2σ and averaged over a cell.
-const REACH: f32 = 2.3;
+const REACH: f32 = 2.35;
 /// This share of the surface is less salient than 1, so that a few spikes cannot dim the rest.
 const FULL_QUANTILE: f32 = 0.95;
 

@@ -102,10 +102,7 @@ fn a_cube_shows_its_nine_near_edges_whole_however_wide_the_pen() {
 #[test]
 fn a_sheet_hides_one_that_lies_just_beneath_it() {
     let plate = |side: f64, z: f64| moved(&cuboid(DVec3::new(side, side, 0.002)), [0.0, 0.0, z]);
-    let look = Look {
-        eliminate: false,
-        ..usual()
-    };
+    let look = usual();
     let both =
         Easel::new(merge(&[plate(1.5, 0.0), plate(1.0, -0.012)])).draw(&three_quarters(), &look);
     let top = Easel::new(plate(1.5, 0.0)).draw(&three_quarters(), &look);

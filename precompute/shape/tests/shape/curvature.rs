@@ -41,7 +41,12 @@ fn check(
                 error.abs().max_element() < 0.06 * curvatures[0],
                 "{found:?} for {curvatures:?}"
             );
-            assert!(direction.is_none_or(|direction| direction.dot(found_direction).abs() > 0.995));
+            let agreement = direction.map_or(1.0, |direction| direction.dot(found_direction).abs());
+            assert!(
+                agreement > 0.995,
+                "{agreement} {found:?} {:?}",
+                at.curvatures
+            );
         }
         checked += 1;
     }
@@ -66,7 +71,7 @@ fn a_cylinder_curves_one_way_right_up_to_its_creases() {
 
 #[test]
 fn a_torus_is_convex_outside_and_a_saddle_inside() {
-    check(&torus(3.0, 1.0, 240, 80), Level(-6), |point, normal| {
+    check(&torus(3.0, 1.0, 240, 80), Level(-8), |point, normal| {
         let from_axis = point.xy().length();
         let round_axis = point.xy().perp().extend(0.0) / from_axis;
         Some((
@@ -92,7 +97,7 @@ fn gaussian_curvature_adds_up_as_gauss_and_bonnet_say() {
 fn a_wave_has_the_derivative_of_its_curvature() {
     let (amplitude, frequency, along) = (0.004, 8.0, Vec2::new(0.8, 0.6));
     let wave = |p: DVec2| f64::from(amplitude * (frequency * p.as_vec2().dot(along)).sin());
-    let (part, level) = (Part::of(&grid(DVec2::splat(2.0), 160, wave)), Level(-7));
+    let (part, level) = (Part::of(&grid(DVec2::splat(2.0), 160, wave)), Level(-8));
     let shape = shape(&part.geometry, &saliency(&part.geometry), level);
     let (sigma, most) = (level.sigma() * part.scale(), amplitude * frequency.powi(3));
     let inside = (0..shape.curvature.len()).filter(|&v| part.position(v).abs().max_element() < 0.8);
@@ -107,7 +112,11 @@ fn a_wave_has_the_derivative_of_its_curvature() {
         let truth = most
             * (frequency * part.position(vertex).xy().dot(along)).cos()
             * jet.normal.z.signum();
-        assert!((derivative(along) - truth).abs() < 0.1 * most);
+        assert!(
+            (derivative(along) - truth).abs() < 0.1 * most,
+            "{} for {truth} of {most}",
+            derivative(along)
+        );
         assert!(derivative(along.perp()).abs() < 0.05 * most);
     }
 }

@@ -8,7 +8,7 @@ use crate::Part;
 
 fn shape_of(mesh: &RawMesh) -> (Part, Shape) {
     let part = Part::of(mesh);
-    let shape = shape(&part.geometry, &saliency(&part.geometry), Level(-7));
+    let shape = shape(&part.geometry, &saliency(&part.geometry), Level(-8));
     (part, shape)
 }
 
