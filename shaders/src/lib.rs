@@ -6,11 +6,16 @@
 
 pub mod marks;
 pub mod passes;
+pub mod present;
 pub mod shared;
 pub mod source;
 
 /// The generated headers, by name.
-const HEADERS: &[(&str, Header)] = &[("passes", passes::glsl), ("marks", marks::glsl)];
+const HEADERS: &[(&str, Header)] = &[
+    ("passes", passes::glsl),
+    ("marks", marks::glsl),
+    ("present", present::glsl),
+];
 type Header = fn() -> String;
 
 const SPIRV: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));

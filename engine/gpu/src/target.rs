@@ -31,7 +31,7 @@ impl Target {
         }
         let (aspect, usage) = match format {
             vk::Format::D32_SFLOAT => (Aspect::DEPTH, Usage::DEPTH_STENCIL_ATTACHMENT),
-            _ => (Aspect::COLOR, Usage::COLOR_ATTACHMENT | Usage::TRANSFER_DST),
+            _ => (Aspect::COLOR, Usage::COLOR_ATTACHMENT),
         };
         let extent = vk::Extent2D { width, height };
         let info = vk::ImageCreateInfo::default()

@@ -10,6 +10,7 @@ mod profile;
 mod render;
 mod styles;
 mod text;
+mod view;
 mod watch;
 
 use std::io;
@@ -37,6 +38,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
+    View(view::View),
     Render(render::Render),
     Styles(styles::Styles),
     Watch(watch::Watch),
@@ -50,6 +52,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            Self::View(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Styles(command) => command.run(),
             Self::Watch(command) => command.run(),

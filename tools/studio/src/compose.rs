@@ -8,7 +8,6 @@ use drypoint_surfaces::{Patch, patches};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 
 use crate::ink::LONGEST_TRACED_SIDE;
-use crate::manner::Manner;
 use crate::options::{Fill, Hidden, Rgb};
 use crate::pen::{Pen, ink_of, take_up_pens, tint};
 use crate::{Panel, Picture, Result, Studio, Subject};
@@ -88,13 +87,11 @@ impl Studio {
     /// Whether the real-time passes draw all that [`draw`](Self::draw) would, so that their own
     /// picture is the PNG.
     pub(crate) fn is_bare_ink(&self, picture: &Picture) -> bool {
-        let (options, parts, page) = (&self.options, &self.options.parts, &self.options.page);
-        matches!(self.manner, Manner::Ink)
+        let (options, page) = (&self.options, &self.options.page);
+        options.is_real_time()
             && picture.size.max_element() <= LONGEST_TRACED_SIDE
-            && options.hidden == Hidden::None
-            && !(options.is_on_paper() || options.transparent || options.background.is_some())
+            && !(options.is_on_paper() || options.transparent)
             && !(page.plot || page.scale_bar || page.sheet.is_some())
-            && (parts.highlight.is_empty() && parts.ghost.is_empty() && parts.fill.is_none())
             && page.pen.is_empty()
     }
 

@@ -80,7 +80,12 @@ impl Studio {
         )
     }
 
-    fn rasterise(&self, drawing: &Drawing, origin: UVec2, size: UVec2) -> Result<Vec<u8>> {
+    pub(crate) fn rasterise(
+        &self,
+        drawing: &Drawing,
+        origin: UVec2,
+        size: UVec2,
+    ) -> Result<Vec<u8>> {
         let mut slot = lock(&self.marks);
         let pass = match &mut *slot {
             Some(pass) => pass,

@@ -9,7 +9,7 @@ use drypoint_cache::{LineKinds, Model};
 use drypoint_marks::Drawing;
 use drypoint_passes::Look;
 use drypoint_scene::View;
-use drypoint_styles::{Needs, Outline, Settings, Style, default_scale};
+use drypoint_styles::{Needs, Outline, Parameter, Settings, Style, default_scale};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 use glam::UVec2;
 
@@ -19,12 +19,14 @@ use crate::{DrawingOptions, Error, Result, Studio};
 /// In style units.
 const PLAIN_WIDTH: f32 = 1.5;
 
+#[derive(Clone)]
 pub enum Manner {
     Ink,
     Plain,
     Script(Box<Script>),
 }
 
+#[derive(Clone)]
 pub struct Script {
     style: Style,
     settings: Settings,
@@ -52,6 +54,13 @@ impl Manner {
             Self::Ink => options.lines_or(Look::USUAL_LINES),
             Self::Plain => options.lines_or(Options::PLAIN),
             Self::Script(script) => script.outline.needs.lines,
+        }
+    }
+
+    pub fn parameters(&self) -> &[Parameter] {
+        match self {
+            Self::Script(script) => &script.outline.parameters,
+            Self::Ink | Self::Plain => &[],
         }
     }
 

@@ -20,7 +20,7 @@ pub struct Studio {
     pub(crate) loader: Loader,
     pub(crate) marks: Mutex<Option<MarkPass>>,
     pub(crate) renderer: Mutex<Option<Renderer>>,
-    cameras: Cameras,
+    pub(crate) cameras: Cameras,
     cancel: Arc<AtomicBool>,
     gpu: Mutex<Option<Arc<Gpu>>>,
 }

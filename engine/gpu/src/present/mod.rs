@@ -1,15 +1,19 @@
 //! Shows a picture in a window, under egui's shapes.
 
+mod gamma;
 mod swapchain;
 
 use std::sync::Arc;
 
 use ash::vk::{self, ImageLayout as Layout};
+use drypoint_shaders::present::{PRESENT_GROUP, Sheet};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, RenderMode, Renderer, RendererError};
 
 use crate::device::lock;
-use crate::{Buffer, Commands, Gpu, GpuError, Recorder, Result, Target, Timing};
+use crate::{
+    Bindings, Buffer, Commands, Gpu, GpuError, Memory, Pipeline, Recorder, Result, Slot, Timing,
+};
 use swapchain::{Image, Swapchain};
 pub use swapchain::{Window, window_extensions};
 
@@ -37,7 +41,9 @@ pub struct Overlay {
 pub struct Presenter {
     painter: Renderer<DefaultAllocator>,
     /// Kept, so that a frame in which only the overlay changes draws nothing else.
-    picture: Option<Target>,
+    picture: Option<(Buffer, vk::Extent2D)>,
+    on_paper: Pipeline,
+    bindings: Bindings,
     swapchain: Swapchain,
     commands: Commands,
 }
@@ -61,10 +67,13 @@ impl Presenter {
             stencil_attachment_format: None,
         });
         let (instance, adapter, device) = (&gpu.instance.raw, gpu.adapter.raw, gpu.device.clone());
-        let options = Default::default();
+        let options = gamma::painter_options();
+        let bindings = Bindings::new(gpu, &[Slot::Storage; 2])?;
         Ok(Self {
             painter: Renderer::with_default_allocator(instance, adapter, device, mode, options)?,
             picture: None,
+            on_paper: Pipeline::compute(&bindings, "present.comp", &[])?,
+            bindings,
             swapchain,
             commands: Commands::new(gpu)?,
         })
@@ -76,37 +85,27 @@ impl Presenter {
         Ok(self.swapchain.acquire(size)?.is_some())
     }
 
-    /// Takes a copy of the RGBA8 rows in `pixels`, to show from now on.
+    /// Takes a copy of `pixels`, rows of premultiplied RGBA8, to show on white paper from now on.
     pub fn set_picture(&mut self, pixels: &Buffer, [width, height]: [u32; 2]) -> Result<()> {
-        assert!(4 * width as usize * height as usize <= pixels.size());
-        let extent = vk::Extent2D { width, height };
-        let target = match self.picture.take() {
-            Some(target) if target.extent == extent => target,
-            _ => Target::new(
-                &self.commands.gpu,
-                vk::Format::R8G8B8A8_UNORM,
-                [width, height],
-            )?,
+        let bytes = 4 * width as usize * height as usize;
+        assert!(bytes <= pixels.size());
+        let screen = match self.picture.take() {
+            Some((screen, _)) if screen.size() >= bytes => screen,
+            _ => Buffer::new(&self.commands.gpu, "the window", bytes, Memory::Device)?,
         };
-        let region = vk::BufferImageCopy::default()
-            .image_subresource(LAYER)
-            .image_extent(extent.into());
+        self.bindings.bind(0, pixels)?;
+        self.bindings.bind(1, &screen)?;
+        let sheet = Sheet {
+            size: [width, height].into(),
+            is_bgra: (self.swapchain.format.format == vk::Format::B8G8R8A8_UNORM).into(),
+            unused: 0,
+        };
         self.commands.run(Timing::None, |recorder| {
-            let filling = Layout::TRANSFER_DST_OPTIMAL;
-            relayout(recorder, target.image, Layout::UNDEFINED, filling);
-            let (device, raw) = recorder.raw();
-            // SAFETY: both outlive the run, and the sizes were checked above.
-            unsafe {
-                device.cmd_copy_buffer_to_image(raw, pixels.raw, target.image, filling, &[region]);
-            }
-            relayout(
-                recorder,
-                target.image,
-                filling,
-                Layout::TRANSFER_SRC_OPTIMAL,
-            );
+            recorder.bind(&self.bindings);
+            recorder.push(&sheet);
+            recorder.dispatch(&self.on_paper, [width.div_ceil(PRESENT_GROUP), height]);
         })?;
-        self.picture = Some(target);
+        self.picture = Some((screen, vk::Extent2D { width, height }));
         Ok(())
     }
 
@@ -116,12 +115,13 @@ impl Presenter {
         let (set, free) = (overlay.textures.set.drain(), overlay.textures.free.drain());
         let (set, free): (Vec<_>, Vec<_>) = (set.collect(), free.collect());
         for (id, deltas) in set {
-            for delta in &deltas {
+            for delta in deltas.into_iter().map(gamma::texture) {
                 let queue = lock(&self.commands.gpu.queue);
                 self.painter
-                    .set_texture(*queue, self.commands.pool, id, delta)?;
+                    .set_texture(*queue, self.commands.pool, id, &delta)?;
             }
         }
+        overlay.shapes.iter_mut().for_each(gamma::shape);
         let image = self.swapchain.acquire(size)?;
         if let Some(image) = image {
             self.draw(image, &overlay)?;
@@ -164,45 +164,33 @@ impl Presenter {
     }
 }
 
-/// Leaves `image` ready to be drawn on. It blits, since a window's channels may be in any order.
+/// Leaves `image` ready to be drawn on.
 fn lay_picture(
     recorder: &Recorder,
-    picture: Option<&Target>,
+    picture: Option<&(Buffer, vk::Extent2D)>,
     image: vk::Image,
     size: vk::Extent2D,
 ) {
-    let (from, to) = (Layout::TRANSFER_SRC_OPTIMAL, Layout::TRANSFER_DST_OPTIMAL);
+    let filling = Layout::TRANSFER_DST_OPTIMAL;
     let (device, raw) = recorder.raw();
-    relayout(recorder, image, Layout::UNDEFINED, to);
+    relayout(recorder, image, Layout::UNDEFINED, filling);
     let white = vk::ClearColorValue { float32: [1.0; 4] };
     // SAFETY: the image was acquired, and is in the layout named.
-    unsafe { device.cmd_clear_color_image(raw, image, to, &white, &[WHOLE]) };
-    if let Some(picture) = picture {
-        let end = vk::Offset3D {
-            x: picture.extent.width.min(size.width) as i32,
-            y: picture.extent.height.min(size.height) as i32,
-            z: 1,
-        };
-        let region = [vk::ImageBlit::default()
-            .src_subresource(LAYER)
-            .src_offsets([Default::default(), end])
-            .dst_subresource(LAYER)
-            .dst_offsets([Default::default(), end])];
-        relayout(recorder, image, to, to);
-        // SAFETY: as above, and the region lies within both images.
-        unsafe {
-            device.cmd_blit_image(
-                raw,
-                picture.image,
-                from,
-                image,
-                to,
-                &region,
-                vk::Filter::NEAREST,
-            );
-        }
+    unsafe { device.cmd_clear_color_image(raw, image, filling, &white, &[WHOLE]) };
+    if let Some((pixels, own)) = picture {
+        let region = vk::BufferImageCopy::default()
+            .buffer_row_length(own.width)
+            .image_subresource(LAYER)
+            .image_extent(vk::Extent3D {
+                width: own.width.min(size.width),
+                height: own.height.min(size.height),
+                depth: 1,
+            });
+        relayout(recorder, image, filling, filling);
+        // SAFETY: as above, and the region lies within both.
+        unsafe { device.cmd_copy_buffer_to_image(raw, pixels.raw, image, filling, &[region]) };
     }
-    relayout(recorder, image, to, Layout::ATTACHMENT_OPTIMAL);
+    relayout(recorder, image, filling, Layout::ATTACHMENT_OPTIMAL);
 }
 
 fn relayout(recorder: &Recorder, image: vk::Image, from: Layout, to: Layout) {

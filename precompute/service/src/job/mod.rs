@@ -89,16 +89,16 @@ impl<'a> Job<'a> {
 
     /// Runs `work` on threads of its own, for a process that must live on and stay responsive:
     /// a stale job's last stage then holds up no newer job, and a panic becomes an error.
-    pub fn apart<T: Send>(
+    pub fn apart<T: Send, E: From<LoadError> + Send>(
         &mut self,
-        work: impl FnOnce(&mut Self) -> Result<T> + Send,
-    ) -> Result<T> {
+        work: impl FnOnce(&mut Self) -> std::result::Result<T, E> + Send,
+    ) -> std::result::Result<T, E> {
         let pool = rayon::ThreadPoolBuilder::new().build();
         let pool = pool.map_err(|error| LoadError::Failed(error.to_string()))?;
         catch_unwind(AssertUnwindSafe(|| pool.install(|| work(self)))).unwrap_or_else(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied());
-            Err(LoadError::Failed(text.unwrap_or("a panic").to_owned()))
+            Err(LoadError::Failed(text.unwrap_or("a panic").to_owned()).into())
         })
     }
 

@@ -223,6 +223,6 @@ fn a_cancelled_job_stops_and_a_panic_is_an_error() {
         Err(LoadError::Cancelled)
     ));
     assert_eq!(job.entries_made(), 0);
-    let error = job.apart::<()>(|_| panic!("oh no")).unwrap_err();
+    let error = job.apart::<(), LoadError>(|_| panic!("oh no")).unwrap_err();
     assert!(error.to_string().contains("oh no"));
 }

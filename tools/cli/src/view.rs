@@ -1,0 +1,46 @@
+//! `drypoint view`
+
+use clap::Args;
+use drypoint_studio::options::WatchingOptions;
+use drypoint_studio::{DrawingOptions, Source};
+use drypoint_viewer::{Error, Viewer};
+
+use crate::text::{log, printable};
+
+const EXAMPLES: &str = "\
+Examples:
+  drypoint view part.stl                       the drawing follows every save
+  drypoint view bust.ply --style mine.luau     and every save of the style
+
+In the window, ? lists the keys.";
+
+/// Open a window on a model, and redraw it whenever it is saved
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub struct View {
+    /// A model file, or sample:NAME
+    #[arg(value_name = "MODEL", default_value = "sample:snail")]
+    model: Source,
+
+    #[command(flatten)]
+    watching: WatchingOptions,
+
+    #[command(flatten)]
+    options: DrawingOptions,
+}
+
+impl View {
+    pub fn run(self) -> anyhow::Result<()> {
+        let viewer = Viewer {
+            source: self.model,
+            options: self.options,
+            watching: self.watching.options(),
+            log: |text| text.lines().for_each(|line| log(printable(line))),
+        };
+        viewer.run().map_err(|error| match error {
+            // As itself, for the exit status to tell wrong usage.
+            Error::Studio(error) => error.into(),
+            other => other.into(),
+        })
+    }
+}

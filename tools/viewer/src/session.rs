@@ -1,0 +1,337 @@
+//! The state of the viewer, apart from its window: what is wanted, and what has arrived.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use drypoint_cache::{LineKinds, Model};
+use drypoint_gpu::Gpu;
+use drypoint_passes::{GpuModel, Look, Show};
+use drypoint_scene::View;
+use drypoint_service::{Loader, WatchOptions};
+use drypoint_studio::options::{Cut, Place, Size};
+use drypoint_studio::{DrawingOptions, Source, Studio};
+use glam::{DVec3, UVec2};
+
+use crate::Viewer;
+use crate::feed::Feed;
+use crate::news::{News, Post, Trouble};
+use crate::orbit::Orbit;
+use crate::prepare::{Prepared, Preparer};
+use crate::stats::{Reload, Stats, ms};
+use crate::stylist::{Offer, Stylist};
+
+/// What the picture should be.
+#[derive(Clone)]
+pub enum Wanted {
+    RealTime(View, Box<Look>),
+    /// Rows of RGBA.
+    Styled(Arc<[u8]>, UVec2),
+}
+
+/// What the window's device must take up before its next frame.
+#[derive(Default)]
+pub struct Deliveries {
+    pub model: Option<GpuModel>,
+    pub shaders: Vec<(String, Vec<u8>)>,
+}
+
+pub struct Session {
+    pub source: Source,
+    /// The camera in them is the one that the viewer began with.
+    pub options: DrawingOptions,
+    /// Of the picture, which is the window less the panel.
+    pub size: UVec2,
+    /// `None` until the model is there to be fitted.
+    pub orbit: Option<Orbit>,
+    /// The first view. While the camera is left there, it is fitted anew to each size.
+    home: Option<(Orbit, UVec2)>,
+    pub preparer: Preparer,
+    pub stylist: Stylist,
+    pub deliveries: Deliveries,
+    pub troubles: BTreeMap<Trouble, String>,
+    pub stats: Stats,
+    /// A brief message, and when it was given.
+    pub toast: Option<(String, Instant)>,
+    /// The name in the export dialog, while that is open.
+    pub export_name: Option<String>,
+    pub(crate) exports: Vec<JoinHandle<()>>,
+    pub post: Post,
+    /// Since when a save has been being read.
+    opening: Option<Instant>,
+    /// The model that is shown is not the source's, but that of the one before.
+    is_source_new: bool,
+    /// A reload whose picture is yet to be shown.
+    unreported: Option<Reload>,
+    feed: Feed,
+    loader: Arc<Loader>,
+    watching: WatchOptions,
+    log: fn(&str),
+}
+
+impl Session {
+    /// Loading begins at once, while the window and the device are being opened.
+    pub fn new(viewer: Viewer, studio: Studio, loader: Arc<Loader>, post: Post) -> Self {
+        let Viewer {
+            source,
+            options,
+            watching,
+            log,
+        } = viewer;
+        Self {
+            feed: Feed::start(&source, options.params(), watching, &loader, &post),
+            preparer: Preparer::new(&loader, &post),
+            stylist: Stylist::new(studio, watching, &post),
+            size: options.size(),
+            source,
+            options,
+            orbit: None,
+            home: None,
+            deliveries: Deliveries::default(),
+            troubles: BTreeMap::new(),
+            stats: Stats::default(),
+            toast: None,
+            export_name: None,
+            exports: Vec::new(),
+            post,
+            opening: None,
+            is_source_new: false,
+            unreported: None,
+            loader,
+            watching,
+            log,
+        }
+    }
+
+    /// The drawing stays until the new model has been read.
+    pub fn open(&mut self, source: Source) {
+        let params = self.options.params();
+        self.feed = Feed::start(&source, params, self.watching, &self.loader, &self.post);
+        (self.source, self.is_source_new) = (source, true);
+    }
+
+    pub fn set_style(&mut self, style: &str) {
+        self.options.style = style.to_owned();
+        self.options.set.clear();
+        self.options.lines.clear();
+    }
+
+    pub fn hear(&mut self, news: News) {
+        match news {
+            News::Opening => self.opening = Some(Instant::now()),
+            News::Opened(opened) => {
+                self.opening = None;
+                self.troubles.remove(&Trouble::Model);
+                if std::mem::take(&mut self.is_source_new) {
+                    self.forget_the_last_model();
+                }
+                self.preparer.take_opened(*opened);
+            }
+            News::Prepared(prepared) => self.take_prepared(*prepared),
+            News::StyleSaved => self.stylist.take_save(),
+            News::Styled(styled) => {
+                if !styled.was_cancelled {
+                    self.options
+                        .set
+                        .retain(|setting| !styled.outdated.contains(setting));
+                    self.set_trouble(Trouble::Style, styled.fault.clone());
+                }
+                self.stylist.take_styled(*styled);
+            }
+            News::Shaders(shaders) => {
+                self.troubles.remove(&Trouble::Shader);
+                self.deliveries.shaders.extend(shaders);
+            }
+            News::ChosenToOpen(path) => self.open_dropped(&path),
+            News::ChosenToExport(path) => self.export(path),
+            News::Exported(path) => {
+                self.troubles.remove(&Trouble::Export);
+                self.say(format!("Saved {}", path.display()));
+            }
+            News::Failed(trouble, cause) => {
+                match trouble {
+                    Trouble::Model => self.opening = None,
+                    Trouble::Arrangement => self.preparer.take_failure(),
+                    _ => {}
+                }
+                self.set_trouble(trouble, Some(cause));
+            }
+        }
+    }
+
+    /// Its camera, and the options that name its parts and places, mean nothing to another.
+    fn forget_the_last_model(&mut self) {
+        let usual = DrawingOptions::default();
+        (self.options.camera, self.options.parts) = (usual.camera, usual.parts);
+        (self.options.ink.focus, self.orbit) = (None, None);
+    }
+
+    fn take_prepared(&mut self, prepared: Prepared) {
+        self.troubles.remove(&Trouble::Arrangement);
+        self.preparer.take_prepared(&prepared);
+        if self.orbit.is_none() {
+            let up = self.options.camera.up.map(|up| up.0);
+            let orbit = Orbit::new(
+                prepared.view.camera,
+                up.unwrap_or(prepared.shown.model.up.vector()),
+            );
+            (self.orbit, self.home) = (Some(orbit), Some((orbit, prepared.view.size)));
+        }
+        self.unreported = prepared.reload.or(self.unreported.take());
+        self.deliveries.model = Some(prepared.uploaded);
+    }
+
+    pub fn set_trouble(&mut self, trouble: Trouble, cause: Option<String>) {
+        let before = self.troubles.remove(&trouble);
+        if let Some(cause) = cause {
+            if before.as_ref() != Some(&cause) {
+                (self.log)(&format!("error: {cause}"));
+            }
+            self.troubles.insert(trouble, cause);
+        }
+    }
+
+    pub fn say(&mut self, text: String) {
+        (self.log)(&text);
+        self.toast = Some((text, Instant::now()));
+    }
+
+    pub fn model(&self) -> Option<&Model> {
+        self.preparer.shown.as_ref().map(|shown| &shown.model)
+    }
+
+    pub fn view(&self) -> Option<View> {
+        self.orbit?.view(self.size)
+    }
+
+    /// The families that are drawn.
+    pub fn lines(&self) -> LineKinds {
+        match self.options.style.as_str() {
+            "ink" => self.options.lines_or(Look::USUAL_LINES),
+            _ => self.options.lines_or(self.stylist.facts.lines),
+        }
+    }
+
+    /// The options that draw what is on screen.
+    pub fn options_now(&self) -> DrawingOptions {
+        let mut options = self.options.clone();
+        options.size = Some(Size(self.size));
+        if let Some(orbit) = &self.orbit {
+            options.camera.set(&orbit.rounded(self.size));
+        }
+        options
+    }
+
+    /// The longest-running background work, and since when.
+    pub fn busy(&self) -> Option<(&'static str, Instant)> {
+        let work = [
+            ("Reading the model", self.opening),
+            ("Finding the finer lines", self.preparer.busy),
+            ("Drawing the style", self.stylist.busy()),
+        ];
+        work.into_iter()
+            .find_map(|(what, since)| Some((what, since?)))
+    }
+
+    /// Starts the work that the present state calls for. Gives the time at which to come back.
+    pub fn advance(&mut self, gpu: &Arc<Gpu>) -> Option<Instant> {
+        self.refit_at_home();
+        if let (Some(cut), Some(orbit)) = (&mut self.options.parts.section, &self.orbit) {
+            choose_side(cut, orbit.forward());
+        }
+        let (options, view) = (self.options_now(), self.view());
+        self.preparer.advance(&options, view.as_ref(), gpu);
+        let options = options.on_screen();
+        if options.is_real_time() {
+            self.troubles.remove(&Trouble::Style);
+            self.stylist.rest();
+            return None;
+        }
+        self.options.ink.show = Show::Drawing;
+        self.stylist
+            .advance(options, self.preparer.shown.as_ref()?, view?)
+    }
+
+    fn refit_at_home(&mut self) {
+        let home = self
+            .home
+            .filter(|&(home, size)| Some(home) == self.orbit && size != self.size);
+        if let Some(((mut orbit, _), model)) = home.zip(self.model())
+            && let Ok(view) = self.options.first_view(model, self.size)
+        {
+            orbit.camera = view.camera;
+            (self.orbit, self.home) = (Some(orbit), Some((orbit, self.size)));
+        }
+    }
+
+    /// With the edition of the model that it shows.
+    pub fn wanted(&self) -> Option<(Wanted, u64)> {
+        let shown = self.preparer.shown.as_ref()?;
+        Some(match self.stylist.offer() {
+            Offer::Picture(pixels, size, edition) => (Wanted::Styled(pixels, size), edition),
+            Offer::StandIn => {
+                let look = self.options.look(&shown.model);
+                (Wanted::RealTime(self.view()?, look.into()), shown.edition)
+            }
+        })
+    }
+
+    /// A picture of `edition` has reached the window, in a frame that took `frame`.
+    pub fn has_shown(&mut self, edition: u64, frame: Duration) {
+        let shown = self
+            .preparer
+            .shown
+            .as_ref()
+            .filter(|shown| shown.edition == edition);
+        let Some((shown, reload)) = shown.and_then(|s| Some((s, self.unreported.take()?))) else {
+            return;
+        };
+        let time = reload.noticed.elapsed();
+        let stages = reload
+            .stages
+            .iter()
+            .map(|(name, time)| format!("{name} {:.0}, ", ms(*time)));
+        (self.log)(&format!(
+            "{} {}: {} triangles ({:.0} ms: {}frame {:.0})",
+            if shown.is_whole { "drew" } else { "outlined" },
+            self.source,
+            shown.model.report.triangles,
+            ms(time),
+            stages.collect::<String>(),
+            ms(frame),
+        ));
+        self.stats.reload = Some((reload, time));
+    }
+
+    /// Waits for the files that are being written.
+    pub fn finish(mut self) {
+        self.stylist.rest();
+        self.exports.drain(..).for_each(|export| _ = export.join());
+        // A cache that cannot be written has stopped nothing.
+        let _ = self.loader.flush();
+    }
+}
+
+/// A cut that takes away the camera's side would change sides as the camera goes round.
+fn choose_side(cut: &mut Cut, forward: DVec3) {
+    if cut.side.is_none() {
+        cut.side = Some(1.0);
+        if cut.axis.dot(forward) > 0.0 {
+            flip(cut);
+        }
+    }
+}
+
+/// Takes the other side away.
+pub fn flip(cut: &mut Cut) {
+    if DVec3::AXES.contains(&cut.axis) {
+        cut.side = cut.side.map(|side| -side);
+    } else {
+        cut.axis = -cut.axis + 0.0;
+        cut.place = match cut.place {
+            Place::Distance(distance) => Place::Distance(-distance),
+            Place::Percent(percent) => Place::Percent(100.0 - percent),
+        };
+    }
+}

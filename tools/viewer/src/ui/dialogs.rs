@@ -1,0 +1,97 @@
+//! The list of keys, and the export dialog.
+
+use std::path::Path;
+
+use egui::{Align, Color32, Grid, Id, Key, Layout, Modal, RichText, TextEdit, Ui};
+
+use super::actions::BINDINGS;
+use super::theme::{ACCENT, ALARM, card};
+use super::widgets::{main_button, segments};
+use crate::files::FORMATS;
+use crate::session::Session;
+
+const EXPORT_WIDTH: f32 = 380.0;
+
+fn modal(name: &str) -> Modal {
+    let modal = Modal::new(Id::new(name)).frame(card().inner_margin(20));
+    modal.backdrop_color(Color32::from_black_alpha(50))
+}
+
+pub fn keys(ui: &mut Ui, is_open: &mut bool) {
+    if !*is_open {
+        return;
+    }
+    let shown = modal("keys").show(ui, |ui| {
+        ui.heading("Mouse and keys");
+        ui.add_space(6.0);
+        let area = egui::ScrollArea::vertical().max_height(ui.content_rect().height() - 110.0);
+        area.min_scrolled_height(ui.content_rect().height() - 110.0)
+            .show(ui, |ui| {
+                Grid::new("keys").spacing([24.0, 3.0]).show(ui, |ui| {
+                    for binding in BINDINGS {
+                        ui.label(RichText::new(binding.keys).monospace().color(ACCENT));
+                        ui.label(binding.help);
+                        ui.end_row();
+                    }
+                });
+            });
+    });
+    *is_open = !shown.should_close();
+}
+
+pub fn export(ui: &mut Ui, session: &mut Session) {
+    let Some(mut name) = session.export_name.take() else {
+        return;
+    };
+    let (mut is_saved, mut is_dropped) = (false, false);
+    let shown = modal("export").show(ui, |ui| {
+        ui.set_width(EXPORT_WIDTH);
+        ui.heading("Export what is on screen");
+        ui.add_space(6.0);
+        let labels = FORMATS.map(str::to_uppercase);
+        let formats: Vec<_> = labels.iter().map(String::as_str).zip(FORMATS).collect();
+        let current = FORMATS
+            .into_iter()
+            .find(|format| Path::new(&name).extension() == Some(format.as_ref()));
+        if let Some(format) = segments(ui, EXPORT_WIDTH, &formats, current) {
+            name = Path::new(&name)
+                .with_extension(format)
+                .display()
+                .to_string();
+        }
+        let field = TextEdit::singleline(&mut name)
+            .desired_width(f32::INFINITY)
+            .margin(6);
+        let field = ui.add(field);
+        is_saved = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+        if ui.memory(|memory| memory.focused().is_none()) {
+            field.request_focus();
+        }
+
+        let path = std::path::absolute(&name).unwrap_or_default();
+        let is_taken = path.exists();
+        ui.label(match is_taken {
+            true => RichText::new("This file exists, and will be replaced.")
+                .small()
+                .color(ALARM),
+            false => RichText::new(path.display().to_string()).small().weak(),
+        });
+        ui.add_space(6.0);
+        ui.horizontal(|ui| {
+            if ui.button("Browse…").clicked() {
+                session.ask_where_to_export(&path);
+            }
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                is_saved |= ui
+                    .add(main_button(if is_taken { "Replace" } else { "Export" }))
+                    .clicked();
+                is_dropped = ui.button("Cancel").clicked();
+            });
+        });
+    });
+    if is_saved {
+        session.export(name.into());
+    } else if !(is_dropped || shown.should_close()) {
+        session.export_name = Some(name);
+    }
+}
