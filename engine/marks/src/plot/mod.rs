@@ -104,7 +104,12 @@ fn by_importance(drawing: &Drawing) -> Vec<(&Stroke, StrokePoint)> {
         let mut points = stroke.points.iter().zip(1..);
         let first = *points.next()?.0;
         let mean = points.fold(first, |mean, (point, n)| mean.lerp(point, 1.0 / n as f32));
-        let shows = mean.width() > 0.0 && mean.color[3] > 0.05 && mean.position.is_finite();
+        // A stroke in the paper's colour, such as a halo, is no work for a pen.
+        let contrast = (Vec4::from(mean.color) - Vec4::from(drawing.paper))
+            .truncate()
+            .abs();
+        let is_visible = mean.width() > 0.0 && contrast.max_element() * mean.color[3] > 0.05;
+        let shows = is_visible && mean.position.is_finite();
         // The weight of its ink, and then its length, tell apart lines that are equally important.
         let rank = [
             stroke.importance,

@@ -93,3 +93,13 @@ fn widths_and_colours_choose_the_pen() {
         [1.0, 0.0, 0.0, 1.0]
     );
 }
+
+#[test]
+fn a_halo_neither_takes_a_pen_nor_displaces_its_line() {
+    let mut halo = stroke(&[[10.0, 10.0], [90.0, 10.0]], 8.0);
+    halo.points
+        .iter_mut()
+        .for_each(|point| point.color = [1.0; 4]);
+    let paths = plotted(vec![halo, line([10.0, 10.0], [90.0, 10.0])]);
+    assert_eq!((paths.len(), paths[0].points[0].color[0]), (1, 0.0));
+}
