@@ -74,7 +74,7 @@ pub struct Shape {
     pub curvature: Array<Curvature>,
     /// Ridges, valleys and demarcating curves.
     pub lines: Lines,
-    /// The turn, in one sigma, of the sharpest tenth of the surface.
+    /// How busy the surface is: the [`Jet::slope`] that a fifth of it exceeds.
     pub relief: f32,
 }
 

@@ -8,15 +8,14 @@ layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[
 const float PARALLEL = 0.55, CROSSING = 0.85;
 // The share of the reach at which a line begins to come back.
 const float FADE_FROM = 0.82;
-// The outline gives way only to a line that draws it too: one within this many pixels.
-const float SAME_OUTLINE = 2.2;
 // Cells between readings: no line slips through.
 const float STEP = 0.75;
 
-// Edges are real, and may run closer than lines that only describe a form. A ridge beside another
-// line mostly tells of the same step again.
+// Edges are real, and may run closer than lines that only describe a form. A ridge or a suggestive
+// contour beside another line mostly tells of the same step again.
 float reachOf(uint flags) {
-    return (flags & KIND_BITS) == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
+    uint kind = flags & KIND_BITS;
+    return kind == SUGGESTIVE ? 2.5 : kind == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
 }
 
 float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
@@ -38,8 +37,8 @@ void main() {
     if (candidate == 0.0) return;
     Claimant own = claimantOf(index);
     uint flags = samples[index].flags;
-    if ((flags & KIND_BITS) == HATCH) return;
-    float reach = has(flags, LINE_OUTLINE) ? SAME_OUTLINE : frame.reach * reachOf(flags);
+    if ((flags & KIND_BITS) == HATCH || has(flags, LINE_OUTLINE)) return;
+    float reach = frame.reach * reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
     float lost = 0.0;
     int steps = int(reach / (STEP * frame.importance_cell) + 0.3);

@@ -4,6 +4,8 @@
 
 // Pixels by which a smooth contour may lie inside the edge that it crosses.
 const float CONTOUR_INSET = 0.3;
+// A long edge that runs along the contour would lift it too far.
+const float MOST_LIFT = 1.2;
 // Before eq. 4's emphasis. A contour with no step in depth is only a bump, and ranks with other lines.
 const float CONTOUR_IMPORTANCE = 0.45;
 
@@ -20,7 +22,7 @@ vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Fiel
     vec3 normal = unitOrZero(mix(a.normal, b.normal, t));
     float height = max(dot(normal, a.position - point), dot(normal, b.position - point));
     float pixel = toClip(instance, point).w / instance.scale;
-    return vec4(point + normal * max(height - CONTOUR_INSET * pixel, 0.0), CONTOUR_IMPORTANCE * paint);
+    return vec4(point + normal * clamp(height - CONTOUR_INSET * pixel, 0.0, MOST_LIFT * pixel), CONTOUR_IMPORTANCE * paint);
 }
 
 // False where the zero is a trough of the field's strength and not a crest.

@@ -38,7 +38,7 @@ Seen seenAt(Instance instance, Vertex vertex) {
     u = unitOrZero(u - jet.normal * dot(jet.normal, u));
     vec3 v = cross(jet.normal, u);
     vec2 plane = vec2(dot(toEye, u), dot(toEye, v));
-    vec2 x = unitOrZero(plane);
+    vec2 x = dot(plane, plane) < 1e-12 ? vec2(1, 0) : normalize(plane);
 
     vec2 once = vec2(x.x, -x.y), twice = rotate(once, once);
     vec2 deviator = rotate(jet.second.yz, twice);
@@ -58,9 +58,9 @@ Seen seenAt(Instance instance, Vertex vertex) {
 // towards the eye. With `side` -1 it falls: a suggestive highlight (DeCarlo and Rusinkiewicz 2007).
 Field suggestive(Seen seen, float side) {
     float torsion = seen.second.y;
-    float rise = seen.third.x * seen.sine - 2.0 * torsion * torsion * seen.cosine;
+    float rise = seen.third.x * mix(0.4, 1.0, seen.sine) - 2.0 * torsion * torsion * seen.cosine;
     // Face on, the way to the eye swings about and the line with it.
-    float steadiness = smoothstep(0.3, 0.7, seen.sine);
+    float steadiness = smoothstep(0.1, 0.35, seen.sine);
     return Field(vec3(0), seen.second.x, 2.0 * side * rise * steadiness / (abs(seen.cosine) + 2.0 * LEAST_COSINE));
 }
 

@@ -9,6 +9,7 @@ const float WINDOW = 15.0;
 const float HYSTERESIS = 0.55;
 // A smooth line is not broken by a hidden stretch this short, in samples.
 const int BRIDGE = 2;
+const int FAR_STRIDE = 3;
 
 // A bell-shaped filter, narrowed at the ends so that they stay where they are.
 vec2 steadied(Walk walk, int reach) {
@@ -40,11 +41,13 @@ void main() {
     float passed = 0.0, importance = 0.0;
     if (own >= 0.0) {
         // Past its end a curvature line counts as nothing, so a short one must be the stronger.
-        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? 0.5 : 0.0;
+        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? 0.6 : 0.0;
+        // A cached line was weighed by its length beforehand; one found in this view looks farther.
+        int stride = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? FAR_STRIDE : 1;
         int window = stepsFor(WINDOW * frame.unit);
         for (int k = 1; k <= window; k++) {
-            vec2 pair = vec2(VALUE(VALUE_SEEN, along(walk, -k)), VALUE(VALUE_SEEN, along(walk, k)));
-            vec2 counts = vec2(reaches(walk, -k) && pair.x >= 0.0, reaches(walk, k) && pair.y >= 0.0);
+            vec2 pair = vec2(VALUE(VALUE_SEEN, along(walk, -k * stride)), VALUE(VALUE_SEEN, along(walk, k * stride)));
+            vec2 counts = vec2(reaches(walk, -k * stride) && pair.x >= 0.0, reaches(walk, k * stride) && pair.y >= 0.0);
             float weight = 1.0 - 0.5 * float(k) / float(window);
             sum += weight * dot(pair, counts);
             total += weight * dot(mix(vec2(beyond), vec2(1), counts), vec2(1));

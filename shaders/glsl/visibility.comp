@@ -9,7 +9,7 @@ layout(binding = BIND_CURVES) readonly buffer CurveBlock { Curve curves[]; };
 // In `Sample.curve`, until this pass moves it to the flags.
 const uint LOOPED = 1u << 30;
 // Pixels to either side at which depth is compared.
-const float SIDE = 1.5;
+const float SIDE = 1.5, BESIDE = 0.75;
 
 void main() {
     uint index = ITEM_INDEX;
@@ -33,9 +33,10 @@ void main() {
         float step = (found.z - farther) / (frame.emphasis_unit.x * found.z * farther + frame.emphasis_unit.y + 1e-30);
         importance *= clamp(frame.emphasis * step, 1.0, frame.emphasis);
         if (step >= 1.0) flags |= LINE_EMPHASISED;
-        // Paper may show through a slit of one pixel, right beside the line.
-        farther = min(farther, min(closenessAt(found.xy + 0.5 * across), closenessAt(found.xy - 0.5 * across)));
-        if (farther == 0.0 && (flags & KIND_BITS) != WIRE) flags |= LINE_OUTLINE | LINE_EMPHASISED;
+        // An exact outline has paper in the very next pixel, and a smooth one within `SIDE`.
+        float beside = min(closenessAt(found.xy + BESIDE * across), closenessAt(found.xy - BESIDE * across));
+        bool isOutline = beside == 0.0 || farther == 0.0 && !has(flags, LINE_EXACT);
+        if (isOutline && (flags & KIND_BITS) != WIRE) flags |= LINE_OUTLINE | LINE_EMPHASISED;
     }
     importance *= 1.0 - frame.focus.w * smoothstep(frame.focus.z, 2.0 * frame.focus.z, distance(found.xy, frame.focus.xy));
     importance = has(flags, LINE_OUTLINE) ? 1.0 : min(importance, 1.0);

@@ -29,6 +29,9 @@ void main() {
     uint kind = flags & KIND_BITS;
     // Where both would do, a hollow gets the line: that is where a shadow lies.
     if (kind == RIDGE) mass *= 0.5;
+    // A line that slides with the view yields to any that stays: else the two would take turns.
+    if (has(VIEW_CURVATURE_KINDS, 1u << kind)) mass = pow(mass, 0.3) - 1.0;
+    else if (isCurvatureLine(kind)) mass += 7.0;
     uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
         : has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING
         : isCurvatureLine(flags) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;

@@ -34,12 +34,14 @@ pub fn shape(geometry: &Geometry, saliency: &Saliency, level: Level) -> Shape {
 
 fn relief(geometry: &Geometry, jets: &[Jet]) -> f32 {
     let faces = quantile::sample(&geometry.faces).filter(|face| !face.is_faceted());
-    let turns = faces.map(|face| {
+    let slopes = faces.map(|face| {
         let [a, b, c] = face.corners.map(|v| geometry.vertices[v as usize].position);
-        let turn = 2.0 * jets[face.corners[0] as usize].deviator.length();
-        (turn, (b - a).cross(c - a).length())
+        (
+            jets[face.corners[0] as usize].slope.length(),
+            (b - a).cross(c - a).length(),
+        )
     });
-    quantile::weighted(turns.collect(), 0.9)
+    quantile::weighted(slopes.collect(), 0.8)
 }
 
 /// The levels that a drawing uses when the part fills a 1080p picture.

@@ -38,11 +38,11 @@ fn a_ring_shaped_rib_has_one_closed_ridge_between_two_valleys() {
     let ridges = strong(&found, LineKind::Ridge);
     assert_eq!(ridges.len(), 1);
     assert_eq!(ridges[0].first(), ridges[0].last());
-    assert!(
-        ridges[0]
-            .iter()
-            .all(|point| (point.xy().length() - 0.6).abs() < 0.005)
-    );
+    let astray = ridges[0]
+        .iter()
+        .map(|point| (point.xy().length() - 0.6).abs())
+        .fold(0.0, f32::max);
+    assert!(astray < 0.005, "{astray}");
 
     // A bell's hollows lie 1.22 of its widths out, and its inflections 0.71.
     for (kind, offset) in [(LineKind::Valley, 0.09), (LineKind::Demarcating, 0.05)] {

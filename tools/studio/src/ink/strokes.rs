@@ -1,8 +1,11 @@
 //! From traced curves to strokes: cut where the ink ends, joined where it goes on.
 
+use std::cmp::Reverse;
+
 use drypoint_cache::LineKinds;
 use drypoint_marks::{Grid, Mark, Stroke, StrokePoint, simplified_stroke};
 use drypoint_scene::{TracedCurve, TracedPoint};
+use glam::Vec2;
 
 use crate::pen::BLACK;
 
@@ -11,6 +14,8 @@ use crate::pen::BLACK;
 const FAINTEST: f32 = 0.5;
 /// Ends this near are one point under the pen.
 const JOIN_REACH: f32 = 2.4;
+/// A point of the outline this near to ink is drawn already.
+const SAME_OUTLINE: f32 = 1.6;
 /// A shorter stroke reads as dirt.
 const SPECK: f32 = 5.5;
 const TOLERANCE: f32 = 0.06;
@@ -26,7 +31,7 @@ struct Run<'a> {
 
 impl Run<'_> {
     /// An end's place, and the way out through it.
-    fn end(&self, side: usize) -> (glam::Vec2, glam::Vec2) {
+    fn end(&self, side: usize) -> (Vec2, Vec2) {
         let (last, inner) = (self.points.len() - 1, (self.points.len() - 1).min(2));
         let [end, inner] = if side == 0 {
             [0, inner]
@@ -39,40 +44,16 @@ impl Run<'_> {
 }
 
 pub fn inked(curves: &[TracedCurve], unit: f32) -> Vec<Stroke> {
-    let runs = curves.iter().flat_map(|curve| {
-        let runs = curve
-            .points
-            .split(move |point| point.width < FAINTEST * unit.min(1.0));
-        runs.filter(|points| points.len() > 1)
-            .map(move |points| Run {
-                curve,
-                points,
-                length: length_of(points),
-            })
-    });
-    let runs: Vec<_> = runs.collect();
+    let runs = runs(curves, unit);
     let (specks, mut chains): (Vec<_>, Vec<_>) = chains(&runs, &partners(&runs, unit))
         .into_iter()
         .partition(|(_, points)| length_of(points) < SPECK * unit);
 
     // The outline has no gaps: a speck of it stays unless other ink covers the place.
-    let inked: Vec<_> = chains
-        .iter()
-        .flat_map(|(_, points)| points)
-        .map(|point| point.pixel)
-        .collect();
-    let mut grid = Grid::new(JOIN_REACH * unit);
-    inked
-        .iter()
-        .enumerate()
-        .for_each(|(index, &pixel)| grid.insert(pixel, index));
-    let reach = 0.6 * JOIN_REACH * unit;
-    let is_bare = |point: &TracedPoint| {
-        point.outline
-            && grid
-                .near(point.pixel, reach)
-                .all(|other| inked[other].distance(point.pixel) > reach)
-    };
+    let mut inked = Inked::new(SAME_OUTLINE * unit.min(1.0));
+    let points = chains.iter().flat_map(|(_, points)| points);
+    points.for_each(|point| inked.add(point.pixel));
+    let is_bare = |point: &TracedPoint| point.outline && !inked.covers(point.pixel);
     chains.extend(
         specks
             .into_iter()
@@ -82,6 +63,67 @@ pub fn inked(curves: &[TracedCurve], unit: f32) -> Vec<Stroke> {
         .iter()
         .map(|(curve, points)| stroke(curve, points, unit))
         .collect()
+}
+
+/// The passes never remove the outline, so where curves share it the longest alone keeps it here.
+fn runs(curves: &[TracedCurve], unit: f32) -> Vec<Run<'_>> {
+    let mut curves: Vec<_> = curves.iter().collect();
+    curves.sort_by_cached_key(|curve| {
+        Reverse(curve.points.iter().filter(|point| point.outline).count())
+    });
+    let (mut outline, mut runs) = (Inked::new(SAME_OUTLINE * unit.min(1.0)), Vec::new());
+    for curve in curves {
+        let is_drawn = |point: &TracedPoint| point.outline && outline.covers(point.pixel);
+        let mut start = 0;
+        let first_run = runs.len();
+        for index in 0..=curve.points.len() {
+            // A covered point beside a bare one stays, so that the two strokes meet.
+            let around =
+                &curve.points[index.saturating_sub(1)..(index + 2).min(curve.points.len())];
+            let is_faint = |point: &TracedPoint| point.width < FAINTEST * unit.min(1.0);
+            if curve.points.get(index).is_none_or(is_faint) || around.iter().all(is_drawn) {
+                let points = &curve.points[start..index];
+                runs.extend((points.len() > 1).then(|| Run {
+                    curve,
+                    points,
+                    length: length_of(points),
+                }));
+                start = index + 1;
+            }
+        }
+        let drawn = runs[first_run..].iter().flat_map(|run| run.points);
+        drawn
+            .filter(|point| point.outline)
+            .for_each(|point| outline.add(point.pixel));
+    }
+    runs
+}
+
+/// Points that have ink, and so cover those within a reach of them.
+struct Inked {
+    reach: f32,
+    points: Vec<Vec2>,
+    grid: Grid,
+}
+
+impl Inked {
+    fn new(reach: f32) -> Self {
+        Self {
+            reach,
+            points: Vec::new(),
+            grid: Grid::new(2.0 * reach),
+        }
+    }
+
+    fn add(&mut self, point: Vec2) {
+        self.grid.insert(point, self.points.len());
+        self.points.push(point);
+    }
+
+    fn covers(&self, point: Vec2) -> bool {
+        let mut near = self.grid.near(point, self.reach);
+        near.any(|index| self.points[index].distance(point) <= self.reach)
+    }
 }
 
 fn length_of(points: &[TracedPoint]) -> f32 {
