@@ -68,8 +68,8 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     if (index >= frame.segment_capacity) return;
     uvec2 keys = uvec2(hash(instanceIndex, piece.keys.x), hash(instanceIndex, piece.keys.y));
     uvec2 links;
-    links.x = atomicExchange(buckets[keys.x & (BUCKETS * frame.segment_capacity - 1)], 2 * index);
-    links.y = atomicExchange(buckets[keys.y & (BUCKETS * frame.segment_capacity - 1)], 2 * index + 1);
+    links.x = atomicExchange(buckets[bucketOf(keys.x)], 2 * index);
+    links.y = atomicExchange(buckets[bucketOf(keys.y)], 2 * index + 1);
     vec2 importance = mix(piece.start.ww, piece.end.ww, range);
     uint kind = piece.flags & KIND_BITS;
     importance = vec2(weighted(importance.x, kind, instance), weighted(importance.y, kind, instance));

@@ -22,6 +22,12 @@ uint hash(uint seed, uint word) {
     return h ^ h >> 13;
 }
 
+uint bucketOf(uint key) {
+    uint bucket, fraction;
+    umulExtended(key, BUCKETS * frame.segment_capacity, bucket, fraction);
+    return bucket;
+}
+
 bool has(uint flags, uint flag) { return (flags & flag) != 0; }
 
 bool isCurvatureLine(uint flags) { return has(CURVATURE_KINDS, 1u << (flags & KIND_BITS)); }

@@ -14,7 +14,7 @@ const float CUSP = -0.5;
 uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
     uvec3 matches = uvec3(NONE);
     uint count = 0;
-    for (uint other = buckets[key & (BUCKETS * frame.segment_capacity - 1)]; other != NONE; other = segments[other / 2].links[other & 1]) {
+    for (uint other = buckets[bucketOf(key)]; other != NONE; other = segments[other / 2].links[other & 1]) {
         bool isMatch = segments[other / 2].keys[other & 1] == key && other / 2 != node / 2;
         matches = isMatch ? uvec3(other, matches.xy) : matches;
         count += uint(isMatch);

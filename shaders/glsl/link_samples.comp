@@ -9,6 +9,7 @@ void main() {
     if (index >= segmentCount() || countOf(QUEUE_SAMPLES, frame.sample_capacity) == 0) return;
     Place place = placeOf(index);
     Curve curve = curves[place.head];
+    if (curve.steps == 0) return;
     Segment segment = segments[index];
     vec4 from = place.back == 0 ? segment.start : segment.end, to = place.back == 0 ? segment.end : segment.start;
 

@@ -25,7 +25,7 @@ const FULL_STEP: f64 = 0.012;
 /// In pixels: with longer edges than this, a smooth contour strays over a pixel from the outline.
 const COARSE_EDGE: f32 = 11.0;
 /// A calmer surface than this gets lines for slighter forms, and a busier one only for stronger.
-const USUAL_RELIEF: f32 = 0.016;
+const USUAL_RELIEF: f32 = 0.019;
 /// The share of importance that is lost far from the focus.
 const FOCUS_LOSS: f32 = 0.6;
 
@@ -166,7 +166,7 @@ impl FrameData {
                 let gain = (USUAL_RELIEF / relief).sqrt().clamp(0.8, 2.5);
                 // On a coarse mesh a sigma is wide. A gentle hollow still deserves its line there,
                 // but a ridge stands for an edge, and must look sharp on the page.
-                placed.gain = gain * blend.sharpness.powf(0.2);
+                placed.gain = gain;
                 placed.ridge_gain = gain * blend.sharpness.powf(0.7);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
@@ -332,7 +332,7 @@ fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
 fn usual_weight(kind: LineKind) -> f32 {
     match kind {
         LineKind::Suggestive | LineKind::SuggestiveHighlight => 6.0,
-        LineKind::Valley => 1.35,
+        LineKind::Valley | LineKind::Tangent => 1.35,
         LineKind::Ridge | LineKind::Demarcating | LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,
     }

@@ -117,6 +117,7 @@ impl Look {
         LineKind::Intersection,
         LineKind::Material,
         LineKind::Wire,
+        LineKind::Tangent,
         LineKind::Suggestive,
         LineKind::Ridge,
         LineKind::Valley,

@@ -9,7 +9,7 @@ use drypoint_shaders::passes::{self as shared, Queue, Sample};
 use crate::frame::{FrameData, Lens};
 use crate::passes::{Passes, targets};
 use crate::pipelines::Pipelines;
-use crate::workspace::{Workspace, slots};
+use crate::workspace::{Capacity, Workspace, slots};
 use crate::{GpuModel, Look, Route, traced};
 
 /// What a frame did.
@@ -104,8 +104,10 @@ impl Renderer {
             .prepare_targets(&targets(&data.frame, look, self.route))?;
         let mut stats = FrameStats::default();
         let (times, queues) = loop {
+            // What could not be had is not asked for again by the next frame.
             self.workspace
-                .prepare(&mut self.bindings, &mut data, look.show.needs_surface())?;
+                .prepare(&mut self.bindings, &mut data, look.show.needs_surface())
+                .inspect_err(|_| self.workspace.capacity = Capacity::least())?;
             let passes = Passes {
                 bindings: &self.bindings,
                 pipelines: &self.pipelines,
@@ -119,7 +121,12 @@ impl Renderer {
                 .run(self.timing, |recorder| passes.record(recorder))?;
             self.pipelines.finish()?;
             let queues = self.workspace.counts.mapped::<Queue>().to_vec();
-            if !self.workspace.capacity.grow_to(&queues) {
+            let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
+            let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
+            if samples * size_of::<Sample>() > most_bytes as usize {
+                // So many lines are a solid tone by now, which coarser samples draw as well.
+                data.frame.spacing *= 2.0;
+            } else if !self.workspace.capacity.grow_to(&queues, most_bytes) {
                 break (times, queues);
             }
             stats.retries += 1;

@@ -15,13 +15,12 @@ use crate::frame::FrameData;
 pub(crate) struct Capacity {
     bands: u32,
     candidates: u32,
-    /// A power of two, since it is also the size of a hash table.
     segments: u32,
     samples: u32,
 }
 
 impl Capacity {
-    const LEAST: u32 = 1 << 14;
+    const LEAST: u32 = 1 << 16;
 
     pub const fn least() -> Self {
         Self {
@@ -32,17 +31,39 @@ impl Capacity {
         }
     }
 
-    /// Makes room for what a frame asked for. Returns whether any list had overflowed.
-    pub fn grow_to(&mut self, queues: &[Queue]) -> bool {
+    /// Makes room for what a frame asked for, with some to spare if a binding of `most_bytes`
+    /// allows. Returns whether any list had overflowed.
+    pub fn grow_to(&mut self, queues: &[Queue], most_bytes: u32) -> bool {
         let before = *self;
-        for (capacity, queue) in [
-            (&mut self.bands, shared::QUEUE_BANDS),
-            (&mut self.candidates, shared::QUEUE_CANDIDATES),
-            (&mut self.segments, shared::QUEUE_SEGMENTS),
-            (&mut self.samples, shared::QUEUE_SAMPLES),
+        // Most candidates become segments: do not wait for another frame to find that out.
+        let mut queues = queues.to_vec();
+        let candidates = queues[shared::QUEUE_CANDIDATES as usize].count;
+        if candidates > self.candidates {
+            let likely = candidates.min(most_bytes / size_of::<Segment>() as u32);
+            queues[shared::QUEUE_SEGMENTS as usize].count =
+                queues[shared::QUEUE_SEGMENTS as usize].count.max(likely);
+        }
+        for (capacity, queue, item_bytes) in [
+            (&mut self.bands, shared::QUEUE_BANDS, 16),
+            (&mut self.candidates, shared::QUEUE_CANDIDATES, 16),
+            (
+                &mut self.segments,
+                shared::QUEUE_SEGMENTS,
+                size_of::<Segment>(),
+            ),
+            (
+                &mut self.samples,
+                shared::QUEUE_SAMPLES,
+                size_of::<Sample>(),
+            ),
         ] {
-            let count = queues[queue as usize].count.min(1 << 31);
-            *capacity = count.next_power_of_two().max(*capacity);
+            let count = queues[queue as usize].count;
+            if count > *capacity {
+                *capacity = count
+                    .saturating_add(count / 2)
+                    .min(most_bytes / item_bytes as u32)
+                    .max(count);
+            }
         }
         *self != before
     }

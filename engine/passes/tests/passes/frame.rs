@@ -111,9 +111,9 @@ fn a_sheet_hides_one_that_lies_just_beneath_it() {
 
 #[test]
 fn lists_that_overflow_grow_and_drop_nothing() {
-    let ticks = (0..140 * 140).map(|k| (f64::from(20 + k % 140 * 4), f64::from(20 + k / 140 * 4)));
+    let ticks = (0..280 * 280).map(|k| (f64::from(20 + k % 280 * 2), f64::from(20 + k / 280 * 2)));
     let ticks: Vec<_> = ticks
-        .map(|(x, y)| [[x, y + 0.5], [x + 2.0, y + 0.5]])
+        .map(|(x, y)| [[x, y + 0.5], [x + 1.0, y + 0.5]])
         .collect();
     let look = Look {
         eliminate: false,

@@ -50,7 +50,7 @@ pub fn inked(curves: &[TracedCurve], unit: f32) -> Vec<Stroke> {
         .partition(|(_, points)| length_of(points) < SPECK * unit);
 
     // The outline has no gaps: a speck of it stays unless other ink covers the place.
-    let mut inked = Inked::new(SAME_OUTLINE * unit.min(1.0));
+    let mut inked = Inked::new(JOIN_REACH * unit.min(1.0));
     let points = chains.iter().flat_map(|(_, points)| points);
     points.for_each(|point| inked.add(point.pixel));
     let is_bare = |point: &TracedPoint| point.outline && !inked.covers(point.pixel);
