@@ -8,6 +8,9 @@ use crate::{DirectedEdge, ViewEdgeId, ViewMap, ViewVertexId};
 /// A path does not go on round a turn whose cosine is less: about 160°.
 const HAIRPIN: f64 = -0.94;
 
+/// Where more edges meet, as at the hub of a fan, each is tried only with the one halfway round.
+const CROWD: usize = 16;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Visibility {
     Visible,
@@ -131,9 +134,25 @@ impl ViewMap {
                         (walk, (edge.kind, edge.instance), self.heading(walk))
                     }),
             );
-            for (k, &(a, class, heading)) in ways.iter().enumerate() {
-                let alike = ways[..k].iter().filter(|way| way.1 == class);
-                pairs.extend(alike.map(|&(b, _, other)| (-heading.dot(other), a, b)));
+            let is_crowded = ways.len() > CROWD;
+            if is_crowded {
+                ways.sort_by(|a, b| {
+                    a.1.cmp(&b.1)
+                        .then(a.2.to_angle().total_cmp(&b.2.to_angle()))
+                });
+            } else {
+                ways.sort_by_key(|way| way.1);
+            }
+            for alike in ways.chunk_by(|a, b| a.1 == b.1) {
+                for (k, &(a, _, heading)) in alike.iter().enumerate() {
+                    let (skipped, most) = if is_crowded {
+                        (alike.len() / 2, 1)
+                    } else {
+                        (1, CROWD)
+                    };
+                    let others = alike.iter().skip(k + skipped.max(1)).take(most);
+                    pairs.extend(others.map(|&(b, _, other)| (-heading.dot(other), a, b)));
+                }
             }
             pairs.sort_by(|a, b| b.0.total_cmp(&a.0));
             for (straightness, a, b) in pairs.drain(..) {

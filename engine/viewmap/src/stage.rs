@@ -35,8 +35,6 @@ pub(crate) struct Placement {
     pub mirrored: bool,
     /// Whether any of it may be on the page.
     pub on_page: bool,
-    /// Whether the eye is surely outside it and the near plane cuts nothing off.
-    pub seen_from_outside: bool,
 }
 
 impl Placement {
@@ -89,7 +87,6 @@ impl Stage {
             eye_weight,
             mirrored: to_view.matrix3.determinant() < 0.0,
             on_page: self.page_box(centre, reach).is_some(),
-            seen_from_outside: centre.z - reach.z > self.near,
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use drypoint_cache::{Cluster, FaceId, HalfEdge, LineKind, LineKinds, Lines};
+use drypoint_cache::{HalfEdge, LineKind, LineKinds, Lines};
 
 use super::Surface;
 use crate::Options;
@@ -35,7 +35,6 @@ pub(super) fn find(
     } else {
         Wanted::Visible
     };
-    let mut cluster = None;
     for k in points {
         let from = &all_points[k];
         let Some(to) = all_points
@@ -53,14 +52,6 @@ pub(super) fn find(
             own_faces[1] = faces[1].0;
             let facings = [surface.facing(faces[0]), surface.facing(faces[1])];
             let is_contour = facings[0] != facings[1];
-            let faces_away =
-                |twin| facings == [-1; 2] || is_contour && surface.is_concave(from.edge, twin);
-            if !options.hidden
-                && is_solid(surface, faces[0], &mut cluster)
-                && twin.is_some_and(faces_away)
-            {
-                continue;
-            }
             // Across a smooth edge the contour is found with the others.
             if is_contour && surface.faces[faces[0].index()].is_sharp(from.edge.edge()) {
                 kinds = kinds | LineKind::Contour.into();
@@ -100,18 +91,4 @@ pub(super) fn find(
             });
         }
     }
-}
-
-/// `last` remembers a cluster, since a line stays in one for a while.
-fn is_solid<'a>(surface: &Surface<'a>, face: FaceId, last: &mut Option<&'a Cluster>) -> bool {
-    if !surface.hides_its_inside {
-        return false;
-    }
-    let holds = |cluster: &&Cluster| face.0.wrapping_sub(cluster.first_face) < cluster.face_count;
-    surface.is_solid(
-        last.insert(
-            last.filter(holds)
-                .unwrap_or_else(|| surface.cluster_of(face)),
-        ),
-    )
 }

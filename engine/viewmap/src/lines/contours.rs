@@ -1,5 +1,8 @@
 //! Contours: the edges between faces that turn different sides to the eye, and the hidden
 //! stretches of Hertzmann and Zorin's smooth contour.
+//!
+//! A closed shell hides its concave contours only if no sliver of it is folded over, and real meshes
+//! have such slivers. So every contour is tried.
 
 use drypoint_cache::{Cluster, FaceId, HalfEdge, LineKind};
 use glam::DVec3;
@@ -63,7 +66,6 @@ fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve:
         count += usize::from((beyond(twin) != own) & (twin.0.wrapping_add(1) > first + k as u32));
     }
 
-    let is_solid = surface.is_solid(cluster);
     for k in doubtful[..count].iter().map(|&k| usize::from(k)) {
         let (half_edge, twin) = (HalfEdge(first + k as u32), twins[k]);
         let facings = match beyond(twin) {
@@ -80,9 +82,6 @@ fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve:
         } else {
             Wanted::Visible
         };
-        if wanted == Wanted::Visible && is_solid && surface.is_concave(half_edge, twin) {
-            continue;
-        }
         let [from, to, _] = surface.corners(half_edge);
         let [from, to] = surface.orient([from, to], facings);
         if let Some(span) = contour(

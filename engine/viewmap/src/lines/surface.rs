@@ -14,23 +14,15 @@ pub(crate) struct Surface<'a> {
     pub faces: &'a [Face],
     pub twins: &'a [[HalfEdge; 3]],
     pub clusters: &'a [Cluster],
-    /// A shell that passes through itself may show its inside, so this needs proof that none does.
-    pub hides_its_inside: bool,
 }
 
 impl<'a> Surface<'a> {
     pub fn new(stage: &'a Stage, instance: InstanceId) -> Self {
-        let (part, placement) = (stage.part(instance), stage.placement(instance));
-        let geometry = &part.geometry;
-        let is_embedded = part
-            .intersections
-            .as_ref()
-            .is_some_and(|lines| lines.points.is_empty());
+        let geometry = stage.geometry(instance);
         Self {
             stage,
             instance,
-            placement,
-            hides_its_inside: is_embedded && placement.seen_from_outside,
+            placement: stage.placement(instance),
             vertices: &geometry.vertices,
             faces: &geometry.faces,
             twins: &geometry.twins,
@@ -143,19 +135,6 @@ impl<'a> Surface<'a> {
         let height = normal.dot(beyond);
         // A sheet folded flat on itself is as much a ridge as a valley.
         height > 0.0 && height * height > 1e-10 * normal.length_squared() * beyond.length_squared()
-    }
-
-    /// Whether only the fronts of a cluster's faces can be seen.
-    #[inline]
-    pub fn is_solid(&self, cluster: &Cluster) -> bool {
-        self.hides_its_inside && cluster.flags & Cluster::CLOSED != 0
-    }
-
-    pub fn cluster_of(&self, face: FaceId) -> &'a Cluster {
-        &self.clusters[self
-            .clusters
-            .partition_point(|cluster| cluster.first_face <= face.0)
-            - 1]
     }
 
     /// Puts the ends of a contour's half-edge in the order that has the surface on the right.

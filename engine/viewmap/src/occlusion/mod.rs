@@ -67,8 +67,9 @@ impl Occluders {
             found.push((extent, patch));
             found.truncate(found.len() - usize::from(!window.meets(&extent)));
         });
+        // By the rough depth, since which patches have a tight one yet depends on other threads.
         // Depths are positive, so their bits are in their order.
-        found.sort_unstable_by_key(|(extent, _)| extent.near.to_bits());
+        found.sort_by_key(|(_, patch)| patch.rough.near.to_bits());
     }
 
     /// Calls `visit` with each patch whose sphere meets the window.

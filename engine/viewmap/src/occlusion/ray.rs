@@ -4,8 +4,8 @@ use drypoint_cache::InstanceId;
 use glam::{DVec2, DVec3};
 use robust::{Coord, orient2d};
 
-use super::Occluders;
-use super::boxes::Window;
+use super::boxes::{Extent, Window};
+use super::{Occluders, Patch};
 use crate::stage::Stage;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,30 +15,51 @@ pub(crate) struct Hit {
 }
 
 impl Occluders {
-    /// Calls `visit` for each face that covers `pixel` at a depth before `far`, in no order.
-    pub fn cast(&self, stage: &Stage, pixel: DVec2, far: f64, mut visit: impl FnMut(Hit)) {
-        let window = Window::of_box([pixel; 2], far);
-        self.near(&window, &mut |patch| {
-            for face in patch.octagons(stage).meeting([pixel; 2], 0.0, far) {
-                let instance = patch.instance;
-                let depth = depth_under(stage, pixel, stage.face(instance, face).1);
-                if let Some(depth) = depth.filter(|depth| (stage.near..far).contains(depth)) {
-                    visit(Hit { depth, instance });
-                }
-            }
+    /// Every face that covers `pixel` before the depth `far`, in no order.
+    pub fn hits_before(&self, stage: &Stage, pixel: DVec2, far: f64) -> Vec<Hit> {
+        let mut found = Vec::new();
+        self.near(&Window::of_box([pixel; 2], far), &mut |patch| {
+            found.extend(hits(stage, patch, pixel, far))
         });
+        found
+    }
+
+    /// Whether any face covers `pixel`.
+    pub fn covers(&self, stage: &Stage, pixel: DVec2) -> bool {
+        let is_hit = |patch| hits(stage, patch, pixel, f64::INFINITY).next().is_some();
+        self.patches_under(pixel)
+            .into_iter()
+            .any(|(_, patch)| is_hit(patch))
     }
 
     /// The first face that covers `pixel` beyond the depth `from`.
     pub fn first_hit(&self, stage: &Stage, pixel: DVec2, from: f64) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        self.cast(stage, pixel, f64::INFINITY, |hit| {
-            if hit.depth > from && first.is_none_or(|first| hit.depth < first.depth) {
-                first = Some(hit);
+        for (extent, patch) in self.patches_under(pixel) {
+            let far = first.map_or(f64::INFINITY, |hit| hit.depth);
+            if f64::from(extent.near) < far {
+                let beyond = hits(stage, patch, pixel, far).filter(|hit| hit.depth > from);
+                first = beyond.min_by(|a, b| a.depth.total_cmp(&b.depth)).or(first);
             }
-        });
+        }
         first
     }
+
+    fn patches_under(&self, pixel: DVec2) -> Vec<(Extent, &Patch)> {
+        let mut patches = Vec::with_capacity(32);
+        self.nearest_first(&Window::of_box([pixel; 2], f64::INFINITY), &mut patches);
+        patches
+    }
+}
+
+fn hits(stage: &Stage, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<Item = Hit> {
+    let instance = patch.instance;
+    let faces = patch.octagons(stage).meeting([pixel; 2], 0.0, far);
+    let depths =
+        faces.filter_map(move |face| depth_under(stage, pixel, stage.face(instance, face).1));
+    depths
+        .filter(move |depth| (stage.near..far).contains(depth))
+        .map(move |depth| Hit { depth, instance })
 }
 
 /// The depth at which the line of sight through `pixel` meets a triangle in view space. The corners

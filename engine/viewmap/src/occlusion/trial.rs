@@ -17,20 +17,42 @@ const MARGIN: f64 = MERGE_TOLERANCE / 4.0;
 /// Pixels. It pays to cut a longer line down to the part of it that is over a patch.
 const LONG: f64 = 12.0;
 
-/// The faces that hid the two ends of the last hidden line. The next line of a polyline starts
-/// under one of them.
-#[derive(Clone, Copy)]
-pub(super) struct Witness {
-    instance: InstanceId,
-    pixels: [DVec2; 2],
-    faces: [FaceId; 2],
+/// The faces that hid the ends of the latest hidden lines. A line that shares such an end starts
+/// under the same face.
+struct Witnesses {
+    /// A hash of the end's pixel. A false match only wastes a test.
+    keys: [u32; WITNESSES],
+    faces: [Option<(InstanceId, FaceId)>; WITNESSES],
+}
+
+const WITNESSES: usize = 256;
+
+impl Witnesses {
+    #[inline]
+    fn slot(pixel: DVec2) -> (usize, u32) {
+        let hash = (pixel.x.to_bits() ^ pixel.y.to_bits().rotate_left(29))
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        ((hash >> 56) as usize % WITNESSES, (hash >> 24) as u32)
+    }
+
+    #[inline]
+    fn get(&self, pixel: DVec2) -> Option<(InstanceId, FaceId)> {
+        let (slot, key) = Self::slot(pixel);
+        self.faces[slot].filter(|_| self.keys[slot] == key)
+    }
+
+    #[inline]
+    fn set(&mut self, pixel: DVec2, instance: InstanceId, face: FaceId) {
+        let (slot, key) = Self::slot(pixel);
+        (self.keys[slot], self.faces[slot]) = (key, Some((instance, face)));
+    }
 }
 
 /// What outlives a trial.
 pub(super) struct Scratch {
     pub cover: Cover,
     straddles: Vec<Straddle>,
-    witness: Option<Witness>,
+    witnesses: Witnesses,
 }
 
 impl Scratch {
@@ -38,7 +60,10 @@ impl Scratch {
         Self {
             cover: Cover::default(),
             straddles: Vec::with_capacity(Cluster::MOST_FACES),
-            witness: None,
+            witnesses: Witnesses {
+                keys: [0; WITNESSES],
+                faces: [None; WITNESSES],
+            },
         }
     }
 }
@@ -70,29 +95,21 @@ impl<'a> Trial<'a> {
         }
     }
 
-    /// Tries the face that hid the line before, and tells whether nothing is left.
+    /// Tries the faces that hid its neighbours' ends, and tells whether nothing is left.
     #[inline]
     pub fn is_hidden_as_before(&mut self) -> bool {
-        let Some(witness) = self
-            .scratch
-            .witness
-            .filter(|_| self.line.wanted == Wanted::Visible)
-        else {
-            return false;
-        };
-        let is_shared = witness
-            .pixels
-            .map(|pixel| self.line.span.pixels.contains(&pixel));
-        if is_shared == [false; 2] {
-            return false;
-        }
-        let (blade, face) = (
-            self.blade.in_part(witness.instance, 0.0),
-            witness.faces[usize::from(is_shared[1])],
-        );
-        blade
-            .shadow(&blade.straddle(face))
-            .is_some_and(|shadow| self.follow(&blade, witness.instance, face, shadow))
+        let (line, whole) = (self.line, self.blade);
+        line.wanted == Wanted::Visible
+            && line.span.pixels.iter().any(|&pixel| {
+                self.scratch
+                    .witnesses
+                    .get(pixel)
+                    .is_some_and(|(instance, face)| {
+                        let blade = whole.in_part(instance, 0.0);
+                        let shadow = blade.shadow(&blade.straddle(face));
+                        shadow.is_some_and(|shadow| self.follow(&blade, instance, face, shadow))
+                    })
+            })
     }
 
     /// Adds what a patch hides to the cover, and tells whether nothing is left.
@@ -185,12 +202,11 @@ impl<'a> Trial<'a> {
             }
         }
         self.scratch.cover.add(range, shadow.sides);
-        let pixels = self.line.span.pixels;
-        self.scratch.witness = Some(Witness {
-            instance,
-            pixels,
-            faces,
-        });
+        for end in (0..2).filter(|&end| range[end] == end as f64) {
+            self.scratch
+                .witnesses
+                .set(self.line.span.pixels[end], instance, faces[end]);
+        }
         self.scratch.cover.open_range().is_none()
     }
 }

@@ -140,9 +140,12 @@ impl Net {
     #[inline]
     fn add(&mut self, stage: &Stage, mut span: Span, nodes: [u32; 2]) {
         span.pixels = nodes.map(|node| self.nodes[node as usize].pixel);
+        let degree = |side: usize| self.nodes[nodes[side] as usize].degree;
+        let side = usize::from(degree(1) < degree(0));
         let twin = self
-            .ends_at(nodes[0])
-            .find(|end| self.node(end.other()) == nodes[1]);
+            .ends_at(nodes[side])
+            .find(|end| self.node(end.other()) == nodes[1 - side]);
+        let twin = twin.map(|end| if side == 0 { end } else { end.other() });
         if let Some(end) = twin {
             return self.merge(stage, end, span);
         }

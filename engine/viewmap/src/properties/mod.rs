@@ -12,16 +12,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 pub use density::Density;
 use drypoint_cache::InstanceId;
 pub use summary::Summary;
+use surroundings::ByEdge;
 
 /// What is computed only if it is asked for. Several threads may ask at once.
 #[derive(Default)]
 pub(crate) struct Lazy {
-    /// By edge.
-    beside: OnceLock<Vec<surroundings::Beside>>,
-    /// By edge.
-    occluders: OnceLock<Vec<Vec<InstanceId>>>,
-    /// By point.
-    depth_gaps: OnceLock<Vec<f64>>,
+    paper: ByEdge<[bool; 2]>,
+    occludees: ByEdge<Option<InstanceId>>,
+    occluders: ByEdge<Vec<InstanceId>>,
+    /// At each of the edge's points.
+    depth_gaps: ByEdge<Vec<f64>>,
     traced: OnceLock<importance::TracedIndex>,
     /// The fields last asked for.
     densities: Mutex<Vec<(density::Key, Arc<Density>)>>,

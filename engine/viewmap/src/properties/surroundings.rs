@@ -1,8 +1,9 @@
 //! What lies in front of a line and behind it, found by rays.
 
+use std::sync::OnceLock;
+
 use drypoint_cache::{InstanceId, LineKind, LineKinds};
 use glam::DVec2;
-use rayon::prelude::*;
 
 use super::summary::sorted_set;
 use crate::occlusion::Hit;
@@ -14,11 +15,25 @@ const ASIDE: f64 = 1.5 * MERGE_TOLERANCE;
 /// The families at which a surface can end.
 const RIMS: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border, LineKind::Wire]);
 
-#[derive(Clone, Copy, Default)]
-pub(super) struct Beside {
-    /// Left and right.
-    paper: [bool; 2],
-    occludee: Option<InstanceId>,
+/// The pixels just left and right of the mesh's own line, and its depth there.
+type Probes = ([DVec2; 2], f64);
+
+/// A value for each edge, worked out when it is first asked for.
+pub(super) struct ByEdge<T>(OnceLock<Box<[OnceLock<T>]>>);
+
+impl<T> Default for ByEdge<T> {
+    fn default() -> Self {
+        Self(OnceLock::new())
+    }
+}
+
+impl<T> ByEdge<T> {
+    fn get(&self, map: &ViewMap, edge: ViewEdgeId, find: impl FnOnce() -> T) -> &T {
+        let cells = self
+            .0
+            .get_or_init(|| map.edge_ids().map(|_| OnceLock::new()).collect());
+        cells[edge.index()].get_or_init(find)
+    }
 }
 
 impl ViewMap {
@@ -29,12 +44,23 @@ impl ViewMap {
 
     /// Whether there is bare paper to the left of an edge, and to its right, as the page is seen.
     pub fn paper_sides(&self, edge: ViewEdgeId) -> [bool; 2] {
-        self.beside(edge).paper
+        if !self.edge(edge).is_visible() {
+            return [false; 2];
+        }
+        *self.lazy.paper.get(self, edge, || {
+            let (pixels, _) = self.middle_probes(edge);
+            pixels.map(|pixel| !self.occluders.covers(&self.stage, pixel))
+        })
     }
 
     /// The part that passes behind this edge. Only an edge at which a surface ends has one.
     pub fn occludee(&self, edge: ViewEdgeId) -> Option<InstanceId> {
-        self.beside(edge).occludee
+        if !self.edge(edge).kinds.intersects(RIMS) {
+            return None;
+        }
+        *self.lazy.occludees.get(self, edge, || {
+            Some(self.behind(edge, self.middle_probes(edge))?.instance)
+        })
     }
 
     /// The parts that hide an edge, in order of index: none for a visible one.
@@ -42,82 +68,51 @@ impl ViewMap {
         if self.edge(edge).is_visible() {
             return &[];
         }
-        &once(&self.lazy.occluders, || {
-            self.for_edges(|id| self.find_occluders(id))
-        })[edge.index()]
+        self.lazy.occluders.get(self, edge, || {
+            let ([left, right], depth) = self.middle_probes(edge);
+            let before = depth - self.stage.touching(depth);
+            let hits = self
+                .occluders
+                .hits_before(&self.stage, left.midpoint(right), before);
+            sorted_set(hits.iter().map(|hit| hit.instance))
+        })
     }
 
     /// The distance along the line of sight to the surface that passes behind a place, in the
     /// file's units: infinite against the paper, and 0 where no surface ends.
     pub fn depth_discontinuity(&self, place: Place) -> f64 {
-        let gaps = once(&self.lazy.depth_gaps, || {
-            self.for_edges(|id| self.find_depth_gaps(id)).concat()
+        let id = self.edge_of(place);
+        if !self.edge(id).kinds.intersects(RIMS) {
+            return 0.0;
+        }
+        let points = &self.edge(id).points;
+        let gaps = self.lazy.depth_gaps.get(self, id, || {
+            points
+                .clone()
+                .map(|point| self.depth_gap(id, point))
+                .collect()
         });
-        let ([from, to], t) = (self.around(place).map(|k| gaps[k]), f64::from(place.t));
+        let [from, to] = self.around(place).map(|k| gaps[k - points.start as usize]);
         match (from + to).is_finite() {
-            true => from + (to - from) * t,
-            false if t < 0.5 => from,
+            true => from + (to - from) * f64::from(place.t),
+            false if place.t < 0.5 => from,
             false => to,
         }
     }
 
-    fn beside(&self, edge: ViewEdgeId) -> Beside {
-        once(&self.lazy.beside, || {
-            self.for_edges(|id| self.find_beside(id))
-        })[edge.index()]
-    }
-
-    fn for_edges<T: Send>(&self, find: impl Fn(ViewEdgeId) -> T + Sync) -> Vec<T> {
-        let ids = (0..self.edges().len() as u32).into_par_iter();
-        ids.with_min_len(16).map(|k| find(ViewEdgeId(k))).collect()
-    }
-
-    fn find_beside(&self, id: ViewEdgeId) -> Beside {
-        let edge = self.edge(id);
-        let (pixels, depth) = self.probes(self.middle_segment(id), 0.5);
-        let first = |pixel| self.occluders.first_hit(&self.stage, pixel, 0.0);
-        let is_rim = edge.kinds.intersects(RIMS);
-        Beside {
-            paper: pixels.map(|pixel| edge.is_visible() && first(pixel).is_none()),
-            occludee: is_rim
-                .then(|| self.behind(id, pixels, depth))
-                .flatten()
-                .map(|hit| hit.instance),
-        }
-    }
-
-    fn find_occluders(&self, id: ViewEdgeId) -> Vec<InstanceId> {
-        let mut found = Vec::new();
-        if !self.edge(id).is_visible() {
-            let ([left, right], depth) = self.probes(self.middle_segment(id), 0.5);
-            let before = depth - self.stage.touching(depth);
-            let pixel = left.midpoint(right);
-            self.occluders
-                .cast(&self.stage, pixel, before, |hit| found.push(hit.instance));
-        }
-        sorted_set(found)
-    }
-
-    fn find_depth_gaps(&self, id: ViewEdgeId) -> Vec<f64> {
-        let edge = self.edge(id);
-        let gap = |point: u32| {
-            // A little way in, since at a junction another line's surfaces are as near as its own.
-            let is_last = point + 1 == edge.points.end;
-            let segment = (point - u32::from(is_last)) as usize;
-            let length = self.points()[segment + 1].arc - self.points()[segment].arc;
-            let inset = (1.0 / length).min(0.5);
-            let (pixels, depth) = self.probes(segment, if is_last { 1.0 - inset } else { inset });
-            let behind = self.behind(id, pixels, depth);
-            behind.map_or(f64::INFINITY, |hit| (hit.depth - depth).max(0.0))
-        };
-        match edge.kinds.intersects(RIMS) {
-            true => edge.points.clone().map(gap).collect(),
-            false => vec![0.0; edge.points.len()],
-        }
+    fn depth_gap(&self, id: ViewEdgeId, point: u32) -> f64 {
+        // A little way in, since at a junction another line's surfaces are as near as its own.
+        let is_last = point + 1 == self.edge(id).points.end;
+        let segment = (point - u32::from(is_last)) as usize;
+        let length = self.points()[segment + 1].arc - self.points()[segment].arc;
+        let inset = (1.0 / length).min(0.5);
+        let probes @ (_, depth) = self.probes(segment, if is_last { 1.0 - inset } else { inset });
+        self.behind(id, probes)
+            .map_or(f64::INFINITY, |hit| (hit.depth - depth).max(0.0))
     }
 
     /// The surface behind a line, on its open side.
-    fn behind(&self, id: ViewEdgeId, pixels: [DVec2; 2], depth: f64) -> Option<Hit> {
+    fn behind(&self, id: ViewEdgeId, (pixels, depth): Probes) -> Option<Hit> {
         if !self.edge(id).is_visible() {
             return self.occluders.first_hit(&self.stage, pixels[0], depth);
         }
@@ -131,13 +126,15 @@ impl ViewMap {
         })
     }
 
-    fn middle_segment(&self, id: ViewEdgeId) -> usize {
-        self.place_at(id, self.edge(id).length / 2.0).point.index()
+    fn middle_probes(&self, id: ViewEdgeId) -> Probes {
+        self.probes(
+            self.place_at(id, self.edge(id).length / 2.0).point.index(),
+            0.5,
+        )
     }
 
-    /// The pixels just left and right of the mesh's own line, `t` of the way from the point
-    /// numbered `segment` to the next, and the depth there.
-    fn probes(&self, segment: usize, t: f64) -> ([DVec2; 2], f64) {
+    /// At `t` of the way from the point numbered `segment` to the next.
+    fn probes(&self, segment: usize, t: f64) -> Probes {
         let ends = [segment, segment + 1];
         let anchor = |k: usize| {
             self.graph
@@ -156,13 +153,4 @@ impl ViewMap {
             .depth_between(ends.map(|k| self.points()[k].depth), t);
         ([pixel - right, pixel + right], depth)
     }
-}
-
-/// Like `get_or_init`, but never blocks: while `compute` waits for its parallel work, its thread
-/// may take up another task that asks for the same cell.
-fn once<T>(cell: &std::sync::OnceLock<T>, compute: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = compute();
-        cell.get_or_init(|| value)
-    })
 }

@@ -214,6 +214,49 @@ fn a_wire_is_hidden_by_solids_and_crosses_their_lines() {
 }
 
 #[test]
+fn the_spokes_of_a_crowded_hub_are_joined_straight_across() {
+    let tip = |k| DVec2::from_angle(std::f64::consts::TAU * f64::from(k) / 400.0).extend(0.0) * 2.5;
+    let star = RawMesh {
+        positions: (0..400).map(tip).chain([DVec3::ZERO]).collect(),
+        wires: (0..400).map(|k| [k, 400]).collect(),
+        ..RawMesh::default()
+    };
+    let map = ViewMap::build(
+        &model(&[in_place(star)]),
+        &parallel([0.0, 0.0, 9.0]),
+        &Options::default(),
+    );
+    let paths = map.paths(Visibility::Visible);
+    assert_eq!(paths.len(), 200);
+    assert!(paths.iter().all(|path| path.points.len() == 2));
+}
+
+#[test]
+fn scale_and_picture_size_change_nothing_but_scale() {
+    let solids = [
+        block([-1.0; 3], [1.0; 3]),
+        in_place(torus(1.3, 0.4, 24, 12)),
+    ];
+    let ink = |scale: f64, zoom: u32| {
+        let grow = DAffine3::from_scale(DVec3::splat(scale));
+        let scaled: Vec<_> = solids
+            .iter()
+            .map(|(mesh, place)| merged(&[(mesh.clone(), grow * *place)]))
+            .collect();
+        let view = perspective([5.0 * scale, -4.0 * scale, 3.0 * scale]);
+        let view = drypoint_scene::View::new(view.camera, view.size * zoom).unwrap();
+        length_of(&ViewMap::build(&model(&scaled), &view, &FLAT), |_| true) / f64::from(zoom)
+    };
+    for (scale, zoom) in [(1e-12, 1), (1e12, 1), (1e-30, 1), (1e30, 1), (1.0, 200)] {
+        assert_near(
+            ink(scale, zoom),
+            ink(1.0, 1),
+            if zoom == 1 { 0.01 } else { 2.0 },
+        );
+    }
+}
+
+#[test]
 fn lines_stop_at_the_edge_of_the_page() {
     let map = ViewMap::build(
         &model(&[block([-9.0, 0.0, -1.0], [9.0, 1.0, 1.0])]),

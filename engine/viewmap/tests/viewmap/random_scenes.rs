@@ -3,7 +3,6 @@
 use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 
-use drypoint_geometry::self_intersections;
 use drypoint_samples::{cuboid, cylinder, grid, roughen, sphere, torus, tube};
 use drypoint_scene::{Projection, View};
 use drypoint_viewmap::ViewMap;
@@ -36,7 +35,7 @@ fn for_cases<S: Strategy>(cases: S, judge: impl Fn(S::Value) -> usize) {
 }
 
 fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
-    let mut model = if in_one_mesh {
+    let model = if in_one_mesh {
         model(&[merged(solids)])
     } else {
         model(solids)
@@ -44,11 +43,6 @@ fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
     let map = ViewMap::build(&model, view, &FLAT);
     let caster = Caster::new(solids, &map);
     assert_planar(&map);
-    // Knowing that a shell does not cross itself lets the map skip its back.
-    for part in &mut model.parts {
-        part.intersections = Some(self_intersections(&part.geometry));
-    }
-    caster.judge_visible(&ViewMap::build(&model, view, &FLAT));
     caster.judge_visible(&ViewMap::build(&model, view, &WITH_HIDDEN));
     caster.judge_visible(&map)
 }
