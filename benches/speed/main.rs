@@ -4,6 +4,7 @@
 //! models come from the folder in `DRYPOINT_MODELS`, and a peer's path from its own variable.
 
 mod bench;
+mod exact;
 mod frame;
 mod precompute;
 mod reading;
@@ -18,6 +19,7 @@ type Topic = (&'static str, fn(&mut Bench));
 
 /// A module for each.
 const TOPICS: &[Topic] = &[
+    ("exact", exact::measure),
     ("frame", frame::measure),
     ("precompute", precompute::measure),
     ("reading", reading::measure),
