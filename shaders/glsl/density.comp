@@ -19,7 +19,8 @@ void main() {
         }
         float counts = candidate * frame.spacing * DENSITY_SCALE;
         atomicAdd(densities[densityIndex(ivec2(samples[index].position / frame.density_cell))], uint(counts));
-        atomicAdd(curves[samples[index].curve].mass, uint(counts * importance * importance));
+        float hiding = has(flags, LINE_OUTLINE) ? 4.0 : float(has(flags, LINE_EMPHASISED));
+        atomicAdd(curves[samples[index].curve].mass, uint(counts * (has(flags, LINE_HARD) ? hiding : importance * importance)));
     }
     VALUE(VALUE_CANDIDATE, index) = candidate;
     VALUE(VALUE_FREE, index) = candidate;

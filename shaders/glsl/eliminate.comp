@@ -6,6 +6,8 @@ layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[
 
 // Lines this near in direction are parallel, and this far apart they cross; in buffers of 45°.
 const float PARALLEL = 0.55, CROSSING = 0.85;
+// Edges that meet at a sharp corner must reach it, so they cross sooner.
+const float EDGE_TURN = 1.3;
 // The share of the reach at which a line begins to come back.
 const float FADE_FROM = 0.82;
 // Cells between readings: no line slips through.
@@ -18,7 +20,7 @@ float reachOf(uint flags) {
     return kind == SUGGESTIVE ? 2.5 : kind == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
 }
 
-float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
+float suppression(Claimant own, ivec2 cell, uint direction, float reach, float strictness) {
     Rival rival = rivalOf(claims[cellIndex(direction, cell)], direction);
     uint names = (1u << NAME_BITS) - 1;
     if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
@@ -27,7 +29,7 @@ float suppression(Claimant own, ivec2 cell, uint direction, float reach) {
     bool wraps = turn > float(DIRECTIONS) / 2.0;
     float apart = abs((wraps ? -rival.offset : rival.offset) + dot(own.place - vec2(cell) - 0.5, own.across));
     turn = wraps ? float(DIRECTIONS) - turn : turn;
-    return ramp(reach, FADE_FROM * reach, apart * frame.importance_cell) * ramp(CROSSING, PARALLEL, turn);
+    return ramp(reach, FADE_FROM * reach, apart * frame.importance_cell) * ramp(CROSSING, PARALLEL, turn * strictness);
 }
 
 void main() {
@@ -40,11 +42,11 @@ void main() {
     if ((flags & KIND_BITS) == HATCH || has(flags, LINE_OUTLINE)) return;
     float reach = frame.reach * reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
-    float lost = 0.0;
+    float lost = 0.0, strictness = has(flags, LINE_HARD) ? EDGE_TURN : 1.0;
     int steps = int(reach / (STEP * frame.importance_cell) + 0.3);
     for (int k = -steps; k <= steps; k++) {
         ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
-        lost = max(lost, max(suppression(own, cell, below, reach), suppression(own, cell, above, reach)));
+        lost = max(lost, max(suppression(own, cell, below, reach, strictness), suppression(own, cell, above, reach, strictness)));
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
 }

@@ -6,6 +6,9 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_SEGMENTS) readonly buffer SegmentBlock { Segment segments[]; };
 layout(binding = BIND_CURVES) readonly buffer CurveBlock { Curve curves[]; };
 
+// In units: an edge that hides something for this long outranks those that do not.
+const float OCCLUDING_LENGTH = 12.0;
+
 void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount() || VALUE(VALUE_CANDIDATE, index) == 0.0) return;
@@ -25,15 +28,17 @@ void main() {
     // from the model alone, so that equal edges do not swap as the camera moves.
     uint line = segments[head].line;
     bool isCachedEdge = line != 0 && has(flags, LINE_HARD);
-    float mass = isCachedEdge ? segments[head].line_length : float(curves[head].mass) / DENSITY_SCALE;
+    float mass = isCachedEdge ? segments[head].line_length : has(flags, LINE_HARD) ? float(curves[head].arc) / 16.0 : float(curves[head].mass) / DENSITY_SCALE;
     uint kind = flags & KIND_BITS;
     // Where both would do, a hollow gets the line: that is where a shadow lies.
     if (kind == RIDGE) mass *= 0.5;
     // A line that slides with the view yields to any that stays: else the two would take turns.
     if (has(VIEW_CURVATURE_KINDS, 1u << kind)) mass = pow(mass, 0.3) - 1.0;
     else if (isCurvatureLine(kind)) mass += 7.0;
+    // An edge is judged whole, or the pen would jump to its neighbour halfway along.
+    bool occludes = has(flags, LINE_HARD) ? float(curves[head].mass) / DENSITY_SCALE > OCCLUDING_LENGTH * frame.unit : has(flags, LINE_EMPHASISED);
     uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
-        : has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING
+        : occludes ? CLASS_OCCLUDING
         : isCurvatureLine(flags) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
     // Hatching is a tone, and neither gives way nor takes room.
     samples[index].claim = kind == HATCH ? 0 : claimOf(lineClass, mass, line != 0 ? line : segments[head].identity);

@@ -256,7 +256,8 @@ crate::shared! {
         /// One fewer than its samples.
         steps: u32,
         arc: u32,
-        /// Importance times length, of what passes the threshold.
+        /// Importance times length, of what passes the threshold. For a hard line, the length over
+        /// which it hides something instead, with the outline counting much more.
         mass: u32,
     }
 
