@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The system packages behind tools/run, tools/test and .ci/run, which source this file.
+# The system packages behind the scripts in tools/ and .ci/, which source this file.
 #
 # A script names what it needs with `need`, then calls `install_needed` once.
 
@@ -13,8 +13,12 @@ need() {
     needed_packages+=("$@")
 }
 
-need_to_draw() {
+need_compiler() {
     need "a C and C++ compiler" g++
+}
+
+need_to_draw() {
+    need_compiler
     need "the Vulkan loader (on macOS, the Vulkan SDK with MoltenVK)" libvulkan1
 }
 

@@ -5,6 +5,7 @@ mod cache;
 mod cameras;
 mod formats;
 mod guides;
+mod manual;
 mod models;
 mod pages;
 mod parts;

@@ -5,6 +5,7 @@
 mod cache;
 mod devices;
 mod info;
+mod manual;
 mod precompute;
 mod profile;
 mod render;
@@ -47,6 +48,8 @@ enum Command {
     Info(info::Info),
     Devices(devices::Devices),
     Cache(cache::Cache),
+    Completions(manual::Completions),
+    Man(manual::Man),
 }
 
 impl Command {
@@ -61,6 +64,8 @@ impl Command {
             Self::Info(command) => command.run(),
             Self::Devices(command) => command.run(),
             Self::Cache(command) => command.run(),
+            Self::Completions(command) => command.run(),
+            Self::Man(command) => command.run(),
         }
     }
 }
