@@ -72,7 +72,7 @@ impl Geometry {
 pub struct Shape {
     /// One for each vertex.
     pub curvature: Array<Curvature>,
-    /// Ridges, valleys and demarcating curves.
+    /// Ridges and valleys.
     pub lines: Lines,
     /// How busy the surface is: the [`Jet::slope`] that a fifth of it exceeds.
     pub relief: f32,

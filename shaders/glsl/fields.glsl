@@ -90,7 +90,20 @@ Field apparentRidge(Seen seen) {
     return Field(unitOrZero(seen.x * t.x + seen.y * t.y), rise == 0.0 ? 1e-12 : rise, APPARENT_SHARE * turn * ramp(0.0, LEAST_COSINE, seen.cosine));
 }
 
+// Kolomenkin, Shimshoni and Tal 2008: curvature is zero in the direction in which it changes fastest.
+// It is the same in any view, but few drawings use it, so it is not worth the cache's time.
+Field demarcating(Seen seen) {
+    vec4 c = seen.third;
+    vec2 slope = 0.75 * vec2(c.x + c.z, c.y + c.w), skew = 0.25 * vec2(c.x - 3.0 * c.z, 3.0 * c.y - c.w);
+    // One Newton step from the first harmonic's peak.
+    vec2 start = unitOrZero(slope), thrice = rotate(rotate(start, start), start);
+    float step = 3.0 * dot(perpendicular(thrice), skew) / (length(slope) + 9.0 * abs(dot(thrice, skew)) + 1e-20);
+    vec2 g = unitOrZero(start + perpendicular(start) * clamp(step, -0.5, 0.5));
+    return Field(vec3(0), dot(seen.second, vec3(g.x * g.x, 2.0 * g.x * g.y, g.y * g.y)), length(slope));
+}
+
 Field fieldOf(uint kind, Seen seen) {
+    if (has(FAMILIES, 1u << DEMARCATING) && kind == DEMARCATING) return demarcating(seen);
     if (has(FAMILIES, 1u << APPARENT_RIDGE) && kind == APPARENT_RIDGE) return apparentRidge(seen);
     if (has(FAMILIES, 1u << PRINCIPAL_HIGHLIGHT) && kind == PRINCIPAL_HIGHLIGHT) return principalHighlight(seen);
     return suggestive(seen, kind == SUGGESTIVE ? 1.0 : -1.0);

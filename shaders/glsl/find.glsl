@@ -54,5 +54,6 @@ uint findLines(Instance instance, uint face, uint wanted) {
     Seen p = seenAt(instance, a), q = seenAt(instance, b), r = seenAt(instance, c);
     if (max(p.cosine, max(q.cosine, r.cosine)) < 0.0) return found;
     return found | findFamily(instance, SUGGESTIVE, p, q, r) | findFamily(instance, APPARENT_RIDGE, p, q, r)
-        | findFamily(instance, SUGGESTIVE_HIGHLIGHT, p, q, r) | findFamily(instance, PRINCIPAL_HIGHLIGHT, p, q, r);
+        | findFamily(instance, SUGGESTIVE_HIGHLIGHT, p, q, r) | findFamily(instance, PRINCIPAL_HIGHLIGHT, p, q, r)
+        | findFamily(instance, DEMARCATING, p, q, r);
 }

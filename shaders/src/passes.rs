@@ -19,9 +19,10 @@ crate::shared! {
         APPARENT_RIDGE: u32 = LineKind::ApparentRidge as u32;
         SUGGESTIVE_HIGHLIGHT: u32 = LineKind::SuggestiveHighlight as u32;
         PRINCIPAL_HIGHLIGHT: u32 = LineKind::PrincipalHighlight as u32;
+        DEMARCATING: u32 = LineKind::Demarcating as u32;
         HATCH: u32 = LineKind::Hatch as u32;
         /// The curvature families that are found anew in each frame.
-        VIEW_CURVATURE_KINDS: u32 = 1 << SUGGESTIVE | 1 << APPARENT_RIDGE | 1 << SUGGESTIVE_HIGHLIGHT | 1 << PRINCIPAL_HIGHLIGHT;
+        VIEW_CURVATURE_KINDS: u32 = 1 << SUGGESTIVE | 1 << APPARENT_RIDGE | 1 << SUGGESTIVE_HIGHLIGHT | 1 << PRINCIPAL_HIGHLIGHT | 1 << DEMARCATING;
         CURVATURE_KINDS: u32 = drypoint_cache::LineKinds::CURVATURE.0;
 
         FACE_SHARP_EDGE: u32 = Face::SHARP_EDGE as u32;

@@ -333,7 +333,8 @@ fn usual_weight(kind: LineKind) -> f32 {
     match kind {
         LineKind::Suggestive | LineKind::SuggestiveHighlight => 6.0,
         LineKind::Valley | LineKind::Tangent => 1.35,
-        LineKind::Ridge | LineKind::Demarcating | LineKind::PrincipalHighlight => 0.55,
+        LineKind::Demarcating => 4.0,
+        LineKind::Ridge | LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,
     }
 }

@@ -30,11 +30,13 @@ pub struct Groups {
 }
 
 impl Groups {
-    pub fn new(points: impl Iterator<Item = Vec3>, side: f32) -> Self {
-        let mut of_cell = FxHashMap::default();
+    /// `expected` is a guess at the number of groups.
+    pub fn new(points: impl Iterator<Item = Vec3>, side: f32, expected: usize) -> Self {
+        let mut of_cell = FxHashMap::with_capacity_and_hasher(expected, Default::default());
+        let per_unit = side.recip();
         let of_point = points.map(|point| {
             let next = of_cell.len() as u32;
-            *of_cell.entry(cell_of(point, side.recip())).or_insert(next)
+            *of_cell.entry(cell_of(point, per_unit)).or_insert(next)
         });
         Self {
             of_point: of_point.collect(),
@@ -53,24 +55,48 @@ pub struct Lists {
     items: Vec<u32>,
 }
 
+/// Counts items while [`Lists`] has no room for them, and then stores them.
+pub struct Adder(Lists);
+
+impl Adder {
+    #[inline]
+    pub fn add(&mut self, list: u32, item: u32) {
+        let Lists { starts, items } = &mut self.0;
+        if items.is_empty() {
+            starts[list as usize + 2] += 1;
+        } else {
+            items[starts[list as usize + 1] as usize] = item;
+            starts[list as usize + 1] += 1;
+        }
+    }
+}
+
 impl Lists {
-    /// `pairs` yields the list that each item goes in, and the item.
-    pub fn new(count: usize, pairs: impl Iterator<Item = (u32, u32)> + Clone) -> Self {
-        let mut starts = vec![0_u32; count + 2];
-        pairs
-            .clone()
-            .for_each(|(list, _)| starts[list as usize + 2] += 1);
+    /// `each` is called twice, and hands over the same items with the list that each goes in.
+    #[inline]
+    pub fn new(count: usize, each: impl Fn(&mut Adder)) -> Self {
+        let mut adder = Adder(Self {
+            starts: vec![0; count + 2],
+            items: Vec::new(),
+        });
+        each(&mut adder);
+        let starts = &mut adder.0.starts;
         for list in 2..starts.len() {
             starts[list] += starts[list - 1];
         }
-        let mut items = vec![0; starts[count + 1] as usize];
-        pairs.for_each(|(list, item)| {
-            let next = &mut starts[list as usize + 1];
-            items[*next as usize] = item;
-            *next += 1;
-        });
-        starts.pop();
-        Self { starts, items }
+        adder.0.items = vec![0; starts[count + 1] as usize];
+        each(&mut adder);
+        adder.0.starts.pop();
+        adder.0
+    }
+
+    /// Which points each group holds.
+    pub fn of_groups(groups: &Groups) -> Self {
+        Self::new(groups.count(), |lists| {
+            (0..)
+                .zip(&groups.of_point)
+                .for_each(|(point, &group)| lists.add(group, point));
+        })
     }
 
     /// Keeps the first of each item in each list. Items are numbers of lists.

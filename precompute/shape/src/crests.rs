@@ -1,5 +1,5 @@
-//! Ridges and valleys (Ohtake, Belyaev and Seidel 2004), and demarcating curves (Kolomenkin,
-//! Shimshoni and Tal 2008): zero crossings on the mesh's edges, chained from face to face.
+//! Ridges and valleys (Ohtake, Belyaev and Seidel 2004): zero crossings of the derivative of the
+//! sharper curvature along its direction, found on the mesh's edges and chained from face to face.
 
 use std::cmp::Reverse;
 
@@ -23,14 +23,14 @@ const USUAL_LENGTH: f32 = 50.0;
 struct Field {
     /// Across the line.
     direction: Vec3,
-    /// Zero on the line. For ridges and valleys it changes sign with `direction`.
+    /// Zero on the line. It changes sign with `direction`.
     value: f32,
     /// How sharp the line is, as a turn; too little where the family has no line.
     turn: f32,
 }
 
 pub fn lines(geometry: &Geometry, jets: &[Jet], saliency: &[f32], sigma: f32) -> Lines {
-    let families = [LineKind::Ridge, LineKind::Valley, LineKind::Demarcating];
+    let families = [LineKind::Ridge, LineKind::Valley];
     let chains: Vec<_> = families
         .into_par_iter()
         .map(|kind| {
@@ -77,27 +77,14 @@ pub fn lines(geometry: &Geometry, jets: &[Jet], saliency: &[f32], sigma: f32) ->
 fn field(kind: LineKind, jet: &Jet, vertex_normal: PackedNormal) -> Field {
     let spread = jet.deviator.length();
     let sign = if kind == LineKind::Valley { -1.0 } else { 1.0 };
-    let turn = match kind {
-        LineKind::Demarcating => jet.slope.length(),
-        // The sharper curvature less the other, or half the other on a saddle: a dome has no crest.
-        _ => (2.0 * spread).min(1.5 * sign * jet.mean + 0.5 * spread),
-    };
+    // The sharper curvature less the other, or half the other on a saddle: a dome has no crest.
+    let turn = (2.0 * spread).min(1.5 * sign * jet.mean + 0.5 * spread);
     if turn < LEAST_TURN {
         return Field::default();
     }
-    let harmonics = |once: Vec2| (once.rotate(once), once.rotate(once).rotate(once));
-    let (across, value) = if kind == LineKind::Demarcating {
-        // One Newton step from the first harmonic's peak, to where curvature changes fastest.
-        let start = jet.slope / turn;
-        let thrice = harmonics(start).1;
-        let step = 3.0 * thrice.perp_dot(jet.skew) / (turn + 9.0 * thrice.dot(jet.skew).abs());
-        let across = (start + start.perp() * step.clamp(-0.5, 0.5)).normalize();
-        (across, jet.mean + jet.deviator.dot(harmonics(across).0))
-    } else {
-        let across = half_angle(jet.deviator * (sign / spread));
-        let derivative = jet.slope.dot(across) + jet.skew.dot(harmonics(across).1);
-        (across, sign * derivative)
-    };
+    let twice = jet.deviator * (sign / spread);
+    let across = half_angle(twice);
+    let value = sign * (jet.slope.dot(across) + jet.skew.dot(twice.rotate(across)));
     let [u, v] = Jet::frame(vertex_normal.get(), jet.normal);
     Field {
         direction: u * across.x + v * across.y,
@@ -134,7 +121,7 @@ impl Tracer<'_> {
     fn crossing(&self, a: u32, b: u32) -> Option<f32> {
         let (from, to) = (&self.fields[a as usize], &self.fields[b as usize]);
         let agreement = from.direction.dot(to.direction);
-        let flip = self.flip(agreement);
+        let flip = 1.0_f32.copysign(agreement);
         let (here, there) = (from.value, to.value * flip);
         ((here < 0.0) != (there < 0.0) && agreement * flip > 0.5).then(|| here / (here - there))
     }
@@ -164,11 +151,7 @@ impl Tracer<'_> {
         let to_line = first * along.length_squared() - along * first.dot(along);
         let field = &self.fields[a as usize];
         let rises = field.value * to_line.dot(field.direction) >= 0.0;
-        if rises || self.kind == LineKind::Demarcating {
-            edges
-        } else {
-            0
-        }
+        if rises { edges } else { 0 }
     }
 
     fn chains(&self) -> (Vec<LinePoint>, Vec<Polyline>) {
@@ -249,19 +232,10 @@ impl Tracer<'_> {
         let first = self.fields[corners[0] as usize];
         let [f, g, h] = corners.map(|vertex| {
             let field = &self.fields[vertex as usize];
-            field.value * self.flip(first.direction.dot(field.direction))
+            field.value * 1.0_f32.copysign(first.direction.dot(field.direction))
         });
         let gradient = ((b - a) * (h - f) - (c - a) * (g - f)).length();
         self.sigma * gradient / (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
-    }
-
-    /// The sign that makes two values comparable, from the dot product of their directions.
-    #[inline]
-    fn flip(&self, agreement: f32) -> f32 {
-        match self.kind {
-            LineKind::Demarcating => 1.0,
-            _ => 1.0_f32.copysign(agreement),
-        }
     }
 
     fn crossing_on(&self, on: HalfEdge) -> Crossing {

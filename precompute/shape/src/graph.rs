@@ -78,20 +78,20 @@ impl Graph {
         }
 
         // An edge's twin gives the link back, except where the surface ends.
-        let mut links = Vec::with_capacity(3 * faces.len());
-        for face in smooth_faces {
-            let ends = face.corners.map(|vertex| node_of_vertex[vertex as usize]);
-            for edge in 0..3 {
-                let (from, to) = (ends[edge], ends[(edge + 1) % 3]);
-                if from != to {
-                    links.push((from, to));
-                    if face.is_sharp(edge) {
-                        links.push((to, from));
+        let mut neighbours = Lists::new(nodes.len(), |links| {
+            for face in smooth_faces.clone() {
+                let ends = face.corners.map(|vertex| node_of_vertex[vertex as usize]);
+                for edge in 0..3 {
+                    let (from, to) = (ends[edge], ends[(edge + 1) % 3]);
+                    if from != to {
+                        links.add(from, to);
+                        if face.is_sharp(edge) {
+                            links.add(to, from);
+                        }
                     }
                 }
             }
-        }
-        let mut neighbours = Lists::new(nodes.len(), links.iter().copied());
+        });
         neighbours.dedup();
         Self {
             node_of_vertex,

@@ -22,9 +22,11 @@ pub fn principal(geometry: &Geometry) -> Vec<Principal> {
     let faces = (0..)
         .zip(geometry.faces.iter())
         .filter(|(_, face)| !face.is_faceted());
-    let corners =
-        faces.flat_map(|(index, face)| [0, 1, 2].map(|k| (face.corners[k], 3 * index + k as u32)));
-    let fans = Lists::new(geometry.vertices.len(), corners);
+    let fans = Lists::new(geometry.vertices.len(), |fans| {
+        for (index, face) in faces.clone() {
+            (0..3).for_each(|k| fans.add(face.corners[k], 3 * index + k as u32));
+        }
+    });
     let vertices = (0..geometry.vertices.len())
         .into_par_iter()
         .with_min_len(2048);

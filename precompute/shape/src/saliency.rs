@@ -27,8 +27,9 @@ pub fn saliency(geometry: &Geometry) -> Saliency {
     let principal = meyer::principal(geometry);
     let [low, high] = geometry.bounds.map(Vec3::from);
     let unit = SCALE_UNIT * low.distance(high);
+    let grains = Grains::new(geometry, &principal, SCALES[0] as f32 * unit / 2.0);
     let values = compose(geometry, &principal, |scale| {
-        mean_difference(geometry, &principal, scale as f32 * unit)
+        mean_difference(&grains, &principal, scale as f32 * unit)
     });
     Saliency {
         values: values.into(),
@@ -147,6 +148,7 @@ impl Moments {
         }
     }
 
+    #[inline]
     fn centre(&self) -> Vec3A {
         Vec3A::from_vec4(self.place) / self.place.w.max(f32::MIN_POSITIVE)
     }
@@ -180,23 +182,53 @@ fn sum_by_group(groups: &Groups, moments: impl Iterator<Item = Moments>) -> Vec<
     sums
 }
 
+/// The vertices summed by cells of the finest site's size, from which every scale starts.
+struct Grains {
+    of_vertex: Vec<u32>,
+    moments: Vec<Moments>,
+    centres: Vec<Vec3>,
+    side: f32,
+}
+
+impl Grains {
+    fn new(geometry: &Geometry, principal: &[Principal], side: f32) -> Self {
+        let positions = || geometry.vertices.iter().map(|vertex| vertex.position);
+        let groups = Groups::new(positions(), side, principal.len().min(1 << 17));
+        let of_vertices = positions()
+            .zip(principal)
+            .map(|(position, at)| Moments::of(position, at));
+        let moments = sum_by_group(&groups, of_vertices);
+        Self {
+            of_vertex: groups.of_point,
+            centres: moments.iter().map(|grain| grain.centre().into()).collect(),
+            moments,
+            side,
+        }
+    }
+}
+
 /// Eq. 3 at every vertex. The blur is evaluated once for each cell of side σ/2, from cells of side σ.
-fn mean_difference(geometry: &Geometry, principal: &[Principal], sigma: f32) -> Vec<f32> {
-    let positions = || geometry.vertices.iter().map(|vertex| vertex.position);
-    let by_site = Groups::new(positions(), sigma / 2.0);
-    let of_vertices = positions()
-        .zip(principal)
-        .map(|(position, at)| Moments::of(position, at));
-    let mut sites = sum_by_group(&by_site, of_vertices);
-    let by_source = Groups::new(sites.iter().map(|site| site.centre().into()), sigma);
+fn mean_difference(grains: &Grains, principal: &[Principal], sigma: f32) -> Vec<f32> {
+    let expected = (grains.centres.len() as f32 * (2.0 * grains.side / sigma).powi(2)) as usize;
+    let by_site = Groups::new(grains.centres.iter().copied(), sigma / 2.0, expected);
+    let mut sites = sum_by_group(&by_site, grains.moments.iter().copied());
+    let by_source = Groups::new(
+        sites.iter().map(|site| site.centre().into()),
+        sigma,
+        sites.len() / 2,
+    );
     let sources = sum_by_group(&by_source, sites.iter().copied());
     let centres: Vec<_> = sources.iter().map(Moments::centre).collect();
 
     let reach = REACH * sigma;
-    let blocks = Groups::new(centres.iter().map(|&centre| centre.into()), reach);
-    let members =
-        |groups: &Groups| Lists::new(groups.count(), groups.of_point.iter().copied().zip(0..));
-    let (sources_of_block, sites_of_source) = (members(&blocks), members(&by_source));
+    let blocks = Groups::new(
+        centres.iter().map(|&centre| centre.into()),
+        reach,
+        centres.len() / 4,
+    );
+    let (sources_of_block, sites_of_source) =
+        (Lists::of_groups(&blocks), Lists::of_groups(&by_source));
+    let per_reach_squared = reach.powi(-2);
     let (mut in_blocks, mut near) = (Vec::new(), Vec::new());
     for (&cell, &block) in &blocks.of_cell {
         in_blocks.clear();
@@ -216,24 +248,26 @@ fn mean_difference(geometry: &Geometry, principal: &[Principal], sigma: f32) -> 
             for &site in sites_of_source.get(source as usize) {
                 let site = &mut sites[site as usize];
                 let centre = site.centre();
-                *site = Moments::default();
+                let mut sum = Moments::default();
                 for &(other, source) in &near[..count] {
-                    let falloff = (1.0 - other.distance_squared(centre) * reach.powi(-2)).max(0.0);
-                    *site += sources[source as usize].scaled(falloff * falloff);
+                    let falloff =
+                        (1.0 - other.distance_squared(centre) * per_reach_squared).max(0.0);
+                    sum += sources[source as usize].scaled(falloff * falloff);
                 }
+                *site = sum;
             }
         }
     }
 
-    let difference = |(&site, at): (&u32, &Principal)| {
-        let blurred = &sites[site as usize];
+    let difference = |(&grain, at): (&u32, &Principal)| {
+        let blurred = &sites[by_site.of_point[grain as usize] as usize];
         if at.area == 0.0 {
             return 0.0;
         }
         blurred.deviation(at.direction) - blurred.deviation(at.normal.cross(at.direction))
     };
-    by_site
-        .of_point
+    grains
+        .of_vertex
         .iter()
         .zip(principal)
         .map(difference)

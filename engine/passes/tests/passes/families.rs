@@ -71,3 +71,11 @@ fn apparent_ridges_are_the_ridge_and_the_valleys_when_seen_squarely() {
         &[-1.25, 0.0, 1.25],
     );
 }
+
+#[test]
+fn demarcating_curves_lie_on_both_inflections() {
+    assert_near(
+        &crossings(LineKind::Demarcating, [0.0, 1.0, 3.0]),
+        &[-0.71, 0.71],
+    );
+}

@@ -44,16 +44,11 @@ fn a_ring_shaped_rib_has_one_closed_ridge_between_two_valleys() {
         .fold(0.0, f32::max);
     assert!(astray < 0.005, "{astray}");
 
-    // A bell's hollows lie 1.22 of its widths out, and its inflections 0.71.
-    for (kind, offset) in [(LineKind::Valley, 0.09), (LineKind::Demarcating, 0.05)] {
-        let lines = strong(&found, kind);
-        assert_eq!(lines.len(), 2, "{kind}");
-        let error = |point: &Vec3| ((point.xy().length() - 0.6).abs() - offset).abs();
-        assert!(
-            lines.iter().flatten().all(|point| error(point) < 0.015),
-            "{kind}"
-        );
-    }
+    // A bell's hollows lie 1.22 of its widths out.
+    let valleys = strong(&found, LineKind::Valley);
+    assert_eq!(valleys.len(), 2);
+    let error = |point: &Vec3| ((point.xy().length() - 0.6).abs() - 0.09).abs();
+    assert!(valleys.iter().flatten().all(|point| error(point) < 0.015));
 }
 
 #[test]
