@@ -40,14 +40,17 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let used = place_objects(&parts, &mut scene)?;
     let mut meshes = Vec::new();
     for (_, model) in parts {
-        let first = scene.materials.len() as u32;
-        scene.materials.extend(model.materials);
+        // Only the materials that are used: a painted object lists thousands.
+        let mut numbers = HashMap::new();
         for mut object in model.objects {
-            object
-                .mesh
-                .materials
-                .iter_mut()
-                .for_each(|material| *material += first);
+            for material in &mut object.mesh.materials {
+                *material = *numbers.entry(*material).or_insert_with(|| {
+                    scene
+                        .materials
+                        .push(model.materials[*material as usize].clone());
+                    scene.materials.len() as u32 - 1
+                });
+            }
             meshes.push(object.mesh);
         }
     }

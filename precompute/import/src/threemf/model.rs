@@ -1,17 +1,23 @@
 //! One model part of a 3MF package: its objects, their materials, and its build.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use drypoint_cache::Material;
 use glam::DAffine3;
 
-use super::xml::{self, Item, Property, Tag};
+use super::xml::{self, BLENDED, Item, Property, Tag};
 use crate::RawMesh;
 use crate::error::{Fault, Parsed};
 use crate::piece::{plain_material, vertex_index};
 
 /// More materials than this in one object are a picture painted on it.
 const MOST_MATERIALS: usize = 256;
+
+/// The first of a model's materials, for what has no one colour.
+const UNNAMED: u32 = 0;
+
+/// By the id of a resource, its entries as indices into [`Model::materials`].
+type Groups = HashMap<u32, Vec<u32>>;
 
 #[derive(Default)]
 pub struct Model {
@@ -44,8 +50,10 @@ pub struct Reference {
 impl Model {
     pub fn parse(text: &str) -> Parsed<Self> {
         let mut model = Self::default();
-        let (mut groups, mut group, mut is_ended) =
-            (HashMap::<u32, Vec<Material>>::new(), 0, false);
+        model.materials.push(Material::default());
+        // Writers repeat a colour under several indices.
+        let mut numbers = HashMap::new();
+        let (mut groups, mut group, mut is_ended) = (Groups::new(), 0, false);
         for item in xml::items(text)? {
             match (item, model.objects.last_mut()) {
                 (Item::End, _) => is_ended = true,
@@ -63,7 +71,18 @@ impl Model {
                     }
                     ("item", _) => model.build.push(Reference::new(&tag)?),
                     ("basematerials" | "colorgroup", _) => group = tag.index("id")?,
-                    ("base" | "color", _) => groups.entry(group).or_default().push(material(&tag)),
+                    ("base" | "color", _) => {
+                        let material = material(&tag);
+                        let key = (
+                            material.name.clone(),
+                            material.color.map(|c| c.map(f32::to_bits)),
+                        );
+                        let number = *numbers.entry(key).or_insert_with(|| {
+                            model.materials.push(material);
+                            model.materials.len() as u32 - 1
+                        });
+                        groups.entry(group).or_default().push(number);
+                    }
                     _ => {}
                 },
                 _ => {}
@@ -75,19 +94,11 @@ impl Model {
                 "there is no </model>: the part is cut short, or is not a model",
             ));
         }
-        let mut numbers = HashMap::new();
         for object in &mut model.objects {
             object
                 .check_indices()
                 .map_err(|fault| fault.within("object", object.id))?;
-            for key in object.resolve_properties() {
-                let found = key.and_then(|(group, index)| groups.get(&group)?.get(index as usize));
-                let number = *numbers.entry(key).or_insert_with(|| {
-                    model.materials.push(found.cloned().unwrap_or_default());
-                    model.materials.len() as u32 - 1
-                });
-                object.mesh.materials.push(number);
-            }
+            object.assign_materials(&groups);
         }
         Ok(model)
     }
@@ -116,34 +127,39 @@ impl Object {
         }
     }
 
-    /// Gives the triangles their slots, and returns each slot's group and index.
-    fn resolve_properties(&mut self) -> Vec<Option<(u32, u32)>> {
-        let default = self
-            .default
-            .0
-            .map(|group| (group, self.default.1.unwrap_or(0)));
-        let (mut keys, mut slots) = (Vec::new(), Vec::new());
-        for run in std::mem::take(&mut self.properties).chunk_by(|a, b| a == b) {
-            let key = run[0].0.or(self.default.0).zip(run[0].1).or(default);
-            let slot = keys
-                .iter()
-                .position(|&known| known == key)
-                .unwrap_or_else(|| {
-                    keys.push(key);
-                    keys.len() - 1
-                });
-            if keys.len() > MOST_MATERIALS {
-                keys = vec![default];
-                break;
+    /// Textures and blended colours are a picture on the surface: they make no boundaries within it.
+    fn assign_materials(&mut self, groups: &Groups) {
+        let properties = std::mem::take(&mut self.properties);
+        let (default_group, default_index) = self.default;
+        let blended = properties
+            .iter()
+            .filter(|(_, index)| *index == Some(BLENDED));
+        let painted: HashSet<_> = blended.filter_map(|p| p.0.or(default_group)).collect();
+        let material = |(group, index): Property| {
+            let group = group.or(default_group).filter(|id| !painted.contains(id));
+            let index = index.or(default_index).unwrap_or(0) as usize;
+            let entry = group.and_then(|id| groups.get(&id)?.get(index));
+            entry.copied().unwrap_or(UNNAMED)
+        };
+        let (mut materials, mut slots) = (Vec::new(), Vec::new());
+        for run in properties.chunk_by(|a, b| a == b) {
+            let material = material(run[0]);
+            let known = materials.iter().position(|&known| known == material);
+            let slot = known.unwrap_or_else(|| {
+                materials.push(material);
+                materials.len() - 1
+            });
+            if materials.len() > MOST_MATERIALS {
+                return;
             }
             slots.resize(slots.len() + run.len(), slot as u16);
         }
-        match keys[..] {
-            [None] => keys.clear(),
-            [] | [_] => {}
-            _ => self.mesh.face_materials = slots,
+        if materials.len() > 1 {
+            self.mesh.face_materials = slots;
         }
-        keys
+        if materials != [UNNAMED] {
+            self.mesh.materials = materials;
+        }
     }
 }
 

@@ -15,6 +15,9 @@ const CHUNK_BYTES: usize = 256 << 10;
 /// A resource's id, and an index within it.
 pub type Property = (Option<u32>, Option<u32>);
 
+/// The index of a triangle whose corners have different ones, and so no one colour.
+pub const BLENDED: u32 = u32::MAX;
+
 pub enum Item<'a> {
     Vertices(Vec<DVec3>),
     Triangles(Vec<[u32; 3]>, Vec<Property>),
@@ -150,14 +153,16 @@ fn add<'a>(tag: Tag<'a>, items: &mut Vec<Item<'a>>) -> Parsed<()> {
             }
         }
         "triangle" => {
-            let [a, b, c, group, index] = tag.raw(["v1", "v2", "v3", "pid", "p1"]);
+            let [a, b, c, group, p1, p2, p3] = tag.raw(["v1", "v2", "v3", "pid", "p1", "p2", "p3"]);
             let corners = [
                 tag.whole_number("v1", a)?,
                 tag.whole_number("v2", b)?,
                 tag.whole_number("v3", c)?,
             ];
             let parsed = |value: Option<&str>| value?.parse().ok();
-            let property = (parsed(group), parsed(index));
+            let is_even = p2.or(p1) == p1 && p3.or(p1) == p1;
+            let index = if is_even { parsed(p1) } else { Some(BLENDED) };
+            let property = (parsed(group), index);
             match items.last_mut() {
                 Some(Item::Triangles(run, properties)) => {
                     run.push(corners);

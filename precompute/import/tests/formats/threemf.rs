@@ -58,6 +58,32 @@ fn components_in_other_parts_are_placed_named_and_coloured() {
 }
 
 #[test]
+fn textures_blends_and_repeated_colours_make_no_material_boundaries() {
+    let colors = |second| {
+        format!("<colorgroup id='9'><color color='#FF0000'/><color color='{second}'/></colorgroup>")
+    };
+    let texture = "<texture2dgroup id='9'><tex2coord/><tex2coord/></texture2dgroup>".to_owned();
+    for (group, corners, materials) in [
+        (colors("#00FF00"), "p1='1' p2='1' p3='1'", 2),
+        (colors("#00FF00"), "p1='1' p2='0' p3='1'", 0),
+        (colors("#FF0000"), "p1='1'", 1),
+        (texture, "p1='1'", 0),
+    ] {
+        let mesh = MESH.replace("p1='1'", corners);
+        let scene = parse(
+            "a.3mf",
+            package(&format!(
+                "{group}<object id='1' pid='9' pindex='0'>{mesh}</object>"
+            )),
+        );
+        assert_eq!(
+            (scene.meshes[0].materials.len(), scene.materials.len()),
+            (materials, materials)
+        );
+    }
+}
+
+#[test]
 fn faults_are_named() {
     let object = |mesh: String| package(&format!("<object id='1'>{mesh}</object>"));
     assert_refused(
