@@ -1,42 +1,21 @@
 //! Meshing a distance field by surface nets (Gibson 1998), relaxed until the triangles are even.
 
-use std::collections::HashMap;
-
 use drypoint_import::RawMesh;
-use glam::{DVec3, DVec4, IVec3, ivec3};
+use glam::{DVec3, DVec4};
 use rayon::prelude::*;
 
 use crate::refine::{mesh_of, vertex_normals};
 
-/// Cells along a side of the blocks in which the field is sampled.
-const BLOCK: i32 = 4;
 /// How far a field may overstate the distance to its surface.
-const STEEPEST: f64 = 1.6;
+const STEEPEST: f64 = 2.0;
 const RELAXATIONS: usize = 2;
 
 /// The surface where `field` is zero, with edges about `cell` long. The field is negative inside,
-/// roughly a distance, and its surface lies within `reach` of the origin along each axis.
-pub fn isosurface(field: impl Fn(DVec3) -> f64 + Sync, reach: f64, cell: f64) -> RawMesh {
-    let side = ((2.0 * reach / cell) as u32)
-        .next_power_of_two()
-        .max(2 * BLOCK as u32) as i32;
-    let blocks = blocks_near_surface(&field, IVec3::splat(-side / 2), side, cell);
-    let nets: Vec<_> = blocks
-        .par_iter()
-        .map(|&block| Net::of(&field, block, cell))
-        .collect();
-
-    let vertices = nets.iter().flat_map(|net| &net.vertices);
-    let numbers: HashMap<IVec3, u32> = vertices.clone().map(|vertex| vertex.0).zip(0..).collect();
-    let quads = nets.par_iter().flat_map_iter(|net| &net.quads);
-    let quads = quads.filter_map(|cells| {
-        let [a, b, c, d] = cells.map(|cell| numbers.get(&cell).copied());
-        Some([a?, b?, c?, d?])
-    });
-    let quads: Vec<_> = quads.collect();
-    let mut mesh = mesh_of(vertices.map(|vertex| vertex.1).collect(), Vec::new());
-    mesh.triangles = split(&quads, &mesh.positions);
-    fit(mesh, field, cell)
+/// roughly a distance, and its surface lies well within `bounds`.
+pub fn isosurface(field: impl Fn(DVec3) -> f64 + Sync, bounds: [DVec3; 2], cell: f64) -> RawMesh {
+    let mut lattice = Lattice::sample(&field, bounds, cell);
+    while lattice.fill_pinches() {}
+    fit(lattice.net(), field, cell)
 }
 
 /// Moves a mesh, whose edges are about `cell` long, on to a surface that lies near it.
@@ -47,66 +26,106 @@ pub fn fit(mut mesh: RawMesh, field: impl Fn(DVec3) -> f64 + Sync, cell: f64) ->
     mesh
 }
 
-fn corner(i: usize) -> IVec3 {
-    ivec3(i as i32 & 1, i as i32 >> 1 & 1, i as i32 >> 2)
-}
-
-fn blocks_near_surface(
-    field: &(impl Fn(DVec3) -> f64 + Sync),
-    low: IVec3,
-    side: i32,
+/// Values of the field, with X running fastest.
+struct Lattice {
+    values: Vec<f64>,
+    /// From a sample to the next along each axis.
+    strides: [usize; 3],
+    low: DVec3,
     cell: f64,
-) -> Vec<IVec3> {
-    let half = side / 2;
-    let radius = 3f64.sqrt() * f64::from(half) * cell;
-    if field((low + half).as_dvec3() * cell).abs() > STEEPEST * radius {
-        return Vec::new();
-    }
-    if side == BLOCK {
-        return vec![low];
-    }
-    let octant = |i| blocks_near_surface(field, low + corner(i) * half, half, cell);
-    (0..8).into_par_iter().flat_map_iter(octant).collect()
 }
 
-/// A vertex in each cell that the surface crosses, and a quad of cells round each edge that it crosses.
-#[derive(Default)]
-struct Net {
-    vertices: Vec<(IVec3, DVec3)>,
-    quads: Vec<[IVec3; 4]>,
-}
+impl Lattice {
+    fn sample(field: &(impl Fn(DVec3) -> f64 + Sync), [low, high]: [DVec3; 2], cell: f64) -> Self {
+        let [x, y, z] = ((high - low) / cell)
+            .to_array()
+            .map(|side| side as usize + 1);
+        let mut lattice = Self {
+            values: Vec::new(),
+            strides: [1, x, x * y],
+            low,
+            cell,
+        };
+        let mut values = vec![0.0; x * y * z];
+        values
+            .par_chunks_mut(x)
+            .enumerate()
+            .for_each(|(number, row)| {
+                let mut at = 0;
+                while at < x {
+                    let value = field(lattice.position(number * x + at));
+                    // Far from the surface only the sign matters, and it holds for some way.
+                    let reach = (value.abs() / (STEEPEST * cell) - 1.0).max(1.0) as usize;
+                    row[at..x.min(at + reach)].fill(value);
+                    at += reach;
+                }
+            });
+        lattice.values = values;
+        lattice
+    }
 
-impl Net {
-    fn of(field: impl Fn(DVec3) -> f64, block: IVec3, cell: f64) -> Self {
-        let lattice = |n: i32| (0..n * n * n).map(move |i| ivec3(i % n, i / n % n, i / (n * n)));
-        let values: Vec<_> = lattice(BLOCK + 1)
-            .map(|at| field((block + at).as_dvec3() * cell))
-            .collect();
-        let value = |at: IVec3| values[(at.x + (BLOCK + 1) * (at.y + (BLOCK + 1) * at.z)) as usize];
-        let mut net = Self::default();
-        for at in lattice(BLOCK) {
-            let corners: [f64; 8] = std::array::from_fn(|i| value(at + corner(i)));
-            if corners.iter().all(|&v| (v < 0.0) == (corners[0] < 0.0)) {
+    fn position(&self, index: usize) -> DVec3 {
+        let [_, row, layer] = self.strides;
+        let steps = [index % row, index % layer / row, index / layer];
+        self.low + self.cell * DVec3::from(steps.map(|count| count as f64))
+    }
+
+    /// The lowest corners of the cells. Those that wrap round an edge lie wholly outside the surface.
+    fn cells(&self) -> std::ops::Range<usize> {
+        0..self.values.len() - self.strides.iter().sum::<usize>()
+    }
+
+    /// Where only opposite corners of a square are inside, two sheets of the net would share an
+    /// edge: a third corner is taken in. Says whether there were any.
+    fn fill_pinches(&mut self) -> bool {
+        let [x, y, z] = self.strides;
+        let mut has_changed = false;
+        for at in self.cells() {
+            for (u, v) in [(x, y), (y, z), (z, x)] {
+                let square = [at, at + u, at + u + v, at + v];
+                let [a, b, c, d] = square.map(|corner| self.values[corner] < 0.0);
+                if a == c && b == d && a != b {
+                    self.values[square[usize::from(a)]] = -0.01 * self.cell;
+                    has_changed = true;
+                }
+            }
+        }
+        has_changed
+    }
+
+    /// A vertex in each cell that the surface crosses, and a quad round each edge that it crosses.
+    fn net(&self) -> RawMesh {
+        let [x, y, z] = self.strides;
+        let corners = [0, x, y, x + y, z, x + z, y + z, x + y + z];
+        let (mut positions, mut quads) = (Vec::new(), Vec::new());
+        let mut numbers = vec![0; self.values.len()];
+        for at in self.cells() {
+            let values = corners.map(|corner| self.values[at + corner]);
+            if values
+                .iter()
+                .all(|&value| (value < 0.0) == (values[0] < 0.0))
+            {
                 continue;
             }
-            let (here, mut sum, mut count) = (block + at, DVec3::ZERO, 0.0);
+            numbers[at] = positions.len() as u32;
+            let mut sum = DVec4::ZERO;
             for (from, axis) in (0..24).map(|i| (i / 3, i % 3)) {
-                let (start, end) = (corners[from], corners[from | 1 << axis]);
+                let (start, end) = (values[from], values[from | 1 << axis]);
                 if (start < 0.0) == (end < 0.0) {
                     continue;
                 }
-                sum += corner(from).as_dvec3() + DVec3::AXES[axis] * (start / (start - end));
-                count += 1.0;
+                let along = DVec3::AXES[axis] * self.cell * start / (start - end);
+                sum += (self.position(at + corners[from]) + along).extend(1.0);
                 if from == 0 {
-                    let (u, v) = (IVec3::AXES[(axis + 1) % 3], IVec3::AXES[(axis + 2) % 3]);
+                    let (u, v) = (self.strides[(axis + 1) % 3], self.strides[(axis + 2) % 3]);
                     let (u, v) = if start < 0.0 { (u, v) } else { (v, u) };
-                    net.quads.push([here, here - u, here - u - v, here - v]);
+                    quads.push([at, at - u, at - u - v, at - v].map(|cell| numbers[cell]));
                 }
             }
-            net.vertices
-                .push((here, (here.as_dvec3() + sum / count) * cell));
+            positions.push(sum.truncate() / sum.w);
         }
-        net
+        let triangles = split(&quads, &positions);
+        mesh_of(positions, triangles)
     }
 }
 

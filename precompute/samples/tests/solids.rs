@@ -64,7 +64,7 @@ fn samples_are_watertight() {
 }
 
 #[test]
-fn the_snail_has_no_slivers() {
+fn the_snail_has_no_slivers_and_no_tunnels() {
     let scene = sample("snail").unwrap();
     let fatness = |[a, b, c]: [DVec3; 3]| {
         let longest = a.distance(b).max(b.distance(c)).max(c.distance(a));
@@ -72,6 +72,8 @@ fn the_snail_has_no_slivers() {
     };
     let thinnest = corners(&scene.meshes[0]).map(fatness).fold(1.0, f64::min);
     assert!(thinnest > 0.1, "{thinnest}");
+    let mesh = &scene.meshes[0];
+    assert_eq!(mesh.positions.len() - mesh.triangles.len() / 2, 2);
 }
 
 #[test]

@@ -116,7 +116,7 @@ impl Body {
         let straight = point + DVec3::Y * swing;
         let mut distance = blend(trunk(straight, is_carved), foot(straight), 0.28);
         // The mantle swells out of the shell's mouth.
-        let mantle = (point - dvec3(-0.22, 0.0, 0.72)).length() - 0.54;
+        let mantle = (point - dvec3(-0.38, -0.03, 0.74)).length() - 0.56;
         distance = blend(distance, mantle, 0.15);
         for (limb, bulb) in &self.tentacles {
             let rod = limb.distance(point);
@@ -146,16 +146,16 @@ fn trunk(point: DVec3, is_carved: bool) -> f64 {
     let round = offset.y.atan2(offset.z);
     // Where the neck rises, the rows lean with it.
     let along = point.x + 0.55 * offset.z * hump(point.x - 1.6, 1.5);
-    let extent = ramp(2.1, 1.3, round.abs()) * ramp(2.1, 1.3, along) * ramp(0.12, 0.42, radius);
+    let extent = ramp(2.0, 1.45, round.abs()) * ramp(2.1, 1.3, along) * ramp(0.12, 0.42, radius);
     if extent == 0.0 {
         return distance;
     }
     // The pebbles lie in rows that fan back and down from the neck.
     let cells = dvec2(
-        3.3 * along + 0.8 * (round * round + 0.1).sqrt(),
-        2.3 * round,
+        4.0 * along + 0.8 * (round * round + 0.1).sqrt(),
+        1.8 * round,
     );
-    distance - nearness * extent * 0.04 * if is_carved { pebbles(cells) } else { 0.5 }
+    distance - nearness * extent * 0.065 * if is_carved { pebbles(cells) } else { 0.5 }
 }
 
 /// A thin sole, whose rim ripples.
@@ -174,9 +174,9 @@ fn foot(point: DVec3) -> f64 {
     let phase = 9.5 * along + 2.0 * point.y;
     let edge =
         ramp(0.45, 1.1, plan.length() / width) * ramp(0.1, 0.5, width) * ramp(1.6, 0.7, point.x);
-    let ripple = edge * 0.06 * (1.0 + phase.sin());
-    let scallop = edge * 0.035 * (phase + 2.2).sin();
-    dvec2((plan.length() - width - scallop).max(0.0), rough.y - ripple).length() - 0.07
+    let ripple = edge * 0.08 * (1.0 + phase.sin());
+    let scallop = edge * 0.04 * (phase + 2.2).sin();
+    dvec2((plan.length() - width - scallop).max(0.0), rough.y - ripple).length() - 0.075
 }
 
 /// Domes of about unit size, from about 0 in the furrows between them to 1.
@@ -190,7 +190,7 @@ fn pebbles(at: DVec2) -> f64 {
         let stagger = dvec2(0.5 * f64::from(cell.y as i32 & 1) - 0.25, 0.0);
         let jitter = dvec2(u.into(), v.into()) / 255.0 - 0.5;
         let seed = cell + 0.5 + stagger + dvec2(0.4, 0.25) * jitter;
-        nearest = blend(nearest, at.distance_squared(seed), 0.45);
+        nearest = blend(nearest, at.distance_squared(seed), 0.38);
     }
     1.0 - 3.5 * nearest
 }

@@ -5,7 +5,7 @@ mod body;
 mod shell;
 
 use drypoint_import::RawMesh;
-use glam::{DAffine3, DVec3};
+use glam::{DAffine3, DVec3, dvec3};
 
 use crate::isosurface::{centres, fit, isosurface};
 use crate::{subdivide, transformed};
@@ -14,6 +14,7 @@ use crate::{subdivide, transformed};
 const EDGE: f64 = 0.021;
 /// Degrees round Z, so that a three-quarter view sees into the spiral.
 const HEADING: f64 = 22.0;
+const BOUNDS: [DVec3; 2] = [dvec3(-3.2, -1.7, -0.15), dvec3(3.0, 1.3, 3.1)];
 const MILLIMETRES: f64 = 20.0;
 
 pub fn snail() -> RawMesh {
@@ -26,7 +27,7 @@ pub fn snail() -> RawMesh {
         )
     };
     // As a sculptor works: the masses coarsely, and then the detail into them.
-    let masses = isosurface(|point| field(point, false), 4.0, 2.0 * EDGE);
+    let masses = isosurface(|point| field(point, false), BOUNDS, 2.0 * EDGE);
     let mut carved = fit(subdivide(&masses, 1), |point| field(point, true), EDGE);
     // Softens the few folds that are sharper than the mesh can follow.
     carved.positions = centres(&carved);

@@ -46,14 +46,14 @@ impl Shell {
         // A cone within the whorls closes the gaps between them, and ends in the apex.
         let depth = (-local.z).clamp(0.16, 1.2);
         let mut distance = (section - dvec2(0.0, -depth)).length() - 0.09 - 0.46 * (depth - 0.16);
-        let lip = (dvec2(local.x, local.z) - CENTRE - dvec2(0.06, 0.0)).length() - RADIUS + 0.02;
-        distance = blend(distance, dvec2(lip, local.y).length() - 0.085, 0.15);
+        let lip = (dvec2(local.x, local.z) - CENTRE - dvec2(0.08, 0.02)).length() - RADIUS - 0.01;
+        distance = blend(distance, dvec2(lip, local.y).length() - 0.1, 0.12);
         for whorl in 0..=WHORLS {
             let angle = first - TAU * f64::from(whorl);
             distance = blend(
                 distance,
                 tube(section, angle, scale, is_carved),
-                0.17 * scale.sqrt(),
+                0.12 * scale.sqrt(),
             );
             scale /= GROWTH;
         }
@@ -85,16 +85,16 @@ fn relief(angle: f64, round: f64, scale: f64, is_carved: bool) -> f64 {
         wave(KNOBS).powi(2),
         if is_carved { wave(RIBS) } else { 0.5 },
     );
-    let crown = hump(round - 0.62, 0.42) * (0.035 + 0.15 * knob);
+    let crown = hump(round - 0.62, 0.42) * (0.035 + 0.16 * knob);
     let lower_crown = hump(round + 0.42, 0.3) * (0.03 + 0.07 * knob);
     let cords =
         0.028 * (hump(round - 0.06, 0.16) + hump(round + 0.95, 0.18) + hump(round + 1.35, 0.18));
     // Detail fades where the mesh could not hold it.
-    let ribs = 0.04
+    let ribs = 0.05
         * rib
         * (1.0 - hump(round - 0.62, 0.45))
         * scale.sqrt()
-        * ramp(0.25, 0.85, scale * (CENTRE.x + RADIUS * round.cos()));
+        * ramp(0.2, 0.62, scale * (CENTRE.x + RADIUS * round.cos()));
     let ornament = (crown + lower_crown + cords) * ramp(0.12, 0.5, scale) + ribs;
     outside * ornament * ramp(0.0, -0.2, angle)
 }
