@@ -7,7 +7,7 @@ const float CONTOUR_INSET = 0.3;
 // A long edge that runs along the contour would lift it too far.
 const float MOST_LIFT = 1.2;
 // Before eq. 4's emphasis. A contour with no step in depth is only a bump, and ranks with other lines.
-const float CONTOUR_IMPORTANCE = 0.45;
+const float CONTOUR_IMPORTANCE = 0.55;
 
 // The line's point on an edge. Taken from the lower vertex, it is the same for both faces.
 vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Field g) {

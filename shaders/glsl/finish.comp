@@ -34,7 +34,7 @@ void main() {
             shares += vec2(has(there, LINE_OUTLINE), has(there, LINE_EMPHASISED)) / float(EASE + 1);
         }
         if (has(flags, LINE_OUTLINE)) shares = max(shares, 0.6);
-        float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance * 1.5, 1.0)) : mix(LIGHTEST, 1.0, importance);
+        float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance * 1.9, 1.0)) : mix(LIGHTEST, 1.0, importance);
         weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
         width = max(samples[index].width * weight, THINNEST) * smoothstep(0.2, 0.9, kept);

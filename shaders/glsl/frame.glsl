@@ -38,9 +38,13 @@ float familyWeight(uint kind) {
     return has(kind, 1) ? two.y : two.x;
 }
 
-// A curvature line's importance is t / (t + t₀) for its turn t, and a weight acts on the turn.
+// Importance is t / (t + t₀) for a strength t. This multiplies the strength, and so stays below 1.
+float strengthened(float importance, float factor) {
+    return importance * factor / (1.0 + (factor - 1.0) * min(importance, 0.999));
+}
+
 float weighted(float importance, uint kind, Instance instance) {
     float gain = kind == RIDGE ? instance.ridge_gain : isCurvatureLine(kind) ? instance.gain : 1.0;
     float weight = instance.weight * gain * familyWeight(kind);
-    return importance * weight / (isCurvatureLine(kind) ? 1.0 + (weight - 1.0) * min(importance, 0.999) : 1.0);
+    return isCurvatureLine(kind) ? strengthened(importance, weight) : importance * weight;
 }

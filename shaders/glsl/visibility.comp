@@ -11,6 +11,10 @@ const uint LOOPED = 1u << 30;
 // Pixels to either side at which depth is compared.
 const float SIDE = 1.5, BESIDE = 0.75;
 
+// The importance of a right-angled edge of 16 units and of 1,024: the usual threshold passes both,
+// and less detail takes the short ones first.
+const float SHORT_EDGE = 0.44, LONG_EDGE = 0.68;
+
 void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount()) return;
@@ -28,10 +32,14 @@ void main() {
     bool seen = isSeen(found.xyz, 0.9 * across, 2.0 * across, flags, unpackHalf2x16(segment.slope), 0.0);
 
     float importance = found.w;
+    if (has(flags, LINE_HARD)) {
+        float units = (segment.line != 0 ? segment.line_length : float(curve.arc) / 16.0) / frame.unit;
+        importance = min(importance, mix(SHORT_EDGE, LONG_EDGE, ramp(4.0, 10.0, log2(units))) * max(importance, 1.0));
+    }
     if (seen && has(flags, LINE_OCCLUDES)) {
         float farther = min(closenessAt(found.xy + SIDE * across), closenessAt(found.xy - SIDE * across));
         float step = (found.z - farther) / (frame.emphasis_unit.x * found.z * farther + frame.emphasis_unit.y + 1e-30);
-        importance *= clamp(frame.emphasis * step, 1.0, frame.emphasis);
+        importance = strengthened(importance, clamp(frame.emphasis * step, 1.0, frame.emphasis));
         if (step >= 1.0) flags |= LINE_EMPHASISED;
         // An exact outline has paper in the very next pixel, and a smooth one within `SIDE`.
         float beside = min(closenessAt(found.xy + BESIDE * across), closenessAt(found.xy - BESIDE * across));

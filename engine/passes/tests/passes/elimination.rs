@@ -206,7 +206,7 @@ fn detail_only_adds_lines_to_the_bare_outline() {
         .map(|sheet| sheet.inner_length(|_| true))
         .collect();
     assert!(
-        lengths[0] < 20.0 && lengths.is_sorted() && lengths[5] > 1.3 * lengths[2],
+        lengths[0] < 20.0 && lengths.is_sorted() && lengths[5] > 1.3 * lengths[1],
         "{lengths:?}"
     );
     for pair in sheets.windows(2) {

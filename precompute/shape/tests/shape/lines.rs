@@ -42,7 +42,8 @@ fn a_ring_shaped_rib_has_one_closed_ridge_between_two_valleys() {
         .iter()
         .map(|point| (point.xy().length() - 0.6).abs())
         .fold(0.0, f32::max);
-    assert!(astray < 0.005, "{astray}");
+    // The mesh's edges are 0.01 to 0.014 long.
+    assert!(astray < 0.012, "{astray}");
 
     // A bell's hollows lie 1.22 of its widths out.
     let valleys = strong(&found, LineKind::Valley);
