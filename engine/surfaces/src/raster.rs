@@ -105,8 +105,9 @@ impl Band<'_> {
 
     fn fill(&mut self, corners: [DVec3; 3], instance: InstanceId, face: FaceId) {
         let (view, width) = (self.view, self.view.size.x as usize);
+        let (is_perspective, margin) = (view.is_perspective(), self.margin);
         // What varies linearly across the picture: depth, or in perspective its reciprocal.
-        let linear = |z: f64| if view.is_perspective() { z.recip() } else { z };
+        let linear = |z: f64| if is_perspective { z.recip() } else { z };
         let mut points =
             corners.map(|corner| (view.project(corner) - 0.5).extend(linear(corner.z)));
         points.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
@@ -129,16 +130,24 @@ impl Band<'_> {
             };
             let slope = (right.z - left.z) / (right.x - left.x);
             let pixels = &mut self.pixels[(row - self.top) * width..][..width];
-            let columns = pixels.iter_mut().enumerate().take(ceiling(right.x));
-            for (column, pixel) in columns.skip(ceiling(left.x)) {
-                let depth = linear(left.z + slope * (column as f64 - left.x)) as f32;
-                if depth + self.margin < pixel.depth {
+            let (first, past) = (ceiling(left.x).min(width), ceiling(right.x).min(width));
+            let mut value = left.z + slope * (first as f64 - left.x);
+            for pixel in &mut pixels[first..past.max(first)] {
+                // Most pixels lose, and this tells so without dividing.
+                let to_beat = f64::from(pixel.depth - margin);
+                let is_nearer = if is_perspective {
+                    to_beat * value > 1.0
+                } else {
+                    value < to_beat
+                };
+                if is_nearer {
                     *pixel = Hit {
                         instance,
                         face,
-                        depth,
+                        depth: linear(value) as f32,
                     };
                 }
+                value += slope;
             }
         }
     }
