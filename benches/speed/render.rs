@@ -66,13 +66,16 @@ fn assembly(bench: &mut Bench, engine: &Path) {
 /// Loading, encoding and writing may add a fifth to the frames' own time.
 fn many_views(bench: &mut Bench, bunny: &Path) {
     const VIEWS: u32 = 1000;
-    let profile = run(bench
-        .drypoint("profile --size 512x512 --frames 200 --json")
+    // Views differ in cost, so their sum follows from the mean frame, which only the trace gives.
+    run(bench
+        .drypoint("profile --size 512x512 --frames 200 --trace trace.json")
         .arg(bunny));
-    let profile: serde_json::Value = serde_json::from_str(&profile).expect("profile prints JSON");
-    let frame_ms = profile["frame_ms"]["median"]
-        .as_f64()
-        .expect("profile gives a median");
+    let trace = std::fs::read(bench.path("trace.json")).expect("profile writes its trace");
+    let trace: serde_json::Value = serde_json::from_slice(&trace).expect("a trace is JSON");
+    let events = trace["traceEvents"].as_array().expect("a trace has events");
+    let frames = events.iter().filter(|event| event["name"] == "frame");
+    let micros: Vec<f64> = frames.filter_map(|frame| frame["dur"].as_f64()).collect();
+    let frame_ms = micros.iter().sum::<f64>() / micros.len() as f64 / 1e3;
     let line = format!("render --size 512x512 --turntable {VIEWS} -o views/{{view}}.png");
     let ours = time(|| run(bench.drypoint(&line).arg(bunny)));
     let frames = Against::Peer {
