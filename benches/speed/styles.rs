@@ -9,6 +9,8 @@ use drypoint_viewmap::ViewMap;
 use crate::bench::{Against, Bench, median};
 
 const VERTICES: f32 = 100_000.0;
+/// The bunny's lines are gone over this often, so that their points lie about a pixel apart.
+const PASSES: f32 = 24.0;
 
 pub fn measure(bench: &mut Bench) {
     let studio = Studio::new(DrawingOptions::default()).expect("the default options");
@@ -51,7 +53,7 @@ pub fn measure(bench: &mut Bench) {
             let plain = per_vertex(1.0);
             let map = map_for(&plain);
             let length: f64 = map.edges().iter().map(|edge| edge.length).sum();
-            let time = restyle(&per_vertex(length as f32 / VERTICES), &map);
+            let time = restyle(&per_vertex(length as f32 * PASSES / VERTICES), &map);
             bench.row(
                 "A Luau shader over 100,000 vertices, with the rest of its style",
                 time,
@@ -62,7 +64,7 @@ pub fn measure(bench: &mut Bench) {
 }
 
 fn restyle(style: &Style, map: &ViewMap) -> Duration {
-    median(5, || {
+    median(3, || {
         style.draw(map, &Settings::default()).expect("a drawing")
     })
 }
@@ -70,7 +72,7 @@ fn restyle(style: &Style, map: &ViewMap) -> Duration {
 /// Reads a property of the scene, and sets the place, the width and the alpha of every point.
 fn per_vertex(spacing: f32) -> Style {
     let source = format!(
-        "layer('all'):select(is.visible):chain():shade(resample({spacing}), function(stroke)
+        "layer('all'):select(is.visible):chain({{ passes = {PASSES} }}):shade(resample({spacing}), function(stroke)
             for _, point in stroke.points do
                 point.y += math.sin(40 * point.t)
                 point.thickness = 1 + 3 * point.farness

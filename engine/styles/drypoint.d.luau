@@ -34,6 +34,7 @@ declare extern type Subject with
 	outline: boolean
 	silhouette: boolean
 	closed: boolean
+	important: boolean
 	junction: boolean
 	t_junction: boolean
 	y_junction: boolean
@@ -166,7 +167,8 @@ declare extern type Layer with
 end
 
 declare function layer(name: string): Layer
-declare function param<T>(name: string, default: T, options: { min: number?, max: number?, choices: { string }?, help: string? }?): T
+-- The options are min, max, choices and help. The checker cannot infer them beside a generic.
+declare function param<T>(name: string, default: T, options: any?): T
 declare function paper(color: string | vector, options: { tooth: number?, image: string? }?): ()
 declare function lines(...: string): ()
 declare function more_detail(amount: number?): ()
@@ -220,6 +222,7 @@ declare is: {
 	outline: Rule,
 	silhouette: Rule,
 	closed: Rule,
+	important: Rule,
 	junction: Rule,
 	t_junction: Rule,
 	y_junction: Rule,

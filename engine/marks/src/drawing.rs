@@ -70,7 +70,7 @@ pub struct StrokePoint {
 pub struct Mark {
     pub cap: Cap,
     pub medium: Medium,
-    /// Vector files leave it out.
+    /// Vector files keep only its tone.
     pub texture: Option<Texture>,
     /// From 0 to 1: how far pigment catches only on the paper's tooth. Vector files leave it out.
     pub grain: f32,
@@ -105,6 +105,20 @@ pub struct Texture {
     pub period: Option<f32>,
     /// The share of a repeat that the stroke starts at.
     pub phase: f32,
+}
+
+impl Texture {
+    /// Its mean alpha, from an even scatter of its pixels.
+    pub fn tone(&self) -> f32 {
+        const SAMPLES: u32 = 233;
+        let Image { size, pixels } = &*self.image;
+        // A Fibonacci lattice.
+        let alpha = |i: u32| {
+            let at = (2 * UVec2::new(i, i * 144 % SAMPLES) + 1) * *size / (2 * SAMPLES);
+            f32::from(pixels[(at.y * size.x + at.x) as usize][3]) / 255.0
+        };
+        (0..SAMPLES).map(alpha).sum::<f32>() / SAMPLES as f32
+    }
 }
 
 /// The look of the paper, beyond its colour. The default is perfectly smooth.

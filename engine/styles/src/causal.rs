@@ -3,6 +3,8 @@
 use glam::{IVec2, Vec2};
 
 use crate::curve::{Curve, left_of};
+use crate::error::Result;
+use crate::limits::Limits;
 use crate::paint::lightness;
 
 /// The most cells along the page's longer side.
@@ -56,7 +58,7 @@ impl CausalDensity {
     }
 
     /// From 0 on bare paper to 1 in solid ink, under a Gaussian of deviation `sigma`.
-    pub fn at(&mut self, position: Vec2, sigma: f32) -> f32 {
+    pub fn at(&mut self, position: Vec2, sigma: f32, limits: &Limits) -> Result<f32> {
         let longest = self.page.max_element();
         let sigma = sigma
             .max(longest / FINEST_GRID)
@@ -79,10 +81,11 @@ impl CausalDensity {
             });
         let grid = &mut self.grids[index];
         for dab in &self.dabs[grid.dabs_seen..] {
+            limits.check_time()?;
             grid.add(dab);
         }
         grid.dabs_seen = self.dabs.len();
-        grid.gather(position, sigma)
+        Ok(grid.gather(position, sigma))
     }
 }
 
@@ -91,7 +94,7 @@ impl Grid {
         let [from, to] = dab.ends.map(|end| end / self.cell);
         let (length, width) = (from.distance(to), dab.width / self.cell);
         let across = left_of((to - from).normalize_or_zero()) * width;
-        let steps = length.ceil().clamp(1.0, 2.0 * FINEST_GRID) as usize;
+        let steps = length.ceil().clamp(1.0, FINEST_GRID) as usize;
         let rows = width.ceil().clamp(1.0, 64.0) as usize;
         let amount = dab.darkness * length * width / (steps * rows) as f32;
         for step in 0..steps {

@@ -124,7 +124,10 @@ impl<'a> Context<'a> {
             .get_or_init(|| Silhouettes::new(&self.sheet))
     }
 
-    pub fn clearance(&self, curve: &Curve, radius: f32) -> Vec<f32> {
-        self.silhouettes().clearance(curve, radius, &self.sheet)
+    pub fn clearance(&self, curve: &Curve, radius: f32) -> Result<Vec<f32>> {
+        let clearances = self.silhouettes().clearance(curve, radius, &self.sheet);
+        clearances
+            .map(|clearance| self.limits.check_time().map(|()| clearance))
+            .collect()
     }
 }

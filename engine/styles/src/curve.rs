@@ -60,6 +60,15 @@ pub(crate) struct Curve {
     pub step: f32,
 }
 
+/// Runs of `points` that share their ends. Simplifying takes quadratic time at worst, so it is
+/// done a run at a time, with a look at the clock between.
+pub(crate) fn in_runs<T>(points: &[T]) -> impl Iterator<Item = (usize, &[T])> {
+    const LONGEST: usize = 4096;
+    (0..points.len() - 1)
+        .step_by(LONGEST)
+        .map(|first| (first, &points[first..points.len().min(first + LONGEST + 1)]))
+}
+
 /// The left of a direction, on a page whose y runs down.
 pub(crate) fn left_of(direction: Vec2) -> Vec2 {
     -direction.perp()

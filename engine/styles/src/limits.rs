@@ -48,6 +48,11 @@ impl Limits {
         })
     }
 
+    /// What [`Self::check_time`] reads, for other threads.
+    pub fn halted(&self) -> &AtomicBool {
+        &self.halted
+    }
+
     pub fn check_time(&self) -> Result<()> {
         if self.halted.load(Ordering::Relaxed) {
             out_of_time(self.time)

@@ -1,12 +1,15 @@
 //! Runs a layer's operators over a view map (the paper's section 4.3).
 
+use std::sync::atomic::Ordering;
+
 use drypoint_cache::LineKinds;
 use drypoint_marks::{Layer, Stroke, StrokePoint, simplified_stroke};
 use drypoint_viewmap::ViewEdgeId;
 use glam::{Vec2, Vec4};
+use rayon::prelude::*;
 
 use crate::context::Context;
-use crate::curve::{Curve, Point};
+use crate::curve::{Curve, Point, in_runs};
 use crate::error::{Result, at_line, fault};
 use crate::field::{Field, Subject};
 use crate::plan::{LayerPlan, Operator, Order, Step};
@@ -78,6 +81,7 @@ pub(crate) fn run(layer: &LayerPlan, lines: LineKinds, context: &Context) -> Res
             }
         }
     }
+    finish(&mut strokes, context).map_err(|error| at_line(error, layer.line))?;
     Ok(Layer {
         name: layer.name.clone(),
         strokes,
@@ -170,11 +174,7 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
         thickness: (point.thickness * scale).to_array(),
         color: point.color.to_array(),
     };
-    let points = simplified_stroke(
-        &curve.points.iter().map(in_pixels).collect::<Vec<_>>(),
-        REDUNDANT,
-    );
-    count_coats(&points, context)?;
+    let points = curve.points.iter().map(in_pixels).collect();
     let (map, main_edge) = (context.sheet.map, curve.path.main_edge(&curve.points));
     let (edge, importance) = (
         map.edge(main_edge),
@@ -200,10 +200,28 @@ fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
     }))
 }
 
+/// Drops the points that the strokes can do without.
+fn finish(strokes: &mut [Stroke], context: &Context) -> Result<()> {
+    let halted = context.limits.halted();
+    strokes.par_iter_mut().with_min_len(16).for_each(|stroke| {
+        let mut points = Vec::new();
+        for (_, run) in in_runs(&stroke.points).take_while(|_| !halted.load(Ordering::Relaxed)) {
+            points.pop();
+            points.extend(simplified_stroke(run, REDUNDANT));
+        }
+        stroke.points = points;
+    });
+    context.limits.check_time()?;
+    strokes
+        .iter()
+        .try_for_each(|stroke| count_coats(&stroke.points, context))
+}
+
 fn count_coats(points: &[StrokePoint], context: &Context) -> Result<()> {
     let page = context.sheet.map.view().size.as_vec2().element_product();
     let visited = |pair: &[StrokePoint]| {
-        let width = pair[0].width().max(pair[1].width());
+        // Even a hair costs the tiles that it passes through.
+        let width = pair[0].width().max(pair[1].width()).max(8.0);
         f64::from((width * (width + pair[0].position.distance(pair[1].position))).min(page))
     };
     context

@@ -115,6 +115,32 @@ pub(crate) fn kept(sheet: &Sheet, place: Place) -> f64 {
     }
 }
 
+/// The verdict of elimination, steadied along the stroke so that it falls into no short pieces.
+pub(crate) fn important() -> Field {
+    const STEADY_OVER: f32 = 30.0;
+    // Under a half, since a line with a gap looks worse than one that runs too near another.
+    const ENOUGH: f32 = 0.3;
+    let is_important = Field::of_points(|curve, context| {
+        let sheet = &context.sheet;
+        let places: Vec<Place> = curve.path.places(&curve.points, sheet).collect();
+        let mut verdicts: Vec<f32> = places
+            .iter()
+            .map(|&place| kept(sheet, place) as f32)
+            .collect();
+        curve.blur(&mut verdicts, STEADY_OVER);
+        let holds = |(verdict, place)| {
+            verdict > ENOUGH || sheet.map.is_outer_contour(sheet.map.edge_of(place))
+        };
+        Ok(verdicts
+            .into_iter()
+            .zip(places)
+            .map(holds)
+            .map(f64::from)
+            .collect())
+    });
+    is_important.predicate()
+}
+
 /// Holds for a stroke shorter than `length`, unless dropping it would break the outline.
 pub(crate) fn speck(length: f32) -> Field {
     let is_speck = Field::of_curve(move |curve, context| {
@@ -149,12 +175,12 @@ pub(crate) fn causal_density(sigma: Field) -> Result<Field> {
     let density = Field::of_points(move |curve, context| {
         let sigmas = sigmas.at_points(curve, context)?;
         let mut causal = context.causal.borrow_mut();
-        Ok(curve
-            .points
-            .iter()
-            .zip(sigmas)
-            .map(|(point, sigma)| causal.at(point.position, sigma as f32).into())
-            .collect())
+        let at = |(point, sigma): (&Point, f64)| {
+            causal
+                .at(point.position, sigma as f32, &context.limits)
+                .map(f64::from)
+        };
+        curve.points.iter().zip(sigmas).map(at).collect()
     });
     density.built_on([&sigma])
 }

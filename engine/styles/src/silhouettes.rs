@@ -17,6 +17,8 @@ const SPACING: f32 = 1.5;
 /// A silhouette is in front if it is nearer by this many times the distance searched. Any less,
 /// and a steep surface would cut a halo in its own lines.
 const IN_FRONT: f64 = 3.0;
+/// And by this share of the model's diagonal, or every bump on a scan would have a halo.
+const STANDS_CLEAR: f64 = 0.04;
 /// Style units within which a ray is still leaving the line that it starts on.
 const LEAVING: f32 = 3.0;
 
@@ -24,7 +26,7 @@ struct Sample {
     position: Vec2,
     /// Away from the surface; zero where that is not known.
     outward: Vec2,
-    /// Infinite on a fold, which is in front of nothing.
+    /// Infinite on a fold and on the outline, which are in front of nothing.
     depth: f64,
     edge: ViewEdgeId,
 }
@@ -59,7 +61,7 @@ impl Silhouettes {
                 } else {
                     Vec2::ZERO
                 };
-                let depth = if edge.kinds.intersects(SILHOUETTES) {
+                let depth = if edge.kinds.intersects(SILHOUETTES) && !map.is_outer_contour(id) {
                     map.depth(place)
                 } else {
                     f64::INFINITY
@@ -92,11 +94,18 @@ impl Silhouettes {
     }
 
     /// For each point, the distance to the nearest silhouette in front of it, or `radius` if that is less.
-    pub fn clearance(&self, curve: &Curve, radius: f32, sheet: &Sheet) -> Vec<f32> {
+    pub fn clearance(
+        &self,
+        curve: &Curve,
+        radius: f32,
+        sheet: &Sheet,
+    ) -> impl Iterator<Item = f32> {
         let places = curve.path.places(&curve.points, sheet);
-        let clearances = curve.points.iter().zip(places).map(|(point, place)| {
+        curve.points.iter().zip(places).map(move |(point, place)| {
             let (depth, own_edge) = (sheet.map.depth(place), sheet.map.edge_of(place));
-            let in_front = depth - IN_FRONT * f64::from(radius) * sheet.unit_at(depth);
+            let in_front = depth
+                - (IN_FRONT * f64::from(radius) * sheet.unit_at(depth))
+                    .max(STANDS_CLEAR * sheet.diagonal());
             let mut nearest = radius * radius;
             for sample in self.within(point.position - radius, point.position + radius) {
                 let offset = point.position - sample.position;
@@ -112,19 +121,27 @@ impl Silhouettes {
             } else {
                 radius
             }
-        });
-        clearances.collect()
+        })
     }
 
-    /// How far a ray runs from `start` in a unit `direction` before it meets a line, up to `length`.
-    pub fn free_run(&self, start: Vec2, direction: Vec2, length: f32) -> f32 {
+    /// How far a ray runs in a unit `direction` before it meets a line, up to `length`. It starts
+    /// on a line whose left is `outward`.
+    pub fn free_run(&self, start: Vec2, outward: Vec2, direction: Vec2, length: f32) -> f32 {
         let end = start + direction * length;
-        let offsets = self
-            .within(start.min(end) - SPACING, start.max(end) + SPACING)
-            .map(|sample| sample.position - start);
-        let met = offsets.filter(|offset| offset.perp_dot(direction).abs() < 0.55 * SPACING);
-        met.map(|offset| offset.dot(direction))
-            .filter(|along| *along > LEAVING)
+        let met = |sample: &Sample| {
+            let offset = sample.position - start;
+            // The far side of a rope or a blade stops the ray however near it is.
+            let nearest = if sample.outward.dot(outward) < -0.5 {
+                -SPACING
+            } else {
+                LEAVING
+            };
+            Some(offset.dot(direction)).filter(|along| {
+                *along > nearest && offset.perp_dot(direction).abs() < 0.55 * SPACING
+            })
+        };
+        self.within(start.min(end) - SPACING, start.max(end) + SPACING)
+            .filter_map(met)
             .fold(length, f32::min)
     }
 }

@@ -7,11 +7,13 @@ local function blocking(name: string, tolerance: number): Layer
 	return layer(name)
 		:select(is.visible)
 		:chain()
-		:keep(its.kept)
+		:keep(is.important)
 		:select(its.length:above(2.5 * tolerance))
 		:shade(polygonalize(tolerance))
 		:split(is.corner(6))
 		:select(its.length:above(tolerance))
+		:sort(-its.length)
+		:select(its.causal_density(3):below(0.2))
 		:shade(guide(0), stretch(its.length:from(0, 150):to(0.3, 2.4) * tolerance))
 end
 

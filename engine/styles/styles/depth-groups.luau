@@ -3,15 +3,17 @@ local gap = param("gap", 0.07, { min = 0.01, max = 0.5, help = "The step in dept
 paper("#fcfaf5")
 lines("ink")
 
-local distance = ramp(its.farness, "#4a1710", "#a8512c", "#5b8496", "#a9c3d1")
+-- Lines thin where they crowd, so that fine detail does not clot.
+local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local distance = ramp(its.farness, "#4a1710", "#a8512c", "#47738a", "#7fa3b8")
 local rim = any(is.outline, all(is.silhouette, its.relief:above(gap)))
 
 layer("detail")
 	:select(is.visible, none(rim))
 	:chain()
-	:keep(its.kept)
+	:keep(is.important)
 	:reject(is.speck())
-	:shade(smooth(1.5, 40), thickness(its.farness:to(1.5, 0.9)), taper(8, 8, 0.4), color(distance))
+	:shade(smooth(1.5, 40), thickness(its.farness:to(1.8, 1.2)), taper(8, 8, 0.4), color(distance))
 	:draw()
 
 layer("groups")
@@ -19,5 +21,5 @@ layer("groups")
 	:chain(by.depth(gap))
 	:sort(-its.depth)
 	:reject(is.speck())
-	:shade(smooth(2, 40), thickness(its.farness:to(7.5, 3.8, 2)), taper(14, 14, 0.3), color(distance))
+	:shade(smooth(2, 40), thickness(its.farness:to(8, 4.6, 3) * room), taper(14, 14, 0.3), color(distance))
 	:draw()

@@ -26,7 +26,7 @@ ruled("cast shadow", none(is.outline), -shadow * its.relief:from(0, 0.12) * 0.6,
 layer("lines")
 	:select(is.visible)
 	:chain()
-	:keep(its.kept)
+	:keep(is.important)
 	:reject(is.speck(5))
 	:shade(smooth(1.5, 40), thickness(shadow:to(1.4, 2)), when(is.silhouette, thicken(1.45)))
 	:shade(when(none(is.outline), taper(14, 14, 0.2)), color(ink))

@@ -6,12 +6,14 @@ lines("ink")
 
 local allowed = inside + rim * its.density_gradient(22)
 
+layer("outline"):select(is.outline):chain(by.outline):shade(thickness(2.4), color("#1f1a17")):draw()
+
 layer("lines")
-	:select(is.visible)
+	:select(is.visible, none(is.outline))
 	:chain()
 	:split(is.corner(60))
-	:sort(-is.outline, -its.relief, -its.length)
-	:shade(smooth(1.5), wobble(0.5, 50), thickness(1.7), when(is.outline, thickness(2.5)))
-	:select(any(is.outline, all(its.length:above(6), its.causal_density(9):below(allowed))))
+	:sort(-its.relief, -its.length)
+	:shade(smooth(1.5), wobble(0.5, 50), thickness(1.7))
+	:select(its.length:above(6), its.causal_density(9):below(allowed))
 	:shade(taper(10, 10, 0.45), color("#1f1a17"))
 	:draw()

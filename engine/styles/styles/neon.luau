@@ -1,6 +1,6 @@
 -- Neon tubes in the dark: a wide glow, a coloured tube and a white-hot core.
 local left, right = param("left", "#ff2d95"), param("right", "#19d3ff")
-local glow = param("glow", 30, { min = 0, max = 90, help = "Width of the glow" })
+local glow = param("glow", 36, { min = 0, max = 90, help = "Width of the glow" })
 paper("#0b0916")
 lines("ink")
 
@@ -10,11 +10,11 @@ local function tubes(name: string): Layer
 	return layer(name)
 		:select(is.visible)
 		:chain()
-		:keep(its.kept)
+		:keep(is.important)
 		:reject(is.speck(14))
 		:shade(smooth(3, 70), thickness(0.55), when(is.silhouette, thickness(1)))
 end
 
-tubes("glow"):shade(thicken(glow), color(gas), alpha(0.22), texture("soft")):draw()
+tubes("glow"):shade(thicken(glow), color(gas), alpha(0.32), texture("soft")):draw()
 tubes("tube"):shade(thicken(8), color(gas), alpha(0.9), texture("soft")):draw()
 tubes("core"):shade(thicken(1.8), color(gas:lighten(0.75))):draw()

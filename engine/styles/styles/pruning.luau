@@ -3,11 +3,13 @@ local threshold = param("threshold", 0.055, { min = 0.01, max = 0.3, help = "The
 local scale = param("scale", 4, { min = 1, max = 20, help = "The scale at which crowding is judged" })
 lines("ink")
 
+layer("outline"):select(is.outline):chain(by.outline):shade(thickness(1.9), color("#16161a")):draw()
+
 layer("lines")
-	:select(is.visible)
+	:select(is.visible, none(is.outline))
 	:chain()
 	:split(is.corner(60))
-	:sort(-is.outline, its.depth)
+	:sort(its.depth)
 	:shade(smooth(1.5), thickness(1.6), color("#16161a"))
-	:select(any(is.outline, all(its.length:above(6), its.causal_density(scale):below(threshold))))
+	:select(its.length:above(6), its.causal_density(scale):below(threshold))
 	:draw()

@@ -93,9 +93,8 @@ impl Strips {
         };
         if let Some(texture) = &mark.texture {
             let period = texture.period.unwrap_or(length).max(1e-3);
-            let width = nodes
-                .iter()
-                .fold(0.0, |widest: f32, node| widest.max(2.0 * node.radius + 1.0));
+            let width =
+                1.0 + 2.0 * nodes.iter().map(|node| node.radius).sum::<f32>() / nodes.len() as f32;
             // No more than two texels to a pixel, or a thin stroke would sparkle.
             let wanted = (2.0 * Vec2::new(period, width))
                 .as_uvec2()

@@ -150,6 +150,7 @@ fn a_texture_runs_along_the_stroke_with_its_top_on_the_left() {
             period,
             phase: 0.0,
         };
+        assert!((texture.tone() - 0.25).abs() < 0.02);
         let line = with(stroke(&[[10.0, 30.0], [90.0, 30.0]], 20.0), |stroke| {
             stroke.mark.texture = Some(texture)
         });

@@ -65,6 +65,10 @@ fn stroke_shapes(stroke: &Stroke) -> Vec<Shape> {
     let mut points = stroke.points.clone();
     points.retain(|point| point.position.is_finite() && point.width().is_finite());
     points.dedup_by(|a, b| a.position.distance_squared(b.position) < 1e-8);
+    if let Some(texture) = &stroke.mark.texture {
+        let tone = texture.tone();
+        points.iter_mut().for_each(|point| point.color[3] *= tone);
+    }
     let pieces = flat_pieces(points);
     let end_cap = if stroke.is_closed() {
         Cap::Round

@@ -6,17 +6,18 @@
 
 type Object = { [any]: any }
 type Host = {
-	points: (handle: number) -> buffer,
+	points: (handle: number) -> (buffer, vector?),
 	whole: (handle: number, property: any) -> any,
-	column: (handle: number, property: any) -> { any },
+	column: (handle: number, property: any) -> any,
 	color: (value: any) -> (vector, number),
 	unwritable: (name: any) -> (),
 }
 
-local host: Host, its: Object, is: Object = ...
+local host: Host, its: Object, is: Object, try: (...any) -> (boolean, any) = ...
 
 -- A point in a buffer is nine 32-bit numbers: x, y, left, right, red, green, blue, alpha, and then
--- t on the way here, or its index on the way back.
+-- t on the way here, or its index on the way back: negative if the colour was left out because it
+-- is still the whole curve's.
 local STRIDE = 36
 local ABSENT = {}
 
@@ -48,7 +49,8 @@ local function resolve(name: any): any
 	return if type(known) == "function" and not made[name] then method_for(name, known) else known
 end
 
-local function column(curve: Object, property: any): { any }
+-- A buffer of doubles for a number, which crosses far faster than a list; a list for anything else.
+local function column(curve: Object, property: any): any
 	local values = curve._columns[property]
 	if values == nil then
 		values = host.column(curve._handle, property)
@@ -57,10 +59,14 @@ local function column(curve: Object, property: any): { any }
 	return values
 end
 
+local function value_at(values: any, index: number): any
+	return if type(values) == "buffer" then buffer.readf64(values, 8 * index - 8) else values[index]
+end
+
 local function points_of(curve: Object): { Object }
 	local methods: Object = {
 		get = function(point: Object, rule: any): any
-			return column(curve, rule)[point.index]
+			return value_at(column(curve, rule), point.index)
 		end,
 		copy = table.clone,
 	}
@@ -69,7 +75,7 @@ local function points_of(curve: Object): { Object }
 		__index = function(point: Object, name: any): any
 			local values = named[name]
 			if values then
-				return values[point.index]
+				return value_at(values, point.index)
 			elseif name == "thickness" then
 				return point.left + point.right
 			end
@@ -78,20 +84,21 @@ local function points_of(curve: Object): { Object }
 				return property
 			end
 			named[name] = column(curve, property)
-			return named[name][point.index]
+			return value_at(named[name], point.index)
 		end,
 		__newindex = function(point: Object, name: any, value: any)
 			if name ~= "thickness" then
 				host.unwritable(name)
-			elseif type(value) ~= "number" then
-				error(`a point's thickness must be a number, not {typeof(value)}`, 2)
 			end
-			point.left, point.right = value / 2, value / 2
+			local half = value / 2
+			point.left = half
+			point.right = half
 		end,
 	}
-	local bytes = host.points(curve._handle)
+	local bytes, one_color = host.points(curve._handle)
+	rawset(curve, "_color", one_color)
 	local count = buffer.len(bytes) // STRIDE
-	local points = table.create(count)
+	local points: { Object } = table.create(count) :: any
 	for index = 1, count do
 		local at = (index - 1) * STRIDE
 		points[index] = setmetatable({
@@ -99,7 +106,7 @@ local function points_of(curve: Object): { Object }
 			y = buffer.readf32(bytes, at + 4),
 			left = buffer.readf32(bytes, at + 8),
 			right = buffer.readf32(bytes, at + 12),
-			color = vector.create(
+			color = one_color or vector.create(
 				buffer.readf32(bytes, at + 16),
 				buffer.readf32(bytes, at + 20),
 				buffer.readf32(bytes, at + 24)
@@ -147,34 +154,52 @@ local function as_number(value: any): number
 	error(`a rule's function must return a number, true or false, not {typeof(value)}`, 0)
 end
 
-local function pack(points: any): buffer
-	if type(points) ~= "table" then
-		error(`a stroke's points must be a list, not {typeof(points)}`, 0)
-	end
+local function write(points: { Object }, one_color: vector?): buffer
 	local bytes = buffer.create(#points * STRIDE)
-	for i = 1, #points do
-		local point, at = points[i], (i - 1) * STRIDE
-		if type(point) ~= "table" or type(point.index) ~= "number" then
-			error("a stroke's points must be its own, or copies made with point:copy()", 0)
+	local at = 0
+	for _, point in ipairs(points) do
+		local color, alpha, index = point.color, point.alpha, point.index
+		if color == one_color then
+			index = -index
+		else
+			if type(color) ~= "vector" then
+				local rgb, opacity = host.color(color)
+				color, alpha = rgb, alpha * opacity
+			end
+			buffer.writef32(bytes, at + 16, color.x)
+			buffer.writef32(bytes, at + 20, color.y)
+			buffer.writef32(bytes, at + 24, color.z)
 		end
-		local x, y, left, right, color, alpha = point.x, point.y, point.left, point.right, point.color, point.alpha
-		if type(x) ~= "number" or type(y) ~= "number" or type(left) ~= "number" or type(right) ~= "number" or type(alpha) ~= "number" then
-			error("a point's x, y, left, right and alpha must be numbers", 0)
-		elseif type(color) ~= "vector" then
-			local rgb, opacity = host.color(color)
-			color, alpha = rgb, alpha * opacity
-		end
-		buffer.writef32(bytes, at, x)
-		buffer.writef32(bytes, at + 4, y)
-		buffer.writef32(bytes, at + 8, left)
-		buffer.writef32(bytes, at + 12, right)
-		buffer.writef32(bytes, at + 16, color.x)
-		buffer.writef32(bytes, at + 20, color.y)
-		buffer.writef32(bytes, at + 24, color.z)
+		buffer.writef32(bytes, at, point.x)
+		buffer.writef32(bytes, at + 4, point.y)
+		buffer.writef32(bytes, at + 8, point.left)
+		buffer.writef32(bytes, at + 12, point.right)
 		buffer.writef32(bytes, at + 28, alpha)
-		buffer.writeu32(bytes, at + 32, point.index - 1)
+		buffer.writei32(bytes, at + 32, index)
+		at += STRIDE
 	end
 	return bytes
+end
+
+-- Checking every point would cost as much as writing it, so faults are looked for only after one.
+local function pack(curve: Object, points: any): buffer
+	local written, result = try(write, points, rawget(curve, "_color"))
+	if written then
+		return result
+	elseif type(points) ~= "table" then
+		error(`a stroke's points must be a list, not {typeof(points)}`, 0)
+	end
+	for _, point in ipairs(points :: any) do
+		if type(point) ~= "table" or type(rawget(point :: any, "index")) ~= "number" then
+			error("a stroke's points must be its own, or copies made with point:copy()", 0)
+		end
+		for _, name in { "x", "y", "left", "right", "alpha" } do
+			if type(rawget(point :: any, name)) ~= "number" then
+				error("a point's x, y, left, right and alpha must be numbers", 0)
+			end
+		end
+	end
+	error(result, 0)
 end
 
 local bridge = {}
@@ -193,12 +218,13 @@ function bridge.at_points(rule: (Object) -> any, handle: number): buffer
 end
 
 function bridge.colors(paint: (Object) -> any, handle: number): buffer
-	local points = points_of(curve_of(handle))
+	local curve = curve_of(handle)
+	local points = points_of(curve)
 	for _, point in points do
 		point.color = paint(point) or false
 		point.alpha = 1
 	end
-	return pack(points)
+	return pack(curve, points)
 end
 
 -- Returns nothing if the shader never looked at the points.
@@ -206,11 +232,12 @@ function bridge.shade(shader: (Object) -> (), handle: number): buffer?
 	local stroke = curve_of(handle)
 	shader(stroke)
 	local points = rawget(stroke, "points")
-	return if points == nil then nil else pack(points)
+	return if points == nil then nil else pack(stroke, points)
 end
 
 function bridge.order(goes_before: (Object, Object) -> any, first: number, count: number): { number }
-	local curves, order = table.create(count), table.create(count)
+	local curves: { Object } = table.create(count) :: any
+	local order: { number } = table.create(count) :: any
 	for i = 1, count do
 		curves[i], order[i] = curve_of(first + i - 1), i - 1
 	end
@@ -224,12 +251,12 @@ function bridge.order(goes_before: (Object, Object) -> any, first: number, count
 end
 
 function bridge.choose(rule: (Object, { Object }) -> any, first: number, turns: { number }, meets: { boolean }): number?
-	local ways = table.create(#turns)
+	local ways: { Object } = table.create(#turns) :: any
 	for i, turn in turns do
 		ways[i] = rawset(rawset(curve_of(first + i), "angle", turn), "meets", meets[i])
 	end
 	local chosen = rule(curve_of(first), table.clone(ways))
-	local index = chosen and table.find(ways, chosen)
+	local index: number? = table.find(ways, chosen :: Object)
 	if chosen and not index then
 		error("a chaining function must return one of its candidates, or nil", 0)
 	end

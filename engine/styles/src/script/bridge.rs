@@ -67,7 +67,12 @@ impl Bridge {
         // Not the style's own globals, which it may have changed.
         let functions = chunk
             .set_environment(self.lua.named_registry_value("globals")?)
-            .call((host?, its?, is?))?;
+            .call((
+                host?,
+                its?,
+                is?,
+                self.lua.named_registry_value::<Function>("pcall")?,
+            ))?;
         Ok(self.functions.get_or_init(|| functions))
     }
 
@@ -173,22 +178,45 @@ fn pack(curve: &Curve) -> Vec<Packed> {
     curve.points.iter().zip(arc).map(packed).collect()
 }
 
+/// The colour of all of a curve's points, if they have but one.
+fn one_color(curve: &Curve) -> Option<Vector> {
+    let rgb = curve.points[0].color.truncate();
+    curve
+        .points
+        .iter()
+        .all(|point| point.color.truncate() == rgb)
+        .then(|| Vector::new(rgb.x, rgb.y, rgb.z))
+}
+
 fn unpack(buffer: &Buffer, curve: &Curve) -> Result<Vec<Point>> {
-    let point = |packed: Packed| match curve.points.get(packed[8].to_bits() as usize) {
-        Some(origin) => Ok(Point {
+    let bytes = buffer.to_vec();
+    let mut points = Vec::with_capacity(bytes.len() / size_of::<Packed>());
+    for packed in bytes
+        .chunks_exact(size_of::<Packed>())
+        .map(bytemuck::pod_read_unaligned::<Packed>)
+    {
+        let index = packed[8].to_bits().cast_signed();
+        let Some(origin) = curve
+            .points
+            .get((index.unsigned_abs() as usize).wrapping_sub(1))
+        else {
+            return fault(
+                "a point was set to nil or its index was changed; remove points with table.remove",
+            );
+        };
+        let rgb = if index < 0 {
+            curve.points[0].color
+        } else {
+            Vec4::from_slice(&packed[4..])
+        };
+        points.push(Point {
             position: Vec2::from_slice(&packed),
             thickness: Vec2::from_slice(&packed[2..]),
-            color: Vec4::from_slice(&packed[4..]),
+            color: rgb.with_w(packed[7]),
             site: origin.site,
-        }),
-        None => fault(
-            "a point's index was changed, so it is no longer known where on the model it lies",
-        ),
-    };
-    bytemuck::pod_collect_to_vec(&buffer.to_vec())
-        .into_iter()
-        .map(point)
-        .collect()
+        });
+    }
+    Ok(points)
 }
 
 /// Makes `scene`, whose fields are read from the host.
@@ -237,8 +265,13 @@ pub(super) fn serve<T>(
 ) -> Result<T> {
     let curve = |handle: u64| context.bridge.curve(handle);
     lua.scope(|scope| {
-        let points =
-            |lua: &Lua, handle| lua.create_buffer(bytemuck::cast_slice(&pack(&*curve(handle)?)));
+        let points = |lua: &Lua, handle| {
+            let curve = curve(handle)?;
+            Ok((
+                lua.create_buffer(bytemuck::cast_slice(&pack(&curve)))?,
+                one_color(&curve),
+            ))
+        };
         let whole = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
             mlua::Either::Left(field) => Ok(as_value(
                 &field,
@@ -249,9 +282,18 @@ pub(super) fn serve<T>(
         let column = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
             mlua::Either::Left(field) => {
                 let values = field.at_points(&*curve(handle)?, context)?;
-                lua.create_sequence_from(values.into_iter().map(|value| as_value(&field, value)))
+                match field.is_predicate {
+                    true => lua
+                        .create_sequence_from(values.into_iter().map(holds))
+                        .map(Value::Table),
+                    false => lua
+                        .create_buffer(bytemuck::cast_slice(&values))
+                        .map(Value::Buffer),
+                }
             }
-            mlua::Either::Right(name) => labels::at_points(lua, &name, &*curve(handle)?, context),
+            mlua::Either::Right(name) => {
+                labels::at_points(lua, &name, &*curve(handle)?, context).map(Value::Table)
+            }
         };
         let color = |lua: &Lua, values| {
             let color: Vec4 = invoke(lua, "color", values, |args| args.need("a point's colour"))?;

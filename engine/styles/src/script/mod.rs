@@ -201,6 +201,7 @@ impl Script {
 
 fn install_vocabulary(lua: &Lua, seed: u64) -> Result<()> {
     let globals = lua.globals();
+    lua.set_named_registry_value("pcall", globals.raw_get::<Function>("pcall")?)?;
     for name in WITHHELD {
         globals.raw_set(name, Value::Nil)?;
     }

@@ -273,7 +273,7 @@ const MEASURES: &[(&str, Builtin<Field>)] = &[
         let radius = args.number("the radius", 16.0, 0.05..=200.0)?;
         Ok(Field::of_points(move |curve, context| {
             Ok(context
-                .clearance(curve, radius)
+                .clearance(curve, radius)?
                 .into_iter()
                 .map(f64::from)
                 .collect())
@@ -309,6 +309,7 @@ fn predicates() -> Vec<(&'static str, Field)> {
             "closed",
             Field::of_curve(|curve, _| Ok(curve.is_closed().into())).predicate(),
         ),
+        ("important", important().asking(VERDICTS)),
         ("junction", of_vertex(0.0, |_, _| 1.0).predicate()),
         ("t_junction", at(Junction::T)),
         ("y_junction", at(Junction::Y)),

@@ -70,7 +70,7 @@ pub(crate) fn halo(gap: f32) -> Shader {
     Shader::splitting(move |mut curve, context, out| {
         curve.densify(&context.limits)?;
         let clear: Vec<bool> = context
-            .clearance(&curve, gap)
+            .clearance(&curve, gap)?
             .into_iter()
             .map(|room| room >= gap)
             .collect();

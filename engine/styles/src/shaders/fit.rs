@@ -4,24 +4,28 @@ use drypoint_marks::simplified;
 use glam::Vec2;
 
 use super::Shader;
-use crate::curve::{Curve, Point};
+use crate::context::Context;
+use crate::curve::{Curve, Point, in_runs};
+use crate::error::Result;
 
 /// The indices of the fewest points whose polygon stays within `tolerance` of the curve.
-fn polygon(curve: &Curve, tolerance: f32) -> Vec<usize> {
-    let positions = curve.positions();
-    let mut kept = simplified(&positions, tolerance).into_iter().peekable();
-    let last = positions.len() - 1;
-    let mut indices: Vec<usize> = (0..last)
-        .filter(|&i| kept.next_if_eq(&positions[i]).is_some())
-        .collect();
-    indices.push(last);
-    indices
+fn polygon(curve: &Curve, tolerance: f32, context: &Context) -> Result<Vec<usize>> {
+    let (positions, mut indices) = (curve.positions(), Vec::new());
+    for (first, run) in in_runs(&positions) {
+        context.limits.check_time()?;
+        let mut kept = simplified(run, tolerance).into_iter().peekable();
+        indices.extend(
+            (first..first + run.len() - 1).filter(|&i| kept.next_if_eq(&positions[i]).is_some()),
+        );
+    }
+    indices.push(positions.len() - 1);
+    Ok(indices)
 }
 
 /// Removes points.
 pub(crate) fn simplify(tolerance: f32) -> Shader {
-    Shader::new(move |curve, _| {
-        curve.points = polygon(curve, tolerance)
+    Shader::new(move |curve, context| {
+        curve.points = polygon(curve, tolerance, context)?
             .into_iter()
             .map(|i| curve.points[i])
             .collect();
@@ -31,9 +35,9 @@ pub(crate) fn simplify(tolerance: f32) -> Shader {
 
 /// Moves points onto the polygon's sides, so that they keep their thickness and colour.
 pub(crate) fn polygonalize(tolerance: f32) -> Shader {
-    Shader::new(move |curve, _| {
+    Shader::new(move |curve, context| {
         let arc = curve.arc();
-        for side in polygon(curve, tolerance).windows(2) {
+        for side in polygon(curve, tolerance, context)?.windows(2) {
             let (from, to) = (side[0], side[1]);
             let [a, b] = [from, to].map(|i| curve.points[i].position);
             for i in from + 1..to {

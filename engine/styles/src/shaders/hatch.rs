@@ -43,10 +43,12 @@ pub(crate) fn hatch(length: Field, spacing: f32, degrees: Option<f32>) -> Shader
                 let side = -left_of(tangents[i]) * length.signum();
                 let direction = ruling.map_or(side, |ruling| ruling * ruling.dot(side).signum());
                 if length.abs() >= SHORTEST {
-                    let run =
-                        context
-                            .silhouettes()
-                            .free_run(start.position, direction, length.abs());
+                    let run = context.silhouettes().free_run(
+                        start.position,
+                        left_of(tangents[i]),
+                        direction,
+                        length.abs(),
+                    );
                     if run >= SHORTEST {
                         out.push(curve.with_points(vec![
                             start,

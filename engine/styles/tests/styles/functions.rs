@@ -19,6 +19,16 @@ fn a_shader_writes_every_attribute() {
 }
 
 #[test]
+fn a_shader_leaves_alone_the_colours_that_it_does_not_set() {
+    let shader = each_point("if point.x > 250 then point.color = vector.create(0, 0, 1) end");
+    for (paint, green) in [("'#ff0000'", 0.0), ("rgb(1, its.t, 0)", 0.25)] {
+        let stroke = line().shaded(&format!("color({paint}), {shader}"));
+        assert_near(at_x(&stroke, 150.0).color, [1.0, green, 0.0, 1.0], 0.01);
+        assert_near(at_x(&stroke, 280.0).color, [0.0, 0.0, 1.0, 1.0], 0.01);
+    }
+}
+
+#[test]
 fn a_shader_removes_and_adds_points() {
     let shader = "function(stroke)
         local points = stroke.points

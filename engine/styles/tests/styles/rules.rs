@@ -244,7 +244,16 @@ fn importance_and_verdicts_come_from_the_traced_curves() {
     assert_values(
         &scene,
         ":select(is.wire):chain()",
-        &[("its.importance", 0.75), ("its.kept", 0.25)],
+        &[
+            ("its.importance", 0.75),
+            ("its.kept", 0.25),
+            ("is.important", 0.0),
+        ],
+    );
+    assert_values(
+        &scene,
+        ":select(is.outline):chain()",
+        &[("is.important", 1.0)],
     );
     assert!(
         scene

@@ -134,7 +134,8 @@ fn nothing_reaches_outside() {
     assert!(line().error("\u{6}\u{3}bytecode").starts_with("test"));
 }
 
-const FOR_EVER: [&str; 4] = [
+const FOR_EVER: [&str; 5] = [
+    "layer('a'):chain():shade(stretch(2e4), resample(0.1), shift(0, its.x * 7 % 1), simplify(0.05)):draw()",
     "while true do end",
     "layer('a'):chain():shade(function() while true do end end):draw()",
     "layer('a'):chain():shade(resample(0.05), diffuse(1e5), diffuse(1e5), diffuse(1e5)):draw()",
@@ -158,7 +159,7 @@ fn time_is_limited() {
 
 #[test]
 fn another_thread_cancels() {
-    let (style, settings) = (Style::from_source("test", FOR_EVER[1]), settings());
+    let (style, settings) = (Style::from_source("test", FOR_EVER[2]), settings());
     std::thread::scope(|scope| {
         let drawing = scope.spawn(|| line().try_draw(&style, &settings));
         settings.cancel.store(true, Ordering::Relaxed);
