@@ -113,6 +113,17 @@ pub(crate) fn fault<T>(message: impl fmt::Display) -> Result<T> {
     Err(mlua::Error::runtime(message))
 }
 
+/// The innermost line of the style that is running now.
+pub(crate) fn running_line(lua: &mlua::Lua) -> Option<usize> {
+    let in_style = |level| {
+        lua.inspect_stack(level, |frame| {
+            (frame.source().short_src.as_deref() == Some(STYLE_CHUNK))
+                .then(|| frame.current_line())?
+        })
+    };
+    (0..).map_while(in_style).flatten().next()
+}
+
 /// Blames `line` of the style for an error that names no line of its own.
 pub(crate) fn at_line(error: mlua::Error, line: usize) -> mlua::Error {
     mlua::Error::WithContext {

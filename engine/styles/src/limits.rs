@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use mlua::Lua;
 
 use crate::Settings;
-use crate::error::{OUT_OF_MEMORY, Result, fault};
+use crate::error::{OUT_OF_MEMORY, Result, at_line, fault, running_line};
 
 /// How soon a cancelled drawing stops.
 const WATCH_PERIOD: Duration = Duration::from_millis(4);
@@ -28,7 +28,10 @@ impl Limits {
     pub fn start(lua: &Lua, settings: &Settings) -> Result<Self> {
         lua.set_memory_limit(settings.memory_limit)?;
         let (time, cancel) = (settings.time_limit, settings.cancel.clone());
-        let interrupt = lua.set_interrupt_oneshot(move |_| out_of_time(time));
+        let interrupt = lua.set_interrupt_oneshot(move |lua| match running_line(lua) {
+            Some(line) => out_of_time(time).map_err(|error| at_line(error, line)),
+            None => out_of_time(time),
+        });
         let halted = Arc::new(AtomicBool::new(cancel.load(Ordering::Relaxed)));
         let (watching, ended) = mpsc::channel();
         let (halt, start) = (halted.clone(), Instant::now());

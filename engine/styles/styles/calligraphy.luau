@@ -5,12 +5,13 @@ paper("#fdfbf6")
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
+local straight = (its.curvature * its.length):abs():below(0.5)
 
 layer("guides")
 	:select(is.visible, any(is.silhouette, is.crease))
 	:chain()
-	:split_recursive(-its.turn(30), its.turn(30):max():below(28))
+	:split_recursive(-its.turn(30), all(its.turn(30):max():below(28), straight))
 	:select(its.length:above(44))
 	:sort(-its.length)
 	:shade(guide(0.7), stretch(its.random():to(24, 70)), thickness(2), taper(40, 40, 0.3))

@@ -4,7 +4,7 @@ paper("#fffdf5")
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
 local shadow = (1 - its.light(-0.6, 0.8, 0.1)):blur(12):ease()
 
 layer("feathering")

@@ -4,7 +4,7 @@ paper("#fcfaf5")
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
 local distance = ramp(its.farness, "#4a1710", "#a8512c", "#47738a", "#7fa3b8")
 local rim = any(is.outline, all(is.silhouette, its.relief:above(gap)))
 

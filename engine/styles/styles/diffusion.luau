@@ -5,7 +5,7 @@ paper("#fbfaf7")
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
 
 layer("inner lines")
 	:select(is.visible, none(is.outline))

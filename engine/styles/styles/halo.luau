@@ -4,7 +4,7 @@ local weight = param("weight", 3.4, { min = 0.5, max = 10 })
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
 
 layer("lines")
 	:select(is.visible)

@@ -1,5 +1,5 @@
 -- Indication: a crowded region is drawn in full at its rim, and only hinted at within.
-local inside = param("inside", 0.012, { min = 0, max = 0.2, help = "How dark the inside of a region may get" })
+local inside = param("inside", 0.012, { min = 0, max = 0.2, help = "How dark a region's inside may get" })
 local rim = param("rim", 3, { min = 0, max = 10, help = "How much darker its rim may get" })
 paper("#fffdf8")
 lines("ink")

@@ -1,5 +1,5 @@
 -- Uniform pruning: crowded lines are left out evenly, and the nearest are drawn first.
-local threshold = param("threshold", 0.055, { min = 0.01, max = 0.3, help = "The darkest that a place may get" })
+local threshold = param("threshold", 0.055, { min = 0.01, max = 0.3, help = "How dark a place may get" })
 local scale = param("scale", 4, { min = 1, max = 20, help = "The scale at which crowding is judged" })
 lines("ink")
 

@@ -4,7 +4,7 @@ local lightest = param("lightest", 1.1, { min = 0.2, max = 4, help = "Width of a
 lines("ink")
 
 -- Lines thin where they crowd, so that fine detail does not clot.
-local room = its.density(6):from(0.12, 0.36):to(1, 0.35)
+local room = its.density(6):from(0.12, 0.36):to(1, 0.5)
 local air = its.relief:from(0, 0.4) ^ 0.6
 
 layer("lines")

@@ -8,7 +8,7 @@ use mlua::{Function, Lua, MultiValue, Table, UserData, Value};
 
 use super::Session;
 use crate::chain::Rule;
-use crate::error::{Result, STYLE_CHUNK, fault, not_among};
+use crate::error::{Result, fault, not_among, running_line};
 use crate::field::{Asks, Field};
 use crate::paint::{Paint, parse_color};
 use crate::shaders::Shader;
@@ -70,13 +70,7 @@ impl<'a> Args<'a> {
 
     /// The line of the style that is calling.
     pub fn line(&self) -> usize {
-        let in_style = |level| {
-            self.lua.inspect_stack(level, |frame| {
-                (frame.source().short_src.as_deref() == Some(STYLE_CHUNK))
-                    .then(|| frame.current_line())?
-            })
-        };
-        (0..).map_while(in_style).flatten().next().unwrap_or(1)
+        running_line(self.lua).unwrap_or(1)
     }
 
     pub fn peek(&self) -> &Value {
