@@ -227,32 +227,38 @@ fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32, network: u32) -
     };
     let corners = mesh.faces[half as usize / 3];
     let mut found = Vec::new();
-    loose
-        .tree
-        .search(&Aabb::of(ends).grown(reach.max(chord_gap)), |other| {
-            let other = &loose.vertices[other as usize];
-            let position = mesh.position(other.vertex);
-            let at = (position - ends[0]).dot(direction);
-            let gap = (position - ends[0]).cross(direction).length();
-            let runs_along = |&[_, to, _]: &[u32; 3]| {
-                (mesh.position(to) - position)
-                    .normalize()
-                    .dot(direction)
-                    .abs()
-                    > ALONGSIDE
-            };
-            let is_chord_gap = other.network == network
-                && gap < chord_gap.min(3.0 * CHORD_GAP.1 * other.shortest_edge);
-            if (gap <= reach.min(other.reach) || is_chord_gap)
-                && gap < at.min(length - at)
-                && !corners.contains(&other.vertex)
-                && loose.neighbours[other.neighbours.clone()]
-                    .iter()
-                    .any(runs_along)
-            {
-                found.push((at.to_bits(), other.vertex));
-            }
-        });
+    let widest = reach.max(chord_gap);
+    let around = Aabb::of(ends).grown(widest);
+    // The box round a long diagonal edge holds much that is nowhere near it.
+    let is_near = |bounds: &Aabb| {
+        bounds.overlaps(&around)
+            && (bounds.centre() - ends[0]).cross(direction).length()
+                <= 0.5 * bounds.size().length() + widest
+    };
+    loose.tree.search_where(is_near, |other| {
+        let other = &loose.vertices[other as usize];
+        let position = mesh.position(other.vertex);
+        let at = (position - ends[0]).dot(direction);
+        let gap = (position - ends[0]).cross(direction).length();
+        let runs_along = |&[_, to, _]: &[u32; 3]| {
+            (mesh.position(to) - position)
+                .normalize()
+                .dot(direction)
+                .abs()
+                > ALONGSIDE
+        };
+        let is_chord_gap = other.network == network
+            && gap < chord_gap.min(3.0 * CHORD_GAP.1 * other.shortest_edge);
+        if (gap <= reach.min(other.reach) || is_chord_gap)
+            && gap < at.min(length - at)
+            && !corners.contains(&other.vertex)
+            && loose.neighbours[other.neighbours.clone()]
+                .iter()
+                .any(runs_along)
+        {
+            found.push((at.to_bits(), other.vertex));
+        }
+    });
     found.sort_unstable();
     found.into_iter().map(|(_, vertex)| vertex).collect()
 }

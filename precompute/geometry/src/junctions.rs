@@ -1,9 +1,11 @@
 //! Edges with more than two faces: where solids touch, a fin stands, or a wall is stored twice.
 
 use glam::Vec3A;
+use rustc_hash::FxHashMap;
 
-use crate::NONE;
-use crate::mesh::Mesh;
+use crate::adjacency::Adjacency;
+use crate::mesh::{Mesh, next, previous};
+use crate::{Finding, Findings, NONE};
 
 /// The cosine within which faces leave an edge as one sheet. It allows for the two ways to cut a
 /// slightly twisted quadrilateral.
@@ -35,6 +37,55 @@ pub fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, t
             (twins[a as usize], twins[b as usize]) = (b, a);
         }
     }
+}
+
+/// Drops each face that covers half of a quadrilateral again, cut along the other diagonal, which
+/// would draw as a border. Returns whether there were any.
+pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+    if mesh.is_literal || adjacency.borders.is_empty() {
+        return false;
+    }
+    let crowds: FxHashMap<u32, &[u32]> = adjacency
+        .junctions
+        .iter()
+        .flat_map(|halves| halves.iter().map(|&half| (half, &halves[..])))
+        .collect();
+    let shared = &*mesh;
+    // The far corners of the faces that lie on this one at an edge.
+    let covers = |half: u32| {
+        let twin = std::slice::from_ref(&adjacency.twins.as_flattened()[half as usize]);
+        let others = crowds
+            .get(&half)
+            .copied()
+            .unwrap_or(twin)
+            .iter()
+            .take(MOST_PAIRED);
+        let lies_on = move |&&other: &&u32| {
+            other != NONE
+                && other != half
+                && shared.inward(other).dot(shared.inward(half)) > ONE_SHEET
+        };
+        others.filter(lies_on).map(|&other| shared.apex(other))
+    };
+    let is_covered = |&&border: &&u32| {
+        let is_beyond = |corner| {
+            (shared.position(corner) - shared.position(shared.origin(border)))
+                .dot(shared.inward(border))
+                < 0.0
+        };
+        covers(next(border)).any(|corner| {
+            is_beyond(corner) && covers(previous(border)).any(|other| other == corner)
+        })
+    };
+    let covered: Vec<u32> = adjacency
+        .borders
+        .iter()
+        .filter(is_covered)
+        .map(|border| border / 3)
+        .collect();
+    findings.add(Finding::DuplicateFaces, covered.len());
+    mesh.remove_faces(&covered);
+    !covered.is_empty()
 }
 
 /// What an edge looks like, once faces that lie on each other are taken as one sheet.

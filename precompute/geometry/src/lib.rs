@@ -7,6 +7,7 @@ mod adjacency;
 mod bodies;
 mod boundaries;
 mod chain;
+mod chunks;
 mod clusters;
 mod components;
 mod cones;
@@ -25,6 +26,7 @@ mod profile;
 mod scene;
 mod segments;
 mod sets;
+mod stretch;
 mod surface;
 mod tangents;
 mod tree;
@@ -75,6 +77,7 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
     for mend in [
         cracks::drop_flat_slivers,
         cracks::weld_near_misses,
+        junctions::drop_overlaps,
         cracks::split_t_junctions,
     ] {
         if mend(&mut mesh, &adjacency, &mut findings) {

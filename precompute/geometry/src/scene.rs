@@ -4,16 +4,14 @@ use std::borrow::Cow;
 
 use bytemuck::cast_slice;
 use drypoint_cache::{EntryKey, Instance, KeyHasher, Model, Part, Report};
-use drypoint_import::{RawMesh, RawScene};
+use drypoint_import::{RawInstance, RawMesh, RawScene};
 use glam::{BVec3, DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::mesh::used_positions;
-use crate::{Built, Finding, Params, build};
-
-/// Stretches closer than this are one. Files store transforms in single precision, or to six digits.
-const SAME_STRETCH: f64 = 2e-5;
+use crate::stretch::{Factors, bake, factors};
+use crate::{Built, Finding, Params, build, chunks};
 
 /// Builds every part of a scene and places its instances.
 pub fn assemble(scene: &RawScene, params: &Params) -> Model {
@@ -49,34 +47,50 @@ pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
 /// shown at. A store can stand in for [`build`] between [`Plan::mesh`] and [`Plan::place`].
 pub struct Plan<'a> {
     scene: &'a RawScene,
-    /// Each part's mesh, and the stretch that is baked into it.
-    parts: Vec<(usize, Option<DMat3>)>,
-    /// Each of the scene's instances' part, and what is left of its transform.
-    placements: Vec<(usize, DAffine3)>,
+    parts: Vec<Planned>,
+    /// Each of the scene's instances' part, and what is left of its transform. `None` for one that
+    /// was joined to the one before.
+    placements: Vec<Option<(usize, DAffine3)>>,
+}
+
+struct Planned {
+    mesh: usize,
+    /// The meshes that an exporter cut off from it.
+    chunks: Vec<usize>,
+    /// What is baked into it.
+    stretch: Option<DMat3>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(scene: &'a RawScene) -> Self {
-        let (mut parts, mut known) = (Vec::new(), FxHashMap::default());
-        let placements = scene.instances.iter().map(|instance| {
-            let (stretch, matrix3) = factor(instance.transform.matrix3);
-            let key = (
-                instance.mesh,
-                stretch.map(|stretch| stretch.to_cols_array().map(f64::to_bits)),
-            );
+        let (mut parts, mut known) = (Vec::<Planned>::new(), FxHashMap::default());
+        let place = |((instance, factors), continues): ((&RawInstance, Factors), bool)| {
+            let (mesh, stretch) = (instance.mesh, factors.stretch);
+            if continues {
+                parts.last_mut()?.chunks.push(mesh);
+                return None;
+            }
+            let key = (mesh, factors.key());
             let part = *known.entry(key).or_insert_with(|| {
-                parts.push((instance.mesh, stretch));
+                parts.push(Planned {
+                    mesh,
+                    chunks: Vec::new(),
+                    stretch,
+                });
                 parts.len() - 1
             });
-            (
+            Some((
                 part,
-                DAffine3 {
-                    matrix3,
-                    ..instance.transform
-                },
-            )
-        });
-        let placements = placements.collect();
+                DAffine3::from_mat3_translation(factors.rest, instance.transform.translation),
+            ))
+        };
+        let placements = scene
+            .instances
+            .iter()
+            .zip(factors(scene))
+            .zip(chunks::continuations(scene))
+            .map(place)
+            .collect();
         Self {
             scene,
             parts,
@@ -90,26 +104,13 @@ impl<'a> Plan<'a> {
 
     /// What to [`build`] for a part.
     pub fn mesh(&self, part: usize) -> Cow<'a, RawMesh> {
-        let (mesh, stretch) = self.parts[part];
-        let mut mesh = Cow::Borrowed(&self.scene.meshes[mesh]);
-        if let Some(DMat3 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-        }) = stretch
-        {
-            let RawMesh {
-                positions, normals, ..
-            } = mesh.to_mut();
-            positions
-                .iter_mut()
-                .for_each(|position| *position = DMat3::from_cols(x, y, z) * *position);
-            let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-            normals.iter_mut().for_each(|normal| {
-                *normal = (cofactors * normal.as_dvec3())
-                    .normalize_or_zero()
-                    .as_vec3()
-            });
+        let planned = &self.parts[part];
+        let mut mesh = Cow::Borrowed(&self.scene.meshes[planned.mesh]);
+        for &chunk in &planned.chunks {
+            chunks::append(mesh.to_mut(), &self.scene.meshes[chunk]);
+        }
+        if let Some(stretch) = planned.stretch {
+            bake(mesh.to_mut(), stretch);
         }
         mesh
     }
@@ -127,7 +128,7 @@ impl<'a> Plan<'a> {
             ..Model::default()
         };
         let mut places = Vec::new();
-        for ((key, built), &(mesh, _)) in built.into_iter().zip(&self.parts) {
+        for ((key, built), &Planned { mesh, .. }) in built.into_iter().zip(&self.parts) {
             let geometry = built.geometry;
             let is_empty = geometry.faces.is_empty() && geometry.lines.points.is_empty();
             places.push((!is_empty).then_some((model.parts.len(), built.to_mesh)));
@@ -142,8 +143,10 @@ impl<'a> Plan<'a> {
             }
         }
         let mut bounds = Bounds::default();
-        for (instance, &(part, rest)) in scene.instances.iter().zip(&self.placements) {
-            let Some((part, to_mesh)) = places[part] else {
+        for (instance, placement) in scene.instances.iter().zip(&self.placements) {
+            let Some(((part, to_mesh), rest)) =
+                placement.and_then(|(part, rest)| places[part].zip(Some(rest)))
+            else {
                 continue;
             };
             let (geometry, transform) = (&model.parts[part].geometry, rest * to_mesh);
@@ -175,7 +178,7 @@ impl<'a> Plan<'a> {
             ..Report::default()
         };
         let mut counted = vec![false; scene.meshes.len()];
-        for ((_, built), &(mesh, _)) in built.iter().zip(&self.parts) {
+        for ((_, built), &Planned { mesh, .. }) in built.iter().zip(&self.parts) {
             if !std::mem::replace(&mut counted[mesh], true) {
                 for (name, count) in &built.findings {
                     *report.findings.entry(name.clone()).or_default() += count;
@@ -203,34 +206,6 @@ impl<'a> Plan<'a> {
         }
         report.bounds = bounds.0.unwrap_or_default();
         report
-    }
-}
-
-/// Splits a matrix into a stretch, if it is uneven, and what follows that and keeps angles. Instances
-/// that differ only by rotation and size get the same stretch.
-fn factor(matrix: DMat3) -> (Option<DMat3>, DMat3) {
-    let size = matrix.x_axis.length();
-    let x = matrix.x_axis / size;
-    let y = matrix.y_axis.reject_from_normalized(x).normalize();
-    let z = matrix
-        .z_axis
-        .reject_from_normalized(x)
-        .reject_from_normalized(y)
-        .normalize();
-    let turn = DMat3::from_cols(x, y, z);
-    let stretch = turn.transpose() * matrix / size;
-    if stretch.abs_diff_eq(DMat3::IDENTITY, SAME_STRETCH) {
-        return (None, matrix);
-    }
-    let rounded = DMat3::from_cols_array(
-        &stretch
-            .to_cols_array()
-            .map(|entry| (entry * 1e6).round() / 1e6 + 0.0),
-    );
-    if rounded.is_finite() && rounded.y_axis.y.min(rounded.z_axis.z) > 1e-3 {
-        (Some(rounded), turn * size)
-    } else {
-        (Some(matrix), DMat3::IDENTITY)
     }
 }
 

@@ -18,6 +18,8 @@ const FAINTEST_FOLD: f32 = 8.0;
 const WIDER: f32 = 2.5;
 /// As a share of the body's size.
 const SHORTEST: f32 = 0.02;
+/// A flat side this wide, as a share of the body's size, is no accident of an uneven tessellation.
+const BROAD: f32 = 0.04;
 /// A chain with no sure edge is believed if it has this many likely ones, and is this long.
 const LONG: (usize, f32) = (6, 0.06);
 /// The cosine of the sharpest turn within one tangent edge.
@@ -27,7 +29,7 @@ const TURN: f32 = 0.64;
 enum Evidence {
     /// One side is flat much farther than the other.
     Likely,
-    /// And the other goes on in even steps.
+    /// And it is broad, or the other goes on in even steps.
     Sure,
 }
 
@@ -107,10 +109,7 @@ fn evidence(surface: &Surface, half: u32) -> Option<Evidence> {
     let begins_fillet = |step: &Flank, flat: &Flank| {
         // A fillet's first chord turns from the tangent by half of what the next turns from it.
         let growth = step.bend / bend;
-        if flat.width < WIDER * step.width
-            || surface.is_sharp(step.exit)
-            || !(0.9..6.0).contains(&growth)
-        {
+        if flat.width < WIDER * step.width || surface.is_sharp(step.exit) || growth < 0.0 {
             return None;
         }
         let second = flank_beyond(surface, step, least_bend);
@@ -121,8 +120,10 @@ fn evidence(surface: &Surface, half: u32) -> Option<Evidence> {
             && (turns_alike || surface.is_sharp(second.exit));
         let is_sure = is_even
             && ((1.7..2.3).contains(&growth)
-                || growth < 1.1 && flat.width > 2.0 * WIDER * step.width);
-        Some(if is_sure {
+                || (0.9..1.1).contains(&growth) && flat.width > 2.0 * WIDER * step.width);
+        let is_broad =
+            flat.width > (2.0 * WIDER * step.width).max(BROAD * surface.bodies.of(half).size);
+        Some(if is_sure || is_broad && (0.9..3.0).contains(&growth) {
             Evidence::Sure
         } else {
             Evidence::Likely

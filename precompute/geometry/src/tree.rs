@@ -91,9 +91,29 @@ impl Tree {
     }
 
     /// Visits each item whose box overlaps `query`.
-    pub fn search(&self, query: &Aabb, mut visit: impl FnMut(u32)) {
-        if !self.items.is_empty() {
-            descend(&self.nodes, &self.items, query, &mut visit);
+    pub fn search(&self, query: &Aabb, visit: impl FnMut(u32)) {
+        self.search_where(|bounds| bounds.overlaps(query), visit);
+    }
+
+    /// Visits each item whose box passes `test`, as every box round it must.
+    pub fn search_where(&self, test: impl Fn(&Aabb) -> bool, mut visit: impl FnMut(u32)) {
+        // The second children that are still to be seen: a node, its first item, and how many it has.
+        let (mut pending, mut depth) = ([[0u32; 3]; 32], 0);
+        let [mut node, mut first, mut count] = [0, 0, self.items.len() as u32];
+        while count > 0 {
+            if test(&self.nodes[node as usize]) {
+                if count > 1 {
+                    let half = count / 2;
+                    pending[depth] = [node + 2 * half, first + half, count - half];
+                    (node, count, depth) = (node + 1, half, depth + 1);
+                    continue;
+                }
+                visit(self.items[first as usize]);
+            }
+            let Some(below) = depth.checked_sub(1) else {
+                return;
+            };
+            ([node, first, count], depth) = (pending[below], below);
         }
     }
 }
@@ -111,16 +131,4 @@ fn grow(nodes: &mut Vec<Aabb>, centres: &mut [([f32; 3], u32)], boxes: &[Aabb]) 
         nodes[node] = grow(nodes, first, boxes).union(grow(nodes, second, boxes));
     }
     nodes[node]
-}
-
-fn descend(nodes: &[Aabb], items: &[u32], query: &Aabb, visit: &mut impl FnMut(u32)) {
-    if !nodes[0].overlaps(query) {
-        return;
-    }
-    if let [item] = *items {
-        return visit(item);
-    }
-    let (first, second) = items.split_at(items.len() / 2);
-    descend(&nodes[1..], first, query, visit);
-    descend(&nodes[2 * first.len()..], second, query, visit);
 }

@@ -12,7 +12,7 @@ use crate::surface::Surface;
 /// Degrees. An author's smooth edge is believed up to here; games shade sharper ones smooth to save vertices.
 const SMOOTH_UP_TO: f32 = 65.0;
 /// A body with a smaller share of tidy folds is a scan or a sculpture.
-const DESIGNED_BODY: f32 = 0.6;
+const DESIGNED_BODY: f32 = 0.55;
 /// On a designed body, folds that hang together are a flaw of its tessellation below this share.
 const DESIGNED_NETWORK: f32 = 0.3;
 /// Among noise, a crease proves itself by this many tidy joints, which are this share of all that it has.

@@ -15,6 +15,9 @@ pub const RUNS_ON: f32 = 0.64;
 /// The cosine within which two directions are one, but for rounding.
 const SAME: f32 = 0.999_99;
 
+/// As a share of a body's size: longer than the edges of a scan.
+const SHORT: f32 = 0.05;
+
 /// An edge that is bent enough to be a crease.
 #[derive(Clone, Copy)]
 pub struct Fold {
@@ -80,19 +83,8 @@ impl Folds {
             link_straightest(meeting, way_on, pairs);
         });
         for chain in chains.iter() {
-            let joint = |end: End| joints[end.segment()][end.side()];
-            for run in chain.split_inclusive(|end| joint(end.opposite()) != Joint::Straight) {
-                let verdicts = [joint(run[0]), joint(run[run.len() - 1].opposite())];
-                let tidy = verdicts
-                    .iter()
-                    .filter(|&&verdict| matches!(verdict, Joint::Tidy | Joint::Straight))
-                    .count();
-                for end in run {
-                    let fold = &mut folds[end.segment()];
-                    (fold.tidiness, fold.dangles) =
-                        (tidy as f32 / 2.0, verdicts.contains(&Joint::Dangling));
-                }
-            }
+            let short = SHORT * surface.bodies.of(folds[chain[0].segment()].half).size;
+            weigh(chain, &joints, short, &mut folds);
         }
         Self {
             folds,
@@ -122,6 +114,34 @@ impl Folds {
             ];
         }
         sums.iter().map(|[tidy, all]| (tidy / all) as f32).collect()
+    }
+}
+
+/// Gives a chain's folds the verdicts on the joints that they lie between. The tidy joints of a
+/// stretch under `short` prove nothing: they may divide what was one edge of a scan.
+fn weigh(chain: &[End], joints: &[[Joint; 2]], short: f32, folds: &mut [Fold]) {
+    let joint = |end: End| joints[end.segment()][end.side()];
+    let is_tidy = |joint: Joint| matches!(joint, Joint::Tidy | Joint::Straight);
+    for stretch in chain.split_inclusive(|end| !is_tidy(joint(end.opposite()))) {
+        let is_short = stretch
+            .iter()
+            .map(|end| folds[end.segment()].length)
+            .sum::<f32>()
+            < short;
+        for run in
+            stretch.split_inclusive(|end| !is_short && joint(end.opposite()) != Joint::Straight)
+        {
+            let verdicts = [joint(run[0]), joint(run[run.len() - 1].opposite())];
+            for end in run {
+                let fold = &mut folds[end.segment()];
+                fold.tidiness = verdicts
+                    .into_iter()
+                    .filter(|&verdict| is_tidy(verdict))
+                    .count() as f32
+                    / 2.0;
+                fold.dangles = verdicts.contains(&Joint::Dangling);
+            }
+        }
     }
 }
 

@@ -6,7 +6,7 @@ mod folds;
 mod steps;
 
 pub use self::authored::is_hard;
-use crate::mesh::{next, previous};
+use crate::mesh::{face_of, next, previous};
 use crate::profile::flanks;
 use crate::surface::Surface;
 use crate::{Finding, Findings, Params};
@@ -30,7 +30,7 @@ pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
     if params.crease_angle.is_some() {
         surface.add_creases(steep.iter().copied());
     } else {
-        choose::choose(surface, &steep, limit(params));
+        choose::choose(surface, &between_polygons(surface, &steep), limit(params));
     }
     findings.add(Finding::CreaseEdges, surface.marked.len());
     findings.add(
@@ -40,6 +40,26 @@ pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
             .filter(|&&half| !surface.is_sharp(half))
             .count(),
     );
+}
+
+/// Leaves out the diagonals of the file's polygons, which are bent only where those are not planar.
+fn between_polygons(surface: &Surface, edges: &[u32]) -> Vec<u32> {
+    let mut count = 0;
+    let number = |&continues: &bool| {
+        count += u32::from(!continues);
+        count
+    };
+    let polygons: Vec<u32> = surface
+        .mesh
+        .raw
+        .continues_polygon
+        .iter()
+        .map(number)
+        .collect();
+    let polygon = |half| polygons.get(surface.mesh.sources[face_of(half)] as usize);
+    let is_between =
+        |&half: &u32| polygons.is_empty() || polygon(half) != polygon(surface.twin(half));
+    edges.iter().copied().filter(is_between).collect()
 }
 
 /// Whether an edge bends far more than the surface on each side, as far as the next crease.

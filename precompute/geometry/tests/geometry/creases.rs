@@ -74,6 +74,7 @@ fn scanner_noise_makes_no_creases_however_it_is_stored() {
     for mesh in [
         scan(),
         subdivide(&scan(), 1),
+        roughen(&subdivide(&scan(), 2), 0.0001, 3),
         with_flat_normals(&scan()),
         with_smooth_normals(&scan()),
         roughen(&sphere(1.0, 4), 0.08, 2),
@@ -288,5 +289,24 @@ fn a_small_object_in_a_large_part_keeps_its_importance() {
     .lines;
     assert!(
         lines.polylines.len() == 24 && lines.points.iter().all(|point| point.importance == 1.0)
+    );
+}
+
+#[test]
+fn a_twisted_polygon_shows_no_diagonal() {
+    let halves = mesh_of(
+        &[[0.0; 3], [1.0, 0.0, 0.5], [1.0, 1.0, 0.0], [0.0, 1.0, 0.5]],
+        &[[0, 1, 2], [0, 2, 3]],
+    );
+    assert!(length(&built(&halves), Crease) > 1.0);
+    assert_eq!(
+        length(
+            &built(&RawMesh {
+                continues_polygon: vec![false, true],
+                ..halves
+            }),
+            Crease
+        ),
+        0.0
     );
 }

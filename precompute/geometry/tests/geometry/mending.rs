@@ -338,3 +338,23 @@ fn two_tessellations_of_one_curve_leave_no_crack() {
     assert_near(length(&pipe, Border), 2.0 * TAU, 0.001);
     assert_eq!(length(&pipe, Crease), 0.0);
 }
+
+#[test]
+fn a_quad_covered_again_along_its_other_diagonal_shows_none() {
+    let mut mesh = cube();
+    let extra: Vec<_> = mesh
+        .triangles
+        .chunks(2)
+        .map(|halves| [halves[1][2], halves[0][0], halves[0][1]])
+        .collect();
+    mesh.triangles.extend(extra);
+    let cube = built(&mesh);
+    assert_eq!(
+        (
+            cube.geometry.faces.len(),
+            cube.geometry.lines.polylines.len()
+        ),
+        (12, 12)
+    );
+    assert!(is_closed(&cube.geometry));
+}

@@ -84,3 +84,28 @@ fn clusters_are_full_and_their_cones_skip_most_of_a_sphere() {
         geometry.clusters.iter().filter(may_hold_contour).count() * 7 < geometry.clusters.len()
     );
 }
+
+#[test]
+fn surfaces_that_touch_at_a_vertex_keep_their_own_normals() {
+    let ball = lathe(
+        &(0..=16)
+            .map(|step| DVec2::from_angle((f64::from(step) / 8.0 - 1.0) * FRAC_PI_2))
+            .map(|at| (at * 1e6).round() / 1e6)
+            .collect::<Vec<_>>(),
+        32,
+    );
+    let pair = built(&drypoint_samples::merge(&[
+        moved(&ball, [0.0, 0.0, 1.0]),
+        moved(&ball, [0.0, 0.0, -1.0]),
+    ]));
+    let touching = pair
+        .geometry
+        .vertices
+        .iter()
+        .filter(|vertex| vertex.position.length() == 0.0);
+    let mut normals: Vec<f32> = touching
+        .map(|vertex| vertex.normal.get().z.round())
+        .collect();
+    normals.sort_by(f32::total_cmp);
+    assert_eq!(normals, [-1.0, 1.0]);
+}

@@ -140,3 +140,51 @@ fn the_bytes_are_the_same_on_any_number_of_threads() {
     };
     assert!(bytes(1) == bytes(5));
 }
+
+#[test]
+fn a_surface_cut_into_16_bit_meshes_is_one_part_again() {
+    let whole = soup(&sphere(1.0, 6));
+    let chunk = |positions: &[DVec3]| RawMesh {
+        positions: positions.to_vec(),
+        triangles: whole.triangles[..positions.len() / 3].to_vec(),
+        ..RawMesh::default()
+    };
+    let meshes: Vec<_> = whole
+        .positions
+        .chunks(65_532)
+        .map(chunk)
+        .chain([cube()])
+        .collect();
+    let instance = |mesh| RawInstance {
+        name: format!("mesh {mesh}"),
+        mesh,
+        transform: DAffine3::IDENTITY,
+    };
+    let scene = RawScene {
+        instances: (0..meshes.len()).map(instance).collect(),
+        meshes,
+        ..RawScene::default()
+    };
+    let model = assemble(&scene, &Params::default());
+    assert_eq!(
+        model
+            .instances
+            .iter()
+            .map(|instance| &instance.name)
+            .collect::<Vec<_>>(),
+        ["mesh 0", "mesh 4"]
+    );
+    assert!(model.parts[0].geometry.lines.points.is_empty() && is_closed(&model.parts[0].geometry));
+    assert_eq!(model.report.triangles, 81_920 + 12);
+}
+
+#[test]
+fn a_scatter_whose_scales_were_rounded_shares_one_part() {
+    let placed = |index: u32| {
+        let size = 1.0 + f64::from(index).sqrt() / 7.0;
+        DAffine3::from_rotation_y(size)
+            * DAffine3::from_scale(DVec3::new(size, (size * 1e3).round() / 1e3, size))
+    };
+    let model = scene_of(sphere(1.0, 4), &(0..200).map(placed).collect::<Vec<_>>());
+    assert_eq!((model.parts.len(), model.instances.len()), (1, 200));
+}
