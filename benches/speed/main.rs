@@ -6,6 +6,7 @@
 mod bench;
 mod exact;
 mod frame;
+mod geometry;
 mod precompute;
 mod reading;
 mod render;
@@ -21,6 +22,7 @@ type Topic = (&'static str, fn(&mut Bench));
 const TOPICS: &[Topic] = &[
     ("exact", exact::measure),
     ("frame", frame::measure),
+    ("geometry", geometry::measure),
     ("precompute", precompute::measure),
     ("reading", reading::measure),
     ("render", render::measure),
