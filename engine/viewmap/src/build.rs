@@ -19,6 +19,9 @@ pub struct Options<'a> {
     pub flat: bool,
     /// Keep hidden lines too, with their invisibility. Otherwise every edge is visible.
     pub hidden: bool,
+    /// Count the surfaces before each hidden line. Otherwise its invisibility is 1, which is
+    /// several times quicker to find.
+    pub counts: bool,
     /// What the real-time passes found in this view, if they were run.
     pub traced: &'a [TracedCurve],
 }
@@ -41,6 +44,7 @@ impl Default for Options<'_> {
             lines: Self::PLAIN,
             flat: false,
             hidden: false,
+            counts: true,
             traced: &[],
         }
     }

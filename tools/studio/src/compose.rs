@@ -149,6 +149,7 @@ impl Studio {
             lines: LineKinds(self.manner.lines(&self.options).0 & HIDDEN_LINES.0),
             flat: self.options.flat,
             hidden,
+            counts: false,
             traced: &[],
         };
         ViewMap::build(model, view, &options)

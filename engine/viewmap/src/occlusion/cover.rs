@@ -6,7 +6,7 @@ type Range = [f64; 2];
 
 #[derive(Default)]
 pub(super) struct Cover {
-    /// Whether hidden stretches are wanted, each with the count of the surfaces before it.
+    /// Whether the surfaces before each stretch are counted.
     counting: bool,
     /// A shorter stretch is a crack between two surfaces.
     least: f64,
@@ -46,13 +46,18 @@ impl Cover {
     }
 
     #[inline]
+    pub fn is_counting(&self) -> bool {
+        self.counting
+    }
+
+    #[inline]
     pub fn is_open_within(&self, [from, to]: Range) -> bool {
         self.open
             .iter()
             .any(|&[start, end]| (from < end) & (start < to))
     }
 
-    /// Reports the stretches that are wanted, in order, each with its invisibility.
+    /// Reports the line's stretches in order, each with its invisibility: at most 1 unless counting.
     #[inline]
     pub fn finish(&mut self, mut report: impl FnMut(Range, u32)) {
         if self.counting {
@@ -65,7 +70,17 @@ impl Cover {
                 }
             });
         }
-        self.open.iter().for_each(|&range| report(range, 0));
+        let mut reached = 0.0;
+        for &[from, to] in &self.open {
+            if from > reached {
+                report([reached, from], 1);
+            }
+            report([from, to], 0);
+            reached = to;
+        }
+        if reached < 1.0 {
+            report([reached, 1.0], 1);
+        }
     }
 }
 

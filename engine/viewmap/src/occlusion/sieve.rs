@@ -39,6 +39,8 @@ pub(crate) struct Candidate {
 pub(crate) struct Sieve<'a> {
     stage: &'a Stage,
     occluders: &'a Occluders,
+    /// See [`Options::counts`](crate::Options::counts).
+    counts: bool,
     batch: Vec<(Candidate, Window)>,
     /// Round the batch.
     window: Window,
@@ -51,8 +53,9 @@ pub(crate) struct Sieve<'a> {
 }
 
 impl<'a> Sieve<'a> {
-    pub fn new(stage: &'a Stage, occluders: &'a Occluders) -> Self {
+    pub fn new(stage: &'a Stage, occluders: &'a Occluders, counts: bool) -> Self {
         Self {
+            counts,
             stage,
             occluders,
             batch: Vec::with_capacity(MOST_IN_BATCH),
@@ -100,12 +103,37 @@ impl<'a> Sieve<'a> {
     }
 
     fn sift(&mut self, line: &Candidate, window: Window, searched: &mut bool) {
+        let counting = match line.wanted {
+            Wanted::Visible => false,
+            Wanted::All => self.counts,
+            Wanted::Hidden { .. } => true,
+        };
+        let least = (NEGLIGIBLE / line.span.length()).min(0.25);
+        self.scratch.cover.reset(counting, least);
+        self.try_patches(line, window, searched);
+        let most = if self.counts { u32::MAX } else { 1 };
+        self.scratch.cover.finish(|range, count| {
+            let (invisibility, is_wanted) = match line.wanted {
+                Wanted::Visible => (count, count == 0),
+                Wanted::All => (count, true),
+                Wanted::Hidden { least, .. } => (count.max(least), count.max(least) > 0),
+            };
+            if is_wanted {
+                let mut span = if range == [0.0, 1.0] {
+                    line.span
+                } else {
+                    line.span.part(self.stage, range)
+                };
+                span.nature.invisibility = invisibility.min(most);
+                self.spans.push(span);
+            }
+        });
+    }
+
+    /// Stops as soon as the cover is complete.
+    fn try_patches(&mut self, line: &Candidate, window: Window, searched: &mut bool) {
         let stage = self.stage;
         let blade = Blade::new(stage, &line.span);
-        let least = (NEGLIGIBLE / line.span.length()).min(0.25);
-        self.scratch
-            .cover
-            .reset(line.wanted != Wanted::Visible, least);
         let mut trial = Trial::new(stage, line, &blade, window, &mut self.scratch);
         if trial.is_hidden_as_before() {
             return;
@@ -129,22 +157,5 @@ impl<'a> Sieve<'a> {
                 }
             }
         }
-        self.scratch.cover.finish(|range, invisibility| {
-            let invisibility = match line.wanted {
-                Wanted::Hidden { least, .. } => {
-                    Some(invisibility.max(least)).filter(|&count| count > 0)
-                }
-                _ => Some(invisibility),
-            };
-            if let Some(invisibility) = invisibility {
-                let mut span = if range == [0.0, 1.0] {
-                    line.span
-                } else {
-                    line.span.part(stage, range)
-                };
-                span.nature.invisibility = invisibility;
-                self.spans.push(span);
-            }
-        });
     }
 }

@@ -99,7 +99,7 @@ impl<'a> Trial<'a> {
     #[inline]
     pub fn is_hidden_as_before(&mut self) -> bool {
         let (line, whole) = (self.line, self.blade);
-        line.wanted == Wanted::Visible
+        !self.scratch.cover.is_counting()
             && line.span.pixels.iter().any(|&pixel| {
                 self.scratch
                     .witnesses
@@ -182,7 +182,7 @@ impl<'a> Trial<'a> {
         shadow: Shadow,
     ) -> bool {
         let (mut range, mut faces) = (shadow.range, [face; 2]);
-        if self.line.wanted == Wanted::Visible && shadow.sides == Sides::Both {
+        if !self.scratch.cover.is_counting() && shadow.sides == Sides::Both {
             let (twins, open) = (
                 &blade.geometry.twins[..],
                 self.scratch.cover.open_range().unwrap_or(range),

@@ -5,7 +5,7 @@ use std::f64::consts::{PI, TAU};
 
 use drypoint_samples::{cuboid, cylinder, grid, roughen, sphere, torus, tube};
 use drypoint_scene::{Projection, View};
-use drypoint_viewmap::ViewMap;
+use drypoint_viewmap::{Options, ViewMap};
 use glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
 use proptest::array::uniform3;
 use proptest::collection::vec;
@@ -14,7 +14,7 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::graph::assert_planar;
 use crate::ray_casting::Caster;
-use crate::scenes::{FLAT, Solid, WITH_HIDDEN, block, merged, model, view};
+use crate::scenes::{FLAT, Solid, WITH_HIDDEN, block, distance_to, merged, model, places, view};
 
 /// Runs `judge` on 48 cases, or `PROPTEST_CASES`. It returns how many samples it judged.
 fn for_cases<S: Strategy>(cases: S, judge: impl Fn(S::Value) -> usize) {
@@ -43,7 +43,35 @@ fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
     let map = ViewMap::build(&model, view, &FLAT);
     let caster = Caster::new(solids, &map);
     assert_planar(&map);
-    caster.judge_visible(&ViewMap::build(&model, view, &WITH_HIDDEN));
+    let [counted, uncounted] = [true, false].map(|counts| {
+        ViewMap::build(
+            &model,
+            view,
+            &Options {
+                counts,
+                ..WITH_HIDDEN
+            },
+        )
+    });
+    assert!(uncounted.edges().iter().all(|edge| edge.invisibility <= 1));
+    for (one, other) in [(&counted, &uncounted), (&uncounted, &counted)] {
+        caster.judge_visible(one);
+        let joined = other
+            .points()
+            .array_windows()
+            .filter(|[a, b]| a.edge == b.edge);
+        let ink: Vec<_> = joined.map(|[a, b]| [a.pixel, b.pixel]).collect();
+        for pixel in one
+            .edge_ids()
+            .flat_map(|id| places(one, id, 20.0))
+            .map(|place| one.pixel(place))
+        {
+            assert!(
+                ink.iter().any(|&ends| distance_to(ends, pixel) < 0.3),
+                "counting changes the line at {pixel}"
+            );
+        }
+    }
     caster.judge_visible(&map)
 }
 
