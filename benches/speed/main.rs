@@ -9,6 +9,7 @@ mod frame;
 mod geometry;
 mod precompute;
 mod reading;
+mod reload;
 mod render;
 mod rtsc;
 mod scans;
@@ -26,6 +27,7 @@ const TOPICS: &[Topic] = &[
     ("precompute", precompute::measure),
     ("reading", reading::measure),
     ("render", render::measure),
+    ("reload", reload::measure),
     ("styles", styles::measure),
 ];
 

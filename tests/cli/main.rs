@@ -3,6 +3,7 @@
 mod batches;
 mod cache;
 mod cameras;
+mod display;
 mod formats;
 mod guides;
 mod manual;
@@ -10,7 +11,9 @@ mod models;
 mod pages;
 mod parts;
 mod running;
+mod stress;
 mod styles;
 mod support;
 mod usage;
+mod viewer;
 mod watch;

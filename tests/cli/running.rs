@@ -1,6 +1,7 @@
 //! A process that goes on while a test acts on it, and ends with the test.
 
 use std::io::{BufRead, BufReader};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, Receiver};
 use std::time::{Duration, Instant};
@@ -69,7 +70,7 @@ impl Running {
     }
 
     /// What Linux says of it, in the file of this name.
-    pub fn about(&self, name: &str) -> std::path::PathBuf {
+    pub fn about(&self, name: &str) -> PathBuf {
         format!("/proc/{}/{name}", self.child.id()).into()
     }
 
@@ -90,5 +91,16 @@ impl Drop for Running {
     fn drop(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
+    }
+}
+
+/// Starts Xvfb with its screen in `folder`, and gives its `DISPLAY`.
+pub fn x_server(size: &str, folder: &Path) -> (Running, String) {
+    let words = format!("-displayfd 2 -screen 0 {size}x24 -nocursor -noreset -nolisten tcp -fbdir");
+    let server = Running::start(Command::new("Xvfb").args(words.split(' ')).arg(folder));
+    loop {
+        if let Ok(number) = server.wait_for("").parse::<u32>() {
+            return (server, format!(":{number}"));
+        }
     }
 }

@@ -13,6 +13,7 @@ mod orbit;
 mod pick;
 mod prepare;
 mod screen;
+mod section;
 mod session;
 #[cfg(any(test, feature = "shader-reload"))]
 mod shaders;

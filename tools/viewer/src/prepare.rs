@@ -17,7 +17,7 @@ use crate::news::{News, Post, Trouble};
 use crate::stats::Reload;
 
 /// A model with fewer faces is whole so soon that a picture of its contours would only flicker.
-const CONTOURS_FIRST_FROM: usize = 30_000;
+const CONTOURS_FIRST_FROM: usize = 200_000;
 
 /// The model that is being drawn.
 #[derive(Clone)]

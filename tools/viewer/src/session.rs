@@ -10,15 +10,16 @@ use drypoint_gpu::Gpu;
 use drypoint_passes::{GpuModel, Look, Show};
 use drypoint_scene::View;
 use drypoint_service::{Loader, WatchOptions};
-use drypoint_studio::options::{Cut, Place, Size};
+use drypoint_studio::options::Size;
 use drypoint_studio::{DrawingOptions, Source, Studio};
-use glam::{DVec3, UVec2};
+use glam::UVec2;
 
 use crate::Viewer;
 use crate::feed::Feed;
 use crate::news::{News, Post, Trouble};
 use crate::orbit::Orbit;
 use crate::prepare::{Prepared, Preparer};
+use crate::section::choose_side;
 use crate::stats::{Reload, Stats, ms};
 use crate::stylist::{Offer, Stylist};
 
@@ -125,6 +126,8 @@ impl Session {
                 self.troubles.remove(&Trouble::Model);
                 if std::mem::take(&mut self.is_source_new) {
                     self.forget_the_last_model();
+                } else if self.preparer.opened.is_some() {
+                    self.forget_parts_not_in(&opened.model);
                 }
                 self.preparer.take_opened(*opened);
             }
@@ -162,9 +165,23 @@ impl Session {
 
     /// Its camera, and the options that name its parts and places, mean nothing to another.
     fn forget_the_last_model(&mut self) {
-        let usual = DrawingOptions::default();
+        let mut usual = DrawingOptions::default();
+        usual.camera.seed = self.options.camera.seed;
         (self.options.camera, self.options.parts) = (usual.camera, usual.parts);
         (self.options.ink.focus, self.orbit) = (None, None);
+    }
+
+    /// A save may take away a part that was hidden or marked, and must be drawn all the same.
+    fn forget_parts_not_in(&mut self, model: &Model) {
+        let parts = &mut self.options.parts;
+        for patterns in [
+            &mut parts.only,
+            &mut parts.hide,
+            &mut parts.highlight,
+            &mut parts.ghost,
+        ] {
+            patterns.retain(|pattern| model.instances.iter().any(|i| pattern.matches(&i.name)));
+        }
     }
 
     fn take_prepared(&mut self, prepared: Prepared) {
@@ -310,28 +327,5 @@ impl Session {
         self.exports.drain(..).for_each(|export| _ = export.join());
         // A cache that cannot be written has stopped nothing.
         let _ = self.loader.flush();
-    }
-}
-
-/// A cut that takes away the camera's side would change sides as the camera goes round.
-fn choose_side(cut: &mut Cut, forward: DVec3) {
-    if cut.side.is_none() {
-        cut.side = Some(1.0);
-        if cut.axis.dot(forward) > 0.0 {
-            flip(cut);
-        }
-    }
-}
-
-/// Takes the other side away.
-pub fn flip(cut: &mut Cut) {
-    if DVec3::AXES.contains(&cut.axis) {
-        cut.side = cut.side.map(|side| -side);
-    } else {
-        cut.axis = -cut.axis + 0.0;
-        cut.place = match cut.place {
-            Place::Distance(distance) => Place::Distance(-distance),
-            Place::Percent(percent) => Place::Percent(100.0 - percent),
-        };
     }
 }

@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, picture: Rect, session: &mut Session, is_turning: bool)
                 .stroke(Stroke::NONE)
                 .inner_margin(vec2(14.0, 8.0));
             frame.show(ui, |ui| {
-                ui.add(Label::new(RichText::new(text).color(Color32::WHITE)).wrap())
+                ui.add(Label::new(RichText::new(text).monospace().color(Color32::WHITE)).wrap())
             });
         });
     }

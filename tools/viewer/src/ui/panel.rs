@@ -119,8 +119,11 @@ fn footer(ui: &mut Ui, actions: &mut Vec<Action>) {
 
 fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     let (main, finer) = Look::KNOBS.split_at(MAIN_KNOBS);
-    main.iter()
-        .for_each(|knob| show_knob(ui, knob, &mut session.options));
+    // Other styles have pens of their own, among their parameters.
+    let applies = |knob: &&Knob| knob.name != "width" || session.options.style == "ink";
+    for knob in main.iter().filter(applies).collect::<Vec<_>>() {
+        show_knob(ui, knob, &mut session.options);
+    }
     style::show(ui, session);
     ui.add_enabled_ui(session.options.is_real_time(), |ui| {
         choice(ui, "Underlay", &UNDERLAYS, &mut session.options.ink.show);

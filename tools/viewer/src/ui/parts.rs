@@ -9,7 +9,8 @@ use egui::{Align, Label, Layout, ScrollArea, Ui};
 use glam::DVec3;
 
 use super::widgets::{ROW_HEIGHT, Slider, caption, choice, link, segments, switch};
-use crate::session::{Session, flip};
+use crate::section::flip;
+use crate::session::Session;
 
 const ROWS_SHOWN: usize = 8;
 

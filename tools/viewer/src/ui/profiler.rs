@@ -11,9 +11,9 @@ use crate::stats::{Stats, ms};
 
 const WIDTH: f32 = 2.0 * Stats::HISTORY as f32;
 const PLOT_HEIGHT: f32 = 64.0;
-const COLORS: [u32; 10] = [
+const COLORS: [u32; 14] = [
     0x24527a, 0x6fa3c7, 0x3f8f6b, 0xa5c882, 0xe0b040, 0xd9782d, 0xb04a3a, 0xc98bb0, 0x6f5a9c,
-    0x4c4840,
+    0x4c4840, 0x3bb0b0, 0xf0d98a, 0x8c6239, 0x9aa8e0,
 ];
 
 fn color(pass: usize) -> Color32 {
@@ -78,7 +78,7 @@ fn passes(ui: &mut Ui, stats: &Stats, frame: &FrameStats) {
         (frame.wall_ms - counted).max(0.0),
     );
     if stats.is_isolated {
-        let note = "Timed one by one: this device's timestamps miss work.";
+        let note = "Timed by the clock, one by one";
         ui.label(RichText::new(note).size(11.0).weak());
     }
 }
