@@ -84,11 +84,12 @@ fn the_slider_resizing_and_export() {
     window.shows(&usual);
     // Each folded section opens, from the last up, and the window goes on.
     window.xdotool("windowsize --sync %1 660 880");
-    for y in [575, 541, 507] {
+    window.shows(&rendered(&sandbox, "sample:bracket --size 360x880"));
+    for y in [572, 538, 504] {
         let before = window.screenshot(660, 880);
-        window.xdotool(&format!("sleep 0.3 mousemove 420 {y} sleep 0.2 click 1"));
-        let below = |shot: &Picture| (y + 70..800).map(|y| shot.at(400, y)).collect::<Vec<_>>();
-        window.wait_until(&before, |shot| y == 575 || below(shot) != below(&before));
+        window.xdotool(&format!("mousemove 420 {y} sleep 0.2 click 1"));
+        let below = |shot: &Picture| (y + 20..780).map(|y| shot.at(400, y)).collect::<Vec<_>>();
+        window.wait_until(&before, |shot| below(shot) != below(&before));
     }
     window.xdotool("windowsize --sync %1 660 480");
     window.shows(&usual);
