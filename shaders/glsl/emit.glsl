@@ -76,6 +76,6 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     segments[index] = Segment(
         vec4(start, importance.x), vec4(end, importance.y), keys, links,
         instanceIndex, piece.face, piece.flags, packHalf2x16(slope),
-        piece.line, piece.lineLength * instance.scale, max(uint(pixels * 16.0 + 0.5), 1),
+        piece.line, piece.lineLength * instance.usual_scale, max(uint(pixels * 16.0 + 0.5), 1),
         hash(min(keys.x, keys.y), max(keys.x, keys.y)));
 }

@@ -33,7 +33,7 @@ void main() {
 
     float importance = found.w;
     if (has(flags, LINE_HARD)) {
-        float units = (segment.line != 0 ? segment.line_length : float(curve.arc) / 16.0) / frame.unit;
+        float units = segment.line != 0 ? segment.line_length : float(curve.arc) / (16.0 * frame.unit);
         importance = min(importance, mix(SHORT_EDGE, LONG_EDGE, ramp(4.0, 10.0, log2(units))) * max(importance, 1.0));
     }
     if (seen && has(flags, LINE_OCCLUDES)) {

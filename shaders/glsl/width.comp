@@ -34,12 +34,12 @@ void main() {
     if (kind == RIDGE) mass *= 0.5;
     // A line that slides with the view yields to any that stays: else the two would take turns.
     if (has(VIEW_CURVATURE_KINDS, 1u << kind)) mass = pow(mass, 0.3) - 1.0;
-    else if (isCurvatureLine(kind)) mass += 7.0;
+    else if (!has(flags, LINE_HARD)) mass += 7.0;
     // An edge is judged whole, or the pen would jump to its neighbour halfway along.
     bool occludes = has(flags, LINE_HARD) ? float(curves[head].mass) / DENSITY_SCALE > OCCLUDING_LENGTH * frame.unit : has(flags, LINE_EMPHASISED);
     uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
         : occludes ? CLASS_OCCLUDING
-        : isCurvatureLine(flags) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+        : !has(flags, LINE_HARD) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
     // Hatching is a tone, and neither gives way nor takes room.
     samples[index].claim = kind == HATCH ? 0 : claimOf(lineClass, mass, line != 0 ? line : segments[head].identity);
 }

@@ -205,7 +205,8 @@ crate::shared! {
         /// Factors on the turn of its curvature lines: of ridges, and of the others.
         ridge_gain: f32,
         gain: f32,
-        padding: u32,
+        /// Pixels to one unit of the part, were the whole model to fill a 1080p picture.
+        usual_scale: f32,
     }
 
     /// A run of cached line points, placed by one instance.
@@ -243,7 +244,7 @@ crate::shared! {
         slope: u32,
         /// The same for all of a cached polyline, from frame to frame; else 0.
         line: u32,
-        /// The length of that polyline in pixels, were it at w = 1.
+        /// The length of that polyline at the instance's usual scale, which no camera changes.
         line_length: f32,
         /// Its length in sixteenths of a pixel: sums are then exact, in any order.
         arc: u32,

@@ -20,6 +20,8 @@ const CROWDING: f32 = 0.8;
 const REACH: f32 = 5.6;
 const LEAST_LENGTH: f32 = 18.0;
 const TAPER: f32 = 14.0;
+/// The diagonal of a model's box in a fitted view.
+const USUAL_DIAGONAL: f64 = 1440.0;
 /// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
 const FULL_STEP: f64 = 0.012;
 /// In pixels: with longer edges than this, a smooth contour strays over a pixel from the outline.
@@ -45,6 +47,8 @@ pub(crate) struct Lens {
     view: View,
     to_clip: DMat4,
     near: f64,
+    /// Of the model's box.
+    diagonal: f64,
     /// The depths of the nearest and farthest corners of the model's box.
     depths: [f64; 2],
     /// The depth at which closeness is 0 in a parallel view, and at which w is 1 in perspective.
@@ -60,7 +64,8 @@ impl Lens {
         let depths = corners.fold([f64::MAX, f64::MIN], |[low, high], z| {
             [low.min(z), high.max(z)]
         });
-        let margin = 0.01 * bounds[0].distance(bounds[1]).max(f64::MIN_POSITIVE);
+        let diagonal = bounds[0].distance(bounds[1]).max(f64::MIN_POSITIVE);
+        let margin = 0.01 * diagonal;
         let near = view
             .near(bounds)
             .max(depths[0] - margin)
@@ -83,6 +88,7 @@ impl Lens {
             view: *view,
             to_clip,
             near,
+            diagonal,
             depths,
             far,
         }
@@ -233,6 +239,7 @@ impl FrameData {
                 shared::INSTANCE_MIRRORED,
             ),
             scale: (scale * view.focal / w_depth) as f32,
+            usual_scale: (scale * USUAL_DIAGONAL / self.lens.diagonal) as f32,
             weight,
             ..Instance::default()
         }
@@ -282,8 +289,7 @@ fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
     let spacing = SAMPLE_SPACING * unit.max(0.8);
     // Samples must fall in every cell that their line passes.
     let importance_cell = (reach / 2.0).max(1.5 * spacing);
-    let [low, high] = model.model.bounds;
-    let full_step = FULL_STEP * low.distance(high);
+    let full_step = FULL_STEP * lens.diagonal;
 
     let mut weights = [0.0; 16];
     for (kind, weight) in LineKind::ALL.into_iter().zip(&mut weights) {

@@ -1,5 +1,6 @@
 //! The default `ink` style: the real-time passes, as a picture or as strokes.
 
+mod runs;
 mod strokes;
 
 use drypoint_cache::{LineKinds, Model};

@@ -1,33 +1,21 @@
 //! From traced curves to strokes: cut where the ink ends, joined where it goes on.
 
-use std::cmp::Reverse;
-
 use drypoint_cache::LineKinds;
 use drypoint_marks::{Grid, Mark, Stroke, StrokePoint, simplified_stroke};
 use drypoint_scene::{TracedCurve, TracedPoint};
 use glam::Vec2;
 
+use super::runs::{Inked, Run, length_of, runs};
 use crate::pen::BLACK;
 
 // In units: pixels of a 1080p picture.
-/// Thinner ink than this does not show, and is no part of a stroke.
-const FAINTEST: f32 = 0.5;
 /// Ends this near are one point under the pen.
 const JOIN_REACH: f32 = 2.4;
-/// A point of the outline this near to ink is drawn already.
-const SAME_OUTLINE: f32 = 1.6;
 /// A shorter stroke reads as dirt.
 const SPECK: f32 = 5.5;
 const TOLERANCE: f32 = 0.06;
 /// An edge whose width varies by less than this factor gets one width, and so a stroked path.
 const EVEN_WIDTH: f32 = 1.25;
-
-/// A stretch of a curve that has ink.
-struct Run<'a> {
-    curve: &'a TracedCurve,
-    points: &'a [TracedPoint],
-    length: f32,
-}
 
 impl Run<'_> {
     /// An end's place, and the way out through it.
@@ -52,8 +40,8 @@ pub fn inked(curves: &[TracedCurve], unit: f32) -> Vec<Stroke> {
     // The outline has no gaps: a speck of it stays unless other ink covers the place.
     let mut inked = Inked::new(JOIN_REACH * unit.min(1.0));
     let points = chains.iter().flat_map(|(_, points)| points);
-    points.for_each(|point| inked.add(point.pixel));
-    let is_bare = |point: &TracedPoint| point.outline && !inked.covers(point.pixel);
+    points.for_each(|point| inked.add(point.pixel, Vec2::ZERO));
+    let is_bare = |point: &TracedPoint| point.outline && !inked.covers(point.pixel, None);
     chains.extend(
         specks
             .into_iter()
@@ -63,74 +51,6 @@ pub fn inked(curves: &[TracedCurve], unit: f32) -> Vec<Stroke> {
         .iter()
         .map(|(curve, points)| stroke(curve, points, unit))
         .collect()
-}
-
-/// The passes never remove the outline, so where curves share it the longest alone keeps it here.
-fn runs(curves: &[TracedCurve], unit: f32) -> Vec<Run<'_>> {
-    let mut curves: Vec<_> = curves.iter().collect();
-    curves.sort_by_cached_key(|curve| {
-        Reverse(curve.points.iter().filter(|point| point.outline).count())
-    });
-    let (mut outline, mut runs) = (Inked::new(SAME_OUTLINE * unit.min(1.0)), Vec::new());
-    for curve in curves {
-        let is_drawn = |point: &TracedPoint| point.outline && outline.covers(point.pixel);
-        let mut start = 0;
-        let first_run = runs.len();
-        for index in 0..=curve.points.len() {
-            // A covered point beside a bare one stays, so that the two strokes meet.
-            let around =
-                &curve.points[index.saturating_sub(1)..(index + 2).min(curve.points.len())];
-            let is_faint = |point: &TracedPoint| point.width < FAINTEST * unit.min(1.0);
-            if curve.points.get(index).is_none_or(is_faint) || around.iter().all(is_drawn) {
-                let points = &curve.points[start..index];
-                runs.extend((points.len() > 1).then(|| Run {
-                    curve,
-                    points,
-                    length: length_of(points),
-                }));
-                start = index + 1;
-            }
-        }
-        let drawn = runs[first_run..].iter().flat_map(|run| run.points);
-        drawn
-            .filter(|point| point.outline)
-            .for_each(|point| outline.add(point.pixel));
-    }
-    runs
-}
-
-/// Points that have ink, and so cover those within a reach of them.
-struct Inked {
-    reach: f32,
-    points: Vec<Vec2>,
-    grid: Grid,
-}
-
-impl Inked {
-    fn new(reach: f32) -> Self {
-        Self {
-            reach,
-            points: Vec::new(),
-            grid: Grid::new(2.0 * reach),
-        }
-    }
-
-    fn add(&mut self, point: Vec2) {
-        self.grid.insert(point, self.points.len());
-        self.points.push(point);
-    }
-
-    fn covers(&self, point: Vec2) -> bool {
-        let mut near = self.grid.near(point, self.reach);
-        near.any(|index| self.points[index].distance(point) <= self.reach)
-    }
-}
-
-fn length_of(points: &[TracedPoint]) -> f32 {
-    points
-        .windows(2)
-        .map(|pair| pair[0].pixel.distance(pair[1].pixel))
-        .sum()
 }
 
 /// For each end, numbered 2 × run + side, the end that it joins: the nearest and straightest first.
