@@ -109,3 +109,19 @@ fn the_reference_names_every_option_of_render() {
         .collect();
     assert_eq!(missing, [""; 0]);
 }
+
+#[test]
+fn the_readme() {
+    follow(
+        include_str!("../../README.md"),
+        &["scan.png", "part.pdf", "snail.svg", "plot.svg"],
+    );
+}
+
+#[test]
+fn the_ink_style() {
+    follow(
+        include_str!("../../docs/ink.md"),
+        &["bold.svg", "gear.png", "saliency.png"],
+    );
+}

@@ -10,6 +10,7 @@ mod manual;
 mod models;
 mod pages;
 mod parts;
+mod passes;
 mod running;
 mod stress;
 mod styles;
