@@ -19,7 +19,9 @@ pub const SCALES: [u32; 5] = [2, 3, 4, 5, 6];
 /// As a share of the diagonal of the part's box.
 pub const SCALE_UNIT: f32 = 0.003;
 /// (1 − d²/r²)² with this r, in sigmas, follows eq. 2 cut off at 2σ and averaged over a cell.
-const REACH: f32 = 2.35;
+const REACH: f32 = 2.4;
+/// The side of the cells for which the blur is evaluated, in sigmas. Larger ones cost accuracy.
+const SITE: f32 = 1.0 / 3.0;
 /// This share of the surface is less salient than 1, so that a few spikes cannot dim the rest.
 const FULL_QUANTILE: f32 = 0.95;
 
@@ -27,7 +29,7 @@ pub fn saliency(geometry: &Geometry) -> Saliency {
     let principal = meyer::principal(geometry);
     let [low, high] = geometry.bounds.map(Vec3::from);
     let unit = SCALE_UNIT * low.distance(high);
-    let grains = Grains::new(geometry, &principal, SCALES[0] as f32 * unit / 2.0);
+    let grains = Grains::new(geometry, &principal, SCALES[0] as f32 * unit * SITE);
     let values = compose(geometry, &principal, |scale| {
         mean_difference(&grains, &principal, scale as f32 * unit)
     });
@@ -207,10 +209,10 @@ impl Grains {
     }
 }
 
-/// Eq. 3 at every vertex. The blur is evaluated once for each cell of side σ/2, from cells of side σ.
+/// Eq. 3 at every vertex. The blur is evaluated once for each site, from cells of side σ.
 fn mean_difference(grains: &Grains, principal: &[Principal], sigma: f32) -> Vec<f32> {
-    let expected = (grains.centres.len() as f32 * (2.0 * grains.side / sigma).powi(2)) as usize;
-    let by_site = Groups::new(grains.centres.iter().copied(), sigma / 2.0, expected);
+    let expected = (grains.centres.len() as f32 * (grains.side / (SITE * sigma)).powi(2)) as usize;
+    let by_site = Groups::new(grains.centres.iter().copied(), sigma * SITE, expected);
     let mut sites = sum_by_group(&by_site, grains.moments.iter().copied());
     let by_source = Groups::new(
         sites.iter().map(|site| site.centre().into()),

@@ -45,11 +45,11 @@ fn a_ring_shaped_rib_has_one_closed_ridge_between_two_valleys() {
     // The mesh's edges are 0.01 to 0.014 long.
     assert!(astray < 0.012, "{astray}");
 
-    // A bell's hollows lie 1.22 of its widths out.
+    // A bell's hollows lie 1.22 of its widths out, and smoothing widens it from 0.07 to about 0.08.
     let valleys = strong(&found, LineKind::Valley);
     assert_eq!(valleys.len(), 2);
-    let error = |point: &Vec3| ((point.xy().length() - 0.6).abs() - 0.09).abs();
-    assert!(valleys.iter().flatten().all(|point| error(point) < 0.015));
+    let error = |point: &Vec3| ((point.xy().length() - 0.6).abs() - 0.1).abs();
+    assert!(valleys.iter().flatten().all(|point| error(point) < 0.012));
 }
 
 #[test]
