@@ -29,7 +29,7 @@ pub fn saliency(geometry: &Geometry) -> Saliency {
     let principal = meyer::principal(geometry);
     let [low, high] = geometry.bounds.map(Vec3::from);
     let unit = SCALE_UNIT * low.distance(high);
-    let grains = Grains::new(geometry, &principal, SCALES[0] as f32 * unit * SITE);
+    let grains = Grains::new(geometry, &principal, unit);
     let values = compose(geometry, &principal, |scale| {
         mean_difference(&grains, &principal, scale as f32 * unit)
     });
@@ -184,7 +184,7 @@ fn sum_by_group(groups: &Groups, moments: impl Iterator<Item = Moments>) -> Vec<
     sums
 }
 
-/// The vertices summed by cells of the finest site's size, from which every scale starts.
+/// The vertices summed by cells of side `SCALE_UNIT`, from which every scale starts.
 struct Grains {
     of_vertex: Vec<u32>,
     moments: Vec<Moments>,
@@ -211,58 +211,21 @@ impl Grains {
 
 /// Eq. 3 at every vertex. The blur is evaluated once for each site, from cells of side σ.
 fn mean_difference(grains: &Grains, principal: &[Principal], sigma: f32) -> Vec<f32> {
-    let expected = (grains.centres.len() as f32 * (grains.side / (SITE * sigma)).powi(2)) as usize;
-    let by_site = Groups::new(grains.centres.iter().copied(), sigma * SITE, expected);
-    let mut sites = sum_by_group(&by_site, grains.moments.iter().copied());
-    let by_source = Groups::new(
-        sites.iter().map(|site| site.centre().into()),
-        sigma,
-        sites.len() / 2,
-    );
-    let sources = sum_by_group(&by_source, sites.iter().copied());
-    let centres: Vec<_> = sources.iter().map(Moments::centre).collect();
-
-    let reach = REACH * sigma;
-    let blocks = Groups::new(
-        centres.iter().map(|&centre| centre.into()),
-        reach,
-        centres.len() / 4,
-    );
-    let (sources_of_block, sites_of_source) =
-        (Lists::of_groups(&blocks), Lists::of_groups(&by_source));
-    let per_reach_squared = reach.powi(-2);
-    let (mut in_blocks, mut near) = (Vec::new(), Vec::new());
-    for (&cell, &block) in &blocks.of_cell {
-        in_blocks.clear();
-        for &block in around(cell).filter_map(|cell| blocks.of_cell.get(&cell)) {
-            let members = sources_of_block.get(block as usize).iter();
-            in_blocks.extend(members.map(|&source| (centres[source as usize], source)));
-        }
-        for &source in sources_of_block.get(block as usize) {
-            // A site lies a little off its source's centre, and reaches that much farther.
-            let (centre, farthest) = (centres[source as usize], (reach + 0.3 * sigma).powi(2));
-            near.resize(in_blocks.len(), (Vec3A::ZERO, 0));
-            let mut count = 0;
-            for &candidate in &in_blocks {
-                near[count] = candidate;
-                count += usize::from(candidate.0.distance_squared(centre) < farthest);
-            }
-            for &site in sites_of_source.get(source as usize) {
-                let site = &mut sites[site as usize];
-                let centre = site.centre();
-                let mut sum = Moments::default();
-                for &(other, source) in &near[..count] {
-                    let falloff =
-                        (1.0 - other.distance_squared(centre) * per_reach_squared).max(0.0);
-                    sum += sources[source as usize].scaled(falloff * falloff);
-                }
-                *site = sum;
-            }
-        }
-    }
+    // At the finest scales the grains are the sites.
+    let share = (grains.side / (SITE * sigma)).powi(2);
+    let expected = (grains.centres.len() as f32 * share) as usize;
+    let by_site =
+        (share < 0.99).then(|| Groups::new(grains.centres.iter().copied(), sigma * SITE, expected));
+    let merged = by_site
+        .as_ref()
+        .map(|groups| sum_by_group(groups, grains.moments.iter().copied()));
+    let blurred = blur(merged.as_ref().unwrap_or(&grains.moments), sigma);
 
     let difference = |(&grain, at): (&u32, &Principal)| {
-        let blurred = &sites[by_site.of_point[grain as usize] as usize];
+        let site = by_site
+            .as_ref()
+            .map_or(grain, |groups| groups.of_point[grain as usize]);
+        let blurred = &blurred[site as usize];
         if at.area == 0.0 {
             return 0.0;
         }
@@ -274,4 +237,60 @@ fn mean_difference(grains: &Grains, principal: &[Principal], sigma: f32) -> Vec<
         .zip(principal)
         .map(difference)
         .collect()
+}
+
+/// For each site, the sum of those round it, weighted by eq. 2.
+fn blur(sites: &[Moments], sigma: f32) -> Vec<Moments> {
+    let by_source = Groups::new(
+        sites.iter().map(|site| site.centre().into()),
+        sigma,
+        sites.len() / 2,
+    );
+    let sources = sum_by_group(&by_source, sites.iter().copied());
+    let centres: Vec<_> = sources.iter().map(Moments::centre).collect();
+    let reach = REACH * sigma;
+    let blocks = Groups::new(
+        centres.iter().map(|&centre| centre.into()),
+        reach,
+        centres.len() / 4,
+    );
+    let (sources_of_block, sites_of_source) =
+        (Lists::of_groups(&blocks), Lists::of_groups(&by_source));
+
+    let mut blurred = vec![Moments::default(); sites.len()];
+    // The sources round a block, and their coordinates in reaches, four to a vector.
+    let (mut near, mut places) = (Vec::<u32>::new(), Vec::<[Vec4; 3]>::new());
+    for (&cell, &block) in &blocks.of_cell {
+        near.clear();
+        for &block in around(cell).filter_map(|cell| blocks.of_cell.get(&cell)) {
+            near.extend(sources_of_block.get(block as usize));
+        }
+        places.clear();
+        places.resize(near.len().div_ceil(4), [Vec4::INFINITY; 3]);
+        for (index, &source) in near.iter().enumerate() {
+            let centre = centres[source as usize] / reach;
+            (0..3).for_each(|axis| places[index / 4][axis][index % 4] = centre[axis]);
+        }
+        let own = sources_of_block.get(block as usize).iter();
+        for &site in own.flat_map(|&source| sites_of_source.get(source as usize)) {
+            let centre = sites[site as usize].centre() / reach;
+            let (mut sum, mut weights) = (Moments::default(), [[0.0; 4]; 16]);
+            for (near, places) in near.chunks(64).zip(places.chunks(16)) {
+                let mut within = 0_u64;
+                for (index, ([x, y, z], weights)) in places.iter().zip(&mut weights).enumerate() {
+                    let (x, y, z) = (x - centre.x, y - centre.y, z - centre.z);
+                    let falloff = 1.0 - (x * x + y * y + z * z);
+                    within |= u64::from(falloff.cmpgt(Vec4::ZERO).bitmask()) << (4 * index);
+                    *weights = (falloff * falloff).to_array();
+                }
+                while within != 0 {
+                    let index = within.trailing_zeros() as usize;
+                    sum += sources[near[index] as usize].scaled(weights.as_flattened()[index]);
+                    within &= within - 1;
+                }
+            }
+            blurred[site as usize] = sum;
+        }
+    }
+    blurred
 }
