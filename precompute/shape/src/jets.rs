@@ -74,6 +74,7 @@ fn smooth(graph: &Graph, sigma: f32) -> Vec<Node> {
 
 /// A node's tangent plane. Its position is in sigmas.
 #[derive(Clone, Copy)]
+#[repr(align(64))]
 struct Frame {
     position: Vec3A,
     normal: Vec3A,
@@ -144,7 +145,11 @@ fn second_order(graph: &Graph, frames: &[Frame], node: usize) -> (f32, Vec2) {
 }
 
 /// A node's jet in its own frame, packed for arithmetic.
+#[repr(align(64))]
 struct NodeJet {
+    /// Before smoothing. It and the area are copied here, so that blending reads one cache line.
+    position: Vec3A,
+    area: f32,
     /// The deviator, the mean, and 1.
     second: Vec4,
     /// The slope and the skew.
@@ -183,6 +188,8 @@ fn third_order(graph: &Graph, frames: &[Frame], second: &[(f32, Vec2)], node: us
     });
     let slope = Vec2::new(du.x + (du.y + dv.z) / 2.0, dv.x + (du.z - dv.y) / 2.0);
     NodeJet {
+        position: graph.nodes[node].position,
+        area: graph.areas[node],
         second: Vec4::from((deviator, mean, 1.0)),
         third: Vec4::from((slope, Vec2::new(du.y - dv.z, du.z + dv.y) / 2.0)),
         per_reach_squared: 0.4 / farthest,
@@ -202,12 +209,11 @@ fn interpolate(
     // Gathered in the node's own frame, and turned into the vertex's once at the end.
     let own = &frames[node];
     let weight = |node: usize, per_reach_squared: f32| {
-        let falloff =
-            1.0 - graph.nodes[node].position.distance_squared(position) * per_reach_squared;
-        graph.areas[node] * falloff.max(0.0).powi(3)
+        let falloff = 1.0 - jets[node].position.distance_squared(position) * per_reach_squared;
+        jets[node].area * falloff.max(0.0).powi(3)
     };
     let per_reach_squared = jets[node].per_reach_squared;
-    let own_weight = weight(node, per_reach_squared).max(1e-3 * graph.areas[node]);
+    let own_weight = weight(node, per_reach_squared).max(1e-3 * jets[node].area);
     let mut normal = own.normal * own_weight;
     let (mut second, mut third) = (
         jets[node].second * own_weight,
@@ -228,7 +234,7 @@ fn interpolate(
     let blend = NodeJet {
         second: second * per_weight,
         third: third * per_weight,
-        per_reach_squared,
+        ..jets[node]
     };
     let (second, third) = blend.turned(own.turn_to(u, v));
     Jet {

@@ -1,7 +1,7 @@
 //! Curvature at a vertex from its own faces (Meyer, Desbrun, Schröder and Barr 2003).
 
 use drypoint_cache::{Geometry, Jet};
-use glam::{Mat3, Vec2, Vec3, Vec3A};
+use glam::{Mat3, Mat3A, Vec2, Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::cells::Lists;
@@ -44,7 +44,8 @@ fn at_vertex(geometry: &Geometry, vertex: usize, fan: &[u32]) -> Principal {
         vertices[vertex].normal.get(),
     );
     let [u, v] = Jet::frame(normal, normal);
-    let (mut products, mut moments, mut area) = (Mat3::ZERO, Vec3::ZERO, 0.0);
+    let to_local = Mat3A::from_cols(u.into(), v.into(), normal.into()).transpose();
+    let mut sums = [Vec4::ZERO; 3];
     for &corner in fan {
         let corners = faces[corner as usize / 3].corners;
         let edge = |k: u32| {
@@ -62,16 +63,21 @@ fn at_vertex(geometry: &Geometry, vertex: usize, fan: &[u32]) -> Principal {
             [aa * (bb - ab), bb * (aa - ab)].map(|weight| weight / (8.0 * double_area))
         };
         for ((edge, length_squared), weight) in [(a, aa), (b, bb)].into_iter().zip(weights) {
-            let edge = Vec3::from(edge);
-            let flat = Vec2::new(edge.dot(u), edge.dot(v));
-            let twice = flat.rotate(flat) / flat.length_squared().max(1e-30);
-            let row = Vec3::new(1.0, twice.x, twice.y);
-            products +=
-                Mat3::from_cols(row * weight, row * (weight * row.y), row * (weight * row.z));
-            moments += row * (weight * -2.0 * edge.dot(normal) / length_squared.max(1e-30));
-            area += weight;
+            let local = to_local * edge;
+            let (x, y) = (local.x, local.y);
+            let flat = (x * x + y * y).max(1e-30);
+            // 1, cos 2θ, sin 2θ, and the edge's normal curvature.
+            let row = Vec4::new(flat, x * x - y * y, 2.0 * x * y, -2.0 * local.z)
+                / Vec4::new(flat, flat, flat, length_squared.max(1e-30));
+            let weighted = row * weight;
+            sums[0] += weighted;
+            sums[1] += weighted * row.y;
+            sums[2] += weighted * row.z;
         }
     }
+    let area = sums[0].x;
+    let products = Mat3::from_cols(sums[0].truncate(), sums[1].truncate(), sums[2].truncate());
+    let moments = Vec3::from(sums.map(|sum| sum.w));
     if area <= 1e-17 {
         return Principal::default();
     }

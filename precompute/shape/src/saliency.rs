@@ -260,7 +260,14 @@ fn blur(sites: &[Moments], sigma: f32) -> Vec<Moments> {
     let mut blurred = vec![Moments::default(); sites.len()];
     // The sources round a block, and their coordinates in reaches, four to a vector.
     let (mut near, mut places) = (Vec::<u32>::new(), Vec::<[Vec4; 3]>::new());
-    for (&cell, &block) in &blocks.of_cell {
+    // In the order of the vertices, which keeps neighbours in the processor's cache.
+    let mut cells: Vec<_> = blocks
+        .of_cell
+        .iter()
+        .map(|(&cell, &block)| (block, cell))
+        .collect();
+    cells.sort_unstable();
+    for (block, cell) in cells {
         near.clear();
         for &block in around(cell).filter_map(|cell| blocks.of_cell.get(&cell)) {
             near.extend(sources_of_block.get(block as usize));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use drypoint_cache::{EntryKey, Level, Model, Needs, Part};
+use drypoint_cache::{EntryKey, Level, Lines, Model, Needs, Part};
 use rayon::prelude::*;
 
 use super::{Job, key_for};
@@ -123,7 +123,13 @@ impl Job<'_> {
             let lacking = parts.filter(|(at, part)| named.contains(at) && part.saliency.is_none());
             lacking.try_for_each(|(_, part)| {
                 let make = || drypoint_shape::saliency(&part.geometry);
-                let saliency = job.find_or_make(part_key("saliency", part), make);
+                // Saliency has serial stretches, which the part's intersections fill.
+                let is_wanted = needs.intersections && part.intersections.is_none();
+                let (saliency, lines) = rayon::join(
+                    || job.find_or_make(part_key("saliency", part), make),
+                    || is_wanted.then(|| job.intersections_of(part)).transpose(),
+                );
+                part.intersections = lines?.or(part.intersections.take());
                 saliency.map(|saliency| part.saliency = Some(saliency))
             })
         })?;
@@ -145,12 +151,16 @@ impl Job<'_> {
         })
     }
 
+    fn intersections_of(&self, part: &Part) -> Result<Lines> {
+        let make = || drypoint_geometry::self_intersections(&part.geometry);
+        self.find_or_make(part_key("intersections", part), make)
+    }
+
     fn make_intersections(&self, model: &mut Model) -> Result<()> {
         let parts = model.parts.par_iter_mut();
         let lacking = parts.filter(|part| part.intersections.is_none());
         lacking.try_for_each(|part| {
-            let make = || drypoint_geometry::self_intersections(&part.geometry);
-            let lines = self.find_or_make(part_key("intersections", part), make);
+            let lines = self.intersections_of(part);
             lines.map(|lines| part.intersections = Some(lines))
         })?;
         if model.seams.is_none() {
