@@ -39,7 +39,7 @@ pub struct Gpu {
     pub(crate) queue: Mutex<vk::Queue>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
-    #[allow(dead_code, reason = "it must outlive the device")]
+    /// Last, so that it outlives the device.
     pub(crate) instance: Instance,
 }
 
