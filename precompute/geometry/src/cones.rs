@@ -7,7 +7,6 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::mesh::face_of;
-use crate::surface::Surface;
 use crate::tree::Aabb;
 
 /// Covers the rounding of packed normals, in the cosine.
@@ -16,46 +15,61 @@ const MOST_CORNERS: usize = 3 * Cluster::MOST_FACES;
 
 /// The geometry as it will be stored.
 pub struct Sorted<'a> {
-    pub surface: &'a Surface<'a>,
-    /// For each face, which of the surface's it was.
-    pub order: &'a [u32],
     pub faces: &'a [Face],
     pub twins: &'a [[HalfEdge; 3]],
     pub vertices: &'a [Vertex],
 }
 
 impl Sorted<'_> {
-    /// The clusters of these sizes, and the box round them.
-    pub fn clusters(&self, sizes: &[u32]) -> (Vec<Cluster>, Aabb) {
+    /// The clusters of these sizes, and the box round them. `is_closed` says whether all of a
+    /// cluster's faces, given with its index, are in closed shells that face outward.
+    pub fn clusters(
+        &self,
+        sizes: &[u32],
+        is_closed: impl Fn(usize, Range<usize>) -> bool + Sync,
+    ) -> (Vec<Cluster>, Aabb) {
         let mut end = 0;
         let run = |&size: &u32| {
             end += size as usize;
             end - size as usize..end
         };
         let runs: Vec<_> = sizes.iter().map(run).collect();
-        let describe = |scratch: &mut _, run| self.describe(run, scratch);
+        let describe = |scratch: &mut _, (index, run): (usize, Range<usize>)| {
+            self.describe(run.clone(), is_closed(index, run), scratch)
+        };
         let (clusters, boxes): (_, Vec<Aabb>) = runs
             .into_par_iter()
+            .enumerate()
             .with_min_len(64)
             .map_init(Default::default, describe)
             .unzip();
         (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
     }
 
+    /// A face's normal, or zero if it has no area.
+    #[inline]
+    fn normal(&self, face: usize) -> Vec3A {
+        let [a, b, c] = self.faces[face]
+            .corners
+            .map(|corner| Vec3A::from(self.vertices[corner as usize].position));
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+
     fn describe(
         &self,
         run: Range<usize>,
+        is_closed: bool,
         [points, normals]: &mut [Vec<Vec3A>; 2],
     ) -> (Cluster, Aabb) {
         // Lists are filled without branches: each item is written, and counted only if it is wanted.
         let (mut corners, mut corner_count) = ([0; MOST_CORNERS + 1], 0);
         let (mut beyond, mut beyond_count) = ([0; MOST_CORNERS + 1], 0);
         let mut latest = [u32::MAX; 256];
-        let (mut flags, mut is_closed) = (0, true);
+        let mut flags = 0;
         points.clear();
         normals.clear();
         for index in run.clone() {
-            let (face, source) = (self.faces[index], self.order[index] as usize);
+            let face = self.faces[index];
             for (edge, corner) in face.corners.into_iter().enumerate() {
                 corners[corner_count] = corner;
                 corner_count += usize::from(
@@ -67,19 +81,14 @@ impl Sorted<'_> {
                     !face.is_sharp(edge) & (other.wrapping_sub(run.start) >= run.len()),
                 );
             }
-            normals.push(self.surface.normal(source));
+            normals.push(self.normal(index));
             flags |= if face.is_faceted() {
                 Cluster::HAS_FACETED
             } else {
                 Cluster::HAS_SMOOTH
             };
-            is_closed &= self.surface.bodies.is_closed(source);
         }
-        normals.extend(
-            beyond[..beyond_count]
-                .iter()
-                .map(|&face| self.surface.normal(self.order[face] as usize)),
-        );
+        normals.extend(beyond[..beyond_count].iter().map(|&face| self.normal(face)));
         for vertex in corners[..corner_count]
             .iter()
             .map(|&corner| self.vertices[corner as usize])

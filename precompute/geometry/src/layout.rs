@@ -72,13 +72,15 @@ pub fn lay_out(surface: &Surface) -> Geometry {
     };
     let colors: Vec<[u8; 4]> = welded.iter().map_while(color).collect();
     let (clusters, bounds) = Sorted {
-        surface,
-        order: &order,
         faces: &faces,
         twins: &twins,
         vertices: &vertices,
     }
-    .clusters(&sizes);
+    .clusters(&sizes, |_, run| {
+        order[run]
+            .iter()
+            .all(|&face| surface.bodies.is_closed(face as usize))
+    });
 
     let bounds = bounds.union(Aabb::of(
         lines.points.iter().map(|point| Vec3A::from(point.position)),
