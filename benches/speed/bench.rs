@@ -1,74 +1,42 @@
-//! Timing, inputs and the table, for every topic.
+//! Running and timing, for every topic.
 
-#![allow(dead_code, reason = "each topic uses its own share")]
-
-use std::env;
 use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
+use std::{env, fs};
 
 use tempfile::TempDir;
 
-/// What a time is held against.
-#[derive(Clone, Copy)]
-pub enum Against {
-    /// It should take no longer than this.
-    Goal(Duration),
-    /// It should be `lead` times faster than the peer.
-    Peer {
-        name: &'static str,
-        time: Duration,
-        lead: f64,
-    },
-    Nothing,
-}
-
-struct Row {
-    work: String,
-    ours: Duration,
-    against: Against,
-}
-
-impl Row {
-    /// The time allowed over ours: below 1 falls short.
-    fn margin(&self) -> f64 {
-        match self.against {
-            Against::Goal(goal) => goal.div_duration_f64(self.ours),
-            Against::Peer { time, lead, .. } => time.div_duration_f64(self.ours) / lead,
-            Against::Nothing => f64::INFINITY,
-        }
-    }
-}
+pub use crate::table::Against;
+use crate::table::Table;
 
 pub struct Bench {
+    pub table: Table,
     scratch: TempDir,
-    rows: Vec<Row>,
-    not_measured: Vec<String>,
 }
 
 impl Bench {
     pub fn new() -> Self {
         Self {
+            table: Table::default(),
             scratch: TempDir::new().expect("a scratch folder"),
-            rows: Vec::new(),
-            not_measured: Vec::new(),
         }
     }
 
     pub fn row(&mut self, work: impl Into<String>, ours: Duration, against: Against) {
-        let work = work.into();
-        self.rows.push(Row {
-            work,
-            ours,
-            against,
-        });
+        self.table.time(work.into(), ours, against);
+    }
+
+    /// Of the rows that `add` adds, the short table shows the worst, and any that miss.
+    pub fn group(&mut self, add: impl FnOnce(&mut Self)) {
+        let first = self.table.len();
+        add(self);
+        self.table.fold_from(first);
     }
 
     /// Says under the table what is missing from it, and why.
     pub fn skip(&mut self, reason: String) {
-        if !self.not_measured.contains(&reason) {
-            self.not_measured.push(reason);
-        }
+        self.table.skip(reason);
     }
 
     /// A file in the folder that `DRYPOINT_MODELS` names. Its absence is noted under the table.
@@ -99,7 +67,7 @@ impl Bench {
 
     pub fn empty_cache(&self) {
         if self.path("cache").exists() {
-            std::fs::remove_dir_all(self.path("cache")).expect("the cache is ours");
+            fs::remove_dir_all(self.path("cache")).expect("the cache is ours");
         }
     }
 
@@ -112,28 +80,44 @@ impl Bench {
         command
     }
 
-    pub fn print(&mut self) {
-        self.rows.sort_by(|a, b| a.margin().total_cmp(&b.margin()));
-        println!("| Work | Ours | Peer or goal | Ratio | Wanted |\n|---|---|---|---|---|");
-        for row in &self.rows {
-            let (name, time, lead) = match row.against {
-                Against::Goal(time) => ("goal", time, 1.0),
-                Against::Peer { name, time, lead } => (name, time, lead),
-                Against::Nothing => {
-                    println!("| {} | {:.2?} | | | |", row.work, row.ours);
-                    continue;
-                }
-            };
-            let ratio = time.div_duration_f64(row.ours);
-            let verdict = if ratio >= lead { "met" } else { "MISSED" };
-            println!(
-                "| {} | {:.2?} | {name}, {time:.2?} | {ratio:.2}x | {lead:.2}x, {verdict} |",
-                row.work, row.ours
-            );
+    /// The whole process, once it has filled the cache.
+    pub fn warm(&self, line: &str) -> Duration {
+        let once = || time(|| run(&mut self.drypoint(line)));
+        once();
+        typical(once)
+    }
+
+    /// The whole process, from an empty cache.
+    pub fn cold(&self, line: &str) -> Duration {
+        typical(|| {
+            self.empty_cache();
+            time(|| run(&mut self.drypoint(line)))
+        })
+    }
+
+    /// The median frame of `drypoint profile` with these words.
+    pub fn frame(&self, words: &str) -> Duration {
+        let report = run(&mut self.drypoint(&format!("profile --json {words}")));
+        let report: serde_json::Value = serde_json::from_str(&report).expect("profile prints JSON");
+        let ms = report["frame_ms"]["median"].as_f64();
+        Duration::from_secs_f64(ms.expect("profile gives a median") / 1e3)
+    }
+
+    /// The process's peak resident bytes, where the system shows them in /proc.
+    pub fn peak(&self, line: &str) -> Option<u64> {
+        let mut command = self.drypoint(line);
+        let child = command.stderr(Stdio::null()).stdout(Stdio::null()).spawn();
+        let mut child = child.expect("drypoint starts");
+        let mut peak = None;
+        while child.try_wait().expect("it is our child").is_none() {
+            let status = fs::read_to_string(format!("/proc/{}/status", child.id()));
+            let status = status.unwrap_or_default();
+            let line = status.lines().find_map(|line| line.strip_prefix("VmHWM:"));
+            let kib = line.and_then(|line| line.split_whitespace().next()?.parse::<u64>().ok());
+            peak = peak.max(kib);
+            std::thread::sleep(Duration::from_micros(500));
         }
-        for reason in &self.not_measured {
-            println!("Not measured: {reason}");
-        }
+        peak.map(|kib| kib << 10)
     }
 }
 
@@ -156,6 +140,18 @@ pub fn time<T>(work: impl FnOnce() -> T) -> Duration {
 pub fn median<T>(runs: usize, mut work: impl FnMut() -> T) -> Duration {
     work();
     middle((0..runs).map(|_| time(&mut work)))
+}
+
+/// The median of as many measurements as fit in a short while, so that slow work is run only once.
+pub fn typical(mut measure: impl FnMut() -> Duration) -> Duration {
+    const WHILE: Duration = Duration::from_millis(300);
+    const MOST_RUNS: usize = 9;
+    let start = Instant::now();
+    let mut times = vec![measure()];
+    while times.len() < MOST_RUNS && start.elapsed() < WHILE {
+        times.push(measure());
+    }
+    middle(times)
 }
 
 /// The median of some times.

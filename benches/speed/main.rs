@@ -1,39 +1,53 @@
-//! The one benchmark: `cargo bench --bench speed -- [TOPIC...]`.
+//! The one benchmark: `cargo bench --bench speed -- [--all] [TOPIC...]`.
 //!
-//! It prints our time for each piece of work beside a peer's or a goal, worst gap first. Real
-//! models come from the folder in `DRYPOINT_MODELS`, and a peer's path from its own variable.
+//! It prints our time for each piece of work beside a peer's, a goal or a yardstick, worst gap
+//! first. Of like rows that are met it prints the worst, or with `--all` every one. Real models
+//! come from the folder in `DRYPOINT_MODELS`, and a peer's path from its own variable.
 
 mod bench;
+mod blender;
 mod exact;
+mod families;
 mod frame;
 mod geometry;
+mod growth;
 mod precompute;
 mod reading;
 mod reload;
 mod render;
 mod rtsc;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/cli/running.rs"]
+mod running;
 mod scans;
 mod styles;
+mod table;
+mod window;
 
 use bench::Bench;
 
 type Topic = (&'static str, fn(&mut Bench));
 
-/// A module for each.
 const TOPICS: &[Topic] = &[
+    ("batches", render::batches),
     ("exact", exact::measure),
+    ("families", families::measure),
+    ("formats", render::formats),
     ("frame", frame::measure),
     ("geometry", geometry::measure),
+    ("growth", growth::measure),
+    ("options", render::options),
     ("precompute", precompute::measure),
     ("reading", reading::measure),
-    ("render", render::measure),
     ("reload", reload::measure),
+    ("styled", exact::styled),
     ("styles", styles::measure),
+    ("window", window::measure),
 ];
 
 fn main() -> std::process::ExitCode {
-    let wanted = std::env::args().skip(1);
-    let wanted: Vec<String> = wanted.filter(|word| !word.starts_with('-')).collect();
+    let words = std::env::args().skip(1);
+    let (flags, wanted): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('-'));
     let names: Vec<&str> = TOPICS.iter().map(|topic| topic.0).collect();
     if let Some(unknown) = wanted.iter().find(|word| !names.contains(&word.as_str())) {
         eprintln!(
@@ -49,6 +63,6 @@ fn main() -> std::process::ExitCode {
             measure(&mut bench);
         }
     }
-    bench.print();
+    bench.table.print(flags.iter().any(|flag| flag == "--all"));
     0.into()
 }

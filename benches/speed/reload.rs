@@ -1,9 +1,5 @@
 //! From a save to the new picture in the real window, less one frame. It needs Xvfb.
 
-#[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../../tests/cli/running.rs"]
-mod running;
-
 use std::fs;
 use std::time::{Duration, Instant};
 
@@ -12,7 +8,7 @@ use drypoint_samples::{Encoding, displace, torus, write_ply, write_stl};
 use serde_json::{Value, json};
 
 use crate::bench::{Against, Bench};
-use running::{Running, x_server};
+use crate::running::{Running, x_server};
 
 const SAVES: u32 = 5;
 const PARTS: u32 = 200;

@@ -1,87 +1,150 @@
-//! `drypoint render` as a whole process: to each format, and in batches.
+//! `drypoint render` as a whole process: to each format, with each option, and in batches.
+//!
+//! No peer does most of this, so each row is held against the work that it cannot do without.
 
-use std::path::Path;
 use std::time::Duration;
 
-use crate::bench::{Against, Bench, median, run, time};
+use crate::bench::{Against, Bench, run, time};
+use crate::scans::{CROWD, ENGINE, LARGE, PART};
 
-pub fn measure(bench: &mut Bench) {
+const FORMATS: [&str; 5] = ["json", "svg", "pdf", "dxf", "png"];
+
+/// Each option, and how many plain drawings' time it may take: one for each view, and for each
+/// further thing that it must find.
+const OPTIONS: [(&str, f64); 14] = [
+    ("--flat", 1.2),
+    ("--no-seams", 2.0),
+    ("--hidden dashed", 3.0),
+    ("--fill", 3.0),
+    ("--plot", 2.0),
+    ("--page a3 --scale auto --pen 0.5mm --scale-bar", 2.0),
+    ("--view front,top,right,iso --sheet third-angle", 4.0),
+    ("--section z", 3.0),
+    ("--explode 0.5", 2.0),
+    ("--highlight *", 3.0),
+    ("--depth d.png", 3.0),
+    ("--normals n.png", 3.0),
+    ("--ids i.png", 3.0),
+    ("--depth d.npy --normals n.npy --ids i.npy", 5.0),
+];
+
+/// Work on every pixel of a 1080p page, such as an image, is not held to less than this, however
+/// small the model.
+const LEAST_DRAWING: Duration = Duration::from_millis(20);
+
+pub fn formats(bench: &mut Bench) {
     if let Some(part) = bench.model("featuretype.stl") {
-        small_part(bench, &part);
+        std::fs::copy(part, bench.path("part.stl")).expect("the scratch folder takes a model");
+        let line = "render part.stl --style plain -o a.svg";
+        for (cache, ours) in [("empty", bench.cold(line)), ("warm", bench.warm(line))] {
+            let work = format!("Small part to plain SVG, whole process, {cache} cache");
+            bench.row(work, ours, Against::Goal(Duration::from_millis(20)));
+        }
     }
-    if let Some(engine) = bench.model("2CylinderEngine.glb") {
-        assembly(bench, &engine);
-    }
-    if let Some(bunny) = bench.model("bunny.ply") {
-        many_views(bench, &bunny);
+    let device = bench.warm("devices");
+    for scan in [PART, LARGE, CROWD] {
+        if !scan.prepare(bench) {
+            continue;
+        }
+        let (file, title) = (scan.file, scan.title);
+        let precompute = bench.cold(&format!("precompute {file}"));
+        let frame = device + bench.frame(&format!("{file} --frames 5"));
+        let strokes = bench.warm(&format!("render {file} --style plain -o a.json"));
+        for style in ["ink", "plain"] {
+            let line = |format| format!("render {file} --style {style} -o a.{format}");
+            let work = |format, cache| format!("`{style}` to {format}, {cache} cache: {title}");
+            let warm = FORMATS.map(|format| (format, bench.warm(&line(format))));
+            bench.group(|bench| {
+                for (format, ours) in warm {
+                    let floor = match (style, format) {
+                        ("ink", _) => ("the device's start and a frame", frame),
+                        (_, "png") => ("the device's start and the strokes", device + strokes),
+                        (_, "json") => continue,
+                        _ => ("the strokes as JSON", strokes),
+                    };
+                    let against = Against::within(2.0, floor.0, floor.1);
+                    bench.row(work(format, "warm"), ours, against);
+                }
+            });
+            bench.group(|bench| {
+                for (format, warm) in warm {
+                    let against = Against::within(1.1, "warm and precompute", warm + precompute);
+                    bench.row(work(format, "empty"), bench.cold(&line(format)), against);
+                }
+            });
+        }
     }
 }
 
-fn small_part(bench: &mut Bench, part: &Path) {
-    let draw = || run(bench.drypoint("render --style plain -o a.svg").arg(part));
-    let warm = median(15, draw);
-    let mut cold = [(); 7].map(|()| {
-        bench.empty_cache();
-        time(draw)
-    });
-    cold.sort();
-    let goal = Against::Goal(Duration::from_millis(20));
-    bench.row(
-        "Small part to plain SVG, whole process, warm cache",
-        warm,
-        goal,
-    );
-    bench.row(
-        "Small part to plain SVG, whole process, empty cache",
-        cold[3],
-        goal,
-    );
-}
-
-fn assembly(bench: &mut Bench, engine: &Path) {
-    for options in [
-        "--style plain -o a.json",
-        "--style plain -o a.svg",
-        "--style plain -o a.pdf",
-        "--style plain -o a.dxf",
-        "--style plain -o a.png",
-        "--style plain --plot -o a.svg",
-        "--style plain --fill -o a.svg",
-        "--style plain --section z -o a.svg",
-        "--style plain --no-seams -o a.svg",
-        "--style plain -o a.json --depth d.png --normals n.png --ids i.png",
-        "--style technical --hidden dashed --view front,top,right,iso --sheet third-angle -o a.pdf",
-    ] {
-        let ours = median(3, || {
-            run(bench.drypoint(&format!("render {options}")).arg(engine))
+pub fn options(bench: &mut Bench) {
+    let mut scans = Vec::from([PART, ENGINE, LARGE, CROWD]);
+    scans.retain(|scan| scan.prepare(bench));
+    let line = |file, option| format!("render {file} --style plain {option} -o a.svg");
+    let bare = |file| bench.warm(&line(file, "")).max(LEAST_DRAWING);
+    let bare: Vec<_> = scans.iter().map(|scan| bare(scan.file)).collect();
+    for (option, drawings) in OPTIONS {
+        bench.group(|bench| {
+            for (scan, &bare) in scans.iter().zip(&bare) {
+                bench.row(
+                    format!("`{option}`, to plain SVG: {}", scan.title),
+                    bench.warm(&line(scan.file, option)),
+                    Against::within(drawings, "without it", bare),
+                );
+            }
         });
-        bench.row(
-            format!("Engine, whole process: `{options}`"),
-            ours,
-            Against::Nothing,
-        );
     }
+}
+
+pub fn batches(bench: &mut Bench) {
+    many_views(bench);
+    many_models(bench);
 }
 
 /// Loading, encoding and writing may add a fifth to the frames' own time.
-fn many_views(bench: &mut Bench, bunny: &Path) {
-    const VIEWS: u32 = 1000;
+fn many_views(bench: &mut Bench) {
+    const VIEWS: u32 = 500;
+    let Some(bunny) = bench.model("bunny.ply") else {
+        return;
+    };
     // Views differ in cost, so their sum follows from the mean frame, which only the trace gives.
-    run(bench
-        .drypoint("profile --size 512x512 --frames 200 --trace trace.json")
-        .arg(bunny));
+    let profile = "profile --size 512x512 --frames 100 --trace trace.json";
+    run(bench.drypoint(profile).arg(&bunny));
     let trace = std::fs::read(bench.path("trace.json")).expect("profile writes its trace");
     let trace: serde_json::Value = serde_json::from_slice(&trace).expect("a trace is JSON");
     let events = trace["traceEvents"].as_array().expect("a trace has events");
     let frames = events.iter().filter(|event| event["name"] == "frame");
     let micros: Vec<f64> = frames.filter_map(|frame| frame["dur"].as_f64()).collect();
-    let frame_ms = micros.iter().sum::<f64>() / micros.len() as f64 / 1e3;
+    let frame = Duration::from_secs_f64(micros.iter().sum::<f64>() / micros.len() as f64 / 1e6);
     let line = format!("render --size 512x512 --turntable {VIEWS} -o views/{{view}}.png");
-    let ours = time(|| run(bench.drypoint(&line).arg(bunny)));
-    let frames = Against::Peer {
-        name: "their frames alone",
-        time: Duration::from_secs_f64(frame_ms / 1e3) * VIEWS,
-        lead: 1.0 / 1.2,
-    };
-    bench.row("1,000 views of the bunny at 512x512, to PNG", ours, frames);
+    bench.row(
+        format!("{VIEWS} views of the bunny at 512x512, to PNG"),
+        time(|| run(bench.drypoint(&line).arg(bunny))),
+        Against::within(1.2, "their frames alone", frame * VIEWS),
+    );
+}
+
+/// One process for several models should beat a process for each.
+fn many_models(bench: &mut Bench) {
+    const NAMES: [&str; 6] = [
+        "brain.ply",
+        "cube-gears.3mf",
+        "fandisk.off",
+        "CesiumMan.glb",
+        "rocker-arm.obj",
+        "prusa-extruder-body.stl",
+    ];
+    let paths: Vec<_> = NAMES.iter().filter_map(|name| bench.model(name)).collect();
+    for format in ["png", "svg"].iter().filter(|_| paths.len() > 1) {
+        let line = format!("render --size 512x512 -o models/{{model}}.{format}");
+        let draw = |paths: &[_]| {
+            bench.empty_cache();
+            time(|| run(bench.drypoint(&line).args(paths)))
+        };
+        let apart = paths.chunks(1).map(draw).sum();
+        bench.row(
+            format!("{} models to `ink` {format}, empty cache", paths.len()),
+            draw(&paths),
+            Against::within(1.0, "a process for each", apart),
+        );
+    }
 }

@@ -7,58 +7,51 @@ use drypoint_styles::{Settings, Style, bundled};
 use drypoint_viewmap::ViewMap;
 
 use crate::bench::{Against, Bench, median};
+use crate::scans::{CROWD, ENGINE, LARGE, Scan, copied};
 
 const VERTICES: f32 = 100_000.0;
 /// The bunny's lines are gone over this often, so that their points lie about a pixel apart.
 const PASSES: f32 = 24.0;
 
+/// The window shows a stand-in while the camera moves, if a style takes more milliseconds.
+const LIVE: u64 = 80;
+
+const BUNNY: Scan = Scan {
+    title: "bunny (69k triangles)",
+    file: "bunny.ply",
+    source: "bunny.ply",
+    make: copied,
+};
+
 pub fn measure(bench: &mut Bench) {
-    let studio = Studio::new(DrawingOptions::default()).expect("the default options");
-    for (file, goal) in [
-        ("bunny.ply", Against::Goal(Duration::from_millis(30))),
-        ("2CylinderEngine.glb", Against::Nothing),
-    ] {
-        let Some(path) = bench.model(file) else {
+    let studio = Studio::with_cache(DrawingOptions::default(), &bench.path("cache"));
+    let studio = studio.expect("the default options");
+    let goal = |ms| Against::Goal(Duration::from_millis(ms));
+    for (scan, ms) in [(BUNNY, 30), (ENGINE, LIVE), (LARGE, LIVE), (CROWD, LIVE)] {
+        if !scan.prepare(bench) {
             continue;
-        };
-        let subject = studio.open(Source::File(path)).expect("the model opens");
-        let map_for = |style: &Style| {
-            let needs = style
-                .outline(&Settings::default())
-                .expect("a sound style")
-                .needs;
-            studio
-                .view_map(subject.model(), &subject.pictures[0].panels[0].view, needs)
-                .expect("a view map")
-        };
-        let styles = bundled()
-            .iter()
-            .map(|style| Style::from_source(style.name, style.source));
-        let mut times: Vec<_> = styles
-            .map(|style| (restyle(&style, &map_for(&style)), style))
-            .collect();
-        times.sort_by_key(|(time, _)| *time);
-        for (rank, index) in [("slowest", times.len() - 1), ("median", times.len() / 2)] {
-            let (time, style) = &times[index];
-            bench.row(
-                format!(
-                    "Restyle {file}, the {rank} bundled style ({})",
-                    style.name()
-                ),
-                *time,
-                goal,
-            );
         }
-        if file == "bunny.ply" {
-            let plain = per_vertex(1.0);
-            let map = map_for(&plain);
+        let subject = studio.open(Source::File(bench.path(scan.file)));
+        let subject = subject.expect("the model opens");
+        let map_for = |style: &Style| {
+            let outline = style.outline(&Settings::default()).expect("a sound style");
+            let view = &subject.pictures[0].panels[0].view;
+            let map = studio.view_map(subject.model(), view, outline.needs);
+            map.expect("a view map")
+        };
+        bench.group(|bench| {
+            for one in bundled() {
+                let style = Style::from_source(one.name, one.source);
+                let work = format!("Restyle in `{}`: {}", one.name, scan.title);
+                bench.row(work, restyle(&style, &map_for(&style)), goal(ms));
+            }
+        });
+        if scan.file == BUNNY.file {
+            let map = map_for(&per_vertex(1.0));
             let length: f64 = map.edges().iter().map(|edge| edge.length).sum();
             let time = restyle(&per_vertex(length as f32 * PASSES / VERTICES), &map);
-            bench.row(
-                "A Luau shader over 100,000 vertices, with the rest of its style",
-                time,
-                Against::Goal(Duration::from_millis(50)),
-            );
+            let work = "A Luau shader over 100,000 vertices, with the rest of its style";
+            bench.row(work, time, goal(50));
         }
     }
 }

@@ -19,8 +19,8 @@ pub use refine::{displace, merge, roughen, soup, subdivide, transformed, vertex_
 pub use shapes::{cuboid, cylinder, grid, sphere, torus, tube};
 pub use spelling::Spelling;
 pub use write::{
-    Encoding, FORMATS, Format, glb_of, write_3mf, write_fbx, write_glb, write_obj, write_off,
-    write_ply, write_stl, zip_of,
+    Encoding, FORMATS, Format, glb_of, write_3mf, write_fbx, write_glb, write_instanced_glb,
+    write_obj, write_off, write_ply, write_stl, zip_of,
 };
 
 /// The built-in samples: a sculpted piece, a machined part, and an assembly.

@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use drypoint_import::RawMesh;
-use glam::DVec3;
+use glam::{DAffine3, DMat4, DVec3};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
@@ -142,6 +142,19 @@ pub fn write_stl(mesh: &RawMesh, encoding: Encoding) -> Vec<u8> {
 }
 
 pub fn write_glb(mesh: &RawMesh) -> Vec<u8> {
+    glb_with_nodes(mesh, vec![json!({"mesh": 0})])
+}
+
+/// One mesh, with an instance at each of `places`.
+pub fn write_instanced_glb(mesh: &RawMesh, places: &[DAffine3]) -> Vec<u8> {
+    let node = |(number, &place)| {
+        let matrix = DMat4::from(place).to_cols_array();
+        json!({"mesh": 0, "name": format!("copy {number}"), "matrix": matrix})
+    };
+    glb_with_nodes(mesh, places.iter().enumerate().map(node).collect())
+}
+
+fn glb_with_nodes(mesh: &RawMesh, nodes: Vec<Value>) -> Vec<u8> {
     let mut data: Vec<_> = mesh
         .positions
         .iter()
@@ -160,8 +173,8 @@ pub fn write_glb(mesh: &RawMesh) -> Vec<u8> {
     };
     let document = json!({
         "asset": {"version": "2.0"},
-        "scenes": [{"nodes": [0]}],
-        "nodes": [{"mesh": 0}],
+        "scenes": [{"nodes": Vec::from_iter(0..nodes.len())}],
+        "nodes": nodes,
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
         "accessors": [
             {"bufferView": 0, "componentType": 5126, "type": "VEC3", "count": mesh.positions.len(),
