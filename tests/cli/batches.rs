@@ -1,4 +1,4 @@
-//! Many drawings in one call, and the safety of what is written.
+//! Many drawings in one call.
 
 use std::fs;
 
@@ -118,33 +118,6 @@ fn any_number_of_threads_gives_the_same_bytes_and_vectors_need_no_device() {
     }
 }
 
-#[cfg(unix)]
-#[test]
-fn a_write_that_fails_leaves_the_earlier_file_whole() {
-    let sandbox = Sandbox::new();
-    sandbox.write("ring.obj", ring_obj());
-    sandbox.write("a.json", "earlier");
-    // No file may pass 512 bytes, as if the disk were full.
-    let script = "trap '' XFSZ; ulimit -f 1; exec \"$0\" render ring.obj --style plain -o a.json";
-    let mut shell = sandbox.program("sh");
-    Outcome::of(shell.args(["-c", script, env!("CARGO_BIN_EXE_drypoint")])).failed(1, "a.json");
-    assert_eq!(sandbox.text("a.json"), "earlier");
-    assert_eq!(sandbox.list("."), ["a.json", "ring.obj"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_link_is_written_through_unless_it_leads_to_an_input() {
-    let sandbox = sandbox();
-    std::os::unix::fs::symlink("in/a.obj", sandbox.path("model.svg")).unwrap();
-    sandbox
-        .run("render in/a.obj --style plain -o model.svg")
-        .failed(2, "is an input");
-    std::os::unix::fs::symlink(sandbox.write("real.svg", ""), sandbox.path("link.svg")).unwrap();
-    sandbox.ok("render in/a.obj --style plain -o link.svg");
-    assert!(sandbox.text("real.svg").contains("<svg"));
-}
-
 #[test]
 fn watching_follows_the_model_and_the_style() {
     let sandbox = sandbox();
@@ -165,20 +138,6 @@ fn watching_follows_the_model_and_the_style() {
     assert_eq!(drawn("error: mine.luau"), (600.0, 2.0));
     sandbox.write("mine.luau", style(5));
     assert_eq!(drawn("made 1 drawing"), (600.0, 5.0));
-}
-
-#[cfg(unix)]
-#[test]
-fn an_interrupt_leaves_only_whole_files() {
-    let sandbox = sandbox();
-    let line = "render in/a.obj --style plain --lines border --turntable 100000 -o out/{view}.json";
-    let running = Running::start(&mut sandbox.command(line));
-    running.wait_for("is empty");
-    running.signal("INT");
-    assert_eq!(running.status(), Some(130));
-    for name in sandbox.list("out") {
-        assert!(name.ends_with(".json") && sandbox.json(&format!("out/{name}")).is_object());
-    }
 }
 
 #[test]

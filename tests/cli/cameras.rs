@@ -139,6 +139,7 @@ fn an_empty_drawing_says_why() {
         ("--eye 0,0,5 --target 9,0,3", "outside the picture"),
         ("--lines border --plot --scale-bar", "no line of these"),
         ("--view front --ortho 1e9", "a speck"),
+        ("--view front --ortho 0.01", "a close-up"),
         (
             "--eye 0,0,0 --target 0,0,1",
             "the eye is in or at the model",

@@ -12,7 +12,7 @@ use crate::support::{Outcome, Picture, Sandbox};
 
 pub struct Window {
     pub viewer: Running,
-    display: String,
+    pub display: String,
     _server: Running,
     /// The server keeps its screen in a file here.
     folder: TempDir,
@@ -81,21 +81,26 @@ impl Window {
     /// Looks until the corner of the screen is as `is_right` wants it.
     #[track_caller]
     pub fn wait_until(&self, size: &Picture, is_right: impl Fn(&Picture) -> bool) -> Picture {
-        let start = Instant::now();
-        loop {
-            let shot = self.screenshot(size.width, size.height);
-            if is_right(&shot) {
-                return shot;
-            }
-            assert!(start.elapsed() < PATIENCE, "the window never showed it");
-            sleep(Duration::from_millis(40));
-        }
+        eventually(|| Some(self.screenshot(size.width, size.height)).filter(&is_right))
     }
 
     #[track_caller]
     pub fn shows(&self, wanted: &Picture) {
         assert!(!wanted.ink().is_empty(), "any blank window would do");
         self.wait_until(wanted, |shot| are_alike(shot, wanted));
+    }
+}
+
+/// Looks until there is something to see.
+#[track_caller]
+pub fn eventually<T>(mut look: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(seen) = look() {
+            return seen;
+        }
+        assert!(start.elapsed() < PATIENCE, "it was never seen");
+        sleep(Duration::from_millis(40));
     }
 }
 

@@ -3,9 +3,12 @@
 mod batches;
 mod cache;
 mod cameras;
+#[cfg(target_os = "linux")]
+mod desktop;
+mod device;
 mod display;
+mod docs;
 mod formats;
-mod guides;
 mod manual;
 mod models;
 mod pages;
@@ -15,6 +18,7 @@ mod running;
 mod stress;
 mod styles;
 mod support;
+mod survival;
 mod usage;
 mod viewer;
 mod watch;

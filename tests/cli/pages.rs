@@ -194,3 +194,17 @@ fn a_plot_is_centre_lines_in_a_layer_for_each_pen() {
     let [low, high] = bounds_of(&strokes);
     assert!(low.min(DVec2::new(1050.0, 1485.0) - high).min_element() >= 50.0);
 }
+
+#[test]
+fn a_plot_keeps_within_the_margins_whatever_the_camera_and_the_style() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring.obj", ring_obj());
+    sandbox.write("long.luau", "layer('a'):chain():shade(wobble(60)):draw()");
+    let page = "--plot --page 100x80mm --margin 12mm";
+    sandbox.ok(&format!(
+        "render ring.obj {page} --style long.luau --ortho 120 -o a.json"
+    ));
+    let [low, high] = bounds_of(&sandbox.strokes("a.json"));
+    let clear = low.min(DVec2::new(500.0, 400.0) - high).min_element();
+    assert!((clear - 60.0).abs() < 0.02, "{clear}");
+}

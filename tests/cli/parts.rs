@@ -3,7 +3,7 @@
 use glam::DVec2;
 
 use crate::models::{assembly, ring_obj};
-use crate::support::{Sandbox, Stroke, bounds_of, ink_length};
+use crate::support::{Outcome, Sandbox, Stroke, bounds_of, ink_length};
 
 /// From the front, at ten pixels to the unit: a wall of 8 by 8 that hides a pin of 2 by 2, and a
 /// lid of 8 by 2 that sits flush on the wall.
@@ -202,5 +202,69 @@ fn depth_normals_and_ids_lie_under_the_lines() {
             }
         }
         assert!(on_pin > 100);
+    }
+}
+
+#[test]
+fn names_stay_text_in_every_file() {
+    let sandbox = Sandbox::new();
+    let names = [
+        "</g><script>alert(1)</script>",
+        "]]>&amp;\"'--><!--",
+        ") Tj EMC >> endobj (\\",
+        "a\n0\nEOF\r\n",
+        "../../up\u{1b}[2J\0\u{ffff}",
+        "歯車 ⚙ 🛠",
+        &"長".repeat(80),
+    ];
+    let block = |(row, name): (u8, _)| {
+        (
+            name,
+            [2.0 * f64::from(row), 0.0, 0.0],
+            [2.0 * f64::from(row) + 1.0, 1.0, 1.0],
+        )
+    };
+    sandbox.write(
+        "odd.glb",
+        assembly(&Vec::from_iter((0..).zip(names).map(block))),
+    );
+    let outputs = "-o a.svg -o a.pdf -o a.dxf -o a.json --camera-out camera.json";
+    sandbox.ok(&format!(
+        "render odd.glb --style plain --fill --size 400x100 {outputs}"
+    ));
+
+    assert_eq!(
+        sandbox.json("camera.json")["parts"],
+        serde_json::json!(names)
+    );
+    let strokes = sandbox.strokes("a.json");
+    assert!(
+        names
+            .iter()
+            .all(|name| strokes.iter().any(|s| s.part.as_deref() == Some(name)))
+    );
+    assert!(!sandbox.text("a.svg").contains("<script"));
+    for (reader, words) in [
+        ("rsvg-convert", "a.svg -o svg.png"),
+        ("pdftoppm", "-png a.pdf pdf"),
+    ] {
+        let outcome = Outcome::of(sandbox.program(reader).args(words.split(' ')));
+        assert_eq!(outcome.succeeded().stderr, "", "{reader}");
+    }
+    // A DXF is pairs of lines: a number, and a value of at most 255 bytes.
+    let dxf = sandbox.text("a.dxf");
+    let lines: Vec<&str> = dxf.lines().collect();
+    let is_pair = |pair: &[&str]| pair[0].trim().parse::<u16>().is_ok() && pair[1].len() < 256;
+    assert!(lines.chunks(2).all(is_pair));
+    assert_eq!(
+        lines.iter().position(|line| *line == "EOF"),
+        Some(lines.len() - 1)
+    );
+
+    let is_plain = |text: &str| !text.contains(|c: char| c.is_control() && c != '\n');
+    assert!(is_plain(&sandbox.ok("info odd.glb").stdout));
+    for option in ["--only nothing", "--part-weight nothing=2"] {
+        let outcome = sandbox.run(&format!("render odd.glb {option} -o b.svg"));
+        assert!(is_plain(&outcome.failed(1, "no part matches").stderr));
     }
 }

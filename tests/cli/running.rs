@@ -64,6 +64,10 @@ impl Running {
         assert!(status.success(), "{status}: {}", said.join("\n"));
     }
 
+    pub fn has_ended(&mut self) -> bool {
+        self.child.try_wait().unwrap().is_some()
+    }
+
     /// Waits for the end, and gives the exit status.
     pub fn status(mut self) -> Option<i32> {
         self.child.wait().unwrap().code()

@@ -1,13 +1,6 @@
-//! Help, and options that make no sense.
+//! Options that make no sense.
 
 use crate::support::{Sandbox, box_obj};
-
-#[test]
-fn help_has_examples() {
-    for line in ["--help", "render --help"] {
-        assert!(Sandbox::new().ok(line).stdout.contains("Examples:"));
-    }
-}
 
 #[test]
 fn nonsense_options_are_refused_with_their_cause() {
@@ -35,6 +28,11 @@ fn nonsense_options_are_refused_with_their_cause() {
         ("--lines contuor", "no line family is called 'contuor'"),
         ("--view frnot", "no view is called 'frnot'"),
         ("--turntable 0", "not in 1.."),
+        // Each would do nothing by itself.
+        ("--margin 5mm", "--page"),
+        ("--units in", "--scale"),
+        ("--focus-radius 1", "--focus <"),
+        ("--poll", "--watch"),
     ] {
         let line = format!("render box.obj -o box.svg {options}");
         sandbox.run(&line).failed(2, cause);

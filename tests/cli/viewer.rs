@@ -11,24 +11,26 @@ use drypoint_samples::{Encoding, torus, write_ply};
 use crate::display::{Window, are_alike};
 use crate::support::{Outcome, Picture, Sandbox, box_obj};
 
-const SIZE: &str = "--size 360x480";
-const FIXED: &str = "--size 360x480 --eye 3,-12,20 --target 0,0,0";
+pub const SIZE: &str = "--size 360x480";
+pub const FIXED: &str = "--size 360x480 --eye 3,-12,20 --target 0,0,0";
 /// On the rail of the first slider, near its left end.
 const LEAST_DETAIL: &str = "mousemove 378 112";
+/// Likewise for the `brush` style's size.
+const LEAST_BRUSH: &str = "mousemove 378 189";
 
 pub fn ring(number: u32) -> Vec<u8> {
     let thickness = 0.4 + 0.1 * f64::from(number);
     write_ply(&torus(2.0, thickness, 64, 40), Encoding::Binary)
 }
 
-fn rendered(sandbox: &Sandbox, words: &str) -> Picture {
+pub fn rendered(sandbox: &Sandbox, words: &str) -> Picture {
     sandbox.ok(&format!("render {words} -o reference.png"));
     sandbox.picture("reference.png")
 }
 
 /// Asks for the command, and checks that it draws what the window shows. Gives both.
 #[track_caller]
-fn reproduced(sandbox: &Sandbox, window: &Window) -> (String, Picture) {
+pub fn reproduced(sandbox: &Sandbox, window: &Window) -> (String, Picture) {
     window.press("c");
     let line = window.viewer.wait_for("Copied: ");
     let (_, command) = line.split_once("Copied: drypoint render ").unwrap();
@@ -38,7 +40,7 @@ fn reproduced(sandbox: &Sandbox, window: &Window) -> (String, Picture) {
     (words.to_owned(), picture)
 }
 
-fn has_banner(shot: &Picture) -> bool {
+pub fn has_banner(shot: &Picture) -> bool {
     let [red, _, blue, _] = shot.at(shot.width / 2, 22);
     red > 250 && (232..240).contains(&blue)
 }
@@ -107,6 +109,7 @@ fn the_slider_resizing_and_export() {
     assert!(are_alike(&sandbox.picture("bracket.png"), &wider));
 }
 
+#[cfg(unix)]
 #[test]
 fn every_kind_of_save_appears_and_the_camera_stays() {
     let sandbox = Sandbox::new();
@@ -177,6 +180,38 @@ fn a_style_follows_its_file_and_outlives_a_fault() {
     let paper = second.at(4, 470);
     let is_turned = |shot: &Picture| shot.pixels[360 * 240..] != second.pixels[360 * 240..];
     window.wait_until(&first, |shot| is_turned(shot) && shot.at(4, 470) == paper);
+}
+
+#[test]
+fn a_styles_slider_sets_its_parameter() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring.ply", ring(4));
+    let words = format!("ring.ply {FIXED} --style brush");
+    let window = Window::open(&sandbox, &words);
+    let usual = rendered(&sandbox, &words);
+    window.shows(&usual);
+    window.xdotool(&format!("{LEAST_BRUSH} sleep 0.2 click 1"));
+    window.wait_until(&usual, |shot| shot.ink().len() < usual.ink().len() / 2);
+    assert!(reproduced(&sandbox, &window).0.contains("--set=size=3 "));
+}
+
+#[test]
+fn the_real_time_drawing_stands_in_for_a_slow_style() {
+    let sandbox = Sandbox::new();
+    sandbox.write("ring.ply", ring(4));
+    let endless = "layer('a'):chain():shade(function() while true do end end):draw()";
+    sandbox.write("mine.luau", endless);
+    let words = format!("ring.ply {SIZE} --style mine.luau --style-time-limit 999");
+    let window = Window::open(&sandbox, &words);
+    window.viewer.wait_for("drew");
+    window.press("1");
+    // Above the notice that the style is being drawn.
+    let mut front = rendered(&sandbox, &format!("ring.ply {SIZE} --view front"));
+    front.height -= 60;
+    front.pixels.truncate(front.width * front.height);
+    window.shows(&front);
+    sandbox.write("mine.luau", sandbox.ok("styles show blueprint").stdout);
+    window.shows(&rendered(&sandbox, &format!("{words} --view front")));
 }
 
 #[cfg(feature = "shader-reload")]

@@ -142,8 +142,9 @@ impl Commands {
             device.end_command_buffer(self.raw)?;
             device.queue_submit(*lock(&self.gpu.queue), &[info], self.fence)?;
             device.wait_for_fences(&[self.fence], true, u64::MAX)?;
-            Ok(device.reset_fences(&[self.fence])?)
+            device.reset_fences(&[self.fence])?;
         }
+        self.gpu.faults.check_reset()
     }
 
     fn write_timestamp(&self) {

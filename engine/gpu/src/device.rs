@@ -9,6 +9,7 @@ use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
 
+use crate::faults::Faults;
 use crate::instance::{Instance, is_offered};
 use crate::{Adapter, Result};
 
@@ -39,6 +40,7 @@ pub struct Gpu {
     pub(crate) queue: Mutex<vk::Queue>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
+    pub(crate) faults: Faults,
     /// Last, so that it outlives the device.
     pub(crate) instance: Instance,
 }
@@ -99,6 +101,7 @@ impl Gpu {
             queue: Mutex::new(queue),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             replaced_shaders: Mutex::default(),
+            faults: Faults::of_new_device(),
             instance,
         }))
     }
@@ -122,6 +125,7 @@ impl Gpu {
         location: MemoryLocation,
         linear: bool,
     ) -> Result<Allocation> {
+        (self.faults).check_memory(|| self.memory_used() + requirements.size)?;
         Ok(lock(&self.allocator).allocate(&AllocationCreateDesc {
             name,
             requirements,

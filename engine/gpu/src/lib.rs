@@ -10,6 +10,7 @@ mod buffer;
 mod commands;
 mod device;
 mod error;
+mod faults;
 mod instance;
 mod pipeline;
 #[cfg(feature = "window")]

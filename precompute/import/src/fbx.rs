@@ -20,6 +20,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
         }
         .to_owned(),
         materials: file.materials.iter().map(|m| material(m)).collect(),
+        textures: crate::textures::in_fbx(&file),
         up: match file.settings.axes.up {
             CoordinateAxis::PositiveX => UpAxis::X,
             CoordinateAxis::PositiveZ => UpAxis::Z,

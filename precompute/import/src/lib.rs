@@ -17,6 +17,7 @@ mod polygon;
 mod scene;
 mod stl;
 mod text;
+mod textures;
 mod threemf;
 
 use std::path::Path;
@@ -53,6 +54,7 @@ pub fn parse(
         .and_then(require_something_to_draw)
         .map_err(|fault| fault.in_file(path))?;
     scene.side_files = folder.into_visited();
+    scene.textures = textures::places(&scene.textures);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     for instance in &mut scene.instances {
         if instance.name.is_empty() {

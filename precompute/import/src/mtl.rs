@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::error::quoted;
 use crate::files::Folder;
 use crate::text::{self, Cursor};
+use crate::textures::in_mtl;
 
 /// By name, as bytes: an OBJ and its library share an encoding, whichever it is.
 type Colors = HashMap<Vec<u8>, [f32; 4]>;
@@ -14,6 +15,7 @@ pub(crate) fn read_libraries(
     mut lines: Vec<&[u8]>,
     folder: &mut Folder,
     warnings: &mut Vec<String>,
+    textures: &mut Vec<String>,
 ) -> Colors {
     let mut seen = HashSet::new();
     lines.retain(|&line| seen.insert(line));
@@ -27,7 +29,11 @@ pub(crate) fn read_libraries(
                 None => Err(error),
             });
             match bytes {
-                Ok(bytes) => read_colors(&text::decode(&bytes), &mut colors),
+                Ok(bytes) => {
+                    let text = text::decode(&bytes);
+                    read_colors(&text, &mut colors);
+                    textures.extend(in_mtl(&text, name));
+                }
                 Err(error) => warnings.push(format!(
                     "material library {} was not read, so its materials have no colours: {error}",
                     quoted(name)

@@ -245,7 +245,8 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
         }
     }
     if materials.len() > 1 {
-        let colors = mtl::read_libraries(libraries, folder, &mut scene.warnings);
+        let colors =
+            mtl::read_libraries(libraries, folder, &mut scene.warnings, &mut scene.textures);
         let mut slots = HashMap::new();
         for (end, name) in runs(&materials, triangles) {
             let slot = *slots.entry(name).or_insert_with(|| {

@@ -17,6 +17,8 @@ pub struct RawScene {
     pub unit_mm: Option<f64>,
     /// The other files that were read, or looked for in vain: a change to one changes the model.
     pub side_files: Vec<PathBuf>,
+    /// Where its textures may lie, from the model's folder. They are never read.
+    pub textures: Vec<String>,
     pub warnings: Vec<String>,
 }
 

@@ -17,6 +17,8 @@ pub(crate) struct Source {
     name: String,
     /// The model's own file, then its side files.
     pub files: Vec<SourceFile>,
+    /// From the model's folder.
+    textures: Vec<String>,
     pub model: Model,
 }
 
@@ -134,10 +136,20 @@ impl Cached {
 }
 
 impl Source {
-    pub fn new(path: &Path, files: Vec<SourceFile>, model: Model) -> Self {
+    pub fn new(path: &Path, files: Vec<SourceFile>, textures: Vec<String>, model: Model) -> Self {
         let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let name = path.display().to_string();
-        Self { name, files, model }
+        Self {
+            name,
+            files,
+            textures,
+            model,
+        }
+    }
+
+    pub fn textures(&self, model: &Path) -> Vec<PathBuf> {
+        let names = self.textures.iter();
+        names.map(|name| folder_of(model).join(name)).collect()
     }
 
     /// `None` if any file has changed; otherwise whether this is worth storing anew.

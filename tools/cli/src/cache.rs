@@ -14,7 +14,7 @@ use crate::text::{counted, printable};
 const EXAMPLES: &str = "\
 Examples:
   drypoint cache list
-  DRYPOINT_CACHE=/scratch/cache drypoint cache clean
+  DRYPOINT_CACHE=scratch/cache drypoint cache clean
 
 DRYPOINT_CACHE names the folder, and DRYPOINT_CACHE_MB limits its size (4000 by default).";
 
@@ -29,10 +29,13 @@ pub struct Cache {
 #[derive(Subcommand)]
 enum Action {
     /// Show the folder, its size by stage, and the models that it knows
+    #[command(after_help = "Examples:\n  drypoint cache list")]
     List,
     /// Check every byte, and remove the entries that are damaged; exit 1 if there were any
+    #[command(after_help = "Examples:\n  drypoint cache verify")]
     Verify,
     /// Remove every entry
+    #[command(after_help = "Examples:\n  drypoint cache clean")]
     Clean,
 }
 

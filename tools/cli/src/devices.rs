@@ -1,11 +1,20 @@
+//! `drypoint devices`
+
 use std::io::{self, Write};
 
 use clap::Args;
 use drypoint_gpu::Adapter;
 use drypoint_passes::Route;
 
+const EXAMPLES: &str = "\
+Examples:
+  drypoint devices
+
+Any part of a name in the list chooses that device: --device llvmpipe.";
+
 /// List the Vulkan devices, the one that is used by default first
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Devices;
 
 impl Devices {

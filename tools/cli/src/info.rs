@@ -7,9 +7,9 @@ use clap::Args;
 use drypoint_cache::{LineKind, Model};
 use drypoint_service::{Cancel, Loader};
 use drypoint_studio::Source;
+use drypoint_studio::options::MendingOptions;
 use serde::Serialize;
 
-use crate::precompute::Mending;
 use crate::text::{counted, printable};
 
 const EXAMPLES: &str = "\
@@ -32,7 +32,7 @@ pub struct Info {
     json: bool,
 
     #[command(flatten)]
-    mending: Mending,
+    mending: MendingOptions,
 }
 
 #[derive(Serialize)]

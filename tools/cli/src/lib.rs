@@ -21,12 +21,15 @@ use clap::{Parser, Subcommand};
 
 const EXAMPLES: &str = "\
 Examples:
-  drypoint view part.stl                    a window that follows every save
-  drypoint render bust.ply -o bust.png      an ink drawing
+  drypoint view part.stl                  # a window that follows every save
+  drypoint render bust.ply -o bust.png    # an ink drawing
   drypoint render part.stl --style plain --view front,top -o {view}.svg
 
 A model is a file (OBJ, PLY, STL, OFF, glTF, GLB, 3MF, FBX) or sample:NAME.
 Exit status: 0 for success, 1 for a fault in the input, 2 for wrong usage.";
+
+/// What a shell reports for a process that SIGINT has ended.
+const INTERRUPTED: i32 = 130;
 
 /// Line drawings of 3D meshes: live in a window, or as PNG, SVG, PDF and DXF
 #[derive(Parser)]
@@ -76,10 +79,15 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            text::say(format_args!("error: {error:#}"));
             ExitCode::from(if is_usage(&error) { 2 } else { 1 })
         }
     }
+}
+
+/// For the commands that write files, so that none leaves a draft behind.
+fn exit_on_interrupt(status: i32) -> Result<(), ctrlc::Error> {
+    ctrlc::set_handler(move || drypoint_studio::exit_between_writes(status))
 }
 
 /// Wrong usage that clap cannot see is a [`drypoint_studio::Error::Usage`].

@@ -12,6 +12,7 @@ use crate::Cli;
 
 const COMPLETIONS_EXAMPLES: &str = "\
 Examples:
+  mkdir -p ~/.local/share/bash-completion/completions ~/.config/fish/completions
   drypoint completions bash > ~/.local/share/bash-completion/completions/drypoint
   drypoint completions fish > ~/.config/fish/completions/drypoint.fish";
 

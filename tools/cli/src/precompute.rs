@@ -5,16 +5,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use drypoint_service::{Cancel, Job, Loader, Params, find_models, usual_needs};
-use drypoint_studio::options::number_in;
+use drypoint_service::{Cancel, Job, Loader, find_models, usual_needs};
+use drypoint_studio::options::MendingOptions;
 use indicatif::ProgressBar;
 
-use crate::text::{counted, printable};
+use crate::text::{counted, printable, say};
 
 const EXAMPLES: &str = "\
 Examples:
   drypoint precompute scan.ply
-  drypoint precompute models/      every model in the folder and below it";
+  drypoint precompute models/    # every model in the folder and below it";
 
 /// Fill the cache for models and folders, so that their drawings start at once
 #[derive(Args)]
@@ -25,23 +25,7 @@ pub struct Precompute {
     paths: Vec<PathBuf>,
 
     #[command(flatten)]
-    mending: Mending,
-}
-
-/// The drawing options that change what is cached.
-#[derive(Args, Clone, Copy)]
-pub struct Mending {
-    /// The angle between faces that makes a crease, as for `render`
-    #[arg(long, value_name = "DEG", value_parser = number_in(0.0_f32..=180.0))]
-    crease_angle: Option<f32>,
-}
-
-impl Mending {
-    pub fn params(self) -> Params {
-        Params {
-            crease_angle: self.crease_angle,
-        }
-    }
+    mending: MendingOptions,
 }
 
 impl Precompute {
@@ -70,9 +54,9 @@ impl Precompute {
             let outcome = prepare(&mut job, path, self.mending);
             spinner.finish_and_clear();
             match outcome {
-                Ok(summary) => eprintln!("{}: {summary}", name(path)),
+                Ok(summary) => say(format_args!("{}: {summary}", name(path))),
                 Err(error) => {
-                    eprintln!("error: {error}");
+                    say(format_args!("error: {error}"));
                     failures += 1;
                 }
             }
@@ -107,7 +91,11 @@ pub fn flush(loader: &Loader) -> anyhow::Result<()> {
 }
 
 /// Makes all that a model's usual drawings need, and says in a line what that took.
-pub fn prepare(job: &mut Job, path: &Path, mending: Mending) -> drypoint_service::Result<String> {
+pub fn prepare(
+    job: &mut Job,
+    path: &Path,
+    mending: MendingOptions,
+) -> drypoint_service::Result<String> {
     let start = Instant::now();
     let mut model = job.open(path, &mending.params())?;
     let needs = usual_needs(&model);

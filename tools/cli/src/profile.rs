@@ -1,22 +1,30 @@
+//! `drypoint profile`
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::Args;
-use drypoint_studio::{DrawingOptions, Profile as Measured, Source, Studio, write_atomically};
+use drypoint_studio::{DrawingOptions, Profile as Measured, Source, Studio};
+
+use crate::text::say;
+use crate::{INTERRUPTED, exit_on_interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
   drypoint profile bust.ply --pipeline raster
-  drypoint profile bust.ply --frames 500 --trace frames.json    open it in Perfetto";
+  drypoint profile bust.ply --frames 20 --trace frames.json  # open it in Perfetto";
 
 /// Time the real-time passes, with the camera moving every frame
 #[derive(Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Profile {
+    /// A model file, or sample:NAME
+    #[arg(value_name = "MODEL")]
     model: Source,
 
     /// How many frames to time, evenly round the model
-    #[arg(long, default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 60)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     frames: u32,
 
     /// Print JSON
@@ -33,21 +41,15 @@ pub struct Profile {
 
 impl Profile {
     pub fn run(self) -> anyhow::Result<()> {
+        exit_on_interrupt(INTERRUPTED)?;
         let studio = Studio::new(self.drawing)?;
         let subject = studio.open(self.model)?;
         let profile = studio.profile(&subject, self.frames)?;
         if let Some(note) = &profile.note {
-            eprintln!("note: {note}");
+            say(format_args!("note: {note}"));
         }
         if let Some(path) = &self.trace {
-            let target = path.canonicalize().ok();
-            let is_input = |file: &PathBuf| target.is_some() && file.canonicalize().ok() == target;
-            anyhow::ensure!(
-                !subject.files.iter().any(is_input),
-                "{} is an input",
-                path.display()
-            );
-            write_atomically(path, profile.trace().to_string().as_bytes())?;
+            studio.write(&subject, path, profile.trace().to_string().as_bytes())?;
         }
         let mut out = io::stdout().lock();
         if self.json {

@@ -1,23 +1,21 @@
+//! `drypoint styles`
+
 use std::io::{self, Write};
 use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
-use drypoint_styles::{ParameterKind, Settings, Style, TYPE_DEFINITIONS, bundled};
+use drypoint_studio::{BUILT_IN_STYLES, named_styles};
+use drypoint_styles::{ParameterKind, Settings, Style, TYPE_DEFINITIONS};
 
-/// The styles that are built in, and so have no source.
-const BUILT_IN: [(&str, &str); 2] = [
-    (
-        "ink",
-        "The default: important lines suppress their crowded neighbours.",
-    ),
-    (
-        "plain",
-        "Contours, creases, borders and intersections, once each, in one pen.",
-    ),
-];
+const EXAMPLES: &str = "\
+Examples:
+  drypoint styles
+  drypoint styles parameters brush
+  drypoint styles show brush > mine.luau";
 
 /// List the styles, or print one to start your own from
 #[derive(Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Styles {
     #[command(subcommand)]
     action: Option<Action>,
@@ -26,13 +24,19 @@ pub struct Styles {
 #[derive(Subcommand)]
 enum Action {
     /// Print a style's Luau source
-    Show { name: PathBuf },
+    #[command(after_help = "Examples:\n  drypoint styles show brush > mine.luau")]
+    Show {
+        /// A bundled style's name
+        name: PathBuf,
+    },
     /// Check a style, and list what --set can change in it
+    #[command(after_help = "Examples:\n  drypoint styles parameters brush")]
     Parameters {
         /// A bundled style's name, or a file
         style: PathBuf,
     },
     /// Print the type definitions that editors use for completion and checking
+    #[command(after_help = "Examples:\n  drypoint styles types > drypoint.d.luau")]
     Types,
 }
 
@@ -41,8 +45,7 @@ impl Styles {
         let mut out = io::stdout().lock();
         match self.action {
             None => {
-                let bundled = bundled().iter().map(|style| (style.name, style.summary()));
-                for (name, summary) in BUILT_IN.into_iter().chain(bundled) {
+                for (name, summary) in named_styles() {
                     writeln!(out, "{name:<13} {summary}")?;
                 }
             }
@@ -65,7 +68,10 @@ impl Styles {
 }
 
 fn load(name: PathBuf) -> anyhow::Result<Style> {
-    if let Some((name, _)) = BUILT_IN.iter().find(|style| name.as_os_str() == style.0) {
+    if let Some((name, _)) = BUILT_IN_STYLES
+        .iter()
+        .find(|style| name.as_os_str() == style.0)
+    {
         anyhow::bail!(
             "'{name}' is built in, and has no source or parameters; 'weighted' is a Luau style to start from"
         );

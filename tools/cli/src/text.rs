@@ -13,9 +13,16 @@ pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
 
-/// A line on standard error, after the time. A log that cannot be written, as on a full disk, is
-/// no reason to stop.
-pub fn log(line: impl Display) {
-    let line = format!("{} {line}\n", chrono::Local::now().format("%H:%M:%S%.3f"));
-    _ = io::stderr().write_all(line.as_bytes());
+/// A message on standard error. One that cannot be written, as on a full disk, is no reason to
+/// stop. It may quote a file, so its lines are made [`printable`].
+pub fn say(message: impl Display) {
+    let message = message.to_string().replace('\t', "    ");
+    let lines: String = message.lines().map(|line| printable(line) + "\n").collect();
+    _ = io::stderr().write_all(lines.as_bytes());
+}
+
+/// A message after the time, for the commands that run until they are stopped.
+pub fn log(message: impl Display) {
+    let time = chrono::Local::now().format("%H:%M:%S%.3f");
+    say(format_args!("{time} {message}"));
 }

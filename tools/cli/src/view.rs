@@ -5,12 +5,13 @@ use drypoint_studio::options::WatchingOptions;
 use drypoint_studio::{DrawingOptions, Source};
 use drypoint_viewer::{Error, Viewer};
 
-use crate::text::{log, printable};
+use crate::text::log;
+use crate::{INTERRUPTED, exit_on_interrupt};
 
 const EXAMPLES: &str = "\
 Examples:
-  drypoint view part.stl                       the drawing follows every save
-  drypoint view bust.ply --style mine.luau     and every save of the style
+  drypoint view part.stl                     # the drawing follows every save
+  drypoint view bust.ply --style mine.luau   # and every save of the style
 
 In the window, ? lists the keys.";
 
@@ -31,11 +32,12 @@ pub struct View {
 
 impl View {
     pub fn run(self) -> anyhow::Result<()> {
+        exit_on_interrupt(INTERRUPTED)?;
         let viewer = Viewer {
             source: self.model,
             options: self.options,
             watching: self.watching.options(),
-            log: |text| text.lines().for_each(|line| log(printable(line))),
+            log: |text| log(text),
         };
         viewer.run().map_err(|error| match error {
             // As itself, for the exit status to tell wrong usage.

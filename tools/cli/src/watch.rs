@@ -7,15 +7,15 @@ use std::sync::{Arc, mpsc};
 use anyhow::ensure;
 use clap::Args;
 use drypoint_service::{Cause, Change, LoadError, Loader, Notice, Watcher};
-use drypoint_studio::options::WatchingOptions;
+use drypoint_studio::options::{MendingOptions, WatchingOptions};
 use indicatif::MultiProgress;
 
-use crate::precompute::{Mending, flush, name, prepare, spinner};
+use crate::precompute::{flush, name, prepare, spinner};
 
 const EXAMPLES: &str = "\
 Examples:
-  drypoint watch models/                a tree, with the files and folders to come
-  drypoint watch --poll /mnt/share      a network drive";
+  drypoint watch models/              # a tree, with the files and folders to come
+  drypoint watch --poll share/        # a network drive";
 
 /// Keep the cache of models and folders fresh as they are saved, until interrupted
 #[derive(Args)]
@@ -29,12 +29,12 @@ pub struct Watch {
     watching: WatchingOptions,
 
     #[command(flatten)]
-    mending: Mending,
+    mending: MendingOptions,
 }
 
 struct Daemon {
     loader: Loader,
-    mending: Mending,
+    mending: MendingOptions,
     progress: MultiProgress,
 }
 

@@ -79,7 +79,7 @@ impl Studio {
         }
         if options.page.plot {
             pens.extend(pens.is_empty().then_some(DEFAULT_PEN_MM));
-            drawing = plot(&drawing, &pens);
+            drawing = plot(&drawing, &pens, picture.margin as f32);
         }
         drawing
     }

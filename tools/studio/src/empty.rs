@@ -8,6 +8,9 @@ use crate::options::Vector;
 /// A model that spans fewer pixels than this has no room for a line.
 const SPECK: f64 = 3.0;
 
+/// A picture that spans less than this share of the model's radius may well miss every line.
+const CLOSE: f64 = 0.5;
+
 /// The likeliest reason why a view of `model` has no strokes of `lines`.
 pub fn why(model: &Model, view: &View, lines: LineKinds) -> String {
     if model.instances.is_empty() {
@@ -44,6 +47,9 @@ pub fn why(model: &Model, view: &View, lines: LineKinds) -> String {
         format!("the model is a speck at this distance or scale: {place}")
     } else if middle.length() < extent.radius {
         format!("the eye is in or at the model, and sees no edge of it: {place}")
+    } else if view.pixel_size(middle.z) * f64::from(view.size.max_element()) < CLOSE * extent.radius
+    {
+        format!("the picture is a close-up of a place that has no line: {place}")
     } else {
         let names: Vec<&str> = lines.iter().map(LineKind::name).collect();
         format!(

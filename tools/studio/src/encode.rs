@@ -8,8 +8,8 @@ use drypoint_passes::Show;
 use glam::UVec2;
 
 use crate::options::Size;
-use crate::studio::lock;
-use crate::{Error, Picture, Result, Studio, Subject, write_atomically};
+use crate::output::{Inputs, write_atomically};
+use crate::{Error, Picture, Result, Studio, Subject};
 
 /// A larger PNG is drawn and encoded in bands of about this many pixels.
 const BAND_PIXELS: u32 = 1 << 24;
@@ -73,11 +73,14 @@ impl Studio {
     pub fn save(&self, subject: &Subject, path: impl AsRef<Path>) -> Result<()> {
         let path = path.as_ref();
         let format = Format::of(path)?;
-        crate::output::Inputs::new(subject.files.iter().chain(&self.files())).check(path)?;
-        write_atomically(
-            path,
-            &self.print(subject, &subject.pictures[0]).encode(format)?,
-        )
+        let bytes = self.print(subject, &subject.pictures[0]).encode(format)?;
+        self.write(subject, path, &bytes)
+    }
+
+    /// Writes any file that is made from the subject, with the care that [`save`](Self::save) takes.
+    pub fn write(&self, subject: &Subject, path: &Path, bytes: &[u8]) -> Result<()> {
+        Inputs::new(subject.files.iter().chain(&self.files())).check(path)?;
+        write_atomically(path, bytes)
     }
 
     pub(crate) fn rasterise(
@@ -86,12 +89,14 @@ impl Studio {
         origin: UVec2,
         size: UVec2,
     ) -> Result<Vec<u8>> {
-        let mut slot = lock(&self.marks);
-        let pass = match &mut *slot {
-            Some(pass) => pass,
-            None => slot.insert(MarkPass::new(&self.gpu()?)?),
-        };
-        Ok(pass.draw(drawing, origin, size)?)
+        self.outliving_a_reset(|| {
+            let mut slot = self.marks.lock();
+            let pass = match &mut *slot {
+                Some(pass) => pass,
+                None => slot.insert(MarkPass::new(&self.gpu()?)?),
+            };
+            Ok(pass.draw(drawing, origin, size)?)
+        })
     }
 }
 

@@ -9,7 +9,7 @@ use drypoint_cache::{LineKinds, Model};
 use drypoint_marks::Drawing;
 use drypoint_passes::Look;
 use drypoint_scene::View;
-use drypoint_styles::{Needs, Outline, Parameter, Settings, Style, default_scale};
+use drypoint_styles::{Needs, Outline, Parameter, Settings, Style, bundled, default_scale};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 use glam::UVec2;
 
@@ -18,6 +18,24 @@ use crate::{DrawingOptions, Error, Result, Studio};
 
 /// In style units.
 const PLAIN_WIDTH: f32 = 1.5;
+
+/// The styles that are written in Rust, and so have no source: their names and summaries.
+pub const BUILT_IN_STYLES: [(&str, &str); 2] = [
+    (
+        "ink",
+        "The default: important lines suppress their crowded neighbours.",
+    ),
+    (
+        "plain",
+        "Contours, creases, borders and intersections, once each, in one pen.",
+    ),
+];
+
+/// Every name that `--style` takes, with its summary.
+pub fn named_styles() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let scripts = bundled().iter().map(|style| (style.name, style.summary()));
+    BUILT_IN_STYLES.into_iter().chain(scripts)
+}
 
 #[derive(Clone)]
 pub enum Manner {

@@ -4,7 +4,8 @@ use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
-use std::sync::{PoisonError, RwLock};
+
+use parking_lot::RwLock;
 
 use crate::{Error, Result};
 
@@ -13,7 +14,7 @@ static DRAFTS: RwLock<()> = RwLock::new(());
 
 /// Writes a draft beside `path` and renames it. Missing folders are made, a link is followed, and
 /// an earlier file's permissions are kept.
-pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
+pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     let _writing = DRAFTS.read();
     replace(path, bytes).map_err(Error::file(path))
 }
@@ -27,7 +28,10 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     };
     let folder = path.parent().unwrap_or(Path::new("."));
     if !folder.as_os_str().is_empty() && !folder.is_dir() {
-        fs::create_dir_all(folder)?;
+        fs::create_dir_all(folder).map_err(|error| {
+            let cause = format!("its folder cannot be made: {error}");
+            io::Error::new(error.kind(), cause)
+        })?;
     }
     let mut draft = tempfile::Builder::new();
     let mut draft = draft
@@ -37,13 +41,15 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         draft.as_file().set_permissions(permissions)?;
     }
     draft.as_file_mut().write_all(bytes)?;
+    // Or a power cut could leave the name on an empty file. Some disks say only now that they are full.
+    draft.as_file().sync_data()?;
     draft.persist(path)?;
     Ok(())
 }
 
 /// Ends the process as soon as no draft is left lying about.
 pub fn exit_between_writes(status: i32) -> ! {
-    let _none_open = DRAFTS.write().unwrap_or_else(PoisonError::into_inner);
+    let _none_open = DRAFTS.write();
     std::process::exit(status)
 }
 

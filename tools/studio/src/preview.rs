@@ -32,6 +32,30 @@ impl DrawingOptions {
         }
     }
 
+    /// `now`, which is these options with a window's size and camera, as far as the page options
+    /// allow: a page has its own size, a scale its own projection, and a sheet its own views.
+    pub fn on_file(&self, mut now: Self) -> Self {
+        let (page, usual) = (&self.page, Self::default());
+        if self.is_on_paper() {
+            now.size = None;
+        }
+        if page.sheet.is_some() {
+            now.camera = self.camera.clone();
+        }
+        now.camera
+            .fov
+            .take_if(|_| page.scale.is_some() || page.scale_bar);
+        now.camera.ortho.take_if(|_| page.scale.is_some());
+        // The window may have put away what these adjust.
+        if now.parts.section.is_none() {
+            now.parts.hatch = usual.parts.hatch;
+        }
+        if now.ink.focus.is_none() {
+            now.ink.focus_radius = usual.ink.focus_radius;
+        }
+        now
+    }
+
     /// Whether the real-time passes draw all that these options ask of a view.
     pub fn is_real_time(&self) -> bool {
         let parts = &self.parts;
@@ -76,6 +100,7 @@ impl Studio {
             name: String::new(),
             size: view.size,
             page: None,
+            margin: 0.0,
             resolution: 1.0,
             panels: vec![Panel {
                 view: *view,
@@ -85,5 +110,36 @@ impl Studio {
             scale_bar: None,
         };
         self.rasterise(&self.draw(subject, &picture)?, UVec2::ZERO, view.size)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_windows_camera_and_any_page_make_a_command_that_runs() {
+        let parse = |line: &str| DrawingOptions::parse(line.split_whitespace()).unwrap();
+        for page in [
+            "--page a4",
+            "--plot --margin 5",
+            "--scale 1:2",
+            "--scale-bar",
+            "--view front,top --sheet first-angle",
+        ] {
+            for lens in ["--fov 30", "--ortho 2"] {
+                let (begun, window) = (
+                    parse(page),
+                    parse(&format!("--size 9x9 --eye 1,2,3 {lens}")),
+                );
+                let now = DrawingOptions {
+                    page: begun.page.clone(),
+                    ..window
+                };
+                let options = begun.on_file(now);
+                assert_eq!(DrawingOptions::parse(options.words()).unwrap(), options);
+                assert_eq!(options.is_on_paper(), begun.is_on_paper());
+            }
+        }
     }
 }

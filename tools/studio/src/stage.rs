@@ -15,7 +15,8 @@ impl DrawingOptions {
     pub fn stage(&self, model: &Model) -> Result<Model> {
         let parts = &self.parts;
         let patterns = [&parts.only, &parts.hide, &parts.highlight, &parts.ghost];
-        for pattern in patterns.into_iter().flatten() {
+        let weighted = self.ink.part_weight.iter().map(|weight| &weight.of);
+        for pattern in patterns.into_iter().flatten().chain(weighted) {
             check_matches(pattern, model)?;
         }
         let mut model = model.clone();
@@ -61,9 +62,7 @@ impl DrawingOptions {
 
     fn section(&self, cut: Cut, model: &Model) -> Result<Section> {
         let (axis, extent) = (cut.axis.normalize(), Extent::of(model));
-        let [low, high] = extent
-            .span(axis)
-            .map(|reach| reach + axis.dot(extent.middle));
+        let [low, high] = cut.range(model);
         let offset = match cut.place {
             Place::Distance(distance) => distance,
             Place::Percent(percent) => low + (high - low) * percent / 100.0,

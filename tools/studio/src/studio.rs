@@ -1,12 +1,13 @@
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use drypoint_cache::{LineKind, Model, Needs, Store};
-use drypoint_gpu::{Gpu, GpuOptions};
+use drypoint_gpu::{Gpu, GpuError, GpuOptions};
 use drypoint_marks::MarkPass;
 use drypoint_passes::Renderer;
 use drypoint_service::{Cancel, Loader};
+use parking_lot::Mutex;
 
 use crate::manner::Manner;
 use crate::{Cameras, DrawingOptions, Error, Picture, Result, Source};
@@ -30,7 +31,7 @@ pub struct Studio {
 pub struct Subject {
     /// At least one.
     pub pictures: Vec<Picture>,
-    /// The files that it was read from.
+    /// The files that it was read from, and the textures that they name. No output replaces one.
     pub files: Vec<PathBuf>,
     /// Every part that is drawn: those of `solid`, and then the ghosts.
     pub(crate) whole: Model,
@@ -42,11 +43,6 @@ impl Subject {
     pub fn model(&self) -> &Model {
         &self.whole
     }
-}
-
-/// A panic on another thread leaves these values whole.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Studio {
@@ -128,7 +124,7 @@ impl Studio {
             other => other,
         })?;
         Ok(Subject {
-            files: job.files,
+            files: [job.files, job.textures].concat(),
             ..subject
         })
     }
@@ -155,12 +151,26 @@ impl Studio {
 
     /// The device, opened on first use.
     pub(crate) fn gpu(&self) -> Result<Arc<Gpu>> {
-        let mut gpu = lock(&self.gpu);
+        let mut gpu = self.gpu.lock();
         let options = GpuOptions {
             device: self.options.device.clone(),
             ..GpuOptions::default()
         };
         let open = gpu.clone().map_or_else(|| Gpu::open(&options), Ok)?;
         Ok(gpu.insert(open).clone())
+    }
+
+    /// Does `work`. If the device is lost meanwhile, opens it anew and tries once more.
+    pub(crate) fn outliving_a_reset<T>(&self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
+        match work() {
+            Err(Error::Gpu(GpuError::DeviceLost)) => {
+                // The device goes first, so that no other thread builds on it again.
+                self.gpu.lock().take();
+                self.renderer.lock().take();
+                self.marks.lock().take();
+                work()
+            }
+            other => other,
+        }
     }
 }

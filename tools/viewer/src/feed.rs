@@ -1,13 +1,14 @@
 //! The model, opened anew at each save.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::thread;
 use std::time::Instant;
 
 use drypoint_cache::Model;
 use drypoint_service::{Cancel, Held, Loader, Notice, Params, WatchOptions, Watcher};
 use drypoint_studio::Source;
+use parking_lot::Mutex;
 
 use crate::news::{News, Post, Trouble};
 use crate::stats::Reload;
@@ -15,7 +16,7 @@ use crate::stats::Reload;
 #[derive(Clone)]
 pub struct Opened {
     pub model: Model,
-    /// What it was read from.
+    /// What it was read from, and its textures: no export replaces one.
     pub files: Vec<PathBuf>,
     pub reload: Reload,
 }
@@ -94,20 +95,19 @@ impl Opener {
     fn open(&self, noticed: Instant, cancel: &Cancel) -> Vec<PathBuf> {
         let post = self.post.unless(cancel);
         post.send(News::Opening);
-        let held = || self.held.lock().unwrap_or_else(PoisonError::into_inner);
         let mut job = self.loader.job(cancel.clone());
-        job.earlier = held().clone();
+        job.earlier = self.held.lock().clone();
         match job.apart(|job| self.source.open(job, &self.params)) {
             Ok(model) => {
                 let mut reload = Reload::new(noticed);
                 reload.add_work(&job.work);
-                let files = job.files.clone();
+                let files = [&job.files[..], &job.textures].concat();
                 post.send(News::Opened(Box::new(Opened {
                     model,
                     files,
                     reload,
                 })));
-                *held() = job.held;
+                *self.held.lock() = job.held;
             }
             Err(error) => post.fail(Trouble::Model, error),
         }

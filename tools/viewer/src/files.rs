@@ -68,7 +68,7 @@ impl Session {
     }
 
     pub fn render_command(&self) -> String {
-        self.options_now()
+        self.options_for_files()
             .render_command(&self.source, &self.free_name())
     }
 
@@ -77,7 +77,7 @@ impl Session {
         let Some(opened) = self.preparer.opened.clone() else {
             return;
         };
-        let (options, post) = (self.options_now(), self.post.clone());
+        let (options, post) = (self.options_for_files(), self.post.clone());
         self.exports.retain(|export| !export.is_finished());
         self.exports.push(thread::spawn(move || {
             match save(options, &opened.model, opened.files, &path) {

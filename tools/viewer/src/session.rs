@@ -10,7 +10,7 @@ use drypoint_gpu::Gpu;
 use drypoint_passes::{GpuModel, Look, Show};
 use drypoint_scene::View;
 use drypoint_service::{Loader, WatchOptions};
-use drypoint_studio::options::Size;
+use drypoint_studio::options::{Pattern, Size};
 use drypoint_studio::{DrawingOptions, Source, Studio};
 use glam::UVec2;
 
@@ -65,6 +65,8 @@ pub struct Session {
     is_source_new: bool,
     /// A reload whose picture is yet to be shown.
     unreported: Option<Reload>,
+    /// The size and the view at which the model could not be brought to the device.
+    failed_at: Option<(UVec2, Option<View>)>,
     feed: Feed,
     loader: Arc<Loader>,
     watching: WatchOptions,
@@ -99,6 +101,7 @@ impl Session {
             opening: None,
             is_source_new: false,
             unreported: None,
+            failed_at: None,
             loader,
             watching,
             log,
@@ -155,7 +158,10 @@ impl Session {
             News::Failed(trouble, cause) => {
                 match trouble {
                     Trouble::Model => self.opening = None,
-                    Trouble::Arrangement => self.preparer.take_failure(),
+                    Trouble::Arrangement => {
+                        self.preparer.take_failure();
+                        self.failed_at = Some((self.size, self.view()));
+                    }
                     _ => {}
                 }
                 self.set_trouble(trouble, Some(cause));
@@ -169,23 +175,27 @@ impl Session {
         usual.camera.seed = self.options.camera.seed;
         (self.options.camera, self.options.parts) = (usual.camera, usual.parts);
         (self.options.ink.focus, self.orbit) = (None, None);
+        self.options.ink.part_weight.clear();
     }
 
     /// A save may take away a part that was hidden or marked, and must be drawn all the same.
     fn forget_parts_not_in(&mut self, model: &Model) {
-        let parts = &mut self.options.parts;
+        let is_there = |name: &Pattern| model.instances.iter().any(|i| name.matches(&i.name));
+        let (parts, ink) = (&mut self.options.parts, &mut self.options.ink);
+        ink.part_weight.retain(|weight| is_there(&weight.of));
         for patterns in [
             &mut parts.only,
             &mut parts.hide,
             &mut parts.highlight,
             &mut parts.ghost,
         ] {
-            patterns.retain(|pattern| model.instances.iter().any(|i| pattern.matches(&i.name)));
+            patterns.retain(is_there);
         }
     }
 
     fn take_prepared(&mut self, prepared: Prepared) {
         self.troubles.remove(&Trouble::Arrangement);
+        self.failed_at = None;
         self.preparer.take_prepared(&prepared);
         if self.orbit.is_none() {
             let up = self.options.camera.up.map(|up| up.0);
@@ -240,6 +250,11 @@ impl Session {
         options
     }
 
+    /// The options of an export, and of the command that is copied.
+    pub fn options_for_files(&self) -> DrawingOptions {
+        self.options.on_file(self.options_now())
+    }
+
     /// The longest-running background work, and since when.
     pub fn busy(&self) -> Option<(&'static str, Instant)> {
         let work = [
@@ -258,6 +273,14 @@ impl Session {
             choose_side(cut, orbit.forward());
         }
         let (options, view) = (self.options_now(), self.view());
+        // The device may have room by the time that the user moves on.
+        if self
+            .failed_at
+            .take_if(|at| *at != (self.size, view))
+            .is_some()
+        {
+            self.preparer.start_over();
+        }
         self.preparer.advance(&options, view.as_ref(), gpu);
         let options = options.on_screen();
         if options.is_real_time() {

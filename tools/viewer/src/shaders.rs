@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::error::Error;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
 
 use drypoint_service::{Cause, Notice, WatchError, WatchOptions, Watcher};
 use drypoint_shaders::source::{Source, folder};
+use parking_lot::Mutex;
 
 use crate::news::{News, Post, Trouble};
 
@@ -22,8 +22,7 @@ pub fn watch(options: WatchOptions, post: Post) -> Result<Watcher, WatchError> {
     };
     Watcher::start(&[glsl], options, move |notice| {
         if matches!(notice, Notice::Changed(change) if change.cause == Cause::Saved) {
-            let mut compiler = compiler.lock().unwrap_or_else(PoisonError::into_inner);
-            match compiler.refresh() {
+            match compiler.lock().refresh() {
                 Ok(shaders) => post.send(News::Shaders(shaders)),
                 Err(error) => post.fail(Trouble::Shader, error),
             }

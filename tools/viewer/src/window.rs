@@ -14,7 +14,7 @@ use winit::window::{Window, WindowId};
 use crate::news::{Letter, Trouble};
 use crate::screen::Screen;
 use crate::session::Session;
-use crate::ui::{Interface, PANEL_WIDTH};
+use crate::ui::{Interface, PANEL_WIDTH, Shows};
 use crate::{Error, Result};
 
 const USUAL_SIZE: LogicalSize<f64> = LogicalSize::new(1360.0, 860.0);
@@ -82,10 +82,10 @@ impl App {
         Ok(Arc::new(events.create_window(attributes)?))
     }
 
-    fn start(&mut self, window: Arc<Window>) -> Result<()> {
+    fn start(&mut self, window: Arc<Window>, shows: Shows) -> Result<()> {
         let mut open = Open {
             screen: Screen::new(&window, &self.session.options)?,
-            interface: Interface::new(&window),
+            interface: Interface::new(&window, shows),
             window,
             due: None,
             input: None,
@@ -103,15 +103,15 @@ impl App {
         let earlier = self.last_loss.replace(Instant::now());
         let is_hopeless = earlier.is_some_and(|time| time.elapsed() < LOSSES_APART);
         let is_passing = matches!(error, GpuError::DeviceLost | GpuError::OutOfMemory);
-        let window = self.open.take().map(|open| open.window);
-        let Some(window) = window.filter(|_| is_passing && !is_hopeless) else {
+        let kept = (self.open.take()).map(|open| (open.window.clone(), open.interface.shows));
+        let Some((window, shows)) = kept.filter(|_| is_passing && !is_hopeless) else {
             return Err(error.into());
         };
         self.session.deliveries.model = None;
         self.session.preparer.start_over();
         self.session.troubles.remove(&Trouble::Device);
         self.session.say(format!("Started afresh: {error}"));
-        self.start(window)
+        self.start(window, shows)
     }
 
     fn end_on_failure(&mut self, result: Result<()>, events: &ActiveEventLoop) {
@@ -188,7 +188,7 @@ impl ApplicationHandler<Letter> for App {
         if self.open.is_none() {
             let result = self
                 .make_window(events)
-                .and_then(|window| self.start(window));
+                .and_then(|window| self.start(window, Shows::default()));
             self.end_on_failure(result, events);
         }
     }

@@ -36,10 +36,12 @@ struct Pen<'a> {
 /// Centre lines only, a layer for each pen, with nothing retraced, touching paths joined, and
 /// short travel between them. Each stroke goes to the nearest of the widths in `pens_mm`, in its
 /// own colour. Of lines that the pens could not keep apart, the more important stays.
-pub fn plot(drawing: &Drawing, pens_mm: &[f64]) -> Drawing {
+/// Nothing is drawn within `margin` pixels of the page's edge.
+pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
     let pixel_mm = drawing.page().pixel_mm;
     let pixels = |mm: f64| (mm / pixel_mm) as f32;
     let mut ink = thin::Ink::new(pixels(pens_mm.iter().copied().fold(0.0, f64::max)));
+    let far = drawing.page().size_in_pixels().as_vec2() - margin;
     let mut pens: Vec<Pen> = Vec::new();
     for (stroke, mean) in by_importance(drawing) {
         let off = |pen: &f64| (pixels(*pen) - mean.width()).abs();
@@ -49,7 +51,7 @@ pub fn plot(drawing: &Drawing, pens_mm: &[f64]) -> Drawing {
         let color = Vec4::ONE.lerp(mean.color.into(), mean.color[3]).with_w(1.0);
         let is_same =
             |pen: &Pen| pen.width_mm == width_mm && color.abs_diff_eq(pen.color.into(), SAME_COLOR);
-        let lines = on_page(&stroke.positions(), drawing.size.as_vec2());
+        let lines = within(&stroke.positions(), [Vec2::splat(margin), far]);
         let paths: Vec<_> = lines
             .iter()
             .flat_map(|line| ink.draw(line, pixels(width_mm)))
@@ -126,11 +128,11 @@ fn by_importance(drawing: &Drawing) -> Vec<(&Stroke, StrokePoint)> {
         .collect()
 }
 
-/// The stretches of a line that lie on the page: a plotter has nothing to clip them for it.
-fn on_page(line: &[Vec2], size: Vec2) -> Vec<Vec<Vec2>> {
+/// The stretches of a line that lie between two corners: a plotter has nothing to clip them for it.
+fn within(line: &[Vec2], corners: [Vec2; 2]) -> Vec<Vec<Vec2>> {
     let mut stretches: Vec<Vec<Vec2>> = Vec::new();
     for pair in line.windows(2).filter(|pair| pair[0] != pair[1]) {
-        let [low, high] = [Vec2::ZERO, size].map(|edge| (edge - pair[0]) / (pair[1] - pair[0]));
+        let [low, high] = corners.map(|edge| (edge - pair[0]) / (pair[1] - pair[0]));
         let from = low.min(high).max_element().max(0.0);
         let to = low.max(high).min_element().min(1.0);
         if from < to {

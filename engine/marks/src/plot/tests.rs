@@ -4,7 +4,7 @@ use crate::testing::{drawing, stroke};
 
 /// Plotted with a pen two pixels wide.
 fn plotted(strokes: Vec<Stroke>) -> Vec<Stroke> {
-    let plot = plot(&drawing(strokes), &[2.0 * Page::SCREEN_PIXEL_MM]);
+    let plot = plot(&drawing(strokes), &[2.0 * Page::SCREEN_PIXEL_MM], 0.0);
     plot.strokes().cloned().collect()
 }
 
@@ -70,7 +70,7 @@ fn nothing_is_plotted_off_the_page() {
 fn shuffled_rulings_are_drawn_back_and_forth() {
     let rule = |k: usize| (10 + 5 * (k * 37 % 61)) as f32;
     let lines = (0..61).map(|k| line([10.0, rule(k)], [390.0, rule(k)]));
-    let travel = Travel::of(&plot(&drawing(lines.collect()), &[0.3]));
+    let travel = Travel::of(&plot(&drawing(lines.collect()), &[0.3], 0.0));
     assert!(
         (travel.up / Page::SCREEN_PIXEL_MM - 300.0).abs() < 0.1,
         "{travel:?}"
@@ -85,6 +85,7 @@ fn widths_and_colours_choose_the_pen() {
     let plot = plot(
         &drawing(vec![line([10.0, 40.0], [99.0, 40.0]), red, heavy]),
         &[0.7, 0.25],
+        0.0,
     );
     let names: Vec<_> = plot.layers.iter().map(|layer| &layer.name[..]).collect();
     assert_eq!(names, ["1 pen 0.7mm", "2 pen 0.25mm", "3 pen 0.25mm"]);

@@ -28,6 +28,7 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
+        images: serde_json::Value,
     }
     Scene { nodes: Vec<usize>, }
     Node {

@@ -32,6 +32,7 @@ pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     let mut scene = RawScene {
         format: if is_binary { "glTF (binary)" } else { "glTF" }.to_owned(),
         materials: root.materials.iter().map(material).collect(),
+        textures: crate::textures::in_gltf(&root.images),
         unit_mm: Some(1000.0),
         ..RawScene::default()
     };

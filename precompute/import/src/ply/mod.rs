@@ -16,6 +16,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let text = text::decode(bytes);
     let mut cursor = Cursor::new(&text);
     let header = Header::read(&mut cursor).map_err(|fault| fault.in_text(&text))?;
+    let textures = crate::textures::in_ply(&text[..cursor.at]);
     let (pieces, format) = match header.encoding {
         Encoding::Ascii => {
             let pieces = ascii::read(cursor, &header).map_err(|fault| fault.in_text(&text));
@@ -32,7 +33,10 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     };
     let mut whole = Piece::join(pieces?);
     whole.keep_loose_wires();
-    Ok(whole.into_scene(format))
+    Ok(RawScene {
+        textures,
+        ..whole.into_scene(format)
+    })
 }
 
 /// The body of a file, in either encoding.

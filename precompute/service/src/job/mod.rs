@@ -63,6 +63,8 @@ pub struct Job<'a> {
     pub work: Vec<Work>,
     /// The opened file and its side files, as far as they came to be known.
     pub files: Vec<PathBuf>,
+    /// The pictures that it names. They are not read, and need not be there.
+    pub textures: Vec<PathBuf>,
     /// How many parts had their geometry built anew.
     pub parts_built: usize,
 }
@@ -78,6 +80,7 @@ impl<'a> Job<'a> {
             progress: None,
             work: Vec::new(),
             files: Vec::new(),
+            textures: Vec::new(),
             parts_built: 0,
         }
     }

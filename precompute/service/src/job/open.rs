@@ -98,7 +98,7 @@ impl Job<'_> {
 
     /// The model as it was last opened, if its files are unchanged and its parts still there.
     fn recall(&mut self, key: EntryKey, path: &Path) -> Option<Model> {
-        let (files, model) = self.timed("cache", |job| {
+        let (files, textures, model) = self.timed("cache", |job| {
             let mut source: Source = job.loader.store.get(key)?;
             let is_renewed = source.confirm(path)?;
             let mut model = source.model.clone();
@@ -107,20 +107,25 @@ impl Job<'_> {
                 Some(())
             })?;
             let files = source.files.iter().map(|file| file.path(path)).collect();
+            let textures = source.textures(path);
             if is_renewed {
                 job.remember(key, path, source);
             }
-            Some((files, model))
+            Some((files, textures, model))
         })?;
-        self.files = files;
+        (self.files, self.textures) = (files, textures);
         Some(model)
     }
 
     fn import(&mut self, key: EntryKey, path: &Path, params: &Params) -> Result<Model> {
         let (files, scene) = self.timed("read", |job| job.read(path))?;
         self.files = files.iter().map(|file| file.path(path)).collect();
-        let model = self.open_scene(scene?, params)?;
-        self.remember(key, path, Source::new(path, files, model.clone()));
+        let mut scene = scene?;
+        let textures = std::mem::take(&mut scene.textures);
+        let model = self.open_scene(scene, params)?;
+        let source = Source::new(path, files, textures, model.clone());
+        self.textures = source.textures(path);
+        self.remember(key, path, source);
         Ok(model)
     }
 

@@ -5,10 +5,9 @@ mod report;
 
 use clap::Args;
 use drypoint_studio::options::WatchingOptions;
-use drypoint_studio::{
-    Batch, DrawingOptions, Image, Output, Result, Shard, Source, Studio, exit_between_writes,
-};
+use drypoint_studio::{Batch, DrawingOptions, Image, Output, Result, Shard, Source, Studio};
 
+use crate::{INTERRUPTED, exit_on_interrupt};
 use report::Report;
 
 const EXAMPLES: &str = "\
@@ -18,14 +17,11 @@ Examples:
   drypoint render part.stl --style technical --hidden dashed --page a4 --landscape \\
       --view front,top,right,iso --sheet third-angle --scale auto -o part.pdf
   drypoint render bust.ply --plot --pen 0.3mm --page a4 -o plot.svg
-  drypoint render models/ --turntable 24 --size 512x512 -o data/{model}/{view}.png";
-
-/// What a shell reports for a process that SIGINT has ended.
-const INTERRUPTED: i32 = 130;
+  drypoint render models/ --turntable 8 --size 512x512 -o data/{model}/{view}.png";
 
 /// Draw models into PNG, SVG, PDF, DXF or JSON files
 #[derive(Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("poll", |poll| poll.requires("watch")))]
 pub struct Render {
     /// Model files, folders of them, or sample:NAME
     #[arg(value_name = "MODEL", required = true)]
@@ -73,8 +69,7 @@ pub struct Render {
 
 impl Render {
     pub fn run(self) -> anyhow::Result<()> {
-        let status = if self.watch { 0 } else { INTERRUPTED };
-        ctrlc::set_handler(move || exit_between_writes(status))?;
+        exit_on_interrupt(if self.watch { 0 } else { INTERRUPTED })?;
         let studio = Studio::new(self.options.clone())?;
         let mut batch = self.batch(&studio)?;
         if self.watch {

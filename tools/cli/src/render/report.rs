@@ -3,13 +3,13 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use anyhow::ensure;
 use drypoint_studio::{Error, Event};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use parking_lot::Mutex;
 
-use crate::text::{counted, printable};
+use crate::text::{counted, printable, say};
 
 pub struct Report {
     pictures: usize,
@@ -65,10 +65,7 @@ impl Report {
                 self.bar.inc(1);
             }
             Event::Failed { error, pictures } if pictures == self.pictures => {
-                *self
-                    .only_fault
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner) = Some(error);
+                *self.only_fault.lock() = Some(error);
             }
             Event::Failed { error, pictures } => {
                 self.say(format_args!("error: {error}"));
@@ -78,17 +75,12 @@ impl Report {
         }
     }
 
-    /// A message that cannot be written is no reason to stop drawing.
     fn say(&self, line: impl Display) {
-        self.bar.suspend(|| _ = writeln!(io::stderr(), "{line}"));
+        self.bar.suspend(|| say(line));
     }
 
     pub fn outcome(self) -> anyhow::Result<()> {
-        if let Some(error) = self
-            .only_fault
-            .into_inner()
-            .unwrap_or_else(PoisonError::into_inner)
-        {
+        if let Some(error) = self.only_fault.into_inner() {
             return Err(error.into());
         }
         let (lost, all) = (self.lost.into_inner(), counted(self.pictures, "drawing"));

@@ -3,7 +3,7 @@
 mod run;
 mod template;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -83,13 +83,16 @@ struct Entry {
     name: OsString,
 }
 
+/// One picture: indices into a batch's models and views.
+type Job = (usize, usize);
+
 /// The pictures to make, and the files to write them to.
 pub struct Batch {
     models: Vec<Entry>,
     views: Vec<String>,
     outputs: Vec<Output>,
-    /// Indices into `models` and `views`, in order.
-    jobs: Vec<(usize, usize)>,
+    /// In order.
+    jobs: Vec<Job>,
 }
 
 impl Batch {
@@ -134,7 +137,7 @@ impl Batch {
         Ok(())
     }
 
-    fn clash(&self, path: &Path, a: (usize, usize), b: (usize, usize)) -> Error {
+    fn clash(&self, path: &Path, a: Job, b: Job) -> Error {
         let (first, second) = (&self.models[a.0], &self.models[b.0]);
         let both = |a: &dyn fmt::Display, b: &dyn fmt::Display, cure: &str| {
             format!(
@@ -161,7 +164,7 @@ impl Batch {
         })
     }
 
-    fn paths(&self, (model, view): (usize, usize)) -> impl Iterator<Item = PathBuf> {
+    fn paths(&self, (model, view): Job) -> impl Iterator<Item = PathBuf> {
         let outputs = self.outputs.iter();
         outputs.map(move |output| output.template.path(&self.models[model], &self.views[view]))
     }
@@ -224,7 +227,7 @@ fn entries(sources: &[Source]) -> Result<Vec<Entry>> {
         }));
     }
     // A model that is given twice, by itself and in its folder say, is drawn once.
-    let mut seen = std::collections::HashSet::new();
+    let mut seen = HashSet::new();
     entries.retain(|entry| seen.insert((entry.source.clone(), entry.name.clone())));
     Ok(entries)
 }

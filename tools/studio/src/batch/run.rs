@@ -1,19 +1,21 @@
 //! One thread loads the next model while the others draw, encode and write.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::thread;
 
 use drypoint_gpu::GpuError;
 use drypoint_marks::Travel;
+use drypoint_service::Cancel;
+use parking_lot::Mutex;
 
-use super::{Batch, Content, Output};
+use super::{Batch, Content, Job, Output};
 use crate::manner::Manner;
-use crate::output::Inputs;
-use crate::studio::lock;
-use crate::{Error, Format, Images, Result, Source, Studio, Subject, write_atomically};
+use crate::output::{Inputs, identity, write_atomically};
+use crate::{Error, Format, Images, Result, Source, Studio, Subject};
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
@@ -31,17 +33,16 @@ pub enum Event<'a> {
     },
 }
 
-type Job = (usize, usize);
-
 impl Batch {
     /// Makes the pictures. A fault that would meet every one of them ends it, and is returned.
     pub fn run(&self, studio: &Studio, tell: &(dyn Fn(Event) + Sync)) -> Result<()> {
+        self.spare_each_others_files(studio)?;
         let (fatal, has_stopped) = (Mutex::new(None), AtomicBool::new(false));
         let is_going = || !has_stopped.load(Ordering::Relaxed);
         let fail = |error: Error, pictures: usize| {
             if dooms_the_rest(&error) {
                 has_stopped.store(true, Ordering::Relaxed);
-                lock(&fatal).get_or_insert(error);
+                fatal.lock().get_or_insert(error);
             } else {
                 tell(Event::Failed { error, pictures });
             }
@@ -85,7 +86,7 @@ impl Batch {
             // It fails only when every worker has panicked, which the scope then reports.
             let _ = loaded.flatten().try_for_each(move |job| queue.send(job));
         });
-        lock(&fatal).take().map_or(Ok(()), Err)
+        fatal.into_inner().map_or(Ok(()), Err)
     }
 
     fn needs_device(&self, studio: &Studio) -> bool {
@@ -94,9 +95,37 @@ impl Batch {
         !self.jobs.is_empty() && (is_ink || self.outputs.iter().any(is_png))
     }
 
+    /// One model's picture may have the name of another's texture, which only opening that one
+    /// tells. That is worth it only if an output is there already, in or below the model's folder.
+    fn spare_each_others_files(&self, studio: &Studio) -> Result<()> {
+        if self.models.len() < 2 {
+            return Ok(());
+        }
+        let outputs = self.jobs.iter().flat_map(|&job| self.paths(job));
+        let taken: Vec<PathBuf> = outputs.filter(|path| path.exists()).collect();
+        let places: Vec<PathBuf> = taken.iter().map(|path| identity(path)).collect();
+        let folders: HashSet<_> = places.iter().flat_map(|path| path.ancestors()).collect();
+        let is_near = |model: &&Path| {
+            identity(model)
+                .parent()
+                .is_some_and(|f| folders.contains(f))
+        };
+        let models = self.models.iter().filter_map(|model| model.source.path());
+        let named = models.filter(is_near).flat_map(|model| {
+            let mut job = studio.loader.job(Cancel::default());
+            // A fault is met again when the model's turn comes.
+            _ = job.open(model, &studio.options.params());
+            [job.files, job.textures].concat()
+        });
+        let inputs = Inputs::new(named);
+        taken
+            .iter()
+            .try_for_each(|path| inputs.check(path).map(drop))
+    }
+
     fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<Subject> {
         let subject = studio.open(source.clone())?;
-        // A model's side files are known only now.
+        // Its side files and textures are known only now.
         if subject.files.len() > 1 {
             let inputs = Inputs::new(&subject.files);
             for path in jobs.iter().flat_map(|&job| self.paths(job)) {

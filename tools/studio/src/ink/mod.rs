@@ -9,7 +9,6 @@ use drypoint_passes::{FrameStats, Look, Renderer, needs};
 use drypoint_scene::{TracedCurve, View};
 
 use crate::pen::by_family;
-use crate::studio::lock;
 use crate::{Result, Studio};
 
 /// The longest side of a picture that the passes are run at. A larger one is traced at this size
@@ -27,7 +26,7 @@ impl Studio {
         read: impl FnOnce(&mut Renderer, FrameStats) -> drypoint_gpu::Result<T>,
     ) -> Result<T> {
         let needs = needs(model, view, look);
-        let mut slot = lock(&self.renderer);
+        let mut slot = self.renderer.lock();
         let known = slot
             .as_ref()
             .map(Renderer::model)
@@ -77,7 +76,8 @@ impl Studio {
             ..self.options.look(model)
         };
         look.detail = (look.detail + more_detail).clamp(0.0, 1.0);
-        let mut curves = self.frame(model, &smaller, &look, |renderer, _| renderer.traced())?;
+        let trace = || self.frame(model, &smaller, &look, |renderer, _| renderer.traced());
+        let mut curves = self.outliving_a_reset(trace)?;
         for point in curves.iter_mut().flat_map(|curve| &mut curve.points) {
             point.pixel *= factor as f32;
             point.width *= factor as f32;
@@ -100,14 +100,15 @@ impl Studio {
 
     /// The passes' own picture on white paper, as rows of RGBA.
     pub(crate) fn ink_picture(&self, model: &Model, view: &View) -> Result<Vec<u8>> {
-        self.frame(model, view, &self.options.look(model), |renderer, _| {
+        let read = |renderer: &mut Renderer, _| {
             let on_white = |&pixel: &[u8; 4]| {
                 let paper = u32::from(!pixel[3]) * 0x0101_0101;
                 u32::from_le_bytes(pixel).wrapping_add(paper).to_le_bytes()
             };
             let pixels: Vec<_> = renderer.picture()?.iter().map(on_white).collect();
             Ok(pixels.into_flattened())
-        })
+        };
+        self.outliving_a_reset(|| self.frame(model, view, &self.options.look(model), read))
     }
 
     /// On paper the pen is a fixed width, whatever the size of the view.

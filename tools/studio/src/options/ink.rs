@@ -29,14 +29,15 @@ pub struct InkOptions {
 
     /// Multiply the importance of the parts whose names match, such as 'bolt*=0.5'
     #[arg(long, value_name = "PATTERN=FACTOR")]
-    pub part_weight: Vec<Weight<String>>,
+    pub part_weight: Vec<Weight<Pattern>>,
 
     /// Keep full detail round this point of the model, and draw the rest more sparingly
     #[arg(long, value_name = "X,Y,Z", allow_hyphen_values = true)]
     pub focus: Option<Vector>,
 
     /// The radius of --focus, as a share of the picture's height
-    #[arg(long, value_name = "SHARE", default_value_t = 0.2, value_parser = number_in(0.01_f32..=2.0))]
+    #[arg(long, value_name = "SHARE", default_value_t = 0.2, requires = "focus")]
+    #[arg(value_parser = number_in(0.01_f32..=2.0))]
     pub focus_radius: f32,
 
     /// Put a surface under the ink, or show an intermediate buffer; PNG and window only
@@ -75,7 +76,7 @@ impl DrawingOptions {
             let matching = ink
                 .part_weight
                 .iter()
-                .filter(|weight| Pattern(weight.of.clone()).matches(name));
+                .filter(|weight| weight.of.matches(name));
             matching.map(|weight| weight.factor).product()
         };
         let mut look = Look {

@@ -6,6 +6,7 @@
 mod camera;
 mod command_line;
 mod ink;
+mod mending;
 mod page;
 mod parts;
 pub(crate) mod values;
@@ -20,6 +21,7 @@ use serde::Serialize;
 pub use camera::CameraOptions;
 pub use command_line::shell_quoted;
 pub use ink::{InkOptions, Knobs, PipelineChoice, Weight};
+pub use mending::MendingOptions;
 pub use page::{PageOptions, Paper, Scale, Sheet, Unit};
 pub use parts::{Cut, Fill, PartOptions, Pattern, Place};
 pub use values::{Length, Rgb, Setting, Size, Vector, number_in};
@@ -59,10 +61,9 @@ pub struct DrawingOptions {
     #[arg(long, value_name = "HOW", default_value = "none")]
     pub hidden: Hidden,
 
-    /// Faces that meet at more than this angle make a crease, whatever the file's normals say
-    /// [default: 30, or the file's normals]
-    #[arg(long, value_name = "DEG", value_parser = number_in(0.0_f32..=180.0))]
-    pub crease_angle: Option<f32>,
+    #[command(flatten)]
+    #[serde(flatten)]
+    pub mending: MendingOptions,
 
     /// Treat the mesh as faceted, so that contours follow its edges
     #[arg(long)]
@@ -114,9 +115,7 @@ impl DrawingOptions {
 
     /// How to precompute a model for this drawing.
     pub fn params(&self) -> Params {
-        Params {
-            crease_angle: self.crease_angle,
-        }
+        self.mending.params()
     }
 
     /// The families that `--lines` names, or else the `usual` ones of a style, with those that

@@ -1,7 +1,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use clap::{Args, ValueEnum};
+use clap::{ArgGroup, Args, ValueEnum};
 use glam::DVec2;
 use serde::Serialize;
 
@@ -10,6 +10,8 @@ use super::values::{Length, number_in, positive, serialize_as_text};
 /// The sheet, the scale and the pens.
 #[derive(Args, Clone, Debug, PartialEq, Serialize)]
 #[command(next_help_heading = "Page and pens")]
+#[command(group = ArgGroup::new("on-paper").args(["page", "landscape", "scale", "plot"]).multiple(true))]
+#[command(group = ArgGroup::new("measured").args(["scale", "scale_bar"]).multiple(true))]
 pub struct PageOptions {
     /// Draw on a sheet of paper: a0 to a6, letter, legal, tabloid, or a size such as 120x80mm
     #[arg(long, value_name = "PAPER", conflicts_with = "size")]
@@ -20,12 +22,8 @@ pub struct PageOptions {
     pub landscape: bool,
 
     /// The clear border of the sheet
-    #[arg(
-        long,
-        value_name = "LENGTH",
-        default_value = "10mm",
-        conflicts_with = "size"
-    )]
+    #[arg(long, value_name = "LENGTH", default_value = "10mm")]
+    #[arg(requires = "on-paper", conflicts_with = "size")]
     pub margin: Length,
 
     /// Pixels to an inch: of a page's PNG [default: 300], or of --size when printed [default: 96]
@@ -38,7 +36,7 @@ pub struct PageOptions {
     pub scale: Option<Scale>,
 
     /// What one of the file's units is [default: what the file says, else mm]
-    #[arg(long, value_name = "UNIT")]
+    #[arg(long, value_name = "UNIT", requires = "measured")]
     pub units: Option<Unit>,
 
     /// Add a scale bar; the view is then parallel

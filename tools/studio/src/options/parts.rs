@@ -1,11 +1,14 @@
+use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
 use clap::{Args, ValueEnum};
+use drypoint_cache::Model;
 use glam::DVec3;
 use serde::Serialize;
 
 use super::values::{Rgb, Vector, finite, number_in, serialize_as_text};
+use crate::Extent;
 
 /// Which parts are drawn, and how they are arranged.
 #[derive(Args, Clone, Debug, PartialEq, Serialize)]
@@ -90,9 +93,11 @@ impl Pattern {
     }
 }
 
-impl From<&str> for Pattern {
-    fn from(text: &str) -> Self {
-        Self(text.to_owned())
+impl FromStr for Pattern {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        Ok(Self(text.to_owned()))
     }
 }
 
@@ -119,6 +124,16 @@ pub enum Place {
     Distance(f64),
     /// Of the way through the model.
     Percent(f64),
+}
+
+impl Cut {
+    /// The distances from the origin between which the plane meets the model: 0% and 100%.
+    pub fn range(&self, model: &Model) -> [f64; 2] {
+        let (axis, extent) = (self.axis.normalize(), Extent::of(model));
+        extent
+            .span(axis)
+            .map(|reach| reach + axis.dot(extent.middle))
+    }
 }
 
 impl FromStr for Cut {

@@ -47,7 +47,7 @@ pub struct Interface {
 }
 
 impl Interface {
-    pub fn new(window: &Window) -> Self {
+    pub fn new(window: &Window, shows: Shows) -> Self {
         let context = Context::default();
         theme::apply(&context);
         let scale = Some(window.scale_factor() as f32);
@@ -62,7 +62,7 @@ impl Interface {
             ),
             context,
             navigator: Navigator::default(),
-            shows: Shows::default(),
+            shows,
             wants_to_quit: false,
             title: String::new(),
             shapes: Vec::new(),

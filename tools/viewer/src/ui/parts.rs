@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use drypoint_cache::Model;
-use drypoint_studio::Extent;
 use drypoint_studio::options::{Cut, Fill, Hidden, PartOptions, Pattern, Place};
 use egui::{Align, Label, Layout, ScrollArea, Ui};
 use glam::DVec3;
@@ -78,10 +77,7 @@ fn section(ui: &mut Ui, section: &mut Option<Cut>, model: &Model) {
     let percent = match cut.place {
         Place::Percent(percent) => percent,
         Place::Distance(distance) => {
-            let (axis, extent) = (cut.axis.normalize(), Extent::of(model));
-            let [low, high] = extent
-                .span(axis)
-                .map(|reach| reach + axis.dot(extent.middle));
+            let [low, high] = cut.range(model);
             100.0 * (distance - low) / (high - low).max(f64::MIN_POSITIVE)
         }
     };

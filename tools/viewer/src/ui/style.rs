@@ -2,17 +2,13 @@
 
 use std::path::Path;
 
+use drypoint_studio::named_styles;
 use drypoint_studio::options::Setting;
-use drypoint_styles::{Parameter, ParameterKind, ParameterValue, bundled, parse_color};
+use drypoint_styles::{Parameter, ParameterKind, ParameterValue, parse_color};
 use egui::{TextEdit, Ui};
 
 use super::widgets::{NAME_WIDTH, Slider, menu, row, switch, title};
 use crate::session::Session;
-
-const BUILT_IN: [(&str, &str); 2] = [
-    ("ink", "The lines that matter, in real time"),
-    ("plain", "Every contour and edge, once, in one pen"),
-];
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let width = ui.available_width() - NAME_WIDTH;
@@ -29,8 +25,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     row(ui, "Style", |ui| {
         menu("style", name, width).show_ui(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
-            let bundled = bundled().iter().map(|style| (style.name, style.summary()));
-            for (name, summary) in BUILT_IN.into_iter().chain(bundled) {
+            for (name, summary) in named_styles() {
                 let item = ui.selectable_label(name == current, title(name));
                 if item.on_hover_text(summary).clicked() {
                     session.set_style(name);

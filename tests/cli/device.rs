@@ -1,0 +1,99 @@
+//! A device that is lost, or out of memory: see `engine/gpu/src/faults.rs`.
+
+use std::fs;
+use std::process::Command;
+
+use crate::display::{Window, are_alike, eventually};
+use crate::running::Running;
+use crate::support::{Outcome, Sandbox};
+use crate::viewer::{FIXED, has_banner, rendered, reproduced, ring};
+
+fn with_faults(sandbox: &Sandbox, line: &str) -> Command {
+    sandbox.write("ring.ply", ring(4));
+    let mut command = sandbox.command(line);
+    command.env("DRYPOINT_FAULTS", sandbox.path("faults"));
+    command
+}
+
+#[test]
+fn rendering_outlives_a_reset() {
+    // The passes' own picture, their curves, and the mark pass.
+    for (options, out) in [("", "png"), ("", "svg"), ("--style plain", "png")] {
+        let sandbox = Sandbox::new();
+        let line = format!("render ring.ply {FIXED} {options} -o a.{out} --watch");
+        let running = Running::start(&mut with_faults(&sandbox, &line));
+        running.wait_for("made 1");
+        let before = sandbox.read(&format!("a.{out}"));
+        fs::remove_file(sandbox.path(&format!("a.{out}"))).unwrap();
+        sandbox.write("faults/resets", "1");
+        sandbox.write("ring.ply", ring(4));
+        let next = running.wait_for("");
+        assert!(next.contains("made 1"), "{next}");
+        assert!(sandbox.read(&format!("a.{out}")) == before);
+    }
+}
+
+#[test]
+fn rendering_out_of_memory_says_so_and_keeps_the_earlier_file() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.png", "earlier");
+    // From no room for the first buffer to none for the picture.
+    for megabytes in [0, 1, 10] {
+        sandbox.write("faults/memory", (megabytes << 20).to_string());
+        for style in ["ink", "plain"] {
+            let line = format!("render ring.ply --size 2000x2000 --style {style} -o a.png");
+            Outcome::of(&mut with_faults(&sandbox, &line)).failed(1, "ran out of memory");
+            assert_eq!(sandbox.text("a.png"), "earlier");
+        }
+    }
+}
+
+#[test]
+fn the_viewer_outlives_a_reset_but_not_a_run_of_them() {
+    for style in ["ink", "plain"] {
+        let sandbox = Sandbox::new();
+        let words = format!("ring.ply {FIXED} --style {style}");
+        let window = Window::of(&mut with_faults(&sandbox, &format!("view {words}")));
+        let first = rendered(&sandbox, &words);
+        window.shows(&first);
+        sandbox.write("faults/resets", "1");
+        window.press("Left");
+        window.viewer.wait_for("Started afresh");
+        assert!(!are_alike(&reproduced(&sandbox, &window).1, &first));
+    }
+
+    let sandbox = Sandbox::new();
+    let window = Window::of(&mut with_faults(&sandbox, "view ring.ply"));
+    window.viewer.wait_for("drew");
+    let (mut viewer, mut resets) = (window.viewer, 0);
+    eventually(|| {
+        resets += 1;
+        sandbox.write("faults/resets", resets.to_string());
+        sandbox.write("ring.ply", ring(resets % 2));
+        std::thread::sleep(std::time::Duration::from_millis(100));
+        viewer.has_ended().then_some(())
+    });
+    viewer.wait_for("error: the Vulkan device was lost");
+    assert_eq!(viewer.status(), Some(1));
+}
+
+#[test]
+fn the_viewer_out_of_memory_says_so_and_goes_on_when_there_is_some() {
+    let sandbox = Sandbox::new();
+    let words = format!("ring.ply {FIXED}");
+    let window = Window::of(&mut with_faults(&sandbox, &format!("view {words}")));
+    let first = rendered(&sandbox, &words);
+    window.shows(&first);
+
+    // A larger picture finds no room, and then a model.
+    sandbox.write("faults/memory", "0");
+    window.xdotool("windowsize --sync %1 900 800");
+    window.viewer.wait_for("ran out of memory");
+    window.wait_until(&first, has_banner);
+    sandbox.write("ring.ply", ring(0));
+    window.viewer.wait_for("ran out of memory");
+
+    fs::remove_file(sandbox.path("faults/memory")).unwrap();
+    window.xdotool("windowsize --sync %1 660 480");
+    window.shows(&rendered(&sandbox, &words));
+}
