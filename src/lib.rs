@@ -14,13 +14,23 @@
 //! # Ok::<(), drypoint::Error>(())
 //! ```
 //!
-//! [`DrawingOptions`] are those of `drypoint render`, as words or as fields. One [`Studio`] serves
-//! any number of models and threads. [`write`](mod@write) turns a [`Drawing`] that you have
-//! changed into the bytes of a file, and a [`Batch`] does all that `drypoint render` does.
+//! | To | Use |
+//! |---|---|
+//! | say what to draw, and how | [`DrawingOptions`]: those of `drypoint render`, as words or as fields |
+//! | draw any number of models, from any number of threads | one [`Studio`] |
+//! | get the views that the options ask for | the [`Picture`]s of a [`Subject`] |
+//! | read or change strokes | [`Studio::draw`], which gives a [`Drawing`] |
+//! | get a file's bytes | [`Studio::print`], or [`write`](mod@write) for a drawing that you have changed |
+//! | do all that `drypoint render` does | a [`Batch`] |
+//!
+//! A Vulkan device is opened only when a drawing needs one, which the example's does not. Models
+//! are read through the user's cache, or the one given to [`Studio::with_cache`].
 
 pub use drypoint_cache::LineKind;
-pub use drypoint_marks::{Color, Drawing, Layer, Page, Region, Stroke, StrokePoint, write};
+pub use drypoint_marks::{
+    Cap, Color, Drawing, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint, Travel, write,
+};
 pub use drypoint_studio::{
-    Batch, DrawingOptions, Error, Event, Format, Image, Output, Picture, Print, Result, Source,
-    Studio, Subject, options,
+    Batch, DrawingOptions, Error, Event, Format, Image, NamedView, Output, Panel, Picture, Print,
+    Result, Shard, Source, Studio, Subject, options,
 };

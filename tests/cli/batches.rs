@@ -2,8 +2,6 @@
 
 use std::fs;
 
-use drypoint::{DrawingOptions, Studio};
-
 use crate::models::ring_obj;
 use crate::running::Running;
 use crate::support::{Outcome, Sandbox, box_obj, ink_length};
@@ -78,7 +76,9 @@ fn shards_share_the_work_and_skipping_resumes_it() {
     sandbox.ok(&format!("{line} --shard 1/3"));
     assert_eq!(count(), 7);
     sandbox.write("out/a000.json", "kept");
+    sandbox.write("out/a001.json", "");
     sandbox.ok(&format!("{line} --skip-existing"));
+    assert!(!sandbox.strokes("out/a001.json").is_empty());
     assert_eq!(
         (count(), sandbox.text("out/a000.json")),
         (10, "kept".into())
@@ -138,17 +138,4 @@ fn watching_follows_the_model_and_the_style() {
     assert_eq!(drawn("error: mine.luau"), (600.0, 2.0));
     sandbox.write("mine.luau", style(5));
     assert_eq!(drawn("made 1 drawing"), (600.0, 5.0));
-}
-
-#[test]
-fn the_library_writes_what_the_program_does() -> drypoint::Result<()> {
-    let sandbox = sandbox();
-    let options = DrawingOptions::parse(["--style=plain", "--view=iso"])?;
-    let studio = Studio::with_cache(options, sandbox.cache())?;
-    let part = studio.open(sandbox.path("in/a.obj").as_path())?;
-    assert!(studio.draw(&part, &part.pictures[0])?.strokes().count() > 0);
-    studio.save(&part, sandbox.path("library.svg"))?;
-    sandbox.ok("render in/a.obj --style plain --view iso -o program.svg");
-    assert_eq!(sandbox.text("library.svg"), sandbox.text("program.svg"));
-    Ok(())
 }

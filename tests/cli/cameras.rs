@@ -157,3 +157,16 @@ fn an_empty_drawing_says_why() {
         ""
     );
 }
+
+#[test]
+fn a_list_of_cameras_may_be_utf_16_but_not_misspelt() {
+    let sandbox = Sandbox::new();
+    sandbox.write("box.obj", box_obj([-1.0; 3], [1.0; 3]));
+    let line = "render box.obj --style plain --cameras list.json -o {view}.svg";
+    let list = "\u{feff}[{\"name\": \"côté\", \"eye\": [3, 4, 5]}]".encode_utf16();
+    sandbox.write("list.json", Vec::from_iter(list.flat_map(u16::to_le_bytes)));
+    sandbox.ok(line);
+    assert!(sandbox.path("côté.svg").exists());
+    sandbox.write("list.json", r#"{"eye": [3, 4, 5], "Target": [1, 0, 0]}"#);
+    sandbox.run(line).failed(1, "unknown field `Target`");
+}

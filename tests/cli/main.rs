@@ -9,6 +9,7 @@ mod device;
 mod display;
 mod docs;
 mod formats;
+mod library;
 mod manual;
 mod models;
 mod pages;

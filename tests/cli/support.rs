@@ -1,7 +1,5 @@
 //! A folder with a cache of its own to run the program in, and readers of what it writes.
 
-#![allow(dead_code, reason = "each topic uses its own share")]
-
 use std::ffi::OsStr;
 use std::fs;
 use std::io::Cursor;

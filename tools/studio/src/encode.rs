@@ -14,6 +14,7 @@ use crate::{Error, Picture, Result, Studio, Subject};
 /// A larger PNG is drawn and encoded in bands of about this many pixels.
 const BAND_PIXELS: u32 = 1 << 24;
 
+/// The kinds of file that a drawing is written as.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Png,
@@ -58,6 +59,7 @@ pub struct Print<'a> {
 }
 
 impl Studio {
+    /// Readies one of the subject's pictures for encoding. Nothing is drawn yet.
     pub fn print<'a>(&'a self, subject: &'a Subject, picture: &'a Picture) -> Print<'a> {
         Print {
             studio: self,
@@ -101,6 +103,7 @@ impl Studio {
 }
 
 impl Print<'_> {
+    /// The finished strokes, drawn on first use.
     pub fn drawing(&mut self) -> Result<&Drawing> {
         let drawing = match self.drawing.take() {
             Some(drawing) => drawing,
@@ -113,6 +116,7 @@ impl Print<'_> {
         Ok(self.drawing.insert(drawing))
     }
 
+    /// The bytes of a file.
     pub fn encode(&mut self, format: Format) -> Result<Vec<u8>> {
         let is_passes_own = format == Format::Png && self.studio.is_bare_ink(self.picture);
         if self.studio.options.ink.show != Show::Drawing && !is_passes_own {

@@ -6,6 +6,7 @@ use drypoint_scene::CameraError;
 use drypoint_service::LoadError;
 use drypoint_styles::StyleError;
 
+/// With drypoint's [`Error`](enum@Error), unless another is named.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why there is no drawing.

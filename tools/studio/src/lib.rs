@@ -23,7 +23,7 @@ mod stage;
 mod studio;
 
 pub use batch::{Batch, Event, Output, Shard};
-pub use cameras::{Cameras, Extent, Frame, NamedView, Shot};
+pub use cameras::{Cameras, DEFAULT_FOV, Extent, Frame, NamedView, Shot};
 pub use encode::{Format, Print};
 pub use error::{Error, Result};
 pub use images::{Image, ImageFormat, Images};

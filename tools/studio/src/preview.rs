@@ -67,6 +67,7 @@ impl DrawingOptions {
 }
 
 impl Studio {
+    /// What a panel needs to know of the style.
     pub fn style_facts(&self) -> StyleFacts {
         StyleFacts {
             parameters: self.manner.parameters().to_vec(),

@@ -31,6 +31,7 @@ impl Source {
         })
     }
 
+    /// `None` for a sample.
     pub fn path(&self) -> Option<&Path> {
         match self {
             Self::File(path) => Some(path),
@@ -47,6 +48,7 @@ impl Source {
     }
 }
 
+/// Text may name a sample; a path never does.
 impl From<OsString> for Source {
     fn from(text: OsString) -> Self {
         let sample = text.to_str().and_then(|t| t.strip_prefix(SAMPLE_PREFIX));
@@ -66,6 +68,12 @@ impl From<&str> for Source {
 impl From<&Path> for Source {
     fn from(path: &Path) -> Self {
         Self::File(path.to_owned())
+    }
+}
+
+impl From<PathBuf> for Source {
+    fn from(path: PathBuf) -> Self {
+        Self::File(path)
     }
 }
 

@@ -60,6 +60,7 @@ impl Studio {
     }
 
     fn with_loader(options: DrawingOptions, loader: Loader) -> Result<Self> {
+        options.check_values()?;
         options.check_page()?;
         let cancel = Arc::default();
         Ok(Self {
@@ -74,6 +75,7 @@ impl Studio {
         })
     }
 
+    /// The options that it draws with.
     pub fn options(&self) -> &DrawingOptions {
         &self.options
     }
@@ -81,6 +83,7 @@ impl Studio {
     /// Takes up other options, or the same ones with their files read again. A device that is open
     /// stays so. After an error the studio is as it was.
     pub fn set_options(&mut self, options: DrawingOptions) -> Result<()> {
+        options.check_values()?;
         options.check_page()?;
         (self.cameras, self.manner) = (
             Cameras::new(&options.camera)?,

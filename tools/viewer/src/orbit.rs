@@ -1,10 +1,9 @@
 //! The camera as the mouse moves it: a turntable about a pivot.
 
 use drypoint_scene::{Camera, Projection, View};
-use drypoint_studio::{Extent, Frame, NamedView};
+use drypoint_studio::{DEFAULT_FOV, Extent, Frame, NamedView};
 use glam::{DQuat, DVec2, DVec3, UVec2};
 
-pub const USUAL_FOV: f64 = 30.0;
 /// The height of the view stays within these multiples of the model's radius.
 const HEIGHTS: [f64; 2] = [1e-5, 1e3];
 /// A drag of the picture's height turns the model by this many radians.
@@ -29,7 +28,7 @@ impl Orbit {
     pub fn new(camera: Camera, up: DVec3) -> Self {
         let fov = match camera.projection {
             Projection::Perspective { fov } => fov,
-            Projection::Parallel { .. } => USUAL_FOV,
+            Projection::Parallel { .. } => DEFAULT_FOV,
         };
         let up = up.normalize();
         Self { camera, up, fov }
@@ -63,7 +62,7 @@ impl Orbit {
             Projection::Perspective { fov } => height / (2.0 * slope(*fov)),
             Projection::Parallel { height: own } => {
                 *own = height;
-                3.0 * extent.radius + pivot.distance(extent.middle)
+                extent.standoff(pivot)
             }
         };
         (self.camera.eye, self.camera.target) = (pivot - forward * distance, pivot);

@@ -34,14 +34,18 @@ enum Content {
 }
 
 impl Output {
+    /// The drawing, in the format of the name's extension. In any output's name, `{model}`, `{ext}`
+    /// and `{view}` stand for those names.
     pub fn drawing(name: &str) -> Result<Self> {
         Self::new(Content::Drawing(Format::of(name.as_ref())?), name)
     }
 
+    /// An image of the surfaces under the drawing, as `.png` or `.npy`.
     pub fn image(image: Image, name: &str) -> Result<Self> {
         Self::new(Content::Image(image, ImageFormat::of(name.as_ref())?), name)
     }
 
+    /// The camera, as `.json`.
     pub fn camera(name: &str) -> Result<Self> {
         match extension(name.as_ref()).as_str() {
             "json" => Self::new(Content::Camera, name),
@@ -185,10 +189,11 @@ impl Batch {
         self.jobs = self.jobs[end(number - 1)..end(number)].to_vec();
     }
 
-    /// Keeps the pictures that lack any of their files.
+    /// Keeps the pictures that lack any of their files. A power cut may leave a new file empty.
     pub fn keep_missing(&mut self) {
         let mut jobs = std::mem::take(&mut self.jobs);
-        jobs.retain(|&job| !self.paths(job).all(|path| path.is_file()));
+        let is_made = |path: PathBuf| path.metadata().is_ok_and(|f| f.is_file() && f.len() > 0);
+        jobs.retain(|&job| !self.paths(job).all(is_made));
         self.jobs = jobs;
     }
 

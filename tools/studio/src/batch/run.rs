@@ -19,18 +19,18 @@ use crate::{Error, Format, Images, Result, Source, Studio, Subject};
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
+    /// A model is ready, and its pictures are about to be drawn.
     Loaded(&'a Source, &'a Subject),
+    /// A picture's files are in place.
     Written {
         files: &'a [PathBuf],
         /// Why the drawing is empty, if it is.
         why_empty: Option<String>,
+        /// How far the pen goes, if it is a plot.
         travel: Option<Travel>,
     },
     /// This many pictures are lost to a fault. The rest go on.
-    Failed {
-        error: Error,
-        pictures: usize,
-    },
+    Failed { error: Error, pictures: usize },
 }
 
 impl Batch {

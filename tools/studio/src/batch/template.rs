@@ -73,7 +73,18 @@ fn one_component(name: &str) -> String {
         .char_indices()
         .map(|c| if is_unsafe(c) { '_' } else { c.1 })
         .collect();
-    if safe.is_empty() { "_".into() } else { safe }
+    // Windows takes these for devices, whatever follows a dot.
+    let stem = safe.split('.').next().unwrap_or_default().to_lowercase();
+    let is_device = ["con", "prn", "aux", "nul"].contains(&&*stem)
+        || matches!(
+            stem.as_bytes(),
+            [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+        );
+    if safe.is_empty() || is_device {
+        format!("_{safe}")
+    } else {
+        safe
+    }
 }
 
 #[cfg(test)]
@@ -90,6 +101,10 @@ mod tests {
         assert_eq!(
             template.path(&model, "../x\n"),
             Path::new("out/{view}.obj/_._x_.svg")
+        );
+        assert_eq!(
+            ["", "Aux", "com1.a", "comet"].map(one_component),
+            ["_", "_Aux", "_com1.a", "comet"]
         );
     }
 }

@@ -39,6 +39,11 @@ impl<'a> Extent<'a> {
         if reach.is_finite() { reach } else { 0.0 }
     }
 
+    /// How far from `target` a parallel view's eye stands, to be clear of the model.
+    pub fn standoff(&self, target: DVec3) -> f64 {
+        3.0 * self.radius + target.distance(self.middle)
+    }
+
     /// The least and the greatest `direction · (vertex - middle)`.
     pub fn span(&self, direction: DVec3) -> [f64; 2] {
         [-self.reach(-direction), self.reach(direction)]

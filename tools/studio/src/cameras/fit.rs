@@ -125,8 +125,7 @@ impl Extent<'_> {
             Lens::Parallel(height) => {
                 let fitted = || greatest(&|_, side, k| reach(side) / frame.half_room()[k]);
                 let height = height.unwrap_or_else(fitted);
-                let outside = 3.0 * self.radius + target.distance(self.middle);
-                (outside, Projection::Parallel { height })
+                (self.standoff(target), Projection::Parallel { height })
             }
         };
         let camera = |&(forward, up): &Aim| Camera {

@@ -17,7 +17,8 @@ use record::CameraRecord;
 
 use crate::{CameraOptions, DrawingOptions, Error, Result};
 
-const DEFAULT_FOV: f64 = 30.0;
+/// In degrees.
+pub const DEFAULT_FOV: f64 = 30.0;
 /// A fitted camera stands further back: a long model fills the picture's width, and the usual
 /// angle would distort it.
 const FITTED_FOV: f64 = 20.0;

@@ -1,12 +1,13 @@
 use std::path::Path;
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::{Error, Result};
 
-/// A camera in a `--cameras` file. Other keys are ignored, so the cameras that drypoint writes
-/// beside its pictures can be read back.
+/// A camera in a `--cameras` file. A misspelt key would give a wrong view, so it is refused.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct CameraRecord {
     pub name: Option<String>,
     pub eye: [f64; 3],
@@ -14,12 +15,18 @@ pub struct CameraRecord {
     pub up: Option<[f64; 3]>,
     pub fov: Option<f64>,
     pub ortho: Option<f64>,
+    // What else `--camera-out` writes, so that its files can be read back.
+    size: Option<IgnoredAny>,
+    intrinsics: Option<IgnoredAny>,
+    world_to_camera: Option<IgnoredAny>,
+    depth_range: Option<IgnoredAny>,
+    parts: Option<IgnoredAny>,
 }
 
 /// Reads a list of cameras, a single one, or one a line.
 pub(super) fn read(path: &Path) -> Result<Vec<CameraRecord>> {
-    let text = std::fs::read_to_string(path).map_err(Error::file(path))?;
-    let text = text.trim_start_matches('\u{feff}');
+    let bytes = std::fs::read(path).map_err(Error::file(path))?;
+    let text = &*encoding_rs::UTF_8.decode(&bytes).0;
     let records: serde_json::Result<Vec<CameraRecord>> = if text.trim_start().starts_with('[') {
         serde_json::from_str(text)
     } else {

@@ -37,6 +37,7 @@ pub struct Picture {
     pub scale_bar: Option<ScaleBar>,
 }
 
+/// One view on a picture.
 #[derive(Clone, Copy, Debug)]
 pub struct Panel {
     pub view: View,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::ffi::OsString;
 
+use clap::error::ErrorKind;
 use clap::{Args, Command, FromArgMatches};
 use serde_json::Value;
 
@@ -22,7 +23,18 @@ impl DrawingOptions {
     pub fn parse<W: Into<OsString> + Clone>(words: impl IntoIterator<Item = W>) -> Result<Self> {
         let matches = command().try_get_matches_from(words);
         let options = matches.and_then(|matches| Self::from_arg_matches(&matches));
-        options.map_err(|error| Error::Usage(error.to_string()))
+        options.map_err(|error| usage(&error))
+    }
+
+    /// Holds fields that were set in code to the ranges that the command line allows.
+    pub(crate) fn check_values(&self) -> Result<()> {
+        let mut options = self.clone();
+        // Any path will do, and one need not be text.
+        options.camera.cameras = None;
+        match command().try_get_matches_from(options.words()) {
+            Err(error) if error.kind() == ErrorKind::ValueValidation => Err(usage(&error)),
+            _ => Ok(()),
+        }
     }
 
     /// The words that [`parse`](Self::parse) reads back as these options. Defaults are left out.
@@ -64,6 +76,13 @@ impl DrawingOptions {
         text.and_then(|text| serde_json::from_str(&text))
             .unwrap_or_default()
     }
+}
+
+/// Without what clap says to a terminal: its `error:`, and the advice to try `--help`.
+fn usage(error: &clap::Error) -> Error {
+    let text = error.to_string();
+    let cause = text.split("\n\n").next().unwrap_or_default();
+    Error::Usage(cause.trim_start_matches("error: ").trim_end().into())
 }
 
 fn text_of(value: &Value) -> String {
