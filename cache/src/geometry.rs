@@ -13,8 +13,6 @@ pub struct Geometry {
     /// Split along creases and nowhere else, so faces that share a vertex meet smoothly there.
     /// Numbered in the order in which `faces` first uses them.
     pub vertices: Array<Vertex>,
-    /// For each vertex, the lowest-numbered vertex that was welded with it: itself, off a crease.
-    pub welds: Array<u32>,
     /// Wound consistently, outward where there is an inside. None is degenerate or stored twice.
     pub faces: Array<Face>,
     /// For each face, the half-edges that run back along its three edges, across creases too.

@@ -24,11 +24,15 @@ impl PackedNormal {
 
     #[inline]
     pub fn get(self) -> Vec3 {
+        self.direction().normalize()
+    }
+
+    /// Along the vector, but not of unit length.
+    #[inline]
+    pub fn direction(self) -> Vec3 {
         let flat = Vec2::new(f32::from(self.0 as i16), f32::from((self.0 >> 16) as i16)) / UNIT;
         let z = 1.0 - flat.abs().element_sum();
-        (flat - Vec2::splat((-z).max(0.0)).copysign(flat))
-            .extend(z)
-            .normalize()
+        (flat - Vec2::splat((-z).max(0.0)).copysign(flat)).extend(z)
     }
 }
 

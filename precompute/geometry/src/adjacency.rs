@@ -1,16 +1,13 @@
-//! Finds the faces at each edge, and by them the faces that are stored twice.
-
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+//! The faces at each edge, and by them the faces that are stored twice.
 
 use rayon::prelude::*;
 
-use crate::mesh::{Mesh, face_of, next, remove_sorted, select};
+use crate::matching::match_edges;
+use crate::mesh::{Mesh, face_of};
+use crate::runs::remove_sorted;
 use crate::{Finding, Findings, GRAIN, NONE};
 
-/// Nearly every vertex is the lower end of at most this many half-edges.
-const FEW: usize = 16;
-
+#[derive(Default)]
 pub struct Adjacency {
     /// For each half-edge, the only other on its edge, whichever way that runs, or `NONE`.
     pub twins: Vec<[u32; 3]>,
@@ -18,80 +15,23 @@ pub struct Adjacency {
     pub junctions: Vec<Vec<u32>>,
     /// The half-edges that are alone on their edge, in order.
     pub borders: Vec<u32>,
+    /// The half-edges that run the same way as their twins, whose faces are wound against theirs, in order.
+    pub opposed: Vec<u32>,
 }
 
 impl Adjacency {
     /// Also drops from `mesh` all but the first of the faces that have the same corners.
     pub fn new(mesh: &mut Mesh, findings: &mut Findings) -> Self {
-        let mut adjacency = Self::matched(mesh);
+        let mut adjacency = match_edges(mesh);
         let copies = adjacency.copies(mesh);
-        if !copies.is_empty() {
-            findings.add(Finding::DuplicateFaces, copies.len());
-            let sources = copies
-                .iter()
-                .map(|&(copy, kept)| [kept, copy].map(|face| mesh.sources[face as usize]));
-            mesh.copies.extend(sources);
-            let dropped: Vec<u32> = copies.iter().map(|&(copy, _)| copy).collect();
-            mesh.remove_faces(&dropped);
-            adjacency.remove_faces(&dropped);
-        }
-        let mut crowded = adjacency.junctions.concat();
-        crowded.sort_unstable();
-        let twins = adjacency.twins.as_flattened();
-        adjacency.borders = select(twins.len(), |half| {
-            twins[half as usize] == NONE && crowded.binary_search(&half).is_err()
-        });
+        findings.add(Finding::DuplicateFaces, copies.len());
+        let sources = copies
+            .iter()
+            .map(|&(copy, kept)| [kept, copy].map(|face| mesh.sources[face as usize]));
+        mesh.copies.extend(sources);
+        let dropped: Vec<u32> = copies.iter().map(|&(copy, _)| copy).collect();
+        adjacency.remove_faces(mesh, &dropped);
         adjacency
-    }
-
-    fn matched(mesh: &Mesh) -> Self {
-        let (starts, halves) = by_lower_end(mesh);
-        let unmatched = mesh
-            .faces
-            .par_iter()
-            .with_min_len(GRAIN)
-            .map(|_| [NONE; 3].map(AtomicU32::new));
-        let by_face: Vec<_> = unmatched.collect();
-        let twins = by_face.as_flattened();
-        let match_run = |run: usize| {
-            let (mut junctions, mut bucket) = (Vec::new(), Vec::new());
-            for vertex in run * GRAIN..mesh.positions.len().min((run + 1) * GRAIN) {
-                let halves = &halves[starts[vertex] as usize..starts[vertex + 1] as usize];
-                let higher_end =
-                    |half: u32| mesh.origin(half) ^ mesh.origin(next(half)) ^ vertex as u32;
-                if halves.len() <= FEW && match_few(halves, higher_end, twins) {
-                    continue;
-                }
-                bucket.clear();
-                bucket.extend(halves.iter().map(|&half| (higher_end(half), half)));
-                bucket.sort_unstable();
-                for edge in bucket.chunk_by(|a, b| a.0 == b.0) {
-                    for &(_, half) in edge {
-                        let twin = if let [a, b] = *edge {
-                            a.1 ^ b.1 ^ half
-                        } else {
-                            NONE
-                        };
-                        twins[half as usize].store(twin, Relaxed);
-                    }
-                    if edge.len() > 2 {
-                        junctions.push(edge.iter().map(|&(_, half)| half).collect());
-                    }
-                }
-            }
-            junctions
-        };
-        let runs = (0..mesh.positions.len().div_ceil(GRAIN)).into_par_iter();
-        let junctions = runs.flat_map_iter(match_run).collect();
-
-        Self {
-            twins: by_face
-                .into_iter()
-                .map(|twins| twins.map(AtomicU32::into_inner))
-                .collect(),
-            junctions,
-            borders: Vec::new(),
-        }
     }
 
     /// Each face that repeats an earlier one, with the first such, in order.
@@ -99,7 +39,7 @@ impl Adjacency {
         // Two faces that share two edges share all their corners.
         let doubled = mesh.select_faces(|face| {
             let [a, b, _] = self.twins[face];
-            face_of(a) == face_of(b) && face_of(a) < face
+            a.abs_diff(b) < 3 && face_of(a) == face_of(b) && face_of(a) < face
         });
         let mut copies: Vec<_> = doubled
             .iter()
@@ -119,79 +59,60 @@ impl Adjacency {
         copies
     }
 
-    fn remove_faces(&mut self, dropped: &[u32]) {
-        let mut places = vec![0; self.twins.len()];
-        for &face in dropped {
-            places[face as usize] = NONE;
+    /// Removes some faces, which are in order, from `mesh` and from this.
+    pub fn remove_faces(&mut self, mesh: &mut Mesh, dropped: &[u32]) {
+        if dropped.is_empty() {
+            return;
         }
-        for (place, number) in places.iter_mut().filter(|place| **place != NONE).zip(0..) {
-            *place = number;
+        // For each face, how far its half-edges move down, and more than any has if it is dropped.
+        let mut shifts = Vec::with_capacity(self.twins.len());
+        for (&face, before) in dropped.iter().zip(0..) {
+            shifts.resize(face as usize, 3 * before);
+            shifts.push(NONE);
         }
-        let moved = |half: u32| match places.get(face_of(half)) {
-            None | Some(&NONE) => NONE,
-            Some(place) => place * 3 + half % 3,
-        };
+        shifts.resize(self.twins.len(), 3 * dropped.len() as u32);
+        self.detach(mesh, dropped, |half| shifts[face_of(half)] != NONE);
+
+        mesh.remove_faces(dropped);
         remove_sorted(&mut self.twins, dropped);
+        let shift = |half: &mut u32| *half -= shifts.get(face_of(*half)).unwrap_or(&0);
+        let runs = self.twins.as_flattened_mut().par_chunks_mut(GRAIN);
+        runs.for_each(|twins| twins.iter_mut().for_each(shift));
+        self.listed().for_each(shift);
+    }
+
+    /// Leaves no mention of the dropped faces.
+    fn detach(&mut self, mesh: &Mesh, dropped: &[u32], is_kept: impl Fn(u32) -> bool) {
         let twins = self.twins.as_flattened_mut();
-        twins
-            .par_iter_mut()
-            .with_min_len(GRAIN)
-            .for_each(|twin| *twin = moved(*twin));
+        for half in dropped.iter().flat_map(|face| 3 * face..3 * face + 3) {
+            let twin = twins[half as usize];
+            if twin != NONE {
+                twins[twin as usize] = NONE;
+                self.borders.push(twin);
+            }
+        }
         self.junctions.retain_mut(|junction| {
-            junction.iter_mut().for_each(|half| *half = moved(*half));
-            junction.retain(|&half| half != NONE);
+            junction.retain(|&half| is_kept(half));
             if let [a, b] = junction[..] {
                 (twins[a as usize], twins[b as usize]) = (b, a);
+                if mesh.origin(a) == mesh.origin(b) {
+                    self.opposed.extend([a, b]);
+                }
+            } else if let [only] = junction[..] {
+                self.borders.push(only);
             }
             junction.len() > 2
         });
+        self.borders.retain(|&half| is_kept(half));
+        self.opposed
+            .retain(|&half| is_kept(half) && twins[half as usize] != NONE);
+        self.borders.sort_unstable();
+        self.opposed.sort_unstable();
     }
-}
 
-/// Matches half-edges by comparing all with all, which takes no branches. Fails if an edge has more than two.
-#[inline]
-fn match_few(halves: &[u32], higher_end: impl Fn(u32) -> u32, twins: &[AtomicU32]) -> bool {
-    let mut ends = [NONE; FEW];
-    for (end, &half) in ends.iter_mut().zip(halves) {
-        *end = higher_end(half);
+    /// Every half-edge in the lists.
+    pub fn listed(&mut self) -> impl Iterator<Item = &mut u32> {
+        let junctions = self.junctions.iter_mut().flatten();
+        junctions.chain(&mut self.borders).chain(&mut self.opposed)
     }
-    let mut crowded = 0;
-    for (index, &half) in halves.iter().enumerate() {
-        let same = ends.iter().enumerate().fold(0u32, |same, (other, &end)| {
-            same | u32::from(end == ends[index]) << other
-        });
-        let others = same & !(1 << index);
-        crowded |= others & others.wrapping_sub(1);
-        let twin = halves
-            .get(others.trailing_zeros() as usize)
-            .copied()
-            .unwrap_or(NONE);
-        twins[half as usize].store(twin, Relaxed);
-    }
-    crowded == 0
-}
-
-/// A counting sort of the half-edges by their lower vertex: where each vertex's run starts, and the runs.
-fn by_lower_end(mesh: &Mesh) -> (Vec<u32>, Vec<u32>) {
-    let lower_ends = |&[a, b, c]: &[u32; 3]| [a.min(b), b.min(c), c.min(a)];
-    let mut starts = vec![0u32; mesh.positions.len() + 2];
-    for face in &mesh.faces {
-        for vertex in lower_ends(face) {
-            starts[vertex as usize + 2] += 1;
-        }
-    }
-    let mut total = 0;
-    for start in &mut starts {
-        total += *start;
-        *start = total;
-    }
-    let mut halves = vec![0; total as usize];
-    for (face, first) in mesh.faces.iter().zip((0..).step_by(3)) {
-        for (vertex, edge) in lower_ends(face).into_iter().zip(0..) {
-            let cursor = &mut starts[vertex as usize + 1];
-            halves[*cursor as usize] = first + edge;
-            *cursor += 1;
-        }
-    }
-    (starts, halves)
 }

@@ -79,9 +79,13 @@ impl Bodies {
         self.list[self.index(half)]
     }
 
-    /// Whether a face is in a closed, outward-facing shell.
-    #[inline]
-    pub fn is_closed(&self, face: usize) -> bool {
-        self.is_shell_closed[self.shell_of_face[face] as usize]
+    /// Whether some faces are all in closed, outward-facing shells.
+    pub fn are_closed(&self, faces: &[u32]) -> bool {
+        let is_closed =
+            |&face: &u32| self.is_shell_closed[self.shell_of_face[face as usize] as usize];
+        match self.is_shell_closed[..] {
+            [only] => only,
+            _ => faces.iter().all(is_closed),
+        }
     }
 }

@@ -1,10 +1,14 @@
 //! Links segments that share their ends into chains.
 
-use glam::Vec3A;
+use std::ops::Range;
 
-use crate::NONE;
+use glam::Vec3A;
+use rayon::prelude::*;
+
+use crate::runs::Runs;
 use crate::sets::Sets;
 use crate::tree::Aabb;
+use crate::{FINE_GRAIN, NONE};
 
 /// A segment's end: twice the segment's index, plus 0 for its first vertex or 1 for its second.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,28 +39,49 @@ pub struct Chains {
 }
 
 impl Chains {
-    /// `link` is shown the ends that meet at each vertex, and adds the pairs that a chain runs through.
-    pub fn new(segments: &[[u32; 2]], mut link: impl FnMut(&[End], &mut Vec<[End; 2]>)) -> Self {
+    /// `link` is shown the ends that meet at each vertex. It adds the pairs that a chain runs
+    /// through, and what it returns is given back for each of those ends.
+    pub fn new<T: Copy + Default + Send>(
+        segments: &[[u32; 2]],
+        link: impl Fn(&[End], &mut Vec<[End; 2]>) -> T + Sync,
+    ) -> (Self, Vec<[T; 2]>) {
         let ends = segments.as_flattened().iter().zip(0u32..);
         let mut keys: Vec<u64> = ends
             .map(|(&vertex, end)| u64::from(vertex) << 32 | u64::from(end))
             .collect();
-        keys.sort_unstable();
-        let (mut links, mut meeting, mut pairs) = (vec![NONE; keys.len()], Vec::new(), Vec::new());
-        for run in keys.chunk_by(|a, b| a >> 32 == b >> 32) {
-            meeting.clear();
-            meeting.extend(run.iter().map(|&key| End(key as u32)));
-            link(&meeting, &mut pairs);
-            for [a, b] in pairs.drain(..) {
-                (links[a.0 as usize], links[b.0 as usize]) = (b.0, a.0);
+        keys.par_sort_unstable();
+        let ends: Vec<End> = keys.iter().map(|&key| End(key as u32)).collect();
+        let meetings = Runs::of_lengths(keys.chunk_by(|a, b| a >> 32 == b >> 32).map(<[_]>::len));
+        let meet = |(mut pairs, mut verdicts): (Vec<_>, Vec<T>), meeting: Range<usize>| {
+            verdicts.push(link(&ends[meeting], &mut pairs));
+            (pairs, verdicts)
+        };
+        let met = meetings
+            .par_iter()
+            .with_min_len(FINE_GRAIN)
+            .fold(Default::default, meet);
+        let (pairs, verdicts): (Vec<_>, Vec<_>) = met.unzip();
+
+        let mut links = vec![NONE; ends.len()];
+        for [a, b] in pairs.into_iter().flatten() {
+            (links[a.0 as usize], links[b.0 as usize]) = (b.0, a.0);
+        }
+        let mut of_ends = vec![[T::default(); 2]; segments.len()];
+        for (meeting, verdict) in meetings.iter().zip(verdicts.into_iter().flatten()) {
+            for end in &ends[meeting] {
+                of_ends[end.segment()][end.side()] = verdict;
             }
         }
+        (Self::along(&links), of_ends)
+    }
 
+    /// `links` has for each end the one that it runs on into, or `NONE`.
+    fn along(links: &[u32]) -> Self {
         let mut chains = Self {
-            steps: Vec::with_capacity(segments.len()),
+            steps: Vec::with_capacity(links.len() / 2),
             starts: vec![0],
         };
-        let mut taken = vec![false; segments.len()];
+        let mut taken = vec![false; links.len() / 2];
         let loose_ends = (0..links.len()).filter(|&end| links[end] == NONE);
         // What is left after the open chains are walked is loops.
         for start in loose_ends.chain((0..links.len()).step_by(2)) {

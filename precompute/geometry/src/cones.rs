@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use drypoint_cache::{Cluster, Face, HalfEdge, Vertex};
-use glam::Vec3A;
+use glam::{Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::mesh::face_of;
 use crate::tree::Aabb;
+use crate::warm::warm;
 
 /// Covers the rounding of packed normals, in the cosine.
 const CONE_MARGIN: f32 = 2e-4;
+const AHEAD: usize = 16 * Cluster::MOST_FACES;
 const MOST_CORNERS: usize = 3 * Cluster::MOST_FACES;
 
 /// The geometry as it will be stored.
@@ -46,13 +48,13 @@ impl Sorted<'_> {
         (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
     }
 
-    /// A face's normal, or zero if it has no area.
+    /// A face's normal, as long as twice its area.
     #[inline]
     fn normal(&self, face: usize) -> Vec3A {
         let [a, b, c] = self.faces[face]
             .corners
             .map(|corner| Vec3A::from(self.vertices[corner as usize].position));
-        (b - a).cross(c - a).normalize_or_zero()
+        (b - a).cross(c - a)
     }
 
     fn describe(
@@ -66,6 +68,9 @@ impl Sorted<'_> {
         let (mut beyond, mut beyond_count) = ([0; MOST_CORNERS + 1], 0);
         let mut latest = [u32::MAX; 256];
         let mut flags = 0;
+        // Many of the faces beyond a cluster are in the next few.
+        let ahead = run.start + AHEAD..run.end + AHEAD;
+        warm(self.faces.get(ahead).unwrap_or_default());
         points.clear();
         normals.clear();
         for index in run.clone() {
@@ -94,7 +99,7 @@ impl Sorted<'_> {
             .map(|&corner| self.vertices[corner as usize])
         {
             points.push(vertex.position.into());
-            normals.push(vertex.normal.get().into());
+            normals.push(vertex.normal.direction().into());
         }
 
         let bounds = Aabb::of(points.iter().copied());
@@ -124,14 +129,31 @@ impl Sorted<'_> {
     }
 }
 
-/// An axis, and the least cosine between it and a normal.
-fn cone(normals: &[Vec3A]) -> (Vec3A, f32) {
-    let axis = Aabb::of(normals.iter().copied())
-        .centre()
-        .normalize_or(Vec3A::Z);
-    let farthest = normals
-        .iter()
-        .map(|normal| normal.distance_squared(axis).to_bits())
-        .max();
-    (axis, 1.0 - farthest.map_or(0.0, f32::from_bits) / 2.0)
+/// An axis, and the least cosine between it and any of `directions`, which are taken four at a time.
+fn cone(directions: &mut Vec<Vec3A>) -> (Vec3A, f32) {
+    directions.resize(directions.len().next_multiple_of(4), directions[0]);
+    let fours: &mut [Mat4] = bytemuck::cast_slice_mut(directions);
+    let (mut low, mut high) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
+    for four in fours.iter_mut() {
+        let Mat4 {
+            x_axis: x,
+            y_axis: y,
+            z_axis: z,
+            ..
+        } = four.transpose();
+        let shrink = 1.0
+            / (x * x + y * y + z * z)
+                .max(Vec4::splat(f32::MIN_POSITIVE))
+                .sqrt();
+        let units = [x * shrink, y * shrink, z * shrink];
+        for axis in 0..3 {
+            (low[axis], high[axis]) = (low[axis].min(units[axis]), high[axis].max(units[axis]));
+        }
+        [four.x_axis, four.y_axis, four.z_axis] = units;
+    }
+    let middle = [0, 1, 2].map(|axis| low[axis].min_element() + high[axis].max_element());
+    let axis = Vec3A::from(middle).normalize_or(Vec3A::Z);
+    let cosines = |four: &Mat4| four.x_axis * axis.x + four.y_axis * axis.y + four.z_axis * axis.z;
+    let least = fours.iter().map(cosines).fold(Vec4::ONE, Vec4::min);
+    (axis, least.min_element())
 }

@@ -9,7 +9,7 @@ use crate::chain::networks;
 use crate::mesh::{Mesh, face_of, next};
 use crate::sets::Sets;
 use crate::tree::{Aabb, Tree};
-use crate::{Finding, Findings, NONE};
+use crate::{FINE_GRAIN, Finding, Findings, NONE};
 
 /// A gap is a crack if it is within both limits of some row: a distance in the part's coordinates,
 /// and a share of the edges beside it. The first row allows for four decimals or 13 bits.
@@ -101,10 +101,9 @@ impl LooseVertices {
 }
 
 /// A literal mesh has kept its slivers. Those within a flat face go, so that it shows no diagonals.
-/// Returns whether there were any.
-pub fn drop_flat_slivers(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+pub fn drop_flat_slivers(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
     if !mesh.is_literal {
-        return false;
+        return;
     }
     let is_in_plane = |face: usize| {
         let around = adjacency.twins[face]
@@ -113,19 +112,18 @@ pub fn drop_flat_slivers(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut 
             .map(face_of);
         let mut normals = around
             .filter(|&other| !mesh.is_sliver(other))
-            .map(|other| mesh.cross(other).normalize());
+            .map(|other| mesh.normal(other));
         normals
             .next()
             .is_none_or(|first| normals.all(|normal| normal.dot(first).abs() > ONE_PLANE))
     };
     let slivers = mesh.select_faces(|face| mesh.is_sliver(face) && is_in_plane(face));
     findings.add(Finding::DegenerateFaces, slivers.len());
-    mesh.remove_faces(&slivers);
-    !slivers.is_empty()
+    adjacency.remove_faces(mesh, &slivers);
 }
 
-/// Welds border vertices that all but coincide. Returns whether there were any.
-pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+/// Welds border vertices that all but coincide.
+pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
     let loose = LooseVertices::new(mesh, adjacency);
     let lowest_near = |this: &Loose| {
         let (position, mut lowest) = (mesh.position(this.vertex), this.vertex);
@@ -142,11 +140,11 @@ pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut F
     let pairs: Vec<_> = loose
         .vertices
         .par_iter()
-        .with_min_len(1024)
+        .with_min_len(FINE_GRAIN)
         .filter_map(lowest_near)
         .collect();
     if pairs.is_empty() {
-        return false;
+        return;
     }
     findings.add(Finding::NearMisses, pairs.len());
     let mut sets = Sets::new(mesh.positions.len());
@@ -161,13 +159,12 @@ pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut F
     for vertex in references.filter(|vertex| **vertex != NONE) {
         *vertex = sets.find(*vertex);
     }
-    mesh.drop_unusable(findings);
-    true
+    mesh.measure_faces(findings);
+    *adjacency = Adjacency::new(mesh, findings);
 }
 
-/// Splits each border edge at the vertices of the borders that run along it. Returns whether there
-/// were any.
-pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+/// Splits each border edge at the vertices of the borders that run along it.
+pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
     let loose = LooseVertices::new(mesh, adjacency);
     let find = |(&half, &network): (&u32, &u32)| {
         Some((half, vertices_along(mesh, &loose, half, network))).filter(|(_, on)| !on.is_empty())
@@ -176,7 +173,7 @@ pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut 
         .borders
         .par_iter()
         .zip(&loose.networks)
-        .with_min_len(1024)
+        .with_min_len(FINE_GRAIN)
         .filter_map(find)
         .collect();
     findings.add(
@@ -189,9 +186,9 @@ pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut 
         .collect();
     let mut split: Vec<u32> = found.iter().map(|(half, _)| half / 3).collect();
     split.dedup();
-    for &face in &split {
+    let cut = |face: u32| {
         let whole = mesh.faces[face as usize];
-        let mut pending = vec![whole];
+        let (mut pending, mut pieces) = (vec![whole], Vec::new());
         while let Some(piece) = pending.pop() {
             let turns = [0, 1, 2].map(|k| [piece[k], piece[(k + 1) % 3], piece[(k + 2) % 3]]);
             let uncut = |&[a, b, _]: &[u32; 3]| {
@@ -201,16 +198,16 @@ pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut 
                 let path = [&[a], stops[&[a, b]], &[b]].concat();
                 pending.extend(path.windows(2).map(|step| [step[0], step[1], apex]));
             } else {
-                mesh.faces.push(piece);
-                mesh.sources.push(mesh.sources[face as usize]);
+                pieces.push(piece);
             }
         }
+        (face, pieces)
+    };
+    let pieces: Vec<_> = split.into_iter().map(cut).collect();
+    if !pieces.is_empty() {
+        mesh.replace_faces(&pieces, findings);
+        *adjacency = Adjacency::new(mesh, findings);
     }
-    if !split.is_empty() {
-        mesh.remove_faces(&split);
-        mesh.drop_unusable(findings);
-    }
-    !split.is_empty()
 }
 
 /// The vertices that lie on a border edge and have a border along it, in order from its start.

@@ -1,10 +1,10 @@
 //! Edges with more than two faces: where solids touch, a fin stands, or a wall is stored twice.
 
 use glam::Vec3A;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::adjacency::Adjacency;
-use crate::mesh::{Mesh, next, previous};
+use crate::mesh::{Mesh, face_of, next, previous};
 use crate::{Finding, Findings, NONE};
 
 /// The cosine within which faces leave an edge as one sheet. It allows for the two ways to cut a
@@ -13,9 +13,29 @@ const ONE_SHEET: f32 = 0.985;
 /// Pairing is quadratic, and no sound model has this many faces at an edge.
 const MOST_PAIRED: usize = 32;
 
+/// Leaves only twins that run opposite ways: opposed ones become junctions, and the faces at
+/// junctions are paired where they can be.
+pub fn pair_all(mesh: &Mesh, adjacency: &mut Adjacency) {
+    let twins = adjacency.twins.as_flattened_mut();
+    for half in adjacency.opposed.drain(..) {
+        let twin = std::mem::replace(&mut twins[half as usize], NONE);
+        if half < twin {
+            adjacency.junctions.push(vec![half, twin]);
+        }
+    }
+    let rim_faces: FxHashSet<u32> = adjacency.borders.iter().map(|half| half / 3).collect();
+    let copied: FxHashSet<u32> = mesh.copies.iter().map(|&[kept, _]| kept).collect();
+    let is_doubtful = |half: u32| {
+        copied.contains(&mesh.sources[face_of(half)]) || rim_faces.contains(&(half / 3))
+    };
+    for junction in &adjacency.junctions {
+        pair_up(mesh, junction, is_doubtful, twins);
+    }
+}
+
 /// Makes twins of half-edges that run opposite ways, the smoothest pair first. Doubtful ones, which
 /// may be of flaps or inner walls, come last.
-pub fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, twins: &mut [u32]) {
+fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, twins: &mut [u32]) {
     let halves = &halves[..halves.len().min(MOST_PAIRED)];
     let mut pairs = Vec::new();
     for (index, &a) in halves.iter().enumerate() {
@@ -40,10 +60,10 @@ pub fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, t
 }
 
 /// Drops each face that covers half of a quadrilateral again, cut along the other diagonal, which
-/// would draw as a border. Returns whether there were any.
-pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Findings) -> bool {
+/// would draw as a border.
+pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
     if mesh.is_literal || adjacency.borders.is_empty() {
-        return false;
+        return;
     }
     let crowds: FxHashMap<u32, &[u32]> = adjacency
         .junctions
@@ -77,15 +97,15 @@ pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &Adjacency, findings: &mut Find
             is_beyond(corner) && covers(previous(border)).any(|other| other == corner)
         })
     };
-    let covered: Vec<u32> = adjacency
+    let mut covered: Vec<u32> = adjacency
         .borders
         .iter()
         .filter(is_covered)
         .map(|border| border / 3)
         .collect();
+    covered.dedup();
     findings.add(Finding::DuplicateFaces, covered.len());
-    mesh.remove_faces(&covered);
-    !covered.is_empty()
+    adjacency.remove_faces(mesh, &covered);
 }
 
 /// What an edge looks like, once faces that lie on each other are taken as one sheet.

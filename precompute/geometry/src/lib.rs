@@ -6,6 +6,7 @@
 mod adjacency;
 mod bodies;
 mod boundaries;
+mod cells;
 mod chain;
 mod chunks;
 mod clusters;
@@ -16,13 +17,16 @@ mod creases;
 mod crossings;
 mod findings;
 mod flaps;
+mod frame;
 mod junctions;
 mod layout;
+mod matching;
 mod mesh;
 mod orient;
 mod patches;
 mod polylines;
 mod profile;
+mod runs;
 mod scene;
 mod segments;
 mod sets;
@@ -31,6 +35,7 @@ mod surface;
 mod tangents;
 mod tree;
 mod vertices;
+mod warm;
 mod weld;
 
 use std::collections::BTreeMap;
@@ -51,6 +56,14 @@ const NONE: u32 = u32::MAX;
 
 /// The least number of items worth handing to another thread.
 const GRAIN: usize = 8192;
+/// The same, of items that each take a search or a walk.
+const FINE_GRAIN: usize = 256;
+
+/// Where a key goes in a hash table whose `size` is a power of two, over 1.
+#[inline]
+fn slot_of(key: u64, size: usize) -> usize {
+    (key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - size.trailing_zeros())) as usize
+}
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Params {
@@ -71,28 +84,33 @@ pub struct Built {
 
 /// Mends one part, and finds its lines and clusters.
 pub fn build(raw: &RawMesh, params: &Params) -> Built {
-    let mut findings = Findings::default();
-    let mut mesh = Mesh::new(raw, params.crease_angle.is_some(), &mut findings);
-    let mut adjacency = Adjacency::new(&mut mesh, &mut findings);
-    for mend in [
-        cracks::drop_flat_slivers,
-        cracks::weld_near_misses,
-        junctions::drop_overlaps,
-        cracks::split_t_junctions,
-    ] {
-        if mend(&mut mesh, &adjacency, &mut findings) {
-            adjacency = Adjacency::new(&mut mesh, &mut findings);
+    // On one of the pool's threads: from outside, each pass would wait to be woken.
+    rayon::scope(|_| {
+        let mut findings = Findings::default();
+        let mesh = Mesh::new(raw, params.crease_angle.is_some(), &mut findings);
+        let mut surface = mend(mesh, &mut findings);
+        creases::mark(&mut surface, params, &mut findings);
+        flaps::drop_flaps(&mut surface, &mut findings);
+        patches::mark(&mut surface);
+        boundaries::mark(&mut surface, creases::limit(params));
+        tangents::mark(&mut surface);
+        Built {
+            to_mesh: surface.mesh.to_mesh,
+            geometry: layout::lay_out(surface),
+            findings: findings.named(),
         }
-    }
-    let mut surface = Surface::new(mesh, adjacency, &mut findings);
-    creases::mark(&mut surface, params, &mut findings);
-    flaps::drop_flaps(&mut surface, &mut findings);
-    patches::mark(&mut surface);
-    boundaries::mark(&mut surface, creases::limit(params));
-    tangents::mark(&mut surface);
-    Built {
-        to_mesh: surface.mesh.to_mesh,
-        geometry: layout::lay_out(&surface),
-        findings: findings.named(),
-    }
+    })
+}
+
+fn mend<'a>(mut mesh: Mesh<'a>, findings: &mut Findings) -> Surface<'a> {
+    let mut adjacency = Adjacency::new(&mut mesh, findings);
+    cracks::drop_flat_slivers(&mut mesh, &mut adjacency, findings);
+    cracks::weld_near_misses(&mut mesh, &mut adjacency, findings);
+    junctions::drop_overlaps(&mut mesh, &mut adjacency, findings);
+    cracks::split_t_junctions(&mut mesh, &mut adjacency, findings);
+    let shells = orient::orient(&mut mesh, &mut adjacency, findings);
+    findings.add(Finding::NonManifoldEdges, adjacency.junctions.len());
+    findings.add(Finding::BorderEdges, adjacency.borders.len());
+    junctions::pair_all(&mesh, &mut adjacency);
+    Surface::new(mesh, adjacency, shells)
 }

@@ -1,10 +1,13 @@
 //! The mesh being mended: welded, in the part's own coordinates, with a way back to the file's data.
 
 use drypoint_import::RawMesh;
-use glam::{DAffine3, DVec3, Vec3A};
-use rayon::prelude::*;
+use glam::{DAffine3, Vec3A, Vec4};
 
-use crate::{Finding, Findings, GRAIN, NONE, weld};
+use crate::cells::Cells;
+use crate::frame::{Extent, Frame};
+use crate::runs::{Runs, remove_sorted, select, sort_by_key, tabulate};
+use crate::weld::weld;
+use crate::{Finding, Findings};
 
 /// A face lower than this, in the part's coordinates, has a normal that is mostly rounding.
 const ROUNDING_HEIGHT: f32 = 1e-6;
@@ -13,8 +16,8 @@ const LEAST_HEIGHT: f32 = 3e-8;
 /// It must be this much lower than it is long too, so that a small object in a vast scene is kept.
 const ROUNDING_ASPECT: f32 = 1e-4;
 
-/// Adding this and taking it away rounds to 2⁻³⁶, so that -0 and 1e-17 are both 0.
-const SNAP: f64 = 98304.0;
+/// A face's normal, and then its area.
+pub type Facet = [f32; 4];
 
 pub struct Mesh<'a> {
     pub raw: &'a RawMesh,
@@ -28,8 +31,13 @@ pub struct Mesh<'a> {
     pub raw_of_vertex: Vec<u32>,
     /// Half-edge `3 f + k` runs from corner `k` of face `f` to the next.
     pub faces: Vec<[u32; 3]>,
+    pub facets: Vec<Facet>,
     /// For each face, the file's triangle that it is, or is a piece of.
     pub sources: Vec<u32>,
+    /// The vertices of each of the [`Cells`].
+    pub vertex_cells: Runs,
+    /// The faces of each: those whose lowest vertex it held before any mending.
+    pub face_cells: Runs,
     /// Pairs of the file's triangles: one that is kept, and a copy of it that was dropped.
     pub copies: Vec<[u32; 2]>,
 }
@@ -55,126 +63,70 @@ pub fn face_of(half: u32) -> usize {
     (half / 3) as usize
 }
 
-/// Which positions are finite and named by `indices`, and the box round those.
-pub fn used_positions(raw: &RawMesh, indices: &[&[u32]]) -> (Vec<bool>, [DVec3; 2]) {
-    let mut used = vec![false; raw.positions.len()];
-    for list in indices {
-        for &index in *list {
-            used[index as usize] = true;
-        }
-    }
-    let mut bounds = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-    for (used, &position) in used.iter_mut().zip(&raw.positions) {
-        *used &= position.is_finite();
-        if *used {
-            bounds = [bounds[0].min(position), bounds[1].max(position)];
-        }
-    }
-    (used, bounds)
-}
-
-/// A centre and a power of two that bring a box within half a unit of the origin.
-fn frame([low, high]: [DVec3; 2]) -> (DVec3, f64) {
-    let (middle, reach) = (
-        low / 2.0 + high / 2.0,
-        (high / 2.0 - low / 2.0).max_element(),
-    );
-    if reach < 1e-300 {
-        return (
-            if middle.is_finite() {
-                middle
-            } else {
-                DVec3::ZERO
-            },
-            1.0,
-        );
-    }
-    let scale = (reach * 1.01).log2().ceil().min(1022.0).exp2() * 2.0;
-    // A round centre is subtracted without error from most coordinates.
-    let step = scale / 1024.0;
-    let round = (middle / step).round() * step;
-    (if round.is_finite() { round } else { middle }, scale)
+/// The facets beyond a face's `twins`, with its own for each that it lacks.
+#[inline]
+pub fn facets_beside(facets: &[Facet], face: usize, [a, b, c]: [u32; 3]) -> [Vec4; 3] {
+    let own = &facets[face];
+    let beyond = |twin| Vec4::from(*facets.get(face_of(twin)).unwrap_or(own));
+    [beyond(a), beyond(b), beyond(c)]
 }
 
 impl<'a> Mesh<'a> {
     pub fn new(raw: &'a RawMesh, is_literal: bool, findings: &mut Findings) -> Self {
-        let (used, bounds) = used_positions(
-            raw,
-            &[raw.triangles.as_flattened(), raw.wires.as_flattened()],
-        );
-        let (centre, scale) = frame(bounds);
-        let shrink = scale.recip();
+        let indices = [raw.triangles.as_flattened(), raw.wires.as_flattened()];
+        let extent = Extent::new(&raw.positions, &indices);
+        let frame = Frame::around(extent.bounds);
+        let cells = Cells::new(raw, frame);
+        let cell_of_raw = cells.of_positions(raw, frame, &extent.is_used);
+        let welded = weld(&raw.positions, frame, &cell_of_raw, cells.count());
+        findings.add(Finding::UnusedVertices, welded.unused);
+        let repeated = raw.positions.len() - welded.unused - welded.positions.len();
+        findings.add(Finding::WeldedVertices, repeated);
 
-        let place = |(&position, &used): (&DVec3, &bool)| match used {
-            true => ((position - centre) * shrink + SNAP - SNAP).as_vec3a(),
-            false => Vec3A::NAN,
-        };
-        let mut positions: Vec<Vec3A> = raw
-            .positions
-            .par_iter()
-            .zip(&used)
-            .with_min_len(GRAIN)
-            .map(place)
-            .collect();
-
-        let mut vertex_of_raw = weld::first_equal(&positions);
-        let mut raw_of_vertex = Vec::new();
-        let mut unused = 0;
-        for index in 0..vertex_of_raw.len() {
-            match vertex_of_raw[index] {
-                NONE => unused += 1,
-                first if first as usize == index => {
-                    vertex_of_raw[index] = raw_of_vertex.len() as u32;
-                    positions[raw_of_vertex.len()] = positions[index];
-                    raw_of_vertex.push(first);
-                }
-                first => vertex_of_raw[index] = vertex_of_raw[first as usize],
-            }
-        }
-        positions.truncate(raw_of_vertex.len());
-        positions.shrink_to_fit();
-        findings.add(Finding::UnusedVertices, unused);
-        findings.add(
-            Finding::WeldedVertices,
-            raw.positions.len() - unused - positions.len(),
-        );
-
-        let triangles = raw.triangles.par_iter().with_min_len(GRAIN);
+        let (sources, face_cells) = sort_triangles(raw, &cell_of_raw, cells.count());
+        findings.add(Finding::NotFiniteFaces, raw.triangles.len() - sources.len());
+        let vertex_of_raw = welded.vertex_of_raw;
+        let (triangles, numbers) = (&raw.triangles[..], &vertex_of_raw[..]);
+        let face = |face: usize| triangles[sources[face] as usize].map(|at| numbers[at as usize]);
         let mut mesh = Self {
             raw,
-            to_mesh: DAffine3::from_translation(centre) * DAffine3::from_scale(DVec3::splat(scale)),
-            positions,
-            faces: triangles
-                .map(|triangle| triangle.map(|index| vertex_of_raw[index as usize]))
-                .collect(),
-            sources: (0..raw.triangles.len() as u32).collect(),
-            copies: Vec::new(),
+            to_mesh: frame.to_mesh(),
             is_literal,
+            positions: welded.positions,
+            raw_of_vertex: welded.raw_of_vertex,
+            faces: tabulate(sources.len(), face),
+            facets: Vec::new(),
             vertex_of_raw,
-            raw_of_vertex,
+            sources,
+            vertex_cells: welded.cells,
+            face_cells,
+            copies: Vec::new(),
         };
-        mesh.drop_unusable(findings);
+        mesh.measure_faces(findings);
         mesh
     }
 
-    /// Drops the faces that have no place or no normal. The slit that a sliver leaves is a crack,
-    /// and is closed with the others.
-    pub fn drop_unusable(&mut self, findings: &mut Findings) {
-        let least_height = if self.is_literal {
-            LEAST_HEIGHT
-        } else {
-            ROUNDING_HEIGHT
+    /// Gives the faces their normals, and drops those that have none. The slit that a sliver leaves
+    /// is a crack, and is closed with the others.
+    pub fn measure_faces(&mut self, findings: &mut Findings) {
+        let least_height = match self.is_literal {
+            true => LEAST_HEIGHT,
+            false => ROUNDING_HEIGHT,
         };
-        let unusable = self.select_faces(|face| {
-            self.faces[face].contains(&NONE) || is_lower(self.triangle(face), least_height)
-        });
-        let lost = unusable
-            .iter()
-            .filter(|&&face| self.faces[face as usize].contains(&NONE))
-            .count();
-        findings.add(Finding::NotFiniteFaces, lost);
-        findings.add(Finding::DegenerateFaces, unusable.len() - lost);
-        self.remove_faces(&unusable);
+        let (positions, faces) = (&self.positions[..], &self.faces[..]);
+        let facet = |face: usize| {
+            let triangle @ [a, b, c] = faces[face].map(|corner| positions[corner as usize]);
+            if is_lower(triangle, least_height) {
+                return [0.0; 4];
+            }
+            let cross = (b - a).cross(c - a);
+            let length = cross.length();
+            (cross / length).extend(length / 2.0).into()
+        };
+        self.facets = tabulate(faces.len(), facet);
+        let degenerate = self.select_faces(|face| self.area(face) == 0.0);
+        findings.add(Finding::DegenerateFaces, degenerate.len());
+        self.remove_faces(&degenerate);
     }
 
     pub fn is_sliver(&self, face: usize) -> bool {
@@ -184,12 +136,34 @@ impl<'a> Mesh<'a> {
     /// `faces` is sorted. The others keep their order.
     pub fn remove_faces(&mut self, faces: &[u32]) {
         remove_sorted(&mut self.faces, faces);
+        remove_sorted(&mut self.facets, faces);
         remove_sorted(&mut self.sources, faces);
+        self.face_cells.remove(faces);
+    }
+
+    /// Puts pieces in the place of some faces, which are in order.
+    pub fn replace_faces(&mut self, pieces: &[(u32, Vec<[u32; 3]>)], findings: &mut Findings) {
+        let (mut faces, mut sources, mut lengths) = (Vec::new(), Vec::new(), Vec::new());
+        let mut pieces = pieces.iter().peekable();
+        for cell in self.face_cells.iter() {
+            let before = faces.len();
+            for face in cell {
+                match pieces.next_if(|(whole, _)| *whole as usize == face) {
+                    Some((_, pieces)) => faces.extend(pieces),
+                    None => faces.push(self.faces[face]),
+                }
+                sources.resize(faces.len(), self.sources[face]);
+            }
+            lengths.push(faces.len() - before);
+        }
+        (self.faces, self.sources) = (faces, sources);
+        self.face_cells = Runs::of_lengths(lengths);
+        self.measure_faces(findings);
     }
 
     /// The faces that pass `test`, in order.
     pub fn select_faces(&self, test: impl Fn(usize) -> bool + Sync) -> Vec<u32> {
-        select(self.faces.len(), |face| test(face as usize))
+        select(self.faces.len(), test)
     }
 
     #[inline]
@@ -203,11 +177,14 @@ impl<'a> Mesh<'a> {
         [self.position(a), self.position(b), self.position(c)]
     }
 
-    /// Along a face's normal, and as long as twice its area.
     #[inline]
-    pub fn cross(&self, face: usize) -> Vec3A {
-        let [a, b, c] = self.triangle(face);
-        (b - a).cross(c - a)
+    pub fn normal(&self, face: usize) -> Vec3A {
+        Vec3A::from_vec4(self.facets[face].into())
+    }
+
+    #[inline]
+    pub fn area(&self, face: usize) -> f32 {
+        self.facets[face][3]
     }
 
     #[inline]
@@ -241,8 +218,12 @@ impl<'a> Mesh<'a> {
             .normalize_or_zero()
     }
 
+    #[inline]
     pub fn material(&self, face: usize) -> u16 {
-        self.material_of_source(self.sources[face])
+        match self.raw.face_materials.is_empty() {
+            true => 0,
+            false => self.material_of_source(self.sources[face]),
+        }
     }
 
     pub fn material_of_source(&self, source: u32) -> u16 {
@@ -254,39 +235,30 @@ impl<'a> Mesh<'a> {
     }
 }
 
-/// The numbers below `count` that pass `test`, in order.
-pub fn select(count: usize, test: impl Fn(u32) -> bool + Sync) -> Vec<u32> {
-    let run = |run: usize| {
-        let mut passed = Vec::new();
-        for number in (run * GRAIN) as u32..count.min((run + 1) * GRAIN) as u32 {
-            if test(number) {
-                passed.push(number);
-            }
-        }
-        passed
+/// The file's triangles in order of their cells, less those with a corner in none, and each cell's run.
+fn sort_triangles(raw: &RawMesh, cell_of_raw: &[u16], cell_count: usize) -> (Vec<u32>, Runs) {
+    let lowest_cell = |triangle: usize| {
+        let [a, b, c] = raw.triangles[triangle].map(|index| cell_of_raw[index as usize]);
+        // The count is a power of two, so its bit is set only by a corner that has no cell.
+        a.min(b).min(c).max((a | b | c) & cell_count as u16)
     };
-    (0..count.div_ceil(GRAIN))
-        .into_par_iter()
-        .map(run)
-        .collect::<Vec<_>>()
-        .concat()
-}
-
-/// Removes the items at sorted `places`.
-pub fn remove_sorted<T: Copy>(items: &mut Vec<T>, places: &[u32]) {
-    for (gone, &place) in places.iter().enumerate() {
-        let end = places
-            .get(gone + 1)
-            .map_or(items.len(), |&end| end as usize);
-        items.copy_within(place as usize + 1..end, place as usize - gone);
-    }
-    items.truncate(items.len() - places.len());
+    let cells = tabulate(raw.triangles.len(), lowest_cell);
+    let (mut sorted, runs) = sort_by_key(&cells, cell_count + 1);
+    let runs = Runs::of_lengths(runs.iter().take(cell_count).map(|run| run.len()));
+    sorted.truncate(runs.total());
+    (sorted, runs)
 }
 
 #[inline]
 fn is_lower([a, b, c]: [Vec3A; 3], height: f32) -> bool {
-    let sides = [b - a, c - b, a - c].map(Vec3A::length_squared);
-    let longest = sides[0].max(sides[1]).max(sides[2]);
-    let least_height = height.powi(2).min(ROUNDING_ASPECT.powi(2) * longest);
-    (b - a).cross(c - a).length_squared() <= (least_height * longest).max(f32::MIN_POSITIVE)
+    let squared = (b - a).cross(c - a).length_squared();
+    let is_lower_with = |longest: f32| {
+        let least_height = height.powi(2).min(ROUNDING_ASPECT.powi(2) * longest);
+        squared <= (least_height * longest).max(f32::MIN_POSITIVE)
+    };
+    // No side is longer than the unit cube's diagonal, which settles all but the smallest faces.
+    is_lower_with(3.0) && {
+        let sides = [b - a, c - b, a - c].map(Vec3A::length_squared);
+        is_lower_with(sides[0].max(sides[1]).max(sides[2]))
+    }
 }

@@ -1,14 +1,16 @@
 //! Winds each shell consistently, and outward where it has an inside.
 
-use std::ops::AddAssign;
+use std::cmp::Reverse;
+use std::ops::{AddAssign, Range};
 
-use glam::DVec3;
+use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::adjacency::Adjacency;
 use crate::components::{components, sums};
-use crate::mesh::{Mesh, face_of, select};
+use crate::mesh::{Mesh, face_of};
 use crate::sets::Sets;
+use crate::warm::warm;
 use crate::{Finding, Findings, GRAIN, NONE};
 
 /// Where this share of a shell's area disagrees with the rest, the file's winding means nothing.
@@ -49,16 +51,25 @@ impl AddAssign for Measures {
 }
 
 impl Measures {
-    #[inline]
-    fn of(mesh: &Mesh, face: usize) -> Self {
-        let ([a, b, c], normal) = (mesh.triangle(face), mesh.cross(face));
-        let area = normal.length() / 2.0;
-        let (normal, moment) = (normal.as_dvec3(), ((a + b + c) * (area / 3.0)).as_dvec3());
+    fn of(mesh: &Mesh, faces: Range<usize>) -> Self {
+        // From a point among the faces, so that a small shell far from the origin keeps its volume.
+        let origin = mesh.triangle(faces.start)[0];
+        let (mut area, [mut normal, mut moment, mut volume]) = (0.0, [Vec3A::ZERO; 3]);
+        for face in faces {
+            let [a, b, c] = mesh.triangle(face);
+            let centre = (a + b + c) * (1.0 / 3.0) - origin;
+            let vector_area = mesh.normal(face) * mesh.area(face);
+            area += mesh.area(face);
+            normal += vector_area;
+            moment += centre * mesh.area(face);
+            volume += centre * vector_area;
+        }
+        let (area, origin, normal) = (f64::from(area), origin.as_dvec3(), normal.as_dvec3());
         Self {
-            area: area.into(),
-            normal,
-            moment,
-            volume: normal.dot(a.as_dvec3()),
+            area,
+            normal: 2.0 * normal,
+            moment: moment.as_dvec3() + origin * area,
+            volume: 2.0 * (f64::from(volume.element_sum()) + normal.dot(origin)),
             ..Self::default()
         }
     }
@@ -83,26 +94,22 @@ impl Measures {
     }
 }
 
-/// Twins that still run the same way afterwards, as on a Möbius strip, are returned.
-pub fn orient(
-    mesh: &mut Mesh,
-    adjacency: &mut Adjacency,
-    findings: &mut Findings,
-) -> (Shells, Vec<u32>) {
-    let (twins, origins) = (adjacency.twins.as_flattened(), mesh.faces.as_flattened());
-    // A twin that starts where its half-edge does is wound the other way.
-    let is_opposed = |half: usize| origins.get(twins[half] as usize) == Some(&origins[half]);
-    let opposed = select(twins.len(), |half| is_opposed(half as usize));
-    let link = |half: usize| {
-        if !opposed.is_empty() && is_opposed(half) {
-            NONE
-        } else {
-            twins[half] / 3
-        }
-    };
-    let links = |face: usize| [link(face * 3), link(face * 3 + 1), link(face * 3 + 2)];
-    let (mut of_face, count) = components(mesh.faces.len(), links);
-    let mut regions = sums(&of_face, count, |face| Measures::of(mesh, face));
+/// Afterwards the only opposed twins are those that no winding suits, as on a Möbius strip.
+pub fn orient(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) -> Shells {
+    // Regions of one winding are what hangs together while the opposed twins are apart.
+    let twins = adjacency.twins.as_flattened_mut();
+    let part = |half: u32| [half, std::mem::replace(&mut twins[half as usize], NONE)];
+    let mut opposed: Vec<[u32; 2]> = adjacency.opposed.drain(..).map(part).collect();
+    let twins = &adjacency.twins[..];
+    let (mut of_face, count) = components(
+        twins.len(),
+        |faces| warm(&twins[faces]),
+        |face| twins[face].map(|twin| twin / 3),
+    );
+    for &[half, twin] in &opposed {
+        adjacency.twins.as_flattened_mut()[half as usize] = twin;
+    }
+    let mut regions = sums(&of_face, count, |faces| Measures::of(mesh, faces));
     for &half in adjacency
         .borders
         .iter()
@@ -112,11 +119,18 @@ pub fn orient(
     }
 
     // Each region of one winding has two sides, 2 r and 2 r + 1. Joined sides face the same way.
-    let (mut sides, mut twisted) = (Sets::new(2 * count), Vec::new());
-    for &half in &opposed {
-        let [a, b] = [half, twins[half as usize]].map(|half| 2 * of_face[face_of(half)]);
+    let mut sides = Sets::new(2 * count);
+    // The longest frontiers go first, so that few edges are left where no winding agrees.
+    let regions_at = |pair: &[u32; 2]| pair.map(|half| of_face[face_of(half)]);
+    opposed.sort_by_key(regions_at);
+    let mut frontiers: Vec<_> = opposed
+        .chunk_by(|a, b| regions_at(a) == regions_at(b))
+        .collect();
+    frontiers.sort_by_key(|frontier| Reverse(frontier.len()));
+    for pair in frontiers.into_iter().flatten() {
+        let [a, b] = regions_at(pair).map(|region| 2 * region);
         if sides.find(a) == sides.find(b) {
-            twisted.push(half);
+            adjacency.opposed.push(pair[0]);
         } else {
             sides.join(a, b + 1);
             sides.join(a + 1, b);
@@ -132,53 +146,53 @@ pub fn orient(
         };
     }
     let inside_out: Vec<bool> = shells.iter().map(Measures::is_inside_out).collect();
-    let settle = |label: &mut u32| {
-        let side = side_of[2 * *label as usize];
-        *label = side / 2;
-        (side % 2 == 1) ^ inside_out[side as usize / 2]
-    };
-    let turned: Vec<bool> = of_face.iter_mut().map(settle).collect();
-    let flips = turned.iter().filter(|&&turned| turned).count();
-    findings.add(Finding::FlippedFaces, flips);
-    findings.add(Finding::TwistedEdges, twisted.len() / 2);
-    if flips > 0 {
-        turn_over(mesh, adjacency, &turned, &mut twisted);
+    let side = |region: u32| side_of[2 * region as usize];
+    let is_turned = |region: u32| (side(region) % 2 == 1) ^ inside_out[side(region) as usize / 2];
+    adjacency.opposed.sort_unstable();
+    findings.add(Finding::TwistedEdges, adjacency.opposed.len() / 2);
+    if (0..count as u32).any(is_turned) {
+        let turned = mesh.select_faces(|face| is_turned(of_face[face]));
+        findings.add(Finding::FlippedFaces, turned.len());
+        turn_over(mesh, adjacency, &turned);
+        let renumber = |half: &mut u32| {
+            if is_turned(of_face[face_of(*half)]) {
+                *half = mirrored(*half);
+            }
+        };
+        adjacency.listed().for_each(renumber);
+    }
+    if shells.len() < count {
+        let labels = of_face.par_iter_mut().with_min_len(GRAIN);
+        labels.for_each(|label| *label = side(*label) / 2);
     }
     let volumes = shells
         .iter()
         .zip(inside_out)
         .map(|(shell, flip)| if flip { -shell.volume } else { shell.volume });
-    (
-        Shells {
-            of_face,
-            volumes: volumes.collect(),
-            areas: shells.iter().map(|shell| shell.area).collect(),
-        },
-        twisted,
-    )
+    Shells {
+        of_face,
+        volumes: volumes.collect(),
+        areas: shells.iter().map(|shell| shell.area).collect(),
+    }
 }
 
 /// Swapping a face's last two corners swaps its first and last edges.
-fn turn_over(mesh: &mut Mesh, adjacency: &mut Adjacency, turned: &[bool], twisted: &mut [u32]) {
-    let renumber = |half: &mut u32| {
-        if turned.get(face_of(*half)) == Some(&true) {
-            *half = *half / 3 * 3 + 2 - *half % 3;
-        }
-    };
-    let faces = (&mut mesh.faces, &mut adjacency.twins, turned).into_par_iter();
-    faces
-        .with_min_len(GRAIN)
-        .for_each(|(corners, twins, &turned)| {
-            twins.iter_mut().for_each(renumber);
-            if turned {
-                corners.swap(1, 2);
-                twins.swap(0, 2);
+fn mirrored(half: u32) -> u32 {
+    half / 3 * 3 + 2 - half % 3
+}
+
+fn turn_over(mesh: &mut Mesh, adjacency: &mut Adjacency, faces: &[u32]) {
+    for &face in faces {
+        mesh.faces[face as usize].swap(1, 2);
+        let [x, y, z, area] = mesh.facets[face as usize];
+        mesh.facets[face as usize] = [-x, -y, -z, area];
+        adjacency.twins[face as usize].swap(0, 2);
+        let twins = adjacency.twins.as_flattened_mut();
+        for half in [3 * face, 3 * face + 2] {
+            let twin = twins[half as usize];
+            if twin != NONE {
+                twins[twin as usize] = half;
             }
-        });
-    let listed = adjacency
-        .junctions
-        .iter_mut()
-        .flatten()
-        .chain(&mut adjacency.borders);
-    listed.chain(twisted).for_each(renumber);
+        }
+    }
 }

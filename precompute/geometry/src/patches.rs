@@ -28,6 +28,21 @@ struct Patch {
     is_curved: bool,
 }
 
+impl Patch {
+    fn of(surface: &Surface, faces: &[u32]) -> Self {
+        let areas = faces.iter().map(|&face| surface.area(face as usize));
+        let mut bends = faces
+            .iter()
+            .flat_map(|&face| smooth_bends(surface, face as usize));
+        Self {
+            area: areas.clone().map(f64::from).sum(),
+            faces: faces.len() as u64,
+            area_bits: areas.map(|area| u64::from(area.to_bits())).sum(),
+            is_curved: bends.any(|(cosine, _)| cosine < COPLANAR),
+        }
+    }
+}
+
 impl AddAssign for Patch {
     fn add_assign(&mut self, other: Self) {
         self.area += other.area;
@@ -50,32 +65,26 @@ pub fn mark(surface: &mut Surface) {
         .marked
         .iter()
         .for_each(|marked| is_in_doubt[surface.bodies.index(marked.half)] = true);
+    if !is_in_doubt.contains(&true) {
+        return;
+    }
     let doubtful: Vec<u32> = surface
         .mesh
         .select_faces(|face| is_in_doubt[surface.bodies.index(face as u32 * 3)]);
-    if doubtful.is_empty() {
-        return;
+    let mut index_of = vec![0; surface.flags.len()];
+    for (&face, index) in doubtful.iter().zip(0..) {
+        index_of[face as usize] = index;
     }
-    let (patch_of, count) = components(doubtful.len(), |index| {
-        let neighbours = surface.smooth_neighbours(doubtful[index] as usize);
-        if doubtful.len() == surface.flags.len() {
-            neighbours
-        } else {
-            neighbours.map(|face| doubtful.partition_point(|&other| other < face) as u32)
-        }
-    });
-    let patches = sums(&patch_of, count, |index| {
-        let face = doubtful[index] as usize;
-        let area = surface.area(face);
-        let is_curved = smooth_bends(surface, face)
-            .iter()
-            .any(|&(cosine, _)| cosine < COPLANAR);
-        Patch {
-            area: area.into(),
-            faces: 1,
-            area_bits: area.to_bits().into(),
-            is_curved,
-        }
+    let (patch_of, count) = components(
+        doubtful.len(),
+        |_| {},
+        |index| {
+            let neighbours = surface.smooth_neighbours(doubtful[index] as usize);
+            neighbours.map(|face| index_of[face as usize])
+        },
+    );
+    let patches = sums(&patch_of, count, |indices| {
+        Patch::of(surface, &doubtful[indices])
     });
 
     let mut is_on_rim = vec![false; surface.mesh.positions.len()];
@@ -95,7 +104,7 @@ pub fn mark(surface: &mut Surface) {
         .iter()
         .map(|patch| f32::from_bits((patch.area_bits / patch.faces) as u32))
         .collect();
-    let sparse_areas = sums(&patch_of, count, |index| {
+    let sparse_area = |index: usize| {
         let (face, patch) = (doubtful[index] as usize, patch_of[index] as usize);
         let is_hollow = || {
             surface.mesh.faces[face]
@@ -110,7 +119,8 @@ pub fn mark(surface: &mut Surface) {
         } else {
             0.0
         }
-    });
+    };
+    let sparse_areas: Vec<f64> = sums(&patch_of, count, |indices| indices.map(sparse_area).sum());
     for (&face, &patch) in doubtful.iter().zip(&patch_of) {
         if sparse_areas[patch as usize] > SPARSE * patches[patch as usize].area {
             surface.flags[face as usize] |= Face::FACETED;

@@ -36,7 +36,7 @@ impl Polylines {
         let ends: Vec<[u32; 2]> = segments.iter().map(|segment| segment.ends).collect();
         let position = |end: End| positions[end.vertex(&ends) as usize];
         let leaving = |end: End| (position(end.opposite()) - position(end)).normalize_or_zero();
-        let chains = Chains::new(&ends, |meeting, pairs| {
+        let (chains, _) = Chains::new(&ends, |meeting, pairs| {
             if let [a, b] = *meeting
                 && segments[a.segment()].kinds == segments[b.segment()].kinds
                 && -leaving(a).dot(leaving(b)) > CORNER

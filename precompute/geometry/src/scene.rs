@@ -9,7 +9,7 @@ use glam::{BVec3, DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::mesh::used_positions;
+use crate::frame::Extent;
 use crate::stretch::{Factors, bake, factors};
 use crate::{Built, Finding, Params, build, chunks};
 
@@ -193,15 +193,23 @@ impl<'a> Plan<'a> {
         let extents: Vec<_> = scene
             .meshes
             .par_iter()
-            .map(|mesh| used_positions(mesh, &[mesh.triangles.as_flattened()]))
+            .map(|mesh| Extent::new(&mesh.positions, &[mesh.triangles.as_flattened()]))
             .collect();
         let mut bounds = Bounds::default();
         for instance in &scene.instances {
-            let (mesh, (used, extent)) = (&scene.meshes[instance.mesh], &extents[instance.mesh]);
+            let (mesh, extent) = (&scene.meshes[instance.mesh], &extents[instance.mesh]);
             report.triangles += mesh.triangles.len() as u64;
-            if extent[0].is_finite() {
-                let points = mesh.positions.iter().zip(used).filter(|(_, used)| **used);
-                bounds.add(*extent, points.map(|(&point, _)| point), instance.transform);
+            if extent.bounds[0].is_finite() {
+                let points = mesh
+                    .positions
+                    .iter()
+                    .zip(&extent.is_used)
+                    .filter(|(_, used)| **used);
+                bounds.add(
+                    extent.bounds,
+                    points.map(|(&point, _)| point),
+                    instance.transform,
+                );
             }
         }
         report.bounds = bounds.0.unwrap_or_default();

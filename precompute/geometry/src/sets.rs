@@ -7,11 +7,6 @@ impl Sets {
         Self((0..count as u32).collect())
     }
 
-    /// No parent is higher than its child.
-    pub fn from_parents(parents: Vec<u32>) -> Self {
-        Self(parents)
-    }
-
     #[inline]
     pub fn find(&mut self, mut item: u32) -> u32 {
         while self.0[item as usize] != item {

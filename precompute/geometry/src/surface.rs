@@ -1,23 +1,15 @@
 //! The mended mesh with its normals and twins, on which lines are marked.
 
 use drypoint_cache::{Face, LineKind, LineKinds};
-use glam::{Vec3A, Vec4};
-use rayon::prelude::*;
-use rustc_hash::FxHashSet;
+use glam::{Mat4, Vec3A, Vec4};
 
+use crate::NONE;
 use crate::adjacency::Adjacency;
 use crate::bodies::Bodies;
-use crate::mesh::{Mesh, face_of, next, previous};
-use crate::{Finding, Findings, GRAIN, NONE, junctions, orient};
-
-/// How a face stands among its neighbours.
-#[derive(Clone, Copy)]
-pub struct Surroundings {
-    /// For each edge, the cosine of the angle between the normals there, or 1 if it has no twin.
-    cos_bends: [f32; 3],
-    /// From 0 to 1: less for a face much smaller than its neighbours, which on a scan is a folded one.
-    pub trust: f32,
-}
+use crate::mesh::{Mesh, face_of, facets_beside, next, previous};
+use crate::orient::Shells;
+use crate::runs::gather;
+use crate::warm::warm_around;
 
 /// An edge that draws as a line.
 #[derive(Clone, Copy)]
@@ -32,9 +24,6 @@ pub struct Surface<'a> {
     pub mesh: Mesh<'a>,
     /// As [`Geometry::twins`](drypoint_cache::Geometry::twins).
     pub twins: Vec<[u32; 3]>,
-    /// For each face, its normal, and its area in `w`.
-    facets: Vec<Vec4>,
-    pub surroundings: Vec<Surroundings>,
     /// As [`Face::flags`].
     pub flags: Vec<u16>,
     pub bodies: Bodies,
@@ -47,69 +36,37 @@ pub struct Surface<'a> {
     pub dropped: Vec<u32>,
 }
 
-impl<'a> Surface<'a> {
-    pub fn new(mut mesh: Mesh<'a>, mut adjacency: Adjacency, findings: &mut Findings) -> Self {
-        let (shells, twisted) = orient::orient(&mut mesh, &mut adjacency, findings);
-        let Adjacency {
-            mut twins,
-            mut junctions,
-            borders,
-        } = adjacency;
-        findings.add(Finding::NonManifoldEdges, junctions.len());
-        findings.add(Finding::BorderEdges, borders.len());
-        let links = twins.as_flattened_mut();
-        for half in twisted {
-            let twin = std::mem::replace(&mut links[half as usize], NONE);
-            if half < twin {
-                junctions.push(vec![half, twin]);
-            }
-        }
-        let mut rim_faces: Vec<u32> = borders.iter().map(|half| half / 3).collect();
-        rim_faces.dedup();
-        let copied: FxHashSet<u32> = mesh.copies.iter().map(|&[kept, _]| kept).collect();
-        let is_doubtful = |half: u32| {
-            copied.contains(&mesh.sources[face_of(half)])
-                || rim_faces.binary_search(&(half / 3)).is_ok()
-        };
-        for junction in &junctions {
-            junctions::pair_up(&mesh, junction, is_doubtful, links);
-        }
+/// The face across each edge of a face, or that one again where the edge is sharp.
+#[inline]
+pub fn smooth_neighbours(face: usize, flags: u16, twins: [u32; 3]) -> [u32; 3] {
+    if flags & (7 * Face::SHARP_EDGE) == 0 {
+        return twins.map(|twin| twin / 3);
+    }
+    [0, 1, 2].map(|edge| match flags & Face::SHARP_EDGE << edge {
+        0 => twins[edge] / 3,
+        _ => face as u32,
+    })
+}
 
+impl<'a> Surface<'a> {
+    /// The faces at the junctions have been paired.
+    pub fn new(mesh: Mesh<'a>, adjacency: Adjacency, shells: Shells) -> Self {
+        let (junctions, borders) = (adjacency.junctions, adjacency.borders);
+        let twins = adjacency.twins.as_flattened();
         let mut flags = vec![0; mesh.faces.len()];
-        for &half in junctions
-            .iter()
-            .flatten()
-            .chain(&borders)
-            .filter(|&&half| links[half as usize] == NONE)
-        {
+        let listed = junctions.iter().flatten().chain(&borders);
+        for &half in listed.filter(|&&half| twins[half as usize] == NONE) {
             flags[face_of(half)] |= Face::SHARP_EDGE << (half % 3);
         }
-        let facet = |face| {
-            let (normal, length) = mesh.cross(face).normalize_and_length();
-            normal.extend(length / 2.0)
-        };
-        let faces = || (0..mesh.faces.len()).into_par_iter().with_min_len(GRAIN);
-        let facets: Vec<Vec4> = faces().map(facet).collect();
-        let surroundings = |face: usize| {
-            let own = facets[face];
-            let beside =
-                [0, 1, 2].map(|edge| *facets.get(face_of(links[face * 3 + edge])).unwrap_or(&own));
-            Surroundings {
-                cos_bends: beside.map(|other| Vec3A::from_vec4(other).dot(Vec3A::from_vec4(own))),
-                trust: (6.0 * own.w / (beside[0] + beside[1] + beside[2]).w).min(1.0),
-            }
-        };
         Self {
-            surroundings: faces().map(surroundings).collect(),
-            facets,
-            bodies: Bodies::new(shells, links, &junctions, &borders),
-            dropped: Vec::new(),
-            marked: Vec::new(),
             mesh,
-            twins,
             flags,
+            bodies: Bodies::new(shells, twins, &junctions, &borders),
+            twins: adjacency.twins,
             borders,
             junctions,
+            marked: Vec::new(),
+            dropped: Vec::new(),
         }
     }
 
@@ -120,31 +77,26 @@ impl<'a> Surface<'a> {
 
     #[inline]
     pub fn normal(&self, face: usize) -> Vec3A {
-        Vec3A::from_vec4(self.facets[face])
+        self.mesh.normal(face)
     }
 
     #[inline]
     pub fn area(&self, face: usize) -> f32 {
-        self.facets[face].w
+        self.mesh.area(face)
     }
 
-    /// The face across each edge, or this one again where the edge is sharp.
     #[inline]
     pub fn smooth_neighbours(&self, face: usize) -> [u32; 3] {
-        let (twins, flags) = (self.twins[face], self.flags[face]);
-        [0, 1, 2].map(|edge| {
-            if flags & Face::SHARP_EDGE << edge == 0 {
-                twins[edge] / 3
-            } else {
-                face as u32
-            }
-        })
+        smooth_neighbours(face, self.flags[face], self.twins[face])
     }
 
-    /// The cosine of the angle between the normals at an edge that has a twin.
+    /// The cosine of the angle between the normals at an edge, or 1 if it has no twin.
     #[inline]
     pub fn cos_bend(&self, half: u32) -> f32 {
-        self.surroundings[face_of(half)].cos_bends[half as usize % 3]
+        match self.twin(half) {
+            NONE => 1.0,
+            twin => self.normal(face_of(half)).dot(self.normal(face_of(twin))),
+        }
     }
 
     #[inline]
@@ -200,33 +152,31 @@ impl<'a> Surface<'a> {
         cos_limit: impl Fn(usize) -> f32 + Sync,
         test: impl Fn(u32) -> bool + Sync,
     ) -> Vec<u32> {
-        let select_run = |(run, twins): (usize, &[[u32; 3]])| {
-            // Each half-edge is written, and counted only if it is wanted: branches here would be guessed wrong.
-            let (mut halves, mut count) = (vec![0; twins.len() * 3 + 1], 0);
-            for (face, twins) in (run * GRAIN..).zip(twins) {
-                let (limit, cosines) = (cos_limit(face), self.surroundings[face].cos_bends);
-                for edge in 0..3 {
-                    let half = (face * 3 + edge) as u32;
-                    halves[count] = half;
+        gather(self.twins.len(), |faces| {
+            let mut found = Vec::new();
+            if faces.clone().all(|face| cos_limit(face) <= -1.0) {
+                return found;
+            }
+            let facets = &self.mesh.facets[..];
+            warm_around(facets, faces.clone());
+            for (face, &twins) in faces.clone().zip(&self.twins[faces]) {
+                let own = Vec4::from(facets[face]);
+                let [a, b, c] = facets_beside(facets, face, twins).map(|other| other * own);
+                let products = Mat4::from_cols(a, b, c, c).transpose();
+                let cosines = products.x_axis + products.y_axis + products.z_axis;
+                let mut edges = cosines.cmplt(Vec4::splat(cos_limit(face))).bitmask() & 7;
+                while edges != 0 {
+                    let half = face as u32 * 3 + edges.trailing_zeros();
+                    edges &= edges - 1;
                     // Adding one turns NONE to zero.
-                    count +=
-                        usize::from((cosines[edge] < limit) & (half < twins[edge].wrapping_add(1)));
+                    if half < self.twin(half).wrapping_add(1) {
+                        found.push(half);
+                    }
                 }
             }
-            let is_wanted =
-                |&half: &u32| test(half) && self.dropped.binary_search(&(half / 3)).is_err();
-            halves[..count]
-                .iter()
-                .copied()
-                .filter(is_wanted)
-                .collect::<Vec<_>>()
-        };
-        self.twins
-            .par_chunks(GRAIN)
-            .enumerate()
-            .map(select_run)
-            .collect::<Vec<_>>()
-            .concat()
+            found.retain(|&half| test(half) && self.dropped.binary_search(&(half / 3)).is_err());
+            found
+        })
     }
 
     /// Each has a twin.

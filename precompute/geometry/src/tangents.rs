@@ -4,9 +4,9 @@
 use drypoint_cache::LineKind;
 use rayon::prelude::*;
 
+use crate::FINE_GRAIN;
 use crate::chain::{Chains, End, link_straightest};
 use crate::creases::{is_hard, stands_alone};
-
 use crate::profile::{Flank, flank_beyond, flanks};
 use crate::surface::Surface;
 
@@ -46,7 +46,7 @@ pub fn mark(surface: &mut Surface) {
     let weigh = |&half: &u32| Some((half, evidence(surface, half)?));
     let edges: Vec<(u32, Evidence)> = bent
         .par_iter()
-        .with_min_len(2048)
+        .with_min_len(FINE_GRAIN)
         .filter_map(weigh)
         .collect();
 
@@ -55,11 +55,7 @@ pub fn mark(surface: &mut Surface) {
     let leaving =
         |end: End| [edges[end.segment()].0, surface.twin(edges[end.segment()].0)][end.side()];
     let direction = |end: End| mesh.along(leaving(end)).normalize();
-    let mut is_met = vec![[false; 2]; edges.len()];
-    let chains = Chains::new(&ends, |meeting, pairs| {
-        for end in meeting {
-            is_met[end.segment()][end.side()] = meeting.len() > 1;
-        }
+    let (chains, is_met) = Chains::new(&ends, |meeting, pairs| {
         link_straightest(
             meeting,
             |a, b| {
@@ -68,6 +64,7 @@ pub fn mark(surface: &mut Surface) {
             },
             pairs,
         );
+        meeting.len() > 1
     });
     // A true one is closed or runs from line to line. One that stops short was an accident of the mesh.
     let is_anchored = |end: End| {

@@ -25,6 +25,14 @@ impl Aabb {
     }
 
     #[inline]
+    pub fn of_triangle([a, b, c]: [Vec3A; 3]) -> Self {
+        Self {
+            low: a.min(b).min(c),
+            high: a.max(b).max(c),
+        }
+    }
+
+    #[inline]
     pub fn union(self, other: Self) -> Self {
         Self {
             low: self.low.min(other.low),

@@ -1,61 +1,130 @@
 //! Splits vertices at creases, one for each fan of faces that meet smoothly, and gives them normals.
 
 use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
+use std::ops::Range;
 
-use drypoint_cache::{Face, HalfEdge, PackedNormal, Vertex};
-use glam::{Vec3A, Vec3Swizzles, Vec4};
+use drypoint_cache::Face;
+use glam::{Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
-use crate::mesh::{face_of, next, previous};
+use crate::GRAIN;
+use crate::mesh::{face_of, facets_beside, next, previous};
 use crate::surface::Surface;
-use crate::{GRAIN, NONE};
 
-/// Marks a corner that already holds its new vertex.
-const DONE: u32 = 1 << 31;
-/// Marks a welded vertex that may have several fans.
-const SEVERAL: u32 = NONE - 1;
+/// The mesh's own vertices, and after them one for each fan round those that may have several.
+pub struct Fans {
+    /// For each of the mesh's, the sum of its corners' weighted normals, and of their angles in `w`.
+    pub sums: Vec<Vec4>,
+    /// For each added one, the mesh's vertex that it is a part of, and its own sum.
+    added: Vec<(u32, Vec4)>,
+    /// The corners that have an added vertex, each with that.
+    pub corners: Vec<[u32; 2]>,
+}
 
-/// For each welded vertex, the sum of its corners' weighted normals, and of their angles in `w`. The
-/// sum of the angles is infinite on a sharp edge.
-pub fn corner_sums(surface: &Surface) -> Vec<Vec4> {
-    let mut sums = vec![Vec4::ZERO; surface.mesh.positions.len()];
-    for (face, corners) in surface.mesh.faces.iter().enumerate() {
+impl Fans {
+    /// `sums` are those of the mesh's own vertices.
+    pub fn new(surface: &Surface, sums: Vec<Vec4>) -> Self {
+        let mut fans = Self {
+            sums,
+            added: Vec::new(),
+            corners: Vec::new(),
+        };
+        let is_split: Vec<bool> = fans
+            .sums
+            .par_iter()
+            .with_min_len(GRAIN)
+            .map(|&sum| !is_one_fan(sum))
+            .collect();
+        if !is_split.contains(&true) {
+            return fans;
+        }
+        let mesh = &surface.mesh;
+        let faces = mesh.select_faces(|face| {
+            let [a, b, c] = mesh.faces[face].map(|vertex| is_split[vertex as usize]);
+            a | b | c
+        });
+        let (mut is_walked, mut fan) = (vec![false; 3 * mesh.faces.len()], Vec::new());
+        for start in faces.iter().flat_map(|face| 3 * face..3 * face + 3) {
+            if !is_split[mesh.origin(start) as usize] || is_walked[start as usize] {
+                continue;
+            }
+            walk_fan(surface, start, &mut fan);
+            let mut sum = Vec4::ZERO;
+            for &corner in &fan {
+                let face = face_of(corner);
+                sum += share(surface, face) * angles(surface, face)[corner as usize % 3];
+                is_walked[corner as usize] = true;
+                fans.corners.push([corner, fans.count() as u32]);
+            }
+            fans.added.push((mesh.origin(start), sum));
+        }
+        fans
+    }
+
+    pub fn count(&self) -> usize {
+        self.sums.len() + self.added.len()
+    }
+
+    /// The mesh's vertex that one is, or is a part of, and the direction of its normal.
+    #[inline]
+    pub fn get(&self, vertex: u32) -> (u32, Vec3) {
+        let (welded, sum) = match self.sums.get(vertex as usize) {
+            Some(&sum) => (vertex, sum),
+            None => self.added[vertex as usize - self.sums.len()],
+        };
+        (welded, sum.truncate())
+    }
+}
+
+/// Adds the corners of a cell's `faces` to the `sums` of its vertices, which begin at `first`, as for
+/// [`Fans::sums`]. Returns what is to be added to the vertices of other cells.
+pub fn sum_corners(
+    surface: &Surface,
+    faces: Range<usize>,
+    first: usize,
+    sums: &mut [Vec4],
+) -> Vec<(u32, Vec4)> {
+    let mut strays = Vec::new();
+    let mut add =
+        |vertex: u32, value: Vec4| match sums.get_mut((vertex as usize).wrapping_sub(first)) {
+            Some(sum) => *sum += value,
+            None => strays.push((vertex, value)),
+        };
+    for face in faces {
         let (angles, share) = (angles(surface, face), share(surface, face));
-        sums[corners[0] as usize] += share * angles.x;
-        sums[corners[1] as usize] += share * angles.y;
-        sums[corners[2] as usize] += share * angles.z;
+        let [a, b, c] = surface.mesh.faces[face];
+        add(a, share * angles.x);
+        add(b, share * angles.y);
+        add(c, share * angles.z);
+        // The vertices of a sharp edge are split whatever else they sum to.
         if surface.flags[face] & (7 * Face::SHARP_EDGE) != 0 {
-            for half in (face as u32 * 3..)
-                .take(3)
-                .filter(|&half| surface.is_sharp(half))
-            {
-                surface
-                    .mesh
-                    .ends(half)
-                    .into_iter()
-                    .for_each(|vertex| sums[vertex as usize].w = f32::INFINITY);
+            let halves = (face as u32 * 3..).take(3);
+            let sharp = halves.filter(|&half| surface.is_sharp(half));
+            for vertex in sharp.flat_map(|half| surface.mesh.ends(half)) {
+                add(vertex, Vec4::ZERO.with_w(f32::INFINITY));
             }
         }
     }
-    sums
+    strays
 }
 
 /// What a face adds for each radian of a corner. Weights by angle do not depend on how the surface
 /// was cut into faces (Thürmer and Wüthrich 1998).
 #[inline]
 fn share(surface: &Surface, face: usize) -> Vec4 {
-    (surface.normal(face) * surface.surroundings[face].trust).extend(1.0)
+    let [a, b, c] = facets_beside(&surface.mesh.facets, face, surface.twins[face]);
+    // On a scan, a face much smaller than its neighbours is a folded one.
+    let trust = (6.0 * surface.area(face) / (a.w + b.w + c.w)).min(1.0);
+    (surface.normal(face) * trust).extend(1.0)
 }
 
 /// At a face's three corners, good to 0.004 radians.
 #[inline]
 fn angles(surface: &Surface, face: usize) -> Vec3A {
     let [a, b, c] = surface.mesh.triangle(face);
-    let squares = Vec3A::new(
-        a.distance_squared(b),
-        b.distance_squared(c),
-        c.distance_squared(a),
-    );
+    let sides = Mat3A::from_cols(b - a, c - b, a - c).transpose();
+    let [x, y, z] = [sides.x_axis, sides.y_axis, sides.z_axis];
+    let squares = x * x + y * y + z * z;
     // Each angle's cosine and sine, times twice the product of its sides.
     let (cosines, sine) = (
         squares + squares.zxy() - squares.yzx(),
@@ -71,80 +140,9 @@ fn is_one_fan(sum: Vec4) -> bool {
     sum.w < 1.3 * TAU && sum.truncate().length_squared() > (0.7 * sum.w).powi(2)
 }
 
-pub struct Split {
-    pub vertices: Vec<Vertex>,
-    /// For each vertex, the welded one that it is a part of.
-    pub welded: Vec<u32>,
-    /// As [`Geometry::welds`](drypoint_cache::Geometry::welds).
-    pub welds: Vec<u32>,
-}
-
-/// Renumbers the corners of `faces`, which are the surface's faces in `order`.
-pub fn split(
-    surface: &Surface,
-    sums: &[Vec4],
-    order: &[u32],
-    faces: &mut [Face],
-    twins: &[HalfEdge],
-) -> Split {
-    // For each welded vertex of one fan, its new number once it has one.
-    let number = |&sum: &Vec4| if is_one_fan(sum) { NONE } else { SEVERAL };
-    let mut numbers: Vec<u32> = sums.par_iter().with_min_len(GRAIN).map(number).collect();
-    let (mut welded, mut count) = (vec![0; sums.len() + 1], 0);
-    let (mut walked, mut fan) = (Vec::new(), Vec::new());
-    for face in 0..faces.len() {
-        for k in 0..3 {
-            let held = faces[face].corners[k];
-            if held & DONE != 0 {
-                faces[face].corners[k] = held & !DONE;
-                continue;
-            }
-            welded[count] = held;
-            let number = &mut numbers[held as usize];
-            if *number != SEVERAL {
-                let is_new = *number == NONE;
-                *number = (*number).min(count as u32);
-                faces[face].corners[k] = *number;
-                count += usize::from(is_new);
-                continue;
-            }
-            walk_fan(faces, twins, (face * 3 + k) as u32, &mut fan);
-            let mut normal = Vec4::ZERO;
-            for &corner in &fan {
-                let (source, k) = (order[face_of(corner)] as usize, corner as usize % 3);
-                normal += share(surface, source) * angles(surface, source)[k];
-                faces[face_of(corner)].corners[k] = count as u32 | DONE;
-            }
-            faces[face].corners[k] = count as u32;
-            walked.push((count, PackedNormal::new(normal.truncate())));
-            count += 1;
-            welded.push(0);
-        }
-    }
-    welded.truncate(count);
-    let whole = |&vertex: &u32| Vertex {
-        position: surface.mesh.position(vertex).into(),
-        normal: PackedNormal::new(sums[vertex as usize].truncate()),
-    };
-    let mut vertices: Vec<Vertex> = welded.par_iter().with_min_len(GRAIN).map(whole).collect();
-    let mut welds: Vec<u32> = (0..count as u32).collect();
-    for (vertex, normal) in walked {
-        let first = &mut numbers[welded[vertex] as usize];
-        *first = (*first).min(vertex as u32);
-        (vertices[vertex].normal, welds[vertex]) = (normal, *first);
-    }
-    Split {
-        vertices,
-        welded,
-        welds,
-    }
-}
-
 /// The corners round a vertex that smooth edges join to `start`.
-fn walk_fan(faces: &[Face], twins: &[HalfEdge], start: u32, fan: &mut Vec<u32>) {
-    let across = |half: u32| {
-        (!faces[face_of(half)].is_sharp(half as usize % 3)).then(|| twins[half as usize].0)
-    };
+fn walk_fan(surface: &Surface, start: u32, fan: &mut Vec<u32>) {
+    let across = |half: u32| (!surface.is_sharp(half)).then(|| surface.twin(half));
     fan.clear();
     let mut corner = Some(start);
     while let Some(this) = corner {

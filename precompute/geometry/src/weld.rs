@@ -1,58 +1,104 @@
-//! Finds equal positions, through a hash table that all threads fill at once.
+//! Makes one vertex of equal positions, a cell at a time.
 
+use std::ops::Range;
 use std::sync::atomic::AtomicU32;
 use std::sync::atomic::Ordering::Relaxed;
 
-use glam::Vec3A;
+use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::{GRAIN, NONE};
+use crate::frame::Frame;
+use crate::runs::{Runs, sort_by_key};
+use crate::{GRAIN, NONE, slot_of};
 
-/// For each position, the lowest index of one that equals it, or `NONE` if it is not finite.
-/// Zeros must all have one sign.
-pub fn first_equal(positions: &[Vec3A]) -> Vec<u32> {
-    let size = (positions.len() * 3 / 2).next_power_of_two().max(2);
-    let table: Vec<_> = (0..size).map(|_| AtomicU32::new(NONE)).collect();
-    let insert = |(index, &position): (usize, &Vec3A)| {
-        if !position.is_finite() {
-            return NONE;
-        }
-        let mut slot = (hash(position) >> (64 - size.trailing_zeros())) as usize;
-        loop {
-            match table[slot].compare_exchange(NONE, index as u32, Relaxed, Relaxed) {
-                Ok(_) => return slot as u32,
-                Err(held) if positions[held as usize] == position => {
-                    if held > index as u32 {
-                        table[slot].fetch_min(index as u32, Relaxed);
-                    }
-                    return slot as u32;
-                }
-                Err(_) => slot = (slot + 1) & (size - 1),
-            }
-        }
-    };
-    let mut slots: Vec<u32> = positions
-        .par_iter()
-        .enumerate()
-        .with_min_len(GRAIN)
-        .map(insert)
-        .collect();
-    slots
-        .par_iter_mut()
-        .with_min_len(GRAIN)
-        .filter(|slot| **slot != NONE)
-        .for_each(|slot| {
-            *slot = table[*slot as usize].load(Relaxed);
-        });
-    slots
+pub struct Welded {
+    /// In order of their cells.
+    pub positions: Vec<Vec3A>,
+    /// The vertices of each cell.
+    pub cells: Runs,
+    /// For each of the file's positions, its vertex, or `NONE`.
+    pub vertex_of_raw: Vec<u32>,
+    /// For each vertex, the first of the file's positions that became it.
+    pub raw_of_vertex: Vec<u32>,
+    /// How many of the file's positions are in no cell.
+    pub unused: usize,
 }
 
-fn hash(position: Vec3A) -> u64 {
-    position
-        .to_array()
-        .iter()
-        .fold(0, |mixed: u64, coordinate| {
-            (mixed.rotate_left(29) ^ u64::from(coordinate.to_bits()))
-                .wrapping_mul(0x9e37_79b9_7f4a_7c15)
-        })
+/// `cells` is each position's, or `cell_count` for one to leave out.
+pub fn weld(raw: &[DVec3], frame: Frame, cells: &[u16], cell_count: usize) -> Welded {
+    let (sorted, runs) = sort_by_key(cells, cell_count + 1);
+    let unnumbered = cells.par_iter().with_min_len(GRAIN);
+    let in_cell: Vec<_> = unnumbered.map(|_| AtomicU32::new(NONE)).collect();
+    let weld_cell =
+        |scratch: &mut Scratch, run: Range<usize>| scratch.weld(raw, frame, &sorted[run], &in_cell);
+    let firsts = runs.par_iter().take(cell_count);
+    let firsts: Vec<Vec<u32>> = firsts.map_init(Scratch::default, weld_cell).collect();
+    drop(sorted);
+
+    let vertices = Runs::of_lengths(firsts.iter().map(Vec::len));
+    let mut vertex_of_raw: Vec<u32> = in_cell.into_iter().map(AtomicU32::into_inner).collect();
+    let numbers = vertex_of_raw.par_iter_mut().zip(cells).with_min_len(GRAIN);
+    numbers.for_each(|(vertex, &cell)| {
+        if *vertex != NONE {
+            *vertex += vertices.get(cell as usize).start as u32;
+        }
+    });
+    let raw_of_vertex = firsts.concat();
+    let positions = raw_of_vertex.par_iter().with_min_len(GRAIN);
+    Welded {
+        positions: positions.map(|&at| frame.place(raw[at as usize])).collect(),
+        cells: vertices,
+        vertex_of_raw,
+        raw_of_vertex,
+        unused: runs.get(cell_count).len(),
+    }
+}
+
+#[derive(Default)]
+struct Scratch {
+    positions: Vec<Vec3A>,
+    /// A hash table of the cell's vertices.
+    table: Vec<u32>,
+}
+
+impl Scratch {
+    /// Numbers the vertices of one cell's `members` from zero, and gives each one's first member.
+    fn weld(
+        &mut self,
+        raw: &[DVec3],
+        frame: Frame,
+        members: &[u32],
+        numbers: &[AtomicU32],
+    ) -> Vec<u32> {
+        let Self { positions, table } = self;
+        positions.clear();
+        positions.extend(members.iter().map(|&at| frame.place(raw[at as usize])));
+        table.clear();
+        table.resize((4 * members.len()).next_power_of_two().max(2), NONE);
+        let mut firsts = Vec::with_capacity(members.len().min(GRAIN / 4));
+        for (index, &member) in members.iter().enumerate() {
+            // Vertices gather at the front, over the positions that have been seen.
+            let position = positions[index];
+            let mut slot = slot_of(key(position), table.len());
+            while table[slot] != NONE && positions[table[slot] as usize] != position {
+                slot = (slot + 1) & (table.len() - 1);
+            }
+            if table[slot] == NONE {
+                (table[slot], positions[firsts.len()]) = (firsts.len() as u32, position);
+                firsts.push(member);
+            }
+            numbers[member as usize].store(table[slot], Relaxed);
+        }
+        firsts
+    }
+}
+
+/// Zeros all have one sign.
+#[inline]
+fn key(position: Vec3A) -> u64 {
+    let [x, y, z] = position.to_array().map(|value| u64::from(value.to_bits()));
+    (x << 32 | y)
+        .wrapping_mul(0xff51_afd7_ed55_8ccd)
+        .rotate_left(29)
+        ^ z
 }

@@ -5,6 +5,7 @@ use rayon::prelude::*;
 use super::authored::{Authored, Shading, is_hard};
 use super::folds::{Folds, Joint};
 use super::{stands_alone, steps};
+use crate::FINE_GRAIN;
 use crate::chain::{End, network_spans, networks};
 use crate::profile::flanks;
 use crate::surface::Surface;
@@ -77,7 +78,7 @@ fn designed(surface: &Surface, folds: &Folds, authored: &Authored) -> Vec<u32> {
     let chains: Vec<&[End]> = folds.chains.iter().collect();
     let kept: Vec<&[End]> = chains
         .into_par_iter()
-        .with_min_len(2048)
+        .with_min_len(FINE_GRAIN)
         .filter(is_crease)
         .collect();
     kept.into_iter()
@@ -126,7 +127,7 @@ fn hard(surface: &Surface, authored: &Authored) -> Vec<u32> {
         .hard
         .par_iter()
         .zip(spans)
-        .with_min_len(2048)
+        .with_min_len(FINE_GRAIN)
         .filter_map(counts)
         .collect()
 }

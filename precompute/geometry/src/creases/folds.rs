@@ -5,7 +5,9 @@
 //! straight fold are passed over, so subdividing a mesh changes no verdict.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
+use crate::FINE_GRAIN;
 use crate::chain::{Chains, End, link_straightest};
 use crate::mesh::face_of;
 use crate::surface::Surface;
@@ -30,12 +32,13 @@ pub struct Fold {
     pub dangles: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Joint {
     /// The middle of a straight fold.
     Straight,
     Tidy,
     Untidy,
+    #[default]
     Dangling,
 }
 
@@ -59,21 +62,15 @@ impl Folds {
             tidiness: 0.0,
             dangles: false,
         };
-        let mut folds: Vec<Fold> = halves.iter().map(fold).collect();
+        let mut folds: Vec<Fold> = halves
+            .par_iter()
+            .with_min_len(FINE_GRAIN)
+            .map(fold)
+            .collect();
         let ends: Vec<[u32; 2]> = halves.iter().map(|&half| mesh.ends(half)).collect();
-        let mut joints = vec![[Joint::Dangling; 2]; folds.len()];
-        let mut arms = Vec::new();
-        let chains = Chains::new(&ends, |meeting, pairs| {
-            arms.clear();
-            arms.extend(
-                meeting
-                    .iter()
-                    .map(|&end| Arm::new(surface, &folds[end.segment()], end)),
-            );
-            let joint = judge(surface, &arms, limit);
-            for end in meeting {
-                joints[end.segment()][end.side()] = joint;
-            }
+        let (chains, joints) = Chains::new(&ends, |meeting, pairs| {
+            let arm = |&end: &End| Arm::new(surface, &folds[end.segment()], end);
+            let arms: Vec<Arm> = meeting.iter().map(arm).collect();
             let way_on = |from: usize, to: usize| {
                 let (from, to) = (&arms[from], &arms[to]);
                 Some(from.turn_into(to)).filter(|&cosine| {
@@ -81,6 +78,7 @@ impl Folds {
                 })
             };
             link_straightest(meeting, way_on, pairs);
+            judge(surface, &arms, limit)
         });
         for chain in chains.iter() {
             let short = SHORT * surface.bodies.of(folds[chain[0].segment()].half).size;

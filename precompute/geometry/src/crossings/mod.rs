@@ -1,18 +1,16 @@
 //! Lines along which surfaces pass through each other, within a part and between instances.
 
+mod pair;
 mod pieces;
 mod triangles;
-
-use std::sync::atomic::AtomicU64;
-use std::sync::atomic::Ordering::Relaxed;
 
 use drypoint_cache::{Geometry, Instance, InstanceId, LineKind, Lines, Model, Seams};
 use glam::{Affine3A, DAffine3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::pieces::{Hull, Piece, Pieces};
-use self::triangles::{Placed, Triangle, crossing};
+use self::pair::{Budget, Crossing, Pair};
+use self::pieces::{CRUMB_PIECE, Piece, Pieces};
 use crate::chain::network_spans;
 use crate::polylines::{Polylines, Segment, fold_strength};
 use crate::sets::Sets;
@@ -23,8 +21,6 @@ const MARGIN: f32 = 4e-6;
 /// Lines that span less than this are dropped: where separate surfaces cross, and where one smooth
 /// surface crosses itself, as the folded faces of a scan do.
 const CRUMBS: [f32; 2] = [0.001, 0.04];
-/// Pieces that are near along the surface and narrower than this could give only crumbs.
-const CRUMB_PIECE: f32 = 0.06;
 /// Two pieces this narrow cannot loop round to cross by way of a third unless their normals turn.
 const NARROW_PIECE: f32 = 0.2;
 /// Radians. A connected surface whose normals differ by less is a height field.
@@ -32,57 +28,46 @@ const HEIGHT_FIELD: f32 = 2.8;
 
 /// Where a part passes through itself.
 pub fn self_intersections(geometry: &Geometry) -> Lines {
-    let part = Pieces::new(geometry);
-    let neighbours = part.neighbours();
-    let mut patches = Sets::new(part.pieces.len());
-    for (others, piece) in neighbours.iter().zip(0..) {
-        others.iter().for_each(|&other| patches.join(piece, other));
-    }
-    let (patch_of, _) = patches.labels();
-    let budget = Budget::new(geometry.faces.len());
-
-    let search = |(pair, near): &mut (Pair, Vec<u32>), index: usize| {
-        let (this, beside) = (&part.pieces[index], &neighbours[index]);
-        near.clear();
-        near.extend(beside.iter().flat_map(|&other| &neighbours[other as usize]));
+    rayon::scope(|_| {
+        let part = Pieces::new(geometry);
+        let (neighbours, patch_of) = part.neighbours();
+        let budget = Budget::new(geometry.faces.len());
+        let compare = |pair: &mut Pair, this: u32, that: u32| {
+            let beside = [this, that].map(|piece| neighbours.of(piece));
+            let is_beside = this == that || beside[0].contains(&that);
+            let is_near = || beside[0].iter().any(|piece| beside[1].contains(piece));
+            let pieces = [this, that].map(|piece| &part.pieces[piece as usize]);
+            if !((is_beside || is_near()) && run_on(&part, pieces, is_beside)) {
+                let is_one_patch = patch_of[this as usize] == patch_of[that as usize];
+                pair.cross(pieces, CRUMBS[usize::from(is_one_patch)]);
+            }
+        };
+        let search = |pair: &mut Pair, group: usize| {
+            if budget.is_left() {
+                part.overlaps_from(group, MARGIN, |this, that| compare(pair, this, that));
+            }
+            std::mem::take(&mut pair.found)
+        };
+        let start = || Pair::new([&part, &part], None, MARGIN, &budget);
+        let groups = (0..part.group_count()).into_par_iter();
+        let found: Vec<_> = groups.map_init(start, search).collect();
         if budget.is_left() {
-            part.tree.search(&this.hull.bounds.grown(MARGIN), |other| {
-                let is_beside = other as usize == index || beside.contains(&other);
-                let that = &part.pieces[other as usize];
-                if other as usize >= index
-                    && !((is_beside || near.contains(&other)) && run_on(this, that, is_beside))
-                {
-                    pair.cross(
-                        [this, that],
-                        CRUMBS[usize::from(patch_of[index] == patch_of[other as usize])],
-                    );
-                }
-            });
+            chained(&found.concat(), MARGIN).finish()
+        } else {
+            Lines::default()
         }
-        std::mem::take(&mut pair.found)
-    };
-    let start = || (Pair::new([&part, &part], None, MARGIN, &budget), Vec::new());
-    let pieces = (0..part.pieces.len()).into_par_iter().with_min_len(64);
-    let found: Vec<_> = pieces.map_init(start, search).collect();
-    if budget.is_left() {
-        chained(&found.concat(), MARGIN).finish()
-    } else {
-        Lines::default()
-    }
+    })
 }
 
 /// Whether two pieces that are near along the surface merely continue each other.
-fn run_on(a: &Piece, b: &Piece, is_beside: bool) -> bool {
-    let span = a
-        .hull
-        .bounds
-        .size()
-        .length()
-        .max(b.hull.bounds.size().length());
-    let turn = || a.hull.axis.dot(b.hull.axis).clamp(-1.0, 1.0).acos() + a.spread + b.spread;
-    span < CRUMB_PIECE
-        || (is_beside || span < NARROW_PIECE)
-            && turn().max(2.0 * a.spread.max(b.spread)) < HEIGHT_FIELD
+fn run_on(part: &Pieces, pieces: [&Piece; 2], is_beside: bool) -> bool {
+    let span = pieces[0].span.max(pieces[1].span);
+    let is_height_field = || {
+        let [a, b] = pieces.map(|piece| part.slab(piece));
+        let turn = a.axis.dot(b.axis).clamp(-1.0, 1.0).acos() + a.spread + b.spread;
+        turn.max(2.0 * a.spread.max(b.spread)) < HEIGHT_FIELD
+    };
+    span < CRUMB_PIECE || (is_beside || span < NARROW_PIECE) && is_height_field()
 }
 
 /// Where instances pass through each other. Each line is given on the smaller of the two.
@@ -192,21 +177,13 @@ fn between(
     // Placements are rounded too, and the larger part's own rounding is larger.
     let margin = 2.0 * MARGIN + 0.25 * MARGIN * to_first.matrix3.x_axis.length();
     let mut near = Vec::new();
-    first.tree.search(
-        &bounds_of(second.geometry).moved(&to_first).grown(margin),
-        |piece| near.push(piece),
-    );
-    let search = |run: &[u32]| {
+    let around = bounds_of(second.geometry).moved(&to_first).grown(margin);
+    first.search(&around, |piece| near.push(piece));
+    let search = |run: &[&Piece]| {
         let mut pair = Pair::new(parts, Some(&to_first), margin, budget);
-        for this in run
-            .iter()
-            .map(|&piece| &first.pieces[piece as usize])
-            .take_while(|_| budget.is_left())
-        {
-            let query = this.hull.bounds.grown(margin).moved(&to_second);
-            second.tree.search(&query, |other| {
-                pair.cross([this, &second.pieces[other as usize]], CRUMBS[0])
-            });
+        for this in run.iter().take_while(|_| budget.is_left()) {
+            let query = this.bounds.grown(margin).moved(&to_second);
+            second.search(&query, |that| pair.cross([this, that], CRUMBS[0]));
         }
         std::mem::take(&mut pair.found)
     };
@@ -218,136 +195,6 @@ fn between(
             .concat(),
         margin,
     )
-}
-
-/// A limit on work. A heap of random faces crosses itself a quadratic number of times, and its lines
-/// would be a blot: it gets none. Whether the limit is reached does not depend on the order of work.
-struct Budget {
-    spent: AtomicU64,
-    most: u64,
-}
-
-impl Budget {
-    /// What a crossing costs, in comparisons of two boxes.
-    const CROSSING: usize = 1000;
-
-    fn new(faces: usize) -> Self {
-        Self {
-            spent: AtomicU64::new(0),
-            most: 2_000_000_000 + 2000 * faces as u64,
-        }
-    }
-
-    fn is_left(&self) -> bool {
-        self.spent.load(Relaxed) <= self.most
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Crossing {
-    ends: [Vec3A; 2],
-    normals: [Vec3A; 2],
-    /// In the first part.
-    face: u32,
-    /// The line that it is part of is kept if it spans this much.
-    least_span: f32,
-}
-
-/// Compares pieces of two parts, or of one part twice, in the coordinates of the first.
-struct Pair<'a> {
-    parts: [&'a Pieces<'a>; 2],
-    placed: [Placed<'a>; 2],
-    margin: f32,
-    budget: &'a Budget,
-    spent: usize,
-    candidates: [Vec<Triangle>; 2],
-    found: Vec<Crossing>,
-}
-
-impl<'a> Pair<'a> {
-    fn new(
-        parts: [&'a Pieces<'a>; 2],
-        to_first: Option<&'a Affine3A>,
-        margin: f32,
-        budget: &'a Budget,
-    ) -> Self {
-        let placed = |side: usize, transform| Placed {
-            geometry: parts[side].geometry,
-            transform,
-        };
-        Self {
-            parts,
-            placed: [placed(0, None), placed(1, to_first)],
-            margin,
-            budget,
-            spent: 0,
-            candidates: Default::default(),
-            found: Vec::new(),
-        }
-    }
-
-    fn cross(&mut self, pieces: [&Piece; 2], least_span: f32) {
-        let faces = [0, 1].map(|side| self.parts[side].faces(pieces[side]));
-        let moved = self.placed[1]
-            .transform
-            .map(|transform| pieces[1].hull.moved(transform));
-        let mut hulls: [Hull; 2] = [pieces[0].hull, moved.unwrap_or(pieces[1].hull)];
-        let is_same = std::ptr::eq(pieces[0], pieces[1]) && moved.is_none();
-        self.charge(20 + 5 * (faces[0].len() + faces[1].len()));
-        // The side with fewer faces goes first: often none is left, and otherwise its box shrinks.
-        for side in if faces[0].len() <= faces[1].len() {
-            [0, 1]
-        } else {
-            [1, 0]
-        } {
-            let (placed, candidates) = (&self.placed[side], &mut self.candidates[side]);
-            let admitted = faces[side]
-                .iter()
-                .filter(|&&face| hulls[1 - side].admits(placed.corners(face), self.margin));
-            candidates.clear();
-            candidates.extend(admitted.map(|&face| placed.triangle(face)));
-            if candidates.is_empty() {
-                return;
-            }
-            hulls[side].bounds = candidates
-                .iter()
-                .fold(Aabb::EMPTY, |all, triangle| all.union(triangle.bounds));
-        }
-        let (before, [first, second]) = (self.found.len(), &self.candidates);
-        for a in first {
-            let bounds = a.bounds.grown(self.margin);
-            for b in second
-                .iter()
-                .filter(|b| bounds.overlaps(&b.bounds) && !(is_same && b.face <= a.face))
-            {
-                if let Some(ends) = crossing(&self.placed, [a, b], self.margin) {
-                    self.found.push(Crossing {
-                        ends,
-                        normals: [a.normal, b.normal],
-                        face: a.face,
-                        least_span,
-                    });
-                }
-            }
-        }
-        self.charge(first.len() * second.len() + Budget::CROSSING * (self.found.len() - before));
-    }
-
-    /// Threads would queue for the shared count if each told it of every step.
-    fn charge(&mut self, work: usize) {
-        self.spent += work;
-        if self.spent > 100_000 {
-            self.budget
-                .spent
-                .fetch_add(std::mem::take(&mut self.spent) as u64, Relaxed);
-        }
-    }
-}
-
-impl Drop for Pair<'_> {
-    fn drop(&mut self) {
-        self.budget.spent.fetch_add(self.spent as u64, Relaxed);
-    }
 }
 
 /// Joins crossings whose ends meet, and drops the crumbs.

@@ -1,14 +1,24 @@
-//! Cuts clusters into smooth, connected pieces, which are compared before their faces are.
+//! Cuts a part into smooth, connected pieces, which are compared before their faces are.
 
 use std::ops::Range;
+use std::sync::OnceLock;
 
-use drypoint_cache::{Cluster, Geometry};
+use drypoint_cache::{Cluster, Face, Geometry, HalfEdge};
 use glam::{Affine3A, Vec3A};
 use rayon::prelude::*;
 
-use super::triangles::corners;
+use super::triangles::Placed;
+use crate::components::Flood;
+use crate::runs::Runs;
 use crate::sets::Sets;
+use crate::surface::smooth_neighbours;
 use crate::tree::{Aabb, Tree};
+use crate::warm::warm;
+
+/// Pieces that are near along the surface and narrower than this could give only crumbs.
+pub const CRUMB_PIECE: f32 = 0.06;
+/// The clusters of a dense mesh are cut up together, up to this many faces and a crumb's width.
+const MOST_GROUPED: usize = 16 * Cluster::MOST_FACES;
 
 /// The space within a box and between two planes.
 #[derive(Clone, Copy)]
@@ -36,7 +46,10 @@ impl Hull {
     /// Whether a face could cross what is inside. One that lies on a flat piece cannot.
     #[inline]
     pub fn admits(&self, corners: [Vec3A; 3], margin: f32) -> bool {
-        if !self.bounds.overlaps(&Aabb::of(corners).grown(margin)) {
+        if !self
+            .bounds
+            .overlaps(&Aabb::of_triangle(corners).grown(margin))
+        {
             return false;
         }
         let [a, b, c] = corners.map(|corner| corner.dot(self.axis));
@@ -45,119 +58,221 @@ impl Hull {
     }
 }
 
-pub struct Piece {
-    pub hull: Hull,
-    /// The widest angle between the hull's axis and a face's normal, in radians.
+/// The planes that a piece lies between.
+pub struct Slab {
+    pub axis: Vec3A,
+    /// The widest angle between the axis and a face's normal, in radians.
     pub spread: f32,
-    faces: Range<u32>,
+    heights: [f32; 2],
+}
+
+pub struct Piece {
+    pub bounds: Aabb,
+    /// The diagonal of that box.
+    pub span: f32,
+    /// Most pieces of a scan come near none but their neighbours, and never need one.
+    slab: OnceLock<Slab>,
+    faces: Range<usize>,
 }
 
 pub struct Pieces<'a> {
     pub geometry: &'a Geometry,
     pub pieces: Vec<Piece>,
-    pub tree: Tree,
+    /// Piece by piece.
     faces: Vec<u32>,
+    /// The faces of each group of clusters, its pieces, its box, and how it was cut.
+    groups: Runs,
+    group_pieces: Runs,
+    boxes: Vec<Aabb>,
+    floods: Vec<Flood>,
+    /// Of the groups.
+    tree: Tree,
+}
+
+/// For each piece, the others that it meets across smooth edges.
+pub struct Neighbours(Vec<Vec<u32>>);
+
+impl Neighbours {
+    pub fn of(&self, piece: u32) -> &[u32] {
+        &self.0[piece as usize]
+    }
 }
 
 impl<'a> Pieces<'a> {
     pub fn new(geometry: &'a Geometry) -> Self {
-        let clusters = geometry.clusters.par_iter().with_min_len(32);
-        let (faces, pieces): (Vec<_>, Vec<_>) =
-            clusters.map(|cluster| cut(geometry, cluster)).unzip();
-        let pieces: Vec<Piece> = pieces.into_iter().flatten().collect();
-        let boxes: Vec<_> = pieces.iter().map(|piece| piece.hull.bounds).collect();
+        let groups = groups(&geometry.clusters);
+        let mut faces = vec![0; groups.total()];
+        let runs = groups.par_iter().zip(groups.split(&mut faces));
+        let (floods, pieces): (Vec<_>, Vec<_>) =
+            runs.map(|(run, faces)| cut(geometry, run, faces)).unzip();
+        let boxes: Vec<_> = pieces
+            .iter()
+            .map(|pieces| {
+                pieces
+                    .iter()
+                    .fold(Aabb::EMPTY, |all, piece| all.union(piece.bounds))
+            })
+            .collect();
         Self {
             geometry,
+            group_pieces: Runs::of_lengths(pieces.iter().map(Vec::len)),
+            pieces: pieces.into_iter().flatten().collect(),
             tree: Tree::new(&boxes),
-            pieces,
-            faces: faces.concat(),
+            faces,
+            groups,
+            boxes,
+            floods,
         }
     }
 
     pub fn faces(&self, piece: &Piece) -> &[u32] {
-        &self.faces[piece.faces.start as usize..piece.faces.end as usize]
+        &self.faces[piece.faces.clone()]
     }
 
-    /// For each piece, the others that it meets across smooth edges.
-    pub fn neighbours(&self) -> Vec<Vec<u32>> {
-        let (faces, twins) = (&*self.geometry.faces, &*self.geometry.twins);
-        let mut piece_of = vec![0; faces.len()];
-        for (piece, index) in self.pieces.iter().zip(0..) {
-            self.faces(piece)
+    pub fn slab<'b>(&self, piece: &'b Piece) -> &'b Slab {
+        piece.slab.get_or_init(|| {
+            let part = Placed::new(self.geometry, None);
+            let triangles: Vec<_> = self
+                .faces(piece)
                 .iter()
-                .for_each(|&face| piece_of[face as usize] = index);
+                .map(|&face| part.corners(face))
+                .collect();
+            let normals = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a));
+            let axis = normals.clone().sum::<Vec3A>().normalize_or(Vec3A::Z);
+            let cosines = normals.map(|normal| normal.dot_into_vec(axis) / normal.length());
+            let heights = triangles
+                .iter()
+                .map(|corners| Vec3A::from(corners.map(|at| at.dot(axis))));
+            let heights = Aabb::of(heights);
+            Slab {
+                axis,
+                spread: cosines.fold(Vec3A::ONE, Vec3A::min).x.max(-1.0).acos(),
+                heights: [heights.low.min_element(), heights.high.max_element()],
+            }
+        })
+    }
+
+    pub fn hull(&self, piece: &Piece) -> Hull {
+        let &Slab { axis, heights, .. } = self.slab(piece);
+        let bounds = piece.bounds;
+        Hull {
+            bounds,
+            axis,
+            heights,
         }
-        let around = |(index, piece): (usize, &Piece)| {
-            let mut found = Vec::new();
-            for face in self.faces(piece).iter().map(|&face| face as usize) {
-                for edge in (0..3).filter(|&edge| !faces[face].is_sharp(edge)) {
-                    let other = piece_of[twins[face][edge].face().index()];
-                    if other != index as u32 && !found.contains(&other) {
-                        found.push(other);
-                    }
+    }
+
+    pub fn group_count(&self) -> usize {
+        self.groups.count()
+    }
+
+    /// Visits each piece whose box overlaps `query`.
+    pub fn search<'b>(&'b self, query: &Aabb, mut visit: impl FnMut(&'b Piece)) {
+        self.tree.search(query, |group| {
+            let pieces = self.pieces[self.group_pieces.get(group as usize)].iter();
+            pieces
+                .filter(|piece| piece.bounds.overlaps(query))
+                .for_each(&mut visit);
+        });
+    }
+
+    /// Visits each of a group's pieces with itself, and with each later one that comes within `margin`.
+    pub fn overlaps_from(&self, group: usize, margin: f32, mut visit: impl FnMut(u32, u32)) {
+        self.tree.search(&self.boxes[group].grown(margin), |other| {
+            let other = other as usize;
+            if other < group {
+                return;
+            }
+            let others = self.group_pieces.get(other);
+            for this in self.group_pieces.get(group) {
+                let bounds = self.pieces[this].bounds.grown(margin);
+                if bounds.overlaps(&self.boxes[other]) {
+                    let later = others.start.max(this)..others.end;
+                    let near = later.filter(|&that| bounds.overlaps(&self.pieces[that].bounds));
+                    near.for_each(|that| visit(this as u32, that as u32));
                 }
             }
-            found
+        });
+    }
+
+    /// Also numbers the smooth patches, and gives each piece's.
+    pub fn neighbours(&self) -> (Neighbours, Vec<u32>) {
+        let mut piece_of = vec![0; self.faces.len()];
+        let groups = self.groups.split(&mut piece_of).into_par_iter();
+        let groups = groups.zip(&self.floods).zip(self.group_pieces.par_iter());
+        groups.for_each(|((piece_of, flood), pieces)| {
+            for ((faces, _), piece) in flood.pieces().zip(pieces) {
+                faces
+                    .iter()
+                    .for_each(|&face| piece_of[face as usize] = piece as u32);
+            }
+        });
+        let around = |(_, exits): (&[u32], &[u32])| {
+            let mut pieces: Vec<u32> = exits.iter().map(|&face| piece_of[face as usize]).collect();
+            pieces.sort_unstable();
+            pieces.dedup();
+            pieces
         };
-        self.pieces
-            .par_iter()
-            .enumerate()
-            .with_min_len(256)
-            .map(around)
-            .collect()
+        let floods = self.floods.par_iter();
+        let neighbours: Vec<_> = floods
+            .flat_map_iter(|flood| flood.pieces().map(around))
+            .collect();
+        let mut patches = Sets::new(neighbours.len());
+        for (others, piece) in neighbours.iter().zip(0..) {
+            let earlier = others.iter().take_while(|&&other| other < piece);
+            earlier.for_each(|&other| patches.join(piece, other));
+        }
+        (Neighbours(neighbours), patches.labels().0)
     }
 }
 
-/// A cluster's faces, sorted by piece, and the pieces.
-fn cut(geometry: &Geometry, cluster: &Cluster) -> (Vec<u32>, Vec<Piece>) {
-    let (first, count) = (cluster.first_face, cluster.face_count);
-    let own = first as usize..(first + count) as usize;
-    let mut sets = Sets::new(count as usize);
-    for ((face, twins), index) in geometry.faces[own.clone()]
-        .iter()
-        .zip(&geometry.twins[own])
-        .zip(0..)
-    {
-        for (edge, twin) in twins.iter().enumerate() {
-            let other = twin.face().0.wrapping_sub(first);
-            if other < index && !face.is_sharp(edge) {
-                sets.join(index, other);
+/// The faces of runs of clusters.
+fn groups(clusters: &[Cluster]) -> Runs {
+    let (mut lengths, mut centres) = (Vec::new(), Aabb::EMPTY);
+    for cluster in clusters {
+        let (own, count) = (
+            Aabb::of([cluster.centre.into()]),
+            cluster.face_count as usize,
+        );
+        centres = centres.union(own);
+        let is_narrow = centres.size().length() + 2.0 * cluster.radius < 0.8 * CRUMB_PIECE;
+        match lengths.last_mut() {
+            Some(length) if is_narrow && *length + count <= MOST_GROUPED => *length += count,
+            _ => {
+                lengths.push(count);
+                centres = own;
             }
         }
     }
-    let (labels, _) = sets.labels();
-    let label = |&face: &u32| labels[(face - first) as usize];
-    let mut faces: Vec<u32> = (first..first + count).collect();
-    faces.sort_by_key(label);
+    Runs::of_lengths(lengths)
+}
 
-    let (mut end, mut triangles) = (first, Vec::with_capacity(faces.len()));
-    let describe = |run: &[u32]| {
-        triangles.clear();
-        triangles.extend(run.iter().map(|&face| corners(geometry, face)));
-        let normals = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a));
-        let axis = normals.clone().sum::<Vec3A>().normalize_or(Vec3A::Z);
-        let cos_spread = normals
-            .map(|normal| normal.dot(axis) / normal.length())
-            .fold(1.0, f32::min);
-        let points = triangles.as_flattened().iter().copied();
-        let heights = points.clone().map(|point| point.dot(axis));
-        let heights = heights.fold([f32::MAX, f32::MIN], |[low, high], height| {
-            [low.min(height), high.max(height)]
-        });
-        end += run.len() as u32;
+/// Cuts a run of faces into pieces, and lists the faces piece by piece in `sorted`.
+fn cut(geometry: &Geometry, run: Range<usize>, sorted: &mut [u32]) -> (Flood, Vec<Piece>) {
+    let (faces, twins): (&[Face], &[[HalfEdge; 3]]) = (&geometry.faces, &geometry.twins);
+    warm(&faces[run.clone()]);
+    warm(&twins[run.clone()]);
+    let flood = Flood::new(run.clone(), |face| {
+        smooth_neighbours(face, faces[face].flags, twins[face].map(|twin| twin.0))
+    });
+    let (part, mut end) = (Placed::new(geometry, None), 0);
+    let describe = |(faces, _): (&[u32], &[u32])| {
+        for (slot, face) in sorted[end..].iter_mut().zip(faces) {
+            *slot = run.start as u32 + face;
+        }
+        // In the stored order where that is the same, since the vertices then come in order too.
+        let bounds = match faces.len() == run.len() {
+            true => part.bounds(run.start as u32..run.end as u32),
+            false => part.bounds(sorted[end..][..faces.len()].iter().copied()),
+        };
+        end += faces.len();
         Piece {
-            hull: Hull {
-                bounds: Aabb::of(points),
-                axis,
-                heights,
-            },
-            spread: cos_spread.max(-1.0).acos(),
-            faces: end - run.len() as u32..end,
+            bounds,
+            span: bounds.size().length(),
+            slab: OnceLock::new(),
+            faces: run.start + end - faces.len()..run.start + end,
         }
     };
-    let pieces = faces
-        .chunk_by(|a, b| label(a) == label(b))
-        .map(describe)
-        .collect();
-    (faces, pieces)
+    let pieces = flood.pieces().map(describe).collect();
+    (flood, pieces)
 }

@@ -1,7 +1,7 @@
 //! Where two faces pass through each other: the overlap of the spans in which each meets the other's
 //! plane (Möller 1997), with rules for faces that only touch.
 
-use drypoint_cache::{Geometry, HalfEdge};
+use drypoint_cache::{Face, Geometry, HalfEdge, Vertex};
 use glam::{Affine3A, Vec3A};
 
 use crate::tree::Aabb;
@@ -11,26 +11,37 @@ const FLUSH: f32 = 0.975;
 /// A crossing this many margins from a crease or border, and along it, would only double that line.
 const BESIDE: f32 = 12.0;
 
-#[inline]
-pub fn corners(geometry: &Geometry, face: u32) -> [Vec3A; 3] {
-    let (vertices, [a, b, c]) = (&*geometry.vertices, geometry.faces[face as usize].corners);
-    [a, b, c].map(|corner| vertices[corner as usize].position.into())
-}
-
 /// A part as seen in the coordinates in which crossings are found.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
-    pub geometry: &'a Geometry,
+    vertices: &'a [Vertex],
+    faces: &'a [Face],
+    twins: &'a [[HalfEdge; 3]],
     pub transform: Option<&'a Affine3A>,
 }
 
-impl Placed<'_> {
+impl<'a> Placed<'a> {
+    pub fn new(geometry: &'a Geometry, transform: Option<&'a Affine3A>) -> Self {
+        Self {
+            vertices: &geometry.vertices,
+            faces: &geometry.faces,
+            twins: &geometry.twins,
+            transform,
+        }
+    }
+
     #[inline]
     pub fn corners(&self, face: u32) -> [Vec3A; 3] {
-        let corners = corners(self.geometry, face);
+        let corners = self.faces[face as usize].corners;
+        let corners = corners.map(|corner| self.vertices[corner as usize].position.into());
         self.transform.map_or(corners, |transform| {
             corners.map(|corner| transform.transform_point3a(corner))
         })
+    }
+
+    pub fn bounds(&self, faces: impl Iterator<Item = u32>) -> Aabb {
+        let boxes = faces.map(|face| Aabb::of_triangle(self.corners(face)));
+        boxes.fold(Aabb::EMPTY, Aabb::union)
     }
 
     pub fn triangle(&self, face: u32) -> Triangle {
@@ -41,13 +52,14 @@ impl Placed<'_> {
         let normal = (b - a).cross(c - a).normalize_or_zero();
         Triangle {
             corners,
-            bounds: Aabb::of(corners),
+            bounds: Aabb::of_triangle(corners),
             normal: if is_mirrored { -normal } else { normal },
             face,
         }
     }
 }
 
+#[derive(Clone, Copy)]
 pub struct Triangle {
     pub corners: [Vec3A; 3],
     pub bounds: Aabb,
@@ -75,10 +87,10 @@ impl Triangle {
             // An edge in the plane counts if the surface runs smoothly on to the other side.
             let edge =
                 (0..3).find(|&edge| heights[edge] == 0.0 && heights[(edge + 1) % 3] == 0.0)?;
-            if part.geometry.faces[self.face as usize].is_sharp(edge) {
+            if part.faces[self.face as usize].is_sharp(edge) {
                 return None;
             }
-            let twin: HalfEdge = part.geometry.twins[self.face as usize][edge];
+            let twin: HalfEdge = part.twins[self.face as usize][edge];
             let beyond = part.corners(twin.face().0)[(twin.edge() + 2) % 3];
             return (plane.height_of(beyond, margin) < 0.0)
                 .then(|| [self.corners[edge], self.corners[(edge + 1) % 3]]);
@@ -102,7 +114,7 @@ impl Triangle {
     }
 
     fn has_line_along(&self, part: &Placed, [from, to]: [Vec3A; 2], reach: f32) -> bool {
-        let face = part.geometry.faces[self.face as usize];
+        let face = part.faces[self.face as usize];
         (0..3).filter(|&edge| face.is_sharp(edge)).any(|edge| {
             let start = self.corners[edge];
             let direction = (self.corners[(edge + 1) % 3] - start).normalize();

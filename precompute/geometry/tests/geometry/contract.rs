@@ -16,6 +16,11 @@ pub fn face_normal(geometry: &Geometry, face: usize) -> Vec3 {
     (b - a).cross(c - a).normalize()
 }
 
+/// Equal for the vertices that a crease has split.
+fn place(geometry: &Geometry, vertex: u32) -> [u32; 3] {
+    bytemuck::cast(geometry.vertices[vertex as usize].position)
+}
+
 fn ends(geometry: &Geometry, half: HalfEdge) -> [u32; 2] {
     let corners = geometry.faces[half.face().index()].corners;
     [corners[half.edge()], corners[(half.edge() + 1) % 3]]
@@ -49,20 +54,13 @@ fn check_vertices(geometry: &Geometry) {
             assert!(corner <= fresh, "vertices are numbered by first use");
             fresh = fresh.max(corner + 1);
         }
-        let mut welded = face.corners.map(|corner| geometry.welds[corner as usize]);
+        let mut welded = face.corners.map(|corner| place(geometry, corner));
         welded.sort_unstable();
         assert!(stored.insert(welded), "a face is stored twice");
         assert!(face_normal(geometry, index).is_finite());
     }
     assert_eq!(fresh as usize, geometry.vertices.len());
-    for (index, (vertex, &weld)) in geometry
-        .vertices
-        .iter()
-        .zip(geometry.welds.iter())
-        .enumerate()
-    {
-        assert!(weld as usize <= index && geometry.welds[weld as usize] == weld);
-        assert_eq!(vertex.position, geometry.vertices[weld as usize].position);
+    for vertex in geometry.vertices.iter() {
         assert!(vertex.position.abs().max_element() <= 0.5);
     }
 }
@@ -82,7 +80,7 @@ fn check_twins(geometry: &Geometry) {
         assert_eq!(geometry.twins[twin.face().index()][twin.edge()], half);
         assert_eq!(is_sharp(half), is_sharp(twin));
         let ([a, b], [c, d]) = (ends(geometry, half), ends(geometry, twin));
-        let weld = |vertex: u32| geometry.welds[vertex as usize];
+        let weld = |vertex| place(geometry, vertex);
         assert_eq!(
             [a, b].map(weld),
             [d, c].map(weld),
