@@ -62,11 +62,9 @@ impl Run {
         if bend < ALWAYS_ROUND && unevenness < 1.02 && has_like {
             return true;
         }
-        // Half a step is left where a fillet runs into its neighbour.
-        if !beside
-            .iter()
-            .all(|ratio| (0.35..1.0 + 20.0 / bend).contains(ratio))
-        {
+        // Half a step is left where a fillet runs into its neighbour. Less on both sides is a peak.
+        let is_alike = |ratio: &f32| (0.35..1.0 + 20.0 / bend).contains(ratio);
+        if !beside.iter().all(is_alike) || beside.iter().all(|&ratio| ratio < 0.45) {
             return false;
         }
         let is_free = self.is_curved || self.is_shaded_smooth;
