@@ -1,112 +1,187 @@
 //! The surface at one scale: a node for each connected piece of it within a grid cell.
 //!
-//! Smoothing on this graph takes a fixed number of steps however fine the mesh is. Vertices are
-//! split at creases, so no link crosses one.
+//! Smoothing on this graph takes a fixed number of steps however fine the mesh is.
 
-use drypoint_cache::Geometry;
-use glam::Vec3A;
+use std::mem::replace;
+use std::ops::Range;
 
-use crate::cells::{Lists, cell_of};
+use fearless_simd::i32x16;
+use fearless_simd::prelude::*;
+use glam::{Vec3A, Vec4};
+use rayon::prelude::*;
 
-#[derive(Clone, Copy, Default)]
-pub struct Node {
-    pub position: Vec3A,
-    pub normal: Vec3A,
-}
+use crate::Surface;
+use crate::lanes::{GRAIN, Ids, LANES, items, per_block};
+use crate::lists::{Lists, READ_AHEAD};
+use crate::vectors::Vec3s;
+
+/// The node of a faceted patch's vertices. It has no neighbours.
+pub const NO_NODE: u32 = 0;
+/// No cell has this key.
+const TAKEN: u32 = 0;
+
+/// A node's position in sigmas, its area, its normal, and a spare.
+pub type Node = [f32; 8];
 
 pub struct Graph {
-    /// `u32::MAX` for a vertex of a faceted patch.
     pub node_of_vertex: Vec<u32>,
-    pub nodes: Vec<Node>,
-    pub areas: Vec<f32>,
-    pub neighbours: Lists,
+    starts: Vec<u32>,
+    neighbours: Vec<u32>,
 }
 
 impl Graph {
-    pub fn new(geometry: &Geometry, side: f32) -> Self {
-        let (vertices, faces) = (&*geometry.vertices, &*geometry.faces);
-        let smooth_faces = faces.iter().filter(|face| !face.is_faceted());
-        let per_unit = side.recip().min(1e5);
-        let cells: Vec<_> = vertices
-            .iter()
-            .map(|v| cell_of(v.position, per_unit))
-            .collect();
-
-        let mut parents: Vec<u32> = (0..vertices.len() as u32).collect();
-        // Each vertex's share of the faces' areas, and of their normals weighted by area.
-        let mut shares = vec![glam::Vec4::ZERO; vertices.len()];
-        for face in smooth_faces.clone() {
-            let [a, b, c] = face
-                .corners
-                .map(|v| Vec3A::from(vertices[v as usize].position));
-            let normal = (b - a).cross(c - a) / 6.0;
-            let share = normal.extend(normal.length().max(f32::MIN_POSITIVE));
-            for edge in 0..3 {
-                let (from, to) = (face.corners[edge], face.corners[(edge + 1) % 3]);
-                shares[from as usize] += share;
-                if from < to && cells[from as usize] == cells[to as usize] {
-                    let (from, to) = (root(&mut parents, from), root(&mut parents, to));
-                    parents[from.max(to) as usize] = from.min(to);
-                }
-            }
-        }
-
-        // A parent precedes its children, so one pass turns parents into nodes.
-        let mut node_of_vertex = parents;
-        let (mut nodes, mut areas) = (Vec::<Node>::new(), Vec::<f32>::new());
-        for (index, (vertex, share)) in vertices.iter().zip(shares).enumerate() {
-            let parent = node_of_vertex[index] as usize;
-            node_of_vertex[index] = if share.w == 0.0 {
-                u32::MAX
-            } else if parent == index {
-                nodes.push(Node::default());
-                areas.push(0.0);
-                nodes.len() as u32 - 1
-            } else {
-                node_of_vertex[parent]
-            };
-            let node = node_of_vertex[index] as usize;
-            if share.w > 0.0 {
-                nodes[node].position += Vec3A::from(vertex.position) * share.w;
-                nodes[node].normal += Vec3A::from_vec4(share);
-                areas[node] += share.w;
-            }
-        }
-        for (node, area) in nodes.iter_mut().zip(&areas) {
-            node.position /= *area;
-            node.normal /= *area;
-        }
-
-        // An edge's twin gives the link back, except where the surface ends.
-        let mut neighbours = Lists::new(nodes.len(), |links| {
-            for face in smooth_faces.clone() {
-                let ends = face.corners.map(|vertex| node_of_vertex[vertex as usize]);
-                for edge in 0..3 {
-                    let (from, to) = (ends[edge], ends[(edge + 1) % 3]);
-                    if from != to {
-                        links.add(from, to);
-                        if face.is_sharp(edge) {
-                            links.add(to, from);
-                        }
-                    }
-                }
-            }
+    /// For cells of this side.
+    pub fn new(surface: &Surface, side: f32, sigma: f32) -> (Self, Vec<Node>) {
+        let pieces = Pieces::new(surface, side);
+        let (members, count) = (pieces.members(), pieces.starts.len() - 1);
+        // Each run needs a number for every node, so there are few. The result is the same for any.
+        let size = count
+            .div_ceil(rayon::current_num_threads().min(8))
+            .max(GRAIN * LANES);
+        let runs = (0..count).into_par_iter().step_by(size).map(|first| {
+            let nodes = first as u32..count.min(first + size) as u32;
+            Run::new(surface, &pieces, nodes, &mut vec![NO_NODE; count])
         });
-        neighbours.dedup();
-        Self {
-            node_of_vertex,
-            nodes,
-            areas,
+        let runs: Vec<_> = runs.collect();
+
+        let mut starts = Vec::with_capacity(count + 1);
+        let links: usize = runs.iter().map(|run| run.neighbours.len()).sum();
+        let mut neighbours = Vec::with_capacity(links + READ_AHEAD);
+        starts.push(0);
+        for run in runs {
+            starts.extend(run.ends.iter().map(|end| end + neighbours.len() as u32));
+            neighbours.extend(run.neighbours);
+        }
+        neighbours.extend([0; READ_AHEAD]);
+        let nodes = (0..count as u32)
+            .into_par_iter()
+            .with_min_len(GRAIN * LANES);
+        let nodes = nodes.map(|node| mean(surface, members.get(node), sigma));
+        let nodes = nodes.collect();
+        let graph = Self {
+            node_of_vertex: pieces.of_vertex,
+            starts,
             neighbours,
+        };
+        (graph, nodes)
+    }
+
+    pub fn neighbours(&self) -> Lists<'_> {
+        Lists {
+            starts: &self.starts,
+            items: &self.neighbours,
         }
     }
 }
 
-fn root(parents: &mut [u32], mut vertex: u32) -> u32 {
-    while parents[vertex as usize] != vertex {
-        let grandparent = parents[parents[vertex as usize] as usize];
-        parents[vertex as usize] = grandparent;
-        vertex = grandparent;
+#[inline]
+fn mean(surface: &Surface, members: &[u32], sigma: f32) -> Node {
+    let (mut position, mut total) = (Vec3A::ZERO, Vec4::ZERO);
+    for &vertex in members {
+        let share = Vec4::from(surface.shares[vertex as usize]);
+        position += Vec3A::from_slice(&surface.vertices[vertex as usize]) * share.w;
+        total += share;
     }
-    vertex
+    let area = total.w.max(1e-24);
+    bytemuck::cast([(position / (area * sigma)).extend(area), total / area])
+}
+
+/// The vertices, sorted into nodes.
+struct Pieces {
+    of_vertex: Vec<u32>,
+    starts: Vec<u32>,
+    members: Vec<u32>,
+}
+
+impl Pieces {
+    /// Floods each cell from the first vertex that no node has taken.
+    fn new(surface: &Surface, side: f32) -> Self {
+        let (count, neighbours) = (surface.vertices.len(), surface.neighbours());
+        let per_unit = side.recip().min(1e5);
+        let cells = per_block!(count, |simd, block| {
+            cell_keys(surface.positions(simd, &block.ids), per_unit)
+        });
+        let mut cells = items(cells.collect(), count);
+        let (mut of_vertex, mut members) = (vec![NO_NODE; count], vec![0; count + READ_AHEAD]);
+        let mut starts = Vec::with_capacity(count + 2);
+        starts.extend([0, 0]);
+        let (mut done, mut found) = (0, 0);
+        for first in 0..count as u32 {
+            let cell = replace(&mut cells[first as usize], TAKEN);
+            if cell == TAKEN || neighbours.get(first).is_empty() {
+                continue;
+            }
+            members[found] = first;
+            found += 1;
+            while done < found {
+                let vertex = members[done];
+                done += 1;
+                of_vertex[vertex as usize] = starts.len() as u32 - 1;
+                neighbours.for_each_padded(vertex, |other| {
+                    // With no branch, which would be mispredicted.
+                    let is_inside = cells[other as usize] == cell;
+                    cells[other as usize] &= u32::from(is_inside).wrapping_sub(1);
+                    members[found] = other;
+                    found += usize::from(is_inside);
+                });
+            }
+            starts.push(found as u32);
+        }
+        Self {
+            of_vertex,
+            starts,
+            members,
+        }
+    }
+
+    fn members(&self) -> Lists<'_> {
+        Lists {
+            starts: &self.starts,
+            items: &self.members,
+        }
+    }
+}
+
+/// A hash of each point's cell. Only the two ends of an edge are ever compared.
+#[inline(always)]
+fn cell_keys<S: Simd>(points: Vec3s<S>, per_unit: f32) -> Ids {
+    let mut key = i32x16::splat(points.x.simd, 0);
+    for axis in [points.x, points.y, points.z] {
+        // Points lie within the unit cube, so the shift makes truncation round down.
+        key = key * 0x2545_f491 + ((axis + 1.5) * per_unit).to_int::<i32x16<S>>();
+    }
+    *(key.cast_unsigned() | 1 << 31)
+}
+
+/// The neighbours of some consecutive nodes.
+struct Run {
+    ends: Vec<u32>,
+    neighbours: Vec<u32>,
+}
+
+impl Run {
+    /// `last_linked` holds, for each node, the last that took it as a neighbour.
+    fn new(surface: &Surface, pieces: &Pieces, nodes: Range<u32>, last_linked: &mut [u32]) -> Self {
+        let (members, rings, of_vertex) =
+            (pieces.members(), surface.neighbours(), &*pieces.of_vertex);
+        let mut ends = Vec::with_capacity(nodes.len());
+        let (mut neighbours, mut count) = (vec![0; 7 * nodes.len()], 0);
+        for node in nodes {
+            last_linked[node as usize] = node;
+            for &vertex in members.get(node) {
+                let room = count + rings.get(vertex).len() + 1;
+                if neighbours.len() < room {
+                    neighbours.resize(2 * room, 0);
+                }
+                rings.for_each_padded(vertex, |other| {
+                    let other = of_vertex[other as usize];
+                    neighbours[count] = other;
+                    count += usize::from(replace(&mut last_linked[other as usize], node) != node);
+                });
+            }
+            ends.push(count as u32);
+        }
+        neighbours.truncate(count);
+        Self { ends, neighbours }
+    }
 }

@@ -1,247 +1,349 @@
 //! Curvature and its derivative at a chosen scale.
 //!
 //! Normals are smoothed first and differentiated after (Ni, Jeong, Lee and Markosian 2006), so
-//! that the three orders describe one surface.
+//! that the three orders describe one surface. Lengths are in sigmas.
 
-use drypoint_cache::{Geometry, Jet};
-use glam::{Mat2, Vec2, Vec3, Vec3A, Vec4, Vec4Swizzles};
+use drypoint_cache::Jet;
+use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
+use glam::{Vec2, Vec3};
 use rayon::prelude::*;
 
-use crate::graph::{Graph, Node};
+use crate::Surface;
+use crate::graph::{Graph, NO_NODE, Node};
+use crate::lanes::{Floats, Ids, LANES, gather, items, only, per_block, rows, splat};
+use crate::lists::Lists;
+use crate::vectors::{Frame, Vec2s, Vec3s};
 
-/// A cell's side in sigmas: as large as leaves the grid's pattern out of the lines.
+/// A cell's side: as large as leaves the grid's pattern out of the lines.
 const CELL: f32 = 0.8;
 /// With `STEP_REACH`, this many averaging steps add up to a variance near sigma squared.
 const STEPS: usize = 4;
-/// The distance, in sigmas, at which a neighbour counts half as much as the node itself.
+/// The distance at which a neighbour counts half as much as the node itself.
 const STEP_REACH: f32 = 0.45;
-/// Nodes to a parallel task.
-const GRAIN: usize = 2048;
+/// A node blends into the vertices as far as its farthest neighbour, over the root of this.
+const BLEND_TIGHTNESS: f32 = 0.4;
 
-/// A jet for each vertex, in the frame of [`Jet::frame`].
-pub fn smoothed(geometry: &Geometry, sigma: f32) -> Vec<Jet> {
-    let graph = Graph::new(geometry, CELL * sigma);
-    let nodes = smooth(&graph, sigma);
-    let frames: Vec<_> = per_node(&graph, |node| Frame::new(nodes[node], sigma));
-    let second = per_node(&graph, |node| second_order(&graph, &frames, node));
-    let jets = per_node(&graph, |node| third_order(&graph, &frames, &second, node));
-
-    let vertices = geometry.vertices.par_iter().zip(&graph.node_of_vertex);
-    let at_vertex = |(vertex, &node): (&drypoint_cache::Vertex, &u32)| {
-        let normal = vertex.normal.get();
-        if node == u32::MAX {
-            return Jet {
-                normal,
-                ..Jet::default()
-            };
-        }
-        interpolate(&graph, &frames, &jets, node, vertex.position.into(), normal)
-    };
-    vertices.with_min_len(GRAIN).map(at_vertex).collect()
+/// A [`Jet`] in each lane, and the frame that it is given in.
+pub struct Jets<S: Simd> {
+    pub normal: Vec3s<S>,
+    pub frame: Frame<S>,
+    pub harmonics: Harmonics<S>,
 }
 
-fn per_node<T: Send>(graph: &Graph, compute: impl Fn(usize) -> T + Send + Sync) -> Vec<T> {
-    let nodes = (0..graph.nodes.len()).into_par_iter();
-    nodes.with_min_len(GRAIN).map(compute).collect()
+#[derive(Clone, Copy)]
+pub struct Harmonics<S: Simd> {
+    pub mean: Floats<S>,
+    pub deviator: Vec2s<S>,
+    pub slope: Vec2s<S>,
+    pub skew: Vec2s<S>,
+}
+
+impl<S: Simd> Jets<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Jet {
+        let Harmonics {
+            mean,
+            deviator,
+            slope,
+            skew,
+        } = &self.harmonics;
+        Jet {
+            normal: self.normal.lane(lane),
+            mean: mean[lane],
+            deviator: Vec2::new(deviator.x[lane], deviator.y[lane]),
+            slope: Vec2::new(slope.x[lane], slope.y[lane]),
+            skew: Vec2::new(skew.x[lane], skew.y[lane]),
+        }
+    }
+}
+
+impl<S: Simd> Harmonics<S> {
+    #[inline(always)]
+    fn from_columns([mean, a, b, c, d, e, f, _]: [Floats<S>; 8]) -> Self {
+        Self {
+            mean,
+            deviator: Vec2s::new(a, b),
+            slope: Vec2s::new(c, d),
+            skew: Vec2s::new(e, f),
+        }
+    }
+
+    /// In a frame that is turned by the complex number `once`.
+    #[inline(always)]
+    fn turned(self, once: Vec2s<S>) -> Self {
+        let twice = once.rotate(once);
+        Self {
+            mean: self.mean,
+            deviator: self.deviator.rotate(twice),
+            slope: self.slope.rotate(once),
+            skew: self.skew.rotate(twice.rotate(once)),
+        }
+    }
+
+    /// Moves `share` of the way to `other`.
+    #[inline(always)]
+    fn approach(&mut self, other: Self, share: Floats<S>) {
+        self.mean += (other.mean - self.mean) * share;
+        self.deviator += (other.deviator - self.deviator) * share;
+        self.slope += (other.slope - self.slope) * share;
+        self.skew += (other.skew - self.skew) * share;
+    }
+}
+
+/// The jets of a graph's nodes.
+pub struct Smoothed {
+    sigma: f32,
+    graph: Graph,
+    /// Each node's position before smoothing, and its area.
+    places: Vec<[f32; 4]>,
+    /// Smoothed, with unit normals.
+    nodes: Vec<Node>,
+    /// Each node's [`Harmonics`] in the frame [about](Frame::about) its normal, and the squared
+    /// distance to its farthest neighbour.
+    harmonics: Vec<[f32; 8]>,
+}
+
+impl Smoothed {
+    pub fn new(surface: &Surface, sigma: f32) -> Self {
+        let (graph, mut nodes) = Graph::new(surface, CELL * sigma, sigma);
+        let (neighbours, count) = (graph.neighbours(), nodes.len());
+        let places = nodes.par_iter().with_min_len(1 << 14);
+        let places: Vec<_> = places.map(|&[x, y, z, area, ..]| [x, y, z, area]).collect();
+        for step in 1..=STEPS {
+            let smoothed = per_block!(count, |simd, block| {
+                rows(smooth(simd, neighbours, &nodes, &block.ids, step == STEPS))
+            });
+            nodes = items(smoothed.collect(), count);
+        }
+        let second = per_block!(count, |simd, block| {
+            rows(second_order(simd, neighbours, &nodes, &places, &block.ids))
+        });
+        let second = items(second.collect(), count);
+        let harmonics = per_block!(count, |simd, block| {
+            rows(third_order(simd, neighbours, &nodes, &second, &block.ids))
+        });
+        let harmonics = items(harmonics.collect(), count);
+        Self {
+            sigma,
+            graph,
+            places,
+            nodes,
+            harmonics,
+        }
+    }
+
+    /// Blends the jets of the nodes round each vertex by distance, into the frame of [`Jet::frame`].
+    #[inline(always)]
+    pub fn at_vertices<S: Simd>(&self, simd: S, surface: &Surface, vertices: &Ids) -> Jets<S> {
+        let mut own = [NO_NODE; LANES];
+        for lane in 0..LANES {
+            own[lane] = self.graph.node_of_vertex[vertices[lane] as usize];
+        }
+        let position = surface.positions(simd, vertices) * self.sigma.recip();
+        let columns = gather(simd, &self.harmonics, &own);
+        let per_reach_squared = BLEND_TIGHTNESS / columns[7];
+
+        // Gathered in the node's own frame, and turned into the vertex's once at the end.
+        let node = Nodes::gather(simd, &self.nodes, &own);
+        let (own_frame, mut harmonics) =
+            (Frame::about(node.normal), Harmonics::from_columns(columns));
+        let mut total = self
+            .weight(&own, position, per_reach_squared)
+            .max(node.area * 1e-3);
+        let mut normal = node.normal * total;
+        let mut walk = self.graph.neighbours().walk(simd, &own);
+        while let Some(others) = walk.step() {
+            let other_normal = Nodes::gather(simd, &self.nodes, others).normal;
+            let other = Harmonics::from_columns(gather(simd, &self.harmonics, others));
+            let weight = self.weight(others, position, per_reach_squared);
+            let weight = only(walk.unfinished(), weight);
+            total += weight;
+            normal += other_normal * weight;
+            let turn = Frame::about(other_normal).turn_to(&own_frame);
+            harmonics.approach(other.turned(turn), weight / total);
+        }
+
+        let vertex_normal = surface.normals(simd, vertices);
+        let is_faceted = u32x16::simd_from(simd, own).simd_eq(NO_NODE);
+        let normal = (normal * total.recip()).normalize_or(vertex_normal);
+        let normal = Vec3s::select(is_faceted, vertex_normal, normal);
+        let u = Vec3s::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| Jet::frame(vertex_normal.lane(lane), normal.lane(lane))[0],
+        );
+        let frame = Frame {
+            u,
+            v: normal.cross(u),
+        };
+        Jets {
+            normal,
+            frame,
+            harmonics: harmonics.turned(own_frame.turn_to(&frame)),
+        }
+    }
+
+    #[inline(always)]
+    fn weight<S: Simd>(
+        &self,
+        nodes: &Ids,
+        at: Vec3s<S>,
+        per_reach_squared: Floats<S>,
+    ) -> Floats<S> {
+        let [x, y, z, area] = gather(at.x.simd, &self.places, nodes);
+        let distance_squared = (Vec3s::new(x, y, z) - at).length_squared();
+        let falloff = (1.0 - distance_squared * per_reach_squared).max(0.0);
+        area * falloff * falloff * falloff
+    }
+}
+
+/// A [`Node`] in each lane.
+struct Nodes<S: Simd> {
+    position: Vec3s<S>,
+    area: Floats<S>,
+    normal: Vec3s<S>,
+}
+
+impl<S: Simd> Nodes<S> {
+    #[inline(always)]
+    fn gather(simd: S, nodes: &[Node], ids: &Ids) -> Self {
+        let [x, y, z, area, a, b, c, _] = gather(simd, nodes, ids);
+        Self {
+            position: Vec3s::new(x, y, z),
+            area,
+            normal: Vec3s::new(a, b, c),
+        }
+    }
 }
 
 /// Positions are averaged with the normals: an uneven mesh then shifts both alike, and their
 /// ratio, the curvature, stays true.
-fn smooth(graph: &Graph, sigma: f32) -> Vec<Node> {
-    let per_reach_squared = (STEP_REACH * sigma).powi(-2);
-    let step = |nodes: &[Node]| {
-        per_node(graph, |index| {
-            let own = nodes[index];
-            let mut total = graph.areas[index];
-            let (mut shift, mut normal) = (Vec3A::ZERO, own.normal * total);
-            for &other in graph.neighbours.get(index) {
-                let node = nodes[other as usize];
-                let offset = node.position - own.position;
-                let weight = graph.areas[other as usize]
-                    / (1.0 + offset.length_squared() * per_reach_squared);
-                shift += offset * weight;
-                normal += node.normal * weight;
-                total += weight;
-            }
-            Node {
-                position: own.position + shift / total,
-                normal: normal / total,
-            }
-        })
-    };
-    (1..STEPS).fold(step(&graph.nodes), |nodes, _| step(&nodes))
+#[inline(always)]
+fn smooth<S: Simd>(
+    simd: S,
+    neighbours: Lists,
+    nodes: &[Node],
+    ids: &Ids,
+    is_last: bool,
+) -> [Floats<S>; 8] {
+    let own = Nodes::gather(simd, nodes, ids);
+    let (mut shift, mut normal, mut total) = (Vec3s::zero(simd), own.normal * own.area, own.area);
+    let mut walk = neighbours.walk(simd, ids);
+    while let Some(others) = walk.step() {
+        let other = Nodes::gather(simd, nodes, others);
+        let offset = other.position - own.position;
+        let fall = offset.length_squared().mul_add(STEP_REACH.powi(-2), 1.0);
+        let weight = only(walk.unfinished(), other.area / fall);
+        shift += offset * weight;
+        normal += other.normal * weight;
+        total += weight;
+    }
+    let Vec3s { x, y, z } = own.position + shift * total.recip();
+    normal = normal * total.recip();
+    if is_last {
+        normal = normal.normalize_or(Vec3s::splat(simd, Vec3::Z));
+    }
+    [x, y, z, own.area, normal.x, normal.y, normal.z, total]
 }
 
-/// A node's tangent plane. Its position is in sigmas.
-#[derive(Clone, Copy)]
-#[repr(align(64))]
-struct Frame {
-    position: Vec3A,
-    normal: Vec3A,
-    u: Vec3A,
-    v: Vec3A,
+/// The least-squares gradients of `N` numbers over a node's neighbours.
+struct Gradients<S: Simd, const N: usize> {
+    /// The sums of each offset times its own x, and times its own y.
+    spread: [Vec2s<S>; 2],
+    moments: [Vec2s<S>; N],
 }
 
-impl Frame {
-    fn new(node: Node, sigma: f32) -> Self {
-        let normal = node.normal.normalize_or(Vec3A::Z);
-        let (u, v) = normal.any_orthonormal_pair();
+impl<S: Simd, const N: usize> Gradients<S, N> {
+    #[inline(always)]
+    fn new(simd: S) -> Self {
         Self {
-            position: node.position / sigma,
-            normal,
-            u,
-            v,
+            spread: [Vec2s::zero(simd); 2],
+            moments: [Vec2s::zero(simd); N],
         }
     }
 
-    #[inline]
-    fn flatten(&self, vector: Vec3A) -> Vec2 {
-        Vec2::new(vector.dot(self.u), vector.dot(self.v))
+    /// An offset of zero, as where a list has ended, adds nothing.
+    #[inline(always)]
+    fn add(&mut self, offset: Vec2s<S>, changes: [Floats<S>; N]) {
+        self.spread[0] += offset * offset.x;
+        self.spread[1] += offset * offset.y;
+        for (index, moment) in self.moments.iter_mut().enumerate() {
+            *moment += offset * changes[index];
+        }
     }
 
-    /// The rotation, as a complex number, that takes this frame's angles to those of `u`, `v`. It is
-    /// shorter than 1 by a quarter of the square of the angle between the two planes.
-    #[inline]
-    fn turn_to(&self, u: Vec3A, v: Vec3A) -> Vec2 {
-        let cos = self.u * u + self.v * v;
-        let sin = self.u * v - self.v * u;
-        Vec2::new(cos.element_sum(), sin.element_sum()) / 2.0
-    }
-}
-
-/// The least-squares gradient, along `u` and along `v`, of four numbers over a node's neighbours.
-#[inline]
-fn gradient(
-    graph: &Graph,
-    frames: &[Frame],
-    node: usize,
-    mut difference: impl FnMut(usize) -> Vec4,
-) -> [Vec4; 2] {
-    let frame = &frames[node];
-    let (mut spread, mut along_u, mut along_v) = (Mat2::ZERO, Vec4::ZERO, Vec4::ZERO);
-    for &other in graph.neighbours.get(node) {
-        let offset = frame.flatten(frames[other as usize].position - frame.position);
-        let change = difference(other as usize);
-        spread += Mat2::from_cols(offset * offset.x, offset * offset.y);
-        along_u += change * offset.x;
-        along_v += change * offset.y;
-    }
-    // Neighbours in a row say nothing about the other direction: damp it to zero.
-    let damping = 1e-3 * (spread.x_axis.x + spread.y_axis.y) + 1e-6;
-    let inverse = (spread + Mat2::from_diagonal(Vec2::splat(damping))).inverse();
-    [inverse.x_axis, inverse.y_axis].map(|row| along_u * row.x + along_v * row.y)
-}
-
-/// The mean curvature and the deviator.
-fn second_order(graph: &Graph, frames: &[Frame], node: usize) -> (f32, Vec2) {
-    let frame = &frames[node];
-    let change = |other: usize| frames[other].normal.extend(0.0) - frame.normal.extend(0.0);
-    let [du, dv] =
-        gradient(graph, frames, node, change).map(|d| frame.flatten(Vec3A::from_vec4(d)));
-    (
-        (du.x + dv.y) / 2.0,
-        Vec2::new(du.x - dv.y, du.y + dv.x) / 2.0,
-    )
-}
-
-/// A node's jet in its own frame, packed for arithmetic.
-#[repr(align(64))]
-struct NodeJet {
-    /// Before smoothing. It and the area are copied here, so that blending reads one cache line.
-    position: Vec3A,
-    area: f32,
-    /// The deviator, the mean, and 1.
-    second: Vec4,
-    /// The slope and the skew.
-    third: Vec4,
-    /// One over the square of the distance at which it stops blending with its neighbours.
-    per_reach_squared: f32,
-}
-
-impl NodeJet {
-    /// `second` and `third` in a frame that is turned by the complex number `once`.
-    #[inline]
-    fn turned(&self, once: Vec2) -> (Vec4, Vec4) {
-        let twice = once.rotate(once);
-        let product =
-            |a: Vec4, b: Vec4| a * b.xxzz() + a.yxwz() * b.yyww() * Vec4::new(-1.0, 1.0, -1.0, 1.0);
-        (
-            product(self.second, Vec4::from((twice, Vec2::X))),
-            product(self.third, Vec4::from((once, twice.rotate(once)))),
-        )
+    #[inline(always)]
+    fn solve(mut self) -> [Vec2s<S>; N] {
+        let [Vec2s { x: xx, y: xy }, Vec2s { y: yy, .. }] = self.spread;
+        // Neighbours in a row say nothing about the other direction: damp it to zero.
+        let damping = (xx + yy) * 1e-3 + 1e-6;
+        let (xx, yy) = (xx + damping, yy + damping);
+        let scale = (xx * yy - xy * xy).recip();
+        for moment in &mut self.moments {
+            let Vec2s { x, y } = *moment;
+            *moment = Vec2s::new(yy * x - xy * y, xx * y - xy * x) * scale;
+        }
+        self.moments
     }
 }
 
-fn third_order(graph: &Graph, frames: &[Frame], second: &[(f32, Vec2)], node: usize) -> NodeJet {
-    let frame = &frames[node];
-    let (mean, deviator) = second[node];
-    let mut farthest = f32::MIN_POSITIVE;
-    let [du, dv] = gradient(graph, frames, node, |other| {
-        farthest = farthest.max(
-            graph.nodes[other]
-                .position
-                .distance_squared(graph.nodes[node].position),
+/// The mean curvature, the deviator, and the squared distance to the farthest neighbour.
+#[inline(always)]
+fn second_order<S: Simd>(
+    simd: S,
+    neighbours: Lists,
+    nodes: &[Node],
+    places: &[[f32; 4]],
+    ids: &Ids,
+) -> [Floats<S>; 4] {
+    let own = Nodes::gather(simd, nodes, ids);
+    let (frame, [x, y, z, _]) = (Frame::about(own.normal), gather(simd, places, ids));
+    let (place, mut farthest) = (Vec3s::new(x, y, z), splat(simd, 1e-20));
+    let (mut gradients, mut walk) = (Gradients::new(simd), neighbours.walk(simd, ids));
+    while let Some(others) = walk.step() {
+        let (other, [x, y, z, _]) = (
+            Nodes::gather(simd, nodes, others),
+            gather(simd, places, others),
         );
-        let turn = frames[other].turn_to(frame.u, frame.v);
-        let turned = turn.rotate(turn).rotate(second[other].1) - deviator;
-        Vec4::new(second[other].0 - mean, turned.x, turned.y, 0.0)
-    });
-    let slope = Vec2::new(du.x + (du.y + dv.z) / 2.0, dv.x + (du.z - dv.y) / 2.0);
-    NodeJet {
-        position: graph.nodes[node].position,
-        area: graph.areas[node],
-        second: Vec4::from((deviator, mean, 1.0)),
-        third: Vec4::from((slope, Vec2::new(du.y - dv.z, du.z + dv.y) / 2.0)),
-        per_reach_squared: 0.4 / farthest,
+        let tilt = frame.flatten(other.normal - own.normal);
+        gradients.add(
+            frame.flatten(other.position - own.position),
+            [tilt.x, tilt.y],
+        );
+        farthest = farthest.max((Vec3s::new(x, y, z) - place).length_squared());
     }
+    let [u, v] = gradients.solve();
+    [
+        (u.x + v.y) * 0.5,
+        (u.x - v.y) * 0.5,
+        (u.y + v.x) * 0.5,
+        farthest,
+    ]
 }
 
-/// Blends the jets of the nodes round a vertex, by distance.
-fn interpolate(
-    graph: &Graph,
-    frames: &[Frame],
-    jets: &[NodeJet],
-    node: u32,
-    position: Vec3A,
-    vertex_normal: Vec3,
-) -> Jet {
-    let (node, others) = (node as usize, graph.neighbours.get(node as usize));
-    // Gathered in the node's own frame, and turned into the vertex's once at the end.
-    let own = &frames[node];
-    let weight = |node: usize, per_reach_squared: f32| {
-        let falloff = 1.0 - jets[node].position.distance_squared(position) * per_reach_squared;
-        jets[node].area * falloff.max(0.0).powi(3)
-    };
-    let per_reach_squared = jets[node].per_reach_squared;
-    let own_weight = weight(node, per_reach_squared).max(1e-3 * jets[node].area);
-    let mut normal = own.normal * own_weight;
-    let (mut second, mut third) = (
-        jets[node].second * own_weight,
-        jets[node].third * own_weight,
-    );
-    for &other in others {
-        let (frame, jet) = (&frames[other as usize], &jets[other as usize]);
-        let weight = weight(other as usize, per_reach_squared);
-        let (turned_second, turned_third) = jet.turned(frame.turn_to(own.u, own.v));
-        normal += frame.normal * weight;
-        second += turned_second * weight;
-        third += turned_third * weight;
+/// A row of [`Smoothed::harmonics`].
+#[inline(always)]
+fn third_order<S: Simd>(
+    simd: S,
+    neighbours: Lists,
+    nodes: &[Node],
+    second: &[[f32; 4]],
+    ids: &Ids,
+) -> [Floats<S>; 8] {
+    let own = Nodes::gather(simd, nodes, ids);
+    let (frame, [mean, cos, sin, farthest]) = (Frame::about(own.normal), gather(simd, second, ids));
+    let (mut gradients, mut walk) = (Gradients::new(simd), neighbours.walk(simd, ids));
+    while let Some(others) = walk.step() {
+        let other = Nodes::gather(simd, nodes, others);
+        let [other_mean, x, y, _] = gather(simd, second, others);
+        let turn = Frame::about(other.normal).turn_to(&frame);
+        let deviator = Vec2s::new(x, y).rotate(turn.rotate(turn));
+        let changes = [other_mean - mean, deviator.x - cos, deviator.y - sin];
+        gradients.add(frame.flatten(other.position - own.position), changes);
     }
-
-    let normal = Vec3::from(normal).normalize_or(vertex_normal);
-    let [u, v] = Jet::frame(vertex_normal, normal).map(Vec3A::from);
-    let per_weight = second.w.max(f32::MIN_POSITIVE).recip();
-    let blend = NodeJet {
-        second: second * per_weight,
-        third: third * per_weight,
-        ..jets[node]
-    };
-    let (second, third) = blend.turned(own.turn_to(u, v));
-    Jet {
-        normal,
-        mean: second.z,
-        deviator: second.xy(),
-        slope: third.xy(),
-        skew: third.zw(),
-    }
+    let [of_mean, of_cos, of_sin] = gradients.solve();
+    let slope = of_mean + Vec2s::new(of_cos.x + of_sin.y, of_sin.x - of_cos.y) * 0.5;
+    let skew = Vec2s::new(of_cos.x - of_sin.y, of_sin.x + of_cos.y) * 0.5;
+    [mean, cos, sin, slope.x, slope.y, skew.x, skew.y, farthest]
 }

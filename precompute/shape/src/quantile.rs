@@ -1,11 +1,11 @@
-/// An even sample of `items`, large enough for a quantile.
-pub fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
-    items.iter().step_by(items.len().div_ceil(4096).max(1))
+/// An even sample of the numbers below `count`, large enough for a quantile.
+pub fn sample(count: usize) -> impl Iterator<Item = usize> {
+    (0..count).step_by(count.div_ceil(4096).max(1))
 }
 
-/// The value that `share` of the weight lies below.
+/// The value that `share` of the weight lies below. No value is negative.
 pub fn weighted(mut values: Vec<(f32, f32)>, share: f32) -> f32 {
-    values.sort_by(|a, b| a.0.total_cmp(&b.0));
+    values.sort_unstable_by_key(|(value, _)| value.to_bits());
     let mut left = share * values.iter().map(|(_, weight)| weight).sum::<f32>();
     let found = values.iter().find(|(_, weight)| {
         left -= weight;

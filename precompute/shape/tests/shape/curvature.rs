@@ -3,7 +3,6 @@ use std::f32::consts::TAU;
 use drypoint_cache::{Jet, Level};
 use drypoint_import::RawMesh;
 use drypoint_samples::{cylinder, grid, sphere, torus};
-use drypoint_shape::{meyer, saliency, shape};
 use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Part;
@@ -17,10 +16,7 @@ fn check(
 ) {
     let part = Part::of(mesh);
     let geometry = &part.geometry;
-    let (principal, shape) = (
-        meyer::principal(geometry),
-        shape(geometry, &saliency(geometry), level),
-    );
+    let (principal, shape) = (part.principals(), part.shape(level));
     let mut checked = 0;
     for (vertex, at) in principal.iter().enumerate() {
         let normal = geometry.vertices[vertex].normal.get();
@@ -84,7 +80,7 @@ fn a_torus_is_convex_outside_and_a_saddle_inside() {
 #[test]
 fn gaussian_curvature_adds_up_as_gauss_and_bonnet_say() {
     for (mesh, characteristic) in [(sphere(1.0, 4), 2.0), (torus(2.0, 0.7, 120, 48), 0.0)] {
-        let principal = meyer::principal(&Part::of(&mesh).geometry);
+        let principal = Part::of(&mesh).principals();
         let total: f32 = principal
             .iter()
             .map(|at| at.curvatures[0] * at.curvatures[1] * at.area)
@@ -98,7 +94,7 @@ fn a_wave_has_the_derivative_of_its_curvature() {
     let (amplitude, frequency, along) = (0.004, 8.0, Vec2::new(0.8, 0.6));
     let wave = |p: DVec2| f64::from(amplitude * (frequency * p.as_vec2().dot(along)).sin());
     let (part, level) = (Part::of(&grid(DVec2::splat(2.0), 160, wave)), Level(-8));
-    let shape = shape(&part.geometry, &saliency(&part.geometry), level);
+    let shape = part.shape(level);
     let (sigma, most) = (level.sigma() * part.scale(), amplitude * frequency.powi(3));
     let inside = (0..shape.curvature.len()).filter(|&v| part.position(v).abs().max_element() < 0.8);
     assert!(inside.clone().count() > 1000);

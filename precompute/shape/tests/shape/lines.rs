@@ -1,14 +1,13 @@
 use drypoint_cache::{Level, LineKind, Shape};
 use drypoint_import::RawMesh;
 use drypoint_samples::{grid, lathe, tube};
-use drypoint_shape::{saliency, shape};
 use glam::{DVec2, Vec3, Vec3Swizzles};
 
 use crate::Part;
 
 fn shape_of(mesh: &RawMesh) -> (Part, Shape) {
     let part = Part::of(mesh);
-    let shape = shape(&part.geometry, &saliency(&part.geometry), Level(-8));
+    let shape = part.shape(Level(-8));
     (part, shape)
 }
 

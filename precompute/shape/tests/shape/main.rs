@@ -1,10 +1,13 @@
 mod curvature;
 mod lines;
+mod odd_parts;
 mod saliency;
 
-use drypoint_cache::Geometry;
+use drypoint_cache::{Geometry, Level, Shape};
 use drypoint_geometry::{Params, build};
 use drypoint_import::RawMesh;
+use drypoint_shape::Surface;
+use drypoint_shape::meyer::{Principal, Principals};
 use glam::{DAffine3, Vec3};
 
 /// A mesh as precompute sees it, and the way back to the mesh's own coordinates.
@@ -20,6 +23,18 @@ impl Part {
             geometry: built.geometry,
             to_mesh: built.to_mesh,
         }
+    }
+
+    fn principals(&self) -> Vec<Principal> {
+        let principals = Principals::new(&Surface::new(&self.geometry));
+        (0..self.geometry.vertices.len())
+            .map(|vertex| principals.get(vertex))
+            .collect()
+    }
+
+    fn shape(&self, level: Level) -> Shape {
+        let surface = Surface::new(&self.geometry);
+        surface.shape(&surface.saliency(), level)
     }
 
     /// The mesh's units to one of the part's.

@@ -1,7 +1,8 @@
 use drypoint_import::RawMesh;
 use drypoint_samples::{displace, grid, sphere, torus};
-use drypoint_shape::meyer::{self, Principal};
-use drypoint_shape::saliency::{SCALE_UNIT, compose, saliency};
+use drypoint_shape::Surface;
+use drypoint_shape::meyer::{Principal, Principals};
+use drypoint_shape::saliency::{SCALE_UNIT, SCALES, compose};
 use glam::{DVec2, Vec3};
 use rayon::prelude::*;
 
@@ -36,18 +37,19 @@ fn brute_force(positions: &[Vec3], principal: &[Principal], sigma: f32) -> Vec<f
 }
 
 fn correlation_with_brute_force(mesh: &RawMesh) -> f64 {
-    let geometry = Part::of(mesh).geometry;
-    let principal = meyer::principal(&geometry);
+    let part = Part::of(mesh);
+    let (geometry, principal) = (&part.geometry, part.principals());
     let positions: Vec<_> = geometry
         .vertices
         .iter()
         .map(|vertex| vertex.position)
         .collect();
     let unit = SCALE_UNIT * Vec3::from(geometry.bounds[0]).distance(geometry.bounds[1].into());
-    let exact = compose(&geometry, &principal, |scale| {
-        brute_force(&positions, &principal, scale as f32 * unit)
-    });
-    let fast = saliency(&geometry).values;
+    let maps = SCALES.map(|scale| brute_force(&positions, &principal, scale as f32 * unit));
+    let blurs = (0..positions.len()).map(|vertex| maps.each_ref().map(|map| map[vertex]));
+    let surface = Surface::new(geometry);
+    let exact = compose(&surface, &Principals::new(&surface), &Vec::from_iter(blurs));
+    let fast = surface.saliency().values;
 
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
         let pairs = exact.iter().zip(fast.iter()).zip(&principal);
@@ -84,7 +86,7 @@ fn a_range_stands_out_and_a_fine_pattern_does_not() {
         false => 0.001 * (150.0 * p.x).sin() * (150.0 * p.y).sin(),
     };
     let part = Part::of(&grid(DVec2::splat(2.0), 260, land));
-    let values = saliency(&part.geometry).values;
+    let values = Surface::new(&part.geometry).saliency().values;
     let mean_near = |x: f32| {
         let near: Vec<_> = (0..values.len())
             .filter(|&v| (part.position(v).x - x).abs() < 0.02)

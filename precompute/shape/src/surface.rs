@@ -1,0 +1,140 @@
+//! What saliency and every level need to know of a part's smooth faces.
+
+use drypoint_cache::{Geometry, PackedNormal};
+use fearless_simd::prelude::*;
+use rayon::prelude::*;
+
+use crate::lanes::{Block, Floats, Ids, gather, items, per_block, rows, splat};
+use crate::lists::{Lists, READ_AHEAD, Walk};
+use crate::vectors::Vec3s;
+
+/// A part, ready for [`saliency`](Self::saliency) and any number of [`shape`](Self::shape)s.
+pub struct Surface<'a> {
+    pub(crate) geometry: &'a Geometry,
+    /// The geometry's: a position, and the bits of a packed normal.
+    pub(crate) vertices: &'a [[f32; 4]],
+    /// Each vertex's share of its faces' normals weighted by area, and of their areas.
+    pub(crate) shares: Vec<[f32; 4]>,
+    /// Each vertex has a fan: the corners that follow and precede it in each of its smooth faces.
+    starts: Vec<u32>,
+    following: Vec<u32>,
+    preceding: Vec<u32>,
+}
+
+impl<'a> Surface<'a> {
+    pub fn new(geometry: &'a Geometry) -> Self {
+        let count = geometry.vertices.len();
+        // Two places on, so that filling moves each fan's start to its own place.
+        let mut starts = vec![0_u32; count + 2];
+        for_each_corner(geometry, |vertex, _, _| starts[vertex as usize + 2] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let [mut following, mut preceding] = [(); 2].map(|()| vec![0; total as usize + READ_AHEAD]);
+        for_each_corner(geometry, |vertex, after, before| {
+            let place = starts[vertex as usize + 1] as usize;
+            starts[vertex as usize + 1] += 1;
+            (following[place], preceding[place]) = (after, before);
+        });
+        let mut surface = Self {
+            geometry,
+            vertices: bytemuck::cast_slice(&geometry.vertices),
+            shares: Vec::new(),
+            starts,
+            following,
+            preceding,
+        };
+        let shares = per_block!(count, |simd, block| rows(surface.shares_of(simd, &block)));
+        surface.shares = items(shares.collect(), count);
+        surface
+    }
+
+    /// Empty for a vertex of a faceted patch. Vertices are split at creases, so no link crosses one.
+    pub(crate) fn neighbours(&self) -> Lists<'_> {
+        Lists {
+            starts: &self.starts,
+            items: &self.following,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn positions<S: Simd>(&self, simd: S, vertices: &Ids) -> Vec3s<S> {
+        let [x, y, z, _] = gather(simd, self.vertices, vertices);
+        Vec3s::new(x, y, z)
+    }
+
+    #[inline(always)]
+    pub(crate) fn normals<S: Simd>(&self, simd: S, vertices: &Ids) -> Vec3s<S> {
+        let [.., packed] = gather(simd, self.vertices, vertices);
+        Vec3s::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| PackedNormal(packed[lane].to_bits()).get(),
+        )
+    }
+
+    #[inline(always)]
+    pub(crate) fn fans<S: Simd>(&self, simd: S, vertices: &Ids) -> Fans<'_, S> {
+        let preceding = Lists {
+            items: &self.preceding,
+            ..self.neighbours()
+        };
+        Fans {
+            surface: self,
+            centre: self.positions(simd, vertices),
+            following: self.neighbours().walk(simd, vertices),
+            preceding: preceding.walk(simd, vertices),
+        }
+    }
+
+    #[inline(always)]
+    fn shares_of<S: Simd>(&self, simd: S, block: &Block) -> [Floats<S>; 4] {
+        let (mut normal, mut area) = (Vec3s::zero(simd), splat(simd, 0.0));
+        let mut fans = self.fans(simd, &block.ids);
+        while let Some([a, b]) = fans.step() {
+            let share = a.cross(b) * (1.0 / 6.0);
+            normal += share;
+            area += share.length();
+        }
+        [normal.x, normal.y, normal.z, area.max(1e-24)]
+    }
+}
+
+/// A walk through the faces round each of a block's vertices.
+pub struct Fans<'a, S: Simd> {
+    surface: &'a Surface<'a>,
+    centre: Vec3s<S>,
+    following: Walk<'a, S>,
+    preceding: Walk<'a, S>,
+}
+
+impl<S: Simd> Fans<'_, S> {
+    /// The next face's two edges from the vertex. Both are zero where a fan has ended.
+    #[inline(always)]
+    pub fn step(&mut self) -> Option<[Vec3s<S>; 2]> {
+        let simd = self.centre.x.simd;
+        Some([
+            self.surface.positions(simd, self.following.step()?) - self.centre,
+            self.surface.positions(simd, self.preceding.step()?) - self.centre,
+        ])
+    }
+}
+
+/// Hands over each corner of the smooth faces, with the corners after and before it.
+#[inline(always)]
+fn for_each_corner(geometry: &Geometry, mut each: impl FnMut(u32, u32, u32)) {
+    for face in geometry.faces.iter().filter(|face| !face.is_faceted()) {
+        let [a, b, c] = face.corners;
+        for (edge, [vertex, after, before]) in
+            [[a, b, c], [b, c, a], [c, a, b]].into_iter().enumerate()
+        {
+            each(vertex, after, before);
+            // No face runs back along a sharp edge: one of no area makes its ends neighbours both ways.
+            if face.is_sharp(edge) {
+                each(after, vertex, vertex);
+            }
+        }
+    }
+}
