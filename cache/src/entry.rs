@@ -15,7 +15,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::archive::{ALIGNMENT, Backing, Reader};
-use crate::{EntryKey, Lines, Saliency, Seams, Shape};
+use crate::{EntryKey, Lines, Reduced, Saliency, Seams, Shape};
 
 const MAGIC: [u8; 8] = *b"drypoint";
 /// Of the header and the archive's conventions. What an entry means is a part of its key.
@@ -70,6 +70,10 @@ impl Stage for Lines {
 
 impl Stage for Seams {
     const NAME: &str = "seams";
+}
+
+impl Stage for Reduced {
+    const NAME: &str = "reduced";
 }
 
 impl Stage for Saliency {

@@ -25,6 +25,10 @@ pub struct Geometry {
     /// Each vertex's colour as sRGB with alpha, or empty.
     pub colors: Array<[u8; 4]>,
     pub bounds: [[f32; 3]; 2],
+    /// The geometric mean of a sample of the edges of the faces that are not [`Face::FACETED`].
+    pub smooth_edge: Option<f32>,
+    /// It is the mesh of a [`Reduced`](crate::Reduced).
+    pub is_reduced: bool,
 }
 
 #[repr(C)]

@@ -11,6 +11,7 @@ mod kind;
 mod lines;
 mod model;
 mod normal;
+mod rendition;
 mod shape;
 mod store;
 
@@ -23,5 +24,6 @@ pub use kind::{LineKind, LineKinds};
 pub use lines::{LinePoint, Lines, Polyline, Seams};
 pub use model::{FileCamera, Instance, InstanceId, Material, Model, Needs, Part, Report, UpAxis};
 pub use normal::PackedNormal;
+pub use rendition::{Grade, Reduced, Rendition};
 pub use shape::{Blend, Curvature, Jet, Level, Saliency, Shape};
 pub use store::{EntryInfo, Lock, Store, StoreError};

@@ -1,11 +1,11 @@
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 use rkyv::with::Skip;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{AsBytes, EntryKey, Geometry, Level, Lines, Saliency, Seams, Shape};
+use crate::{AsBytes, EntryKey, Geometry, Grade, Level, Lines, Rendition, Seams};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
 /// Cloning shares the arrays. Its archive leaves out the stages, which are entries of their own.
@@ -38,9 +38,7 @@ pub struct Part {
     #[rkyv(with = Skip)]
     pub intersections: Option<Lines>,
     #[rkyv(with = Skip)]
-    pub saliency: Option<Saliency>,
-    #[rkyv(with = Skip)]
-    pub shapes: BTreeMap<Level, Shape>,
+    pub renditions: BTreeMap<Grade, Rendition>,
 }
 
 /// The later stages that a drawing uses.
@@ -48,8 +46,8 @@ pub struct Part {
 pub struct Needs {
     /// [`Part::intersections`] and [`Model::seams`].
     pub intersections: bool,
-    /// Shapes, by index of part. A part that is named here gets its saliency too.
-    pub shapes: Vec<(usize, Level)>,
+    /// By index of part, each with the levels of its shapes. With any, it has saliency too.
+    pub renditions: BTreeMap<(usize, Grade), BTreeSet<Level>>,
 }
 
 #[derive(Clone, Debug, Archive, Serialize, Deserialize)]

@@ -3,7 +3,7 @@ use glam::{Vec2, Vec3, Vec4};
 use half::f16;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{Array, Cluster, Geometry, Lines, PackedNormal};
+use crate::{Array, Lines, PackedNormal};
 
 /// A scale of smoothing. Each level is twice as wide as the one below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +23,7 @@ impl Level {
     }
 
     /// The levels that give a smoothing of `sigma` on a part with edges of
-    /// [this length](Geometry::typical_smooth_edge). `None` where no curvature shows at that scale.
+    /// [this length](crate::Geometry::smooth_edge). `None` where no curvature shows at that scale.
     pub fn blend(edge: f32, sigma: f32) -> Option<Blend> {
         let wanted = sigma.max(edge * Self::LEAST_EDGE_SHARE).log2().max(-24.0);
         let fine = wanted.floor();
@@ -45,26 +45,6 @@ pub struct Blend {
     pub sharpness: f32,
     /// Falls from 1 to 0 as the part becomes too small for curvature lines.
     pub weight: f32,
-}
-
-impl Geometry {
-    /// The geometric mean of a sample of the edges of smooth faces.
-    pub fn typical_smooth_edge(&self) -> Option<f32> {
-        const SAMPLED_CLUSTERS: usize = 64;
-        let smooth = |cluster: &&Cluster| cluster.flags & Cluster::HAS_SMOOTH != 0;
-        let clusters = self.clusters.iter().filter(smooth);
-        let stride = clusters.clone().count().div_ceil(SAMPLED_CLUSTERS).max(1);
-        let (mut sum, mut count) = (0.0, 0.0);
-        for cluster in clusters.step_by(stride) {
-            let faces = &self.faces[cluster.first_face as usize..][..cluster.face_count as usize];
-            for face in faces.iter().filter(|face| !face.is_faceted()).step_by(16) {
-                let [a, b, c] = face.corners.map(|v| self.vertices[v as usize].position);
-                sum += ((a.distance(b) + b.distance(c) + c.distance(a)) / 3.0).log2();
-                count += 1.0;
-            }
-        }
-        (count > 0.0).then(|| (sum / count).exp2())
-    }
 }
 
 /// The surface's second- and third-order shape at one [`Level`].

@@ -2,7 +2,6 @@
 #include "mesh.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_PLACEMENTS) uniform usamplerBuffer placements;
 
 // The sine of how far a smoothed normal may lie outside its cluster's cone.
 const float SMOOTHED_SLACK = 0.1;
@@ -20,9 +19,19 @@ bool isOffPage(Instance instance, vec4 sphere) {
 
 void enqueue(uint queue, uvec4 entry) { visibleCluster(queue, append(queue, 1, 1, NONE)) = entry; }
 
+// The instance and the cluster that the placements number `index`.
+uvec2 placementOf(uint index) {
+    uint found = 0;
+    for (uint step = 1u << findMSB(frame.instances); step != 0; step /= 2) {
+        uint later = min(found + step, frame.instances - 1);
+        found = instances[later].first_placement <= index ? later : found;
+    }
+    return uvec2(found, instances[found].first_cluster + index - instances[found].first_placement);
+}
+
 void main() {
     if (ITEM_INDEX >= frame.placements) return;
-    uvec2 placement = texelFetch(placements, int(ITEM_INDEX)).xy;
+    uvec2 placement = placementOf(ITEM_INDEX);
     Instance instance = instances[placement.x];
     vec4 sphere = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y)));
     if (isOffPage(instance, sphere)) return;

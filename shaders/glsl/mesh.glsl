@@ -42,9 +42,11 @@ float saliencyOf(Instance instance, uint vertex) {
     return texelFetch(saliencies, int(instance.first_saliency + vertex)).x;
 }
 
+bool isPainted(Instance instance) { return frame.painted != 0.0 && instance.first_color != NONE; }
+
 // A factor on importance: painted dark, a place draws more; painted light, less.
 float paintOf(Instance instance, uint vertex) {
-    if (frame.painted == 0.0 || instance.first_color == NONE) return 1.0;
+    if (!isPainted(instance)) return 1.0;
     float grey = dot(texelFetch(colors, int(instance.first_color + vertex)).rgb, vec3(1.0 / 3.0));
     return exp2(frame.painted * (2.0 - 4.0 * grey));
 }

@@ -26,7 +26,8 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     Piece piece;
     piece.face = surface.z == NONE ? NONE : surface.z / 3;
     float weight = batch.weight;
-    if (frame.painted != 0.0 && piece.face != NONE) weight *= paintOf(instance, faceOf(instance, piece.face).x);
+    // A reduced mesh has no colours, and other faces than its part's lines name.
+    if (isPainted(instance) && piece.face != NONE) weight *= paintOf(instance, faceOf(instance, piece.face).x);
     piece.start = vec4(start.xyz, start.w * weight);
     piece.end = vec4(end.xyz, end.w * weight);
     piece.line = hash(hash(batch.instance, polyline.w), polyline.x) | 1;

@@ -23,6 +23,8 @@ bool isSeen(vec3 point, vec2 near, vec2 far, uint flags, vec2 slope, float extra
     bool isSmoothContour = (flags & (KIND_BITS | LINE_EXACT)) == CONTOUR;
     bool isExact = has(flags, LINE_EXACT);
     float slack = extraSlack + (isExact ? EXACT_SLACK + 0.05 * length(slope) : SMOOTH_SLACK + 0.4 * length(slope));
+    // Every other line lies on edges that a reduced mesh keeps, or was found on that mesh.
+    if ((flags & KIND_BITS) == INTERSECTION) slack += frame.reduction_error * length(vec3(slope, 1));
     float unit = depthUnitAt(point.z);
     vec2 corner = floor(point.xy - 0.5) + 0.5;
     bool seen = false;

@@ -11,6 +11,7 @@ crate::shared! {
         CONTOUR: u32 = LineKind::Contour as u32;
         CREASE: u32 = LineKind::Crease as u32;
         BORDER: u32 = LineKind::Border as u32;
+        INTERSECTION: u32 = LineKind::Intersection as u32;
         WIRE: u32 = LineKind::Wire as u32;
         TANGENT: u32 = LineKind::Tangent as u32;
         SUGGESTIVE: u32 = LineKind::Suggestive as u32;
@@ -46,32 +47,31 @@ crate::shared! {
         BIND_FACES: u32 = 2;
         BIND_TWINS: u32 = 3;
         BIND_CLUSTERS: u32 = 4;
-        BIND_PLACEMENTS: u32 = 5;
-        BIND_CURVATURE: u32 = 6;
-        BIND_SALIENCY: u32 = 7;
-        BIND_COLORS: u32 = 8;
-        BIND_MATERIALS: u32 = 9;
-        BIND_LINE_POINTS: u32 = 10;
-        BIND_POLYLINES: u32 = 11;
+        BIND_CURVATURE: u32 = 5;
+        BIND_SALIENCY: u32 = 6;
+        BIND_COLORS: u32 = 7;
+        BIND_MATERIALS: u32 = 8;
+        BIND_LINE_POINTS: u32 = 9;
+        BIND_POLYLINES: u32 = 10;
         /// The bindings before this one, but for the frame's, are texel buffers.
-        BIND_INSTANCES: u32 = 12;
-        BIND_BATCHES: u32 = 13;
-        BIND_QUEUES: u32 = 14;
-        BIND_VISIBLE_CLUSTERS: u32 = 15;
-        BIND_BANDS: u32 = 16;
-        BIND_CANDIDATES: u32 = 17;
-        BIND_DEPTH: u32 = 18;
-        BIND_SEGMENTS: u32 = 19;
-        BIND_BUCKETS: u32 = 20;
-        BIND_RUNS: u32 = 21;
-        BIND_CURVES: u32 = 22;
-        BIND_SAMPLES: u32 = 23;
-        BIND_VALUES: u32 = 24;
-        BIND_DENSITY: u32 = 25;
-        BIND_IMPORTANCE: u32 = 26;
-        BIND_PICTURE: u32 = 27;
-        BIND_GROUND: u32 = 28;
-        BINDINGS: u32 = 29;
+        BIND_INSTANCES: u32 = 11;
+        BIND_BATCHES: u32 = 12;
+        BIND_QUEUES: u32 = 13;
+        BIND_VISIBLE_CLUSTERS: u32 = 14;
+        BIND_BANDS: u32 = 15;
+        BIND_CANDIDATES: u32 = 16;
+        BIND_DEPTH: u32 = 17;
+        BIND_SEGMENTS: u32 = 18;
+        BIND_BUCKETS: u32 = 19;
+        BIND_RUNS: u32 = 20;
+        BIND_CURVES: u32 = 21;
+        BIND_SAMPLES: u32 = 22;
+        BIND_VALUES: u32 = 23;
+        BIND_DENSITY: u32 = 24;
+        BIND_IMPORTANCE: u32 = 25;
+        BIND_PICTURE: u32 = 26;
+        BIND_GROUND: u32 = 27;
+        BINDINGS: u32 = 28;
 
         /// Clusters to draw into the depth buffer.
         QUEUE_DEPTH: u32 = 0;
@@ -169,15 +169,17 @@ crate::shared! {
         flat_contours: u32,
         eliminate: u32,
         show: u32,
+        instances: u32,
+        /// Clusters, counting every instance.
         placements: u32,
         batches: u32,
         band_capacity: u32,
         candidate_capacity: u32,
         segment_capacity: u32,
         sample_capacity: u32,
-        padding_0: u32,
-        padding_1: u32,
-        padding_2: u32,
+        /// The most by which a surface strays from its full mesh, in pixels.
+        reduction_error: f32,
+        padding: u32,
     }
 
     struct Instance {
@@ -207,6 +209,11 @@ crate::shared! {
         gain: f32,
         /// Pixels to one unit of the part, were the whole model to fill a 1080p picture.
         usual_scale: f32,
+        first_cluster: u32,
+        /// How many clusters the instances before it have.
+        first_placement: u32,
+        padding_0: u32,
+        padding_1: u32,
     }
 
     /// A run of cached line points, placed by one instance.

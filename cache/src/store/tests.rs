@@ -62,7 +62,7 @@ fn a_scene_is_stored_without_its_stages() {
     let read: Model = store.get(key(0)).unwrap();
     assert_eq!(read.instances[0].transform, transform);
     assert_eq!(read.parts[0].key, key(7));
-    assert!(read.parts[0].saliency.is_none());
+    assert!(read.parts[0].renditions.is_empty());
 }
 
 #[test]

@@ -72,7 +72,16 @@ impl Buffer {
         pieces: &[&[T]],
     ) -> Result<Self> {
         let total = pieces.iter().map(|piece| size_of_val(*piece)).sum();
-        let buffer = Self::new(gpu, name, total, Memory::Device)?;
+        let mut buffer = Self::new(gpu, name, total, Memory::Device)?;
+        if buffer.is_host_memory() {
+            let mut rest = buffer.mapped_mut::<u8>();
+            for piece in pieces {
+                let (now, later) = rest.split_at_mut(size_of_val(*piece));
+                now.copy_from_slice(bytemuck::cast_slice(piece));
+                rest = later;
+            }
+            return Ok(buffer);
+        }
         let mut staging = Self::new(gpu, name, total.min(STAGING_BYTES), Memory::Upload)?;
         let mut commands = Commands::new(gpu)?;
         let (mut sent, mut staged) = (0, 0);
@@ -113,7 +122,15 @@ impl Buffer {
         self.size as usize
     }
 
-    /// The contents of a buffer that is not [`Memory::Device`].
+    /// Whether the host reads and writes it as its own, as it does all memory of many integrated and
+    /// software devices.
+    pub fn is_host_memory(&self) -> bool {
+        use vk::MemoryPropertyFlags as Flags;
+        let wanted = Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
+        self.allocation.memory_properties().contains(wanted)
+    }
+
+    /// The contents of a buffer that is not [`Memory::Device`], or [`Self::is_host_memory`].
     pub fn mapped<T: Pod>(&self) -> &[T] {
         let bytes = self
             .allocation
@@ -122,7 +139,7 @@ impl Buffer {
         bytemuck::cast_slice(&bytes[..self.size() / size_of::<T>() * size_of::<T>()])
     }
 
-    /// The contents of a buffer that is not [`Memory::Device`].
+    /// The contents of a buffer that is not [`Memory::Device`], or [`Self::is_host_memory`].
     pub fn mapped_mut<T: Pod>(&mut self) -> &mut [T] {
         let whole = self.size() / size_of::<T>() * size_of::<T>();
         let bytes = self

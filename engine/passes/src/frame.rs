@@ -1,11 +1,12 @@
 //! What the host works out for each frame: the look in pixels, and each instance in this view.
 
-use drypoint_cache::{Blend, LineKind, LineKinds};
+use drypoint_cache::{Array, Blend, FaceId, Grade, LineKind, LineKinds};
 use drypoint_scene::View;
 use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
 use glam::{BVec3, DMat4, DVec3, DVec4, UVec2, Vec2, Vec4};
 
-use crate::model::{LineRun, PartPlace, ShapePlace};
+use crate::batches::LineRun;
+use crate::model::{MeshPlace, ShapePlace};
 use crate::scale::Zoom;
 use crate::{GpuModel, Look};
 
@@ -128,40 +129,44 @@ pub(crate) struct FrameData {
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
     pub lens: Lens,
+    /// For each instance that is drawn reduced, as [`drypoint_cache::Reduced::sources`].
+    pub sources: Vec<Option<Array<FaceId>>>,
 }
 
 impl FrameData {
     pub fn new(model: &GpuModel, view: &View, look: &Look) -> Self {
         let lens = Lens::new(view, model.model.bounds);
         let mut data = Self {
-            frame: uniforms(model, &lens, look),
+            frame: uniforms(&lens, look),
             instances: Vec::with_capacity(model.model.instances.len()),
             batches: Vec::new(),
+            sources: Vec::with_capacity(model.model.instances.len()),
             lens,
         };
         let zoom = Zoom::new(&model.model, view, look);
         for (index, instance) in (0..).zip(&model.model.instances) {
-            let place = &model.parts[instance.part];
+            let geometry = &model.model.parts[instance.part].geometry;
+            let part = &model.parts[instance.part];
+            let place = part.nearest_mesh(zoom.grade(instance, geometry));
             let weight = look
                 .part_weights
                 .get(index as usize)
                 .copied()
                 .unwrap_or(1.0);
-            let mut placed = data.place(
-                instance,
-                &model.model.parts[instance.part].geometry.bounds,
-                place,
-                weight,
-            );
-            data.add_batches(index, &place.lines, 1.0, weight);
+            let mut placed = data.place(instance, &geometry.bounds, place, weight);
+            placed.first_material = part.first_material;
+            data.add_batches(index, &part.lines, 1.0, weight);
+            data.frame.placements += place.clusters.len() as u32;
+            data.sources.push(place.sources.clone());
+            if place.sources.is_some() {
+                data.frame.reduction_error = Grade::MOST_ERROR_PIXELS;
+            }
 
             let is_coarse = |edge: f32| edge > COARSE_EDGE * zoom.pixel(instance);
-            if look.flat || place.smooth_edge.is_some_and(is_coarse) {
+            if look.flat || geometry.smooth_edge.is_some_and(is_coarse) {
                 placed.flags |= shared::INSTANCE_FOLLOWS_EDGES;
             }
-            if let Some(blend) = place
-                .smooth_edge
-                .and_then(|edge| zoom.blend(instance, edge))
+            if let Some(blend) = zoom.blend(instance, geometry)
                 && let Some([fine, wide]) = nearest_shapes(place, &blend)
             {
                 placed.flags |= shared::INSTANCE_HAS_SHAPE;
@@ -189,6 +194,7 @@ impl FrameData {
         for (instance, run) in &model.seams {
             data.add_batches(*instance, &[*run], 1.0, 1.0);
         }
+        data.frame.instances = data.instances.len() as u32;
         data.frame.batches = data.batches.len() as u32;
         data
     }
@@ -197,7 +203,7 @@ impl FrameData {
         &self,
         instance: &drypoint_cache::Instance,
         bounds: &[[f32; 3]; 2],
-        place: &PartPlace,
+        place: &MeshPlace,
         weight: f32,
     ) -> Instance {
         let view = &self.lens.view;
@@ -230,7 +236,8 @@ impl FrameData {
             first_face: place.first_face,
             first_saliency: place.first_saliency,
             first_color: place.first_color,
-            first_material: place.first_material,
+            first_cluster: place.clusters.start,
+            first_placement: self.frame.placements,
             flags: flag(
                 nearest >= self.lens.near,
                 shared::INSTANCE_SEEN_FROM_OUTSIDE,
@@ -270,7 +277,7 @@ impl FrameData {
 }
 
 /// The levels of `blend`, or while they are being computed, the nearest that the part has.
-fn nearest_shapes<'a>(place: &'a PartPlace, blend: &Blend) -> Option<[&'a ShapePlace; 2]> {
+fn nearest_shapes<'a>(place: &'a MeshPlace, blend: &Blend) -> Option<[&'a ShapePlace; 2]> {
     let [fine, wide] = blend.levels.map(|wanted| {
         let shapes = place.shapes.iter();
         shapes
@@ -280,7 +287,7 @@ fn nearest_shapes<'a>(place: &'a PartPlace, blend: &Blend) -> Option<[&'a ShapeP
     Some([fine?, wide?]).filter(|_| place.first_saliency != NONE)
 }
 
-fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
+fn uniforms(lens: &Lens, look: &Look) -> Frame {
     let view = &lens.view;
     let unit = look.unit(view.size);
     let cells = |side: f32| (view.size.as_vec2() / side).ceil().as_uvec2();
@@ -329,7 +336,6 @@ fn uniforms(model: &GpuModel, lens: &Lens, look: &Look) -> Frame {
         flat_contours: look.flat.into(),
         eliminate: look.eliminate.into(),
         show: look.show as u32,
-        placements: model.placements,
         ..Frame::default()
     }
 }

@@ -3,6 +3,7 @@
 //! Ask [`needs`] which stages a drawing uses, upload the model as a [`GpuModel`], and
 //! [`Renderer::draw`] it. `passes.rs` is the frame itself.
 
+mod batches;
 mod frame;
 mod look;
 mod model;

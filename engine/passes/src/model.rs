@@ -1,15 +1,28 @@
-//! A model on the device: each of the cache's arrays, the parts end to end, in one buffer.
+//! A model on the device: each of the cache's arrays, the meshes end to end, in one buffer.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::sync::Arc;
 
 use bytemuck::Pod;
-use drypoint_cache::{Level, LineKinds, Lines, Model};
+use drypoint_cache::{
+    Array, Cluster, Curvature, Face, FaceId, Geometry, Grade, HalfEdge, Level, LinePoint, Lines,
+    Model, Polyline, Rendition, Seams, Vertex,
+};
 use drypoint_gpu::{Buffer, Gpu, Result, vk::Format};
-use drypoint_shaders::passes::{self as shared, BATCH_POINTS, NONE};
+use drypoint_shaders::passes::{self as shared, NONE};
+
+use crate::batches::{LineRun, runs};
 
 /// For a face with no material.
 const PLAIN_COLOR: [f32; 4] = [0.8, 0.8, 0.8, 1.0];
+
+/// A part with no rendition yet is drawn from its own mesh.
+static BARE: Rendition = Rendition {
+    reduced: None,
+    saliency: None,
+    shapes: BTreeMap::new(),
+};
 
 /// Any thread can make one, while another draws.
 pub struct GpuModel {
@@ -17,21 +30,27 @@ pub struct GpuModel {
     pub(crate) parts: Vec<PartPlace>,
     /// With the instance that places each.
     pub(crate) seams: Vec<(u32, LineRun)>,
-    pub(crate) placements: u32,
     /// With their bindings.
     pub(crate) buffers: Vec<(u32, Buffer)>,
 }
 
-/// Where a part's arrays begin.
 pub(crate) struct PartPlace {
+    pub first_material: u32,
+    pub lines: Vec<LineRun>,
+    /// At least one.
+    meshes: Vec<(Grade, MeshPlace)>,
+}
+
+/// Where a rendition's arrays begin.
+pub(crate) struct MeshPlace {
     pub first_vertex: u32,
     pub first_face: u32,
     pub first_saliency: u32,
     pub first_color: u32,
-    pub first_material: u32,
-    pub smooth_edge: Option<f32>,
-    pub lines: Vec<LineRun>,
+    pub clusters: Range<u32>,
     pub shapes: BTreeMap<Level, ShapePlace>,
+    /// Of a reduced mesh.
+    pub sources: Option<Array<FaceId>>,
 }
 
 pub(crate) struct ShapePlace {
@@ -40,208 +59,171 @@ pub(crate) struct ShapePlace {
     pub lines: Vec<LineRun>,
 }
 
-/// Consecutive line points, few enough for one batch.
-#[derive(Clone, Copy)]
-pub(crate) struct LineRun {
-    pub first_point: u32,
-    pub point_count: u32,
-    pub first_polyline: u32,
-    /// Of all its polylines.
-    pub kinds: LineKinds,
-    /// The greatest importance on any of its polylines.
-    pub peak: f32,
-}
-
-/// Arrays that will lie end to end.
-struct Pieces<'a, T>(Vec<&'a [T]>, u32);
-
-impl<'a, T: Pod> Pieces<'a, T> {
-    fn new() -> Self {
-        Self(Vec::new(), 0)
-    }
-
-    /// Returns where the piece begins.
-    fn add(&mut self, piece: &'a [T]) -> u32 {
-        let first = self.1;
-        self.0.push(piece);
-        // Too many to count are too many to bind, which `upload` reports.
-        self.1 = first.saturating_add(piece.len() as u32);
-        first
-    }
-
-    fn upload(&self, gpu: &Arc<Gpu>, name: &'static str, format: Format) -> Result<Buffer> {
-        let texel_bytes = match format {
-            Format::R32G32B32A32_UINT | Format::R32G32B32A32_SFLOAT => 16,
-            Format::R32G32_UINT => 8,
-            _ => 4,
-        };
-        Buffer::with_contents(gpu, name, &self.0)?.with_texels(format, texel_bytes)
+impl PartPlace {
+    /// The mesh of that grade or, while it is being made, the nearest that the part has.
+    pub fn nearest_mesh(&self, wanted: Grade) -> &MeshPlace {
+        let distance = |(grade, _): &&(Grade, _)| grade.0.abs_diff(wanted.0);
+        &self
+            .meshes
+            .iter()
+            .min_by_key(distance)
+            .expect("there is one")
+            .1
     }
 }
 
 impl GpuModel {
     pub fn new(gpu: &Arc<Gpu>, model: &Model) -> Result<Self> {
-        let (mut vertices, mut faces, mut twins) = (Pieces::new(), Pieces::new(), Pieces::new());
-        let (mut clusters, mut jets, mut saliency) = (Pieces::new(), Pieces::new(), Pieces::new());
-        let (mut colors, mut points, mut polylines) = (Pieces::new(), Pieces::new(), Pieces::new());
-        let (mut materials, mut cluster_ranges, mut parts) = (Vec::new(), Vec::new(), Vec::new());
-        let mut add_lines = |lines| {
-            let lines: &Lines = lines;
-            (points.add(&lines.points), polylines.add(&lines.polylines))
-        };
-
+        let (mut arrays, mut materials) = (Arrays::default(), Vec::new());
+        let mut parts = Vec::new();
         for part in &model.parts {
-            let geometry = &part.geometry;
-            twins.add(&geometry.twins);
-            cluster_ranges.push(clusters.add(&geometry.clusters)..clusters.1);
             let first_material = materials.len() as u32;
-            let color_of = |&index: &u32| model.materials[index as usize].color;
-            materials.extend(part.materials.iter().map(color_of).chain([None]));
-            let own_lines = [&geometry.lines].into_iter().chain(&part.intersections);
-            let own_lines = own_lines.flat_map(|lines| runs(lines, .., add_lines(lines)));
-            let lines = own_lines.collect();
-            let shapes = part.shapes.iter().map(|(&level, shape)| {
-                let place = ShapePlace {
-                    first_jet: jets.add(&shape.curvature),
-                    relief: shape.relief,
-                    lines: runs(&shape.lines, .., add_lines(&shape.lines)),
-                };
-                (level, place)
-            });
+            let colors = (part.materials.iter()).map(|&own| model.materials[own as usize].color);
+            materials.extend(colors.chain([None]).map(|own| own.unwrap_or(PLAIN_COLOR)));
+            let lines = [&part.geometry.lines]
+                .into_iter()
+                .chain(&part.intersections);
+            let lines = lines.flat_map(|lines| arrays.add_lines(lines)).collect();
+            let bare = part.renditions.is_empty().then_some((&Grade::FULL, &BARE));
+            let renditions = part.renditions.iter().chain(bare);
+            let meshes =
+                renditions.map(|(&grade, own)| (grade, arrays.add_mesh(own, &part.geometry)));
             parts.push(PartPlace {
-                first_vertex: vertices.add(&geometry.vertices),
-                first_face: faces.add(&geometry.faces),
-                first_saliency: part
-                    .saliency
-                    .as_ref()
-                    .map_or(NONE, |own| saliency.add(&own.values)),
-                first_color: if geometry.colors.is_empty() {
-                    NONE
-                } else {
-                    colors.add(&geometry.colors)
-                },
                 first_material,
-                smooth_edge: geometry.typical_smooth_edge(),
                 lines,
-                shapes: shapes.collect(),
+                meshes: meshes.collect(),
             });
         }
-
-        let mut seams = Vec::new();
-        if let Some(own) = &model.seams {
-            let (firsts, mut start) = (add_lines(&own.lines), 0);
-            for sides in own.sides.chunk_by(|a, b| a[0] == b[0]) {
-                let of_instance = runs(&own.lines, start..start + sides.len(), firsts);
-                seams.extend(of_instance.into_iter().map(|run| (sides[0][0].0, run)));
-                start += sides.len();
-            }
-        }
-
-        let placed = (0..).zip(&model.instances).flat_map(|(index, instance)| {
-            cluster_ranges[instance.part]
-                .clone()
-                .map(move |cluster| [index, cluster])
-        });
-        let placements: Vec<[u32; 2]> = placed.collect();
-        let materials: Vec<_> = materials
+        let seams = model
+            .seams
             .iter()
-            .map(|color| color.unwrap_or(PLAIN_COLOR))
+            .flat_map(|own| arrays.add_seams(own))
             .collect();
-        let words = Format::R32G32B32A32_UINT;
-        let buffers = vec![
-            (
-                shared::BIND_VERTICES,
-                vertices.upload(gpu, "the vertices", words)?,
-            ),
-            (shared::BIND_FACES, faces.upload(gpu, "the faces", words)?),
-            (
-                shared::BIND_TWINS,
-                twins.upload(gpu, "the edges", Format::R32_UINT)?,
-            ),
-            (
-                shared::BIND_CLUSTERS,
-                clusters.upload(gpu, "the clusters", words)?,
-            ),
-            (
-                shared::BIND_CURVATURE,
-                jets.upload(gpu, "the curvature", words)?,
-            ),
-            (
-                shared::BIND_SALIENCY,
-                saliency.upload(gpu, "the saliency", Format::R32_SFLOAT)?,
-            ),
-            (
-                shared::BIND_COLORS,
-                colors.upload(gpu, "the colours", Format::R8G8B8A8_UNORM)?,
-            ),
-            (
-                shared::BIND_LINE_POINTS,
-                points.upload(gpu, "the lines", words)?,
-            ),
-            (
-                shared::BIND_POLYLINES,
-                polylines.upload(gpu, "the lines", words)?,
-            ),
-            (
-                shared::BIND_PLACEMENTS,
-                Pieces(vec![&placements], 0).upload(gpu, "the instances", Format::R32G32_UINT)?,
-            ),
-            (
-                shared::BIND_MATERIALS,
-                Pieces(vec![&materials], 0).upload(
-                    gpu,
-                    "the materials",
-                    Format::R32G32B32A32_SFLOAT,
-                )?,
-            ),
-        ];
+        arrays.materials.add(&materials);
         Ok(Self {
             model: model.clone(),
             parts,
             seams,
-            placements: placements.len() as u32,
-            buffers,
+            buffers: arrays.upload(gpu)?,
         })
     }
 }
 
-/// Cuts some of the polylines of `lines` into runs. Where a cut falls within a polyline, the two
-/// runs share a point.
-fn runs(
-    lines: &Lines,
-    polylines: impl std::slice::SliceIndex<
-        [drypoint_cache::Polyline],
-        Output = [drypoint_cache::Polyline],
-    >,
-    (first_point, first_polyline): (u32, u32),
-) -> Vec<LineRun> {
-    let mut runs = Vec::<LineRun>::new();
-    for polyline in &lines.polylines[polylines] {
-        let mut next = first_point + polyline.first_point;
-        let peak = lines.points[polyline.points()]
-            .iter()
-            .map(|point| point.importance)
-            .fold(0.0, f32::max);
-        let end = next + polyline.point_count;
-        while next + 1 < end {
-            if runs
-                .last()
-                .is_none_or(|run| next + 2 > run.first_point + BATCH_POINTS)
-            {
-                runs.push(LineRun {
-                    first_point: next,
-                    point_count: 0,
-                    first_polyline,
-                    kinds: LineKinds::default(),
-                    peak: 0.0,
-                });
-            }
-            let run = runs.last_mut().expect("one was just pushed");
-            run.point_count = (end - run.first_point).min(BATCH_POINTS);
-            run.peak = run.peak.max(peak);
-            run.kinds = run.kinds | polyline.kinds;
-            next = run.first_point + run.point_count - 1;
+#[derive(Default)]
+struct Arrays<'a> {
+    vertices: Pieces<'a, Vertex>,
+    faces: Pieces<'a, Face>,
+    twins: Pieces<'a, [HalfEdge; 3]>,
+    clusters: Pieces<'a, Cluster>,
+    jets: Pieces<'a, Curvature>,
+    saliency: Pieces<'a, f32>,
+    colors: Pieces<'a, [u8; 4]>,
+    materials: Pieces<'a, [f32; 4]>,
+    points: Pieces<'a, LinePoint>,
+    polylines: Pieces<'a, Polyline>,
+}
+
+impl<'a> Arrays<'a> {
+    fn add_mesh(&mut self, rendition: &'a Rendition, full: &'a Geometry) -> MeshPlace {
+        let geometry = rendition.geometry(full);
+        self.twins.add(&geometry.twins);
+        let shapes = rendition.shapes.iter().map(|(&level, shape)| {
+            let place = ShapePlace {
+                first_jet: self.jets.add(&shape.curvature),
+                relief: shape.relief,
+                lines: self.add_lines(&shape.lines),
+            };
+            (level, place)
+        });
+        MeshPlace {
+            shapes: shapes.collect(),
+            first_vertex: self.vertices.add(&geometry.vertices),
+            first_face: self.faces.add(&geometry.faces),
+            first_saliency: (rendition.saliency.as_ref())
+                .map_or(NONE, |own| self.saliency.add(&own.values)),
+            first_color: match geometry.colors.is_empty() {
+                true => NONE,
+                false => self.colors.add(&geometry.colors),
+            },
+            clusters: self.clusters.add(&geometry.clusters)..self.clusters.count,
+            sources: rendition.reduced.as_ref().map(|own| own.sources.clone()),
         }
     }
-    runs
+
+    /// Returns where its points and its polylines begin.
+    fn add_points(&mut self, lines: &'a Lines) -> (u32, u32) {
+        (
+            self.points.add(&lines.points),
+            self.polylines.add(&lines.polylines),
+        )
+    }
+
+    fn add_lines(&mut self, lines: &'a Lines) -> Vec<LineRun> {
+        runs(lines, 0..lines.polylines.len(), self.add_points(lines))
+    }
+
+    fn add_seams(&mut self, seams: &'a Seams) -> Vec<(u32, LineRun)> {
+        let (firsts, mut start) = (self.add_points(&seams.lines), 0);
+        let mut placed = Vec::new();
+        for sides in seams.sides.chunk_by(|a, b| a[0] == b[0]) {
+            let of_instance = runs(&seams.lines, start..start + sides.len(), firsts);
+            placed.extend(of_instance.into_iter().map(|run| (sides[0][0].0, run)));
+            start += sides.len();
+        }
+        placed
+    }
+
+    #[rustfmt::skip]
+    fn upload(&self, gpu: &Arc<Gpu>) -> Result<Vec<(u32, Buffer)>> {
+        use shared::*;
+        let (words, floats) = (Format::R32G32B32A32_UINT, Format::R32G32B32A32_SFLOAT);
+        Ok(vec![
+            (BIND_VERTICES, self.vertices.upload(gpu, "the vertices", words, 16)?),
+            (BIND_FACES, self.faces.upload(gpu, "the faces", words, 16)?),
+            (BIND_TWINS, self.twins.upload(gpu, "the edges", Format::R32_UINT, 4)?),
+            (BIND_CLUSTERS, self.clusters.upload(gpu, "the clusters", words, 16)?),
+            (BIND_CURVATURE, self.jets.upload(gpu, "the curvature", words, 16)?),
+            (BIND_SALIENCY, self.saliency.upload(gpu, "the saliency", Format::R32_SFLOAT, 4)?),
+            (BIND_COLORS, self.colors.upload(gpu, "the colours", Format::R8G8B8A8_UNORM, 4)?),
+            (BIND_MATERIALS, self.materials.upload(gpu, "the materials", floats, 16)?),
+            (BIND_LINE_POINTS, self.points.upload(gpu, "the lines", words, 16)?),
+            (BIND_POLYLINES, self.polylines.upload(gpu, "the lines", words, 16)?),
+        ])
+    }
+}
+
+/// Arrays that will lie end to end.
+struct Pieces<'a, T> {
+    pieces: Vec<&'a [T]>,
+    count: u32,
+}
+
+impl<T> Default for Pieces<'_, T> {
+    fn default() -> Self {
+        Self {
+            pieces: Vec::new(),
+            count: 0,
+        }
+    }
+}
+
+impl<'a, T: Pod> Pieces<'a, T> {
+    /// Returns where the piece begins.
+    fn add(&mut self, piece: &'a [T]) -> u32 {
+        let first = self.count;
+        self.pieces.push(piece);
+        // Too many to count are too many to bind, which `upload` reports.
+        self.count = first.saturating_add(piece.len() as u32);
+        first
+    }
+
+    fn upload(
+        &self,
+        gpu: &Arc<Gpu>,
+        name: &'static str,
+        format: Format,
+        texel_bytes: u64,
+    ) -> Result<Buffer> {
+        Buffer::with_contents(gpu, name, &self.pieces)?.with_texels(format, texel_bytes)
+    }
 }

@@ -6,7 +6,7 @@ use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Ti
 use drypoint_scene::{TracedCurve, View};
 use drypoint_shaders::passes::{self as shared, Queue, Sample};
 
-use crate::frame::{FrameData, Lens};
+use crate::frame::FrameData;
 use crate::passes::{Passes, targets};
 use crate::pipelines::Pipelines;
 use crate::workspace::{Capacity, Workspace, slots};
@@ -41,7 +41,7 @@ pub struct Renderer {
 }
 
 struct Drawn {
-    lens: Lens,
+    data: FrameData,
     pixels: usize,
     samples: usize,
 }
@@ -142,7 +142,7 @@ impl Renderer {
         stats.segments = queues[shared::QUEUE_SEGMENTS as usize].count;
         stats.samples = queues[shared::QUEUE_SAMPLES as usize].count;
         self.last = Some(Drawn {
-            lens: data.lens,
+            data,
             pixels: view.size.x as usize * view.size.y as usize,
             samples: stats.samples as usize,
         });
@@ -165,11 +165,10 @@ impl Renderer {
 
     /// The last frame's visible lines, removed ones too, in an order that is always the same.
     pub fn traced(&mut self) -> Result<Vec<TracedCurve>> {
-        let (lens, count) = (self.drawn().lens, self.drawn().samples);
-        Ok(traced::curves(
-            self.read::<Sample>(shared::BIND_SAMPLES, count)?,
-            &lens,
-        ))
+        let Drawn { data, samples, .. } = self.drawn();
+        let (lens, sources) = (data.lens, data.sources.clone());
+        let samples = self.read::<Sample>(shared::BIND_SAMPLES, *samples)?;
+        Ok(traced::curves(samples, &lens, &sources))
     }
 
     fn drawn(&self) -> &Drawn {

@@ -1,50 +1,44 @@
-//! Which levels of smoothing suit a view.
+//! Which level of detail and which levels of smoothing suit a view.
 
-use drypoint_cache::{Blend, Instance, Level, LineKind, LineKinds, Model, Needs};
+use drypoint_cache::{Blend, Geometry, Grade, Instance, Level, LineKind, LineKinds, Model, Needs};
 use drypoint_scene::View;
+use glam::Vec3;
 
 use crate::Look;
 
 /// The later stages of `model` that this drawing uses.
 pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
-    let mut shapes = Vec::new();
     let zoom = Zoom::new(model, view, look);
-    if zoom.sigma.is_some() {
-        let parts = model.parts.iter();
-        let edges: Vec<_> = parts
-            .map(|part| part.geometry.typical_smooth_edge())
-            .collect();
-        for instance in &model.instances {
-            let blend = edges[instance.part].and_then(|edge| zoom.blend(instance, edge));
-            let levels = blend.into_iter().flat_map(|blend| blend.levels);
-            shapes.extend(levels.map(|level| (instance.part, level)));
-        }
-        shapes.sort_unstable();
-        shapes.dedup();
-    }
-    Needs {
+    let mut needs = Needs {
         intersections: look.lines.contains(LineKind::Intersection),
-        shapes,
+        ..Needs::default()
+    };
+    for instance in &model.instances {
+        let geometry = &model.parts[instance.part].geometry;
+        let rendition = (instance.part, zoom.grade(instance, geometry));
+        let levels = zoom.blend(instance, geometry).map(|blend| blend.levels);
+        (needs.renditions.entry(rendition).or_default()).extend(levels.into_iter().flatten());
     }
+    needs
 }
 
 pub(crate) struct Zoom<'a> {
     view: &'a View,
-    /// The smoothing on the page, in pixels, if the drawing uses curvature.
-    sigma: Option<f32>,
+    look: &'a Look,
+    /// The smoothing on the page, in pixels.
+    sigma: f32,
     /// To the target, if that is a place on the model: then it is what the user looks at.
     farthest: f64,
 }
 
 impl<'a> Zoom<'a> {
-    pub fn new(model: &Model, view: &'a View, look: &Look) -> Self {
+    pub fn new(model: &Model, view: &'a View, look: &'a Look) -> Self {
         let (eye, target) = (view.camera.eye, view.camera.target);
         let is_on_model = target.clamp(model.bounds[0], model.bounds[1]) == target;
-        let uses_curvature = look.lines.intersects(LineKinds::CURVATURE) || look.show.needs_shape();
         Self {
             view,
-            sigma: uses_curvature
-                .then(|| Level::USUAL_PIXELS * look.smoothing * look.unit(view.size)),
+            look,
+            sigma: Level::USUAL_PIXELS * look.smoothing * look.unit(view.size),
             farthest: if is_on_model {
                 eye.distance(target)
             } else {
@@ -53,10 +47,21 @@ impl<'a> Zoom<'a> {
         }
     }
 
-    /// `edge` is the part's typical smooth edge.
-    pub fn blend(&self, instance: &Instance, edge: f32) -> Option<Blend> {
-        self.sigma
-            .and_then(|pixels| Level::blend(edge, pixels * self.pixel(instance)))
+    /// `None` where the drawing uses no curvature of this instance.
+    pub fn blend(&self, instance: &Instance, geometry: &Geometry) -> Option<Blend> {
+        let look = self.look;
+        let uses_curvature = look.lines.intersects(LineKinds::CURVATURE) || look.show.needs_shape();
+        let edge = geometry.smooth_edge.filter(|_| uses_curvature)?;
+        Level::blend(edge, self.sigma * self.pixel(instance))
+    }
+
+    pub fn grade(&self, instance: &Instance, geometry: &Geometry) -> Grade {
+        // These looks show the mesh's own edges and vertices.
+        if self.look.flat || self.look.painted != 0.0 && !geometry.colors.is_empty() {
+            return Grade::FULL;
+        }
+        let sigma = self.sigma * self.pixel(instance);
+        Grade::suiting(geometry, sigma, self.least_pixel(instance, geometry))
     }
 
     /// The width of a pixel on an instance, in its part's coordinates.
@@ -73,5 +78,22 @@ impl<'a> Zoom<'a> {
             .clamp(to_centre - 0.6 * scale, to_centre)
             .max(0.01 * scale);
         (self.view.pixel_size(distance) / scale) as f32
+    }
+
+    /// No step on an instance that is shorter than this spans a pixel. It follows a sphere round
+    /// the part, so that it stays the same while the camera circles.
+    fn least_pixel(&self, instance: &Instance, geometry: &Geometry) -> f32 {
+        let (view, scale) = (self.view, instance.transform.matrix3.x_axis.length());
+        if !view.is_perspective() {
+            return (view.pixel_size(1.0) / scale) as f32;
+        }
+        let [low, high] = geometry.bounds.map(Vec3::from);
+        let radius = scale * f64::from(low.abs().max(high.abs()).length());
+        let centre = view.to_view(instance.transform.translation);
+        let nearest = (centre.z - radius).max(0.0);
+        // Away from the line of sight, perspective stretches the page.
+        let to_corner = view.centre.max(view.size.as_dvec2() - view.centre).length() / view.focal;
+        let aside = to_corner.min((centre.truncate().length() + radius) / nearest);
+        (view.pixel_size(nearest) / aside.hypot(1.0) / scale) as f32
     }
 }

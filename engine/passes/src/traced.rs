@@ -1,12 +1,17 @@
 //! A frame's samples, read back as curves.
 
-use drypoint_cache::{FaceId, InstanceId, LineKind};
+use drypoint_cache::{Array, FaceId, InstanceId, LineKind, LineKinds};
 use drypoint_scene::{TracedCurve, TracedPoint};
 use drypoint_shaders::passes::{self as shared, Sample};
 
 use crate::frame::Lens;
 
-pub(crate) fn curves(mut samples: &[Sample], lens: &Lens) -> Vec<TracedCurve> {
+/// `sources` are the frame's, by instance.
+pub(crate) fn curves(
+    mut samples: &[Sample],
+    lens: &Lens,
+    sources: &[Option<Array<FaceId>>],
+) -> Vec<TracedCurve> {
     let is_hidden = |sample: &Sample| sample.flags & shared::LINE_VISIBLE == 0;
     let mut curves = Vec::new();
     while let Some(first) = samples.first() {
@@ -18,12 +23,14 @@ pub(crate) fn curves(mut samples: &[Sample], lens: &Lens) -> Vec<TracedCurve> {
         let turned = turned.map(|start| [&curve[start..], &curve[1..start.max(1)]].concat());
         for stretch in turned.as_deref().unwrap_or(curve).split(is_hidden) {
             if stretch.len() >= 2 {
-                let mut points: Vec<_> = stretch.iter().map(|sample| point(sample, lens)).collect();
+                let sources = sources[first.instance as usize].as_deref();
+                let point = |sample| point(sample, lens, sources);
+                let mut points: Vec<_> = stretch.iter().map(point).collect();
                 if is_closed && turned.is_none() {
                     points[stretch.len() - 1] = points[0];
                 }
                 curves.push(TracedCurve {
-                    kind: LineKind::ALL[(stretch[0].flags & shared::KIND_BITS) as usize],
+                    kind: kind_of(&stretch[0]),
                     instance: InstanceId(first.instance),
                     points,
                 });
@@ -45,11 +52,17 @@ pub(crate) fn curves(mut samples: &[Sample], lens: &Lens) -> Vec<TracedCurve> {
     curves
 }
 
-fn point(sample: &Sample, lens: &Lens) -> TracedPoint {
+fn kind_of(sample: &Sample) -> LineKind {
+    LineKind::ALL[(sample.flags & shared::KIND_BITS) as usize]
+}
+
+fn point(sample: &Sample, lens: &Lens, sources: Option<&[FaceId]>) -> TracedPoint {
+    let has_face = sample.face != shared::NONE && LineKinds::CURVATURE.contains(kind_of(sample));
+    let face = || sources.map_or(FaceId(sample.face), |sources| sources[sample.face as usize]);
     TracedPoint {
         pixel: sample.position,
         depth: lens.depth(sample.found.z),
-        face: (sample.face != shared::NONE).then_some(FaceId(sample.face)),
+        face: has_face.then(face),
         importance: sample.importance,
         kept: sample.kept,
         width: sample.width,

@@ -15,7 +15,7 @@ pub struct TracedPoint {
     pub pixel: Vec2,
     /// Along the line of sight, in the file's units.
     pub depth: f32,
-    /// The face of the instance's part that the point lies on, if it lies on one.
+    /// On a curvature line, the face of the instance's part that the point lies at.
     pub face: Option<FaceId>,
     /// From 0 to 1.
     pub importance: f32,

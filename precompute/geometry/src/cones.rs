@@ -48,6 +48,24 @@ impl Sorted<'_> {
         (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
     }
 
+    /// As [`Geometry::smooth_edge`](drypoint_cache::Geometry::smooth_edge).
+    pub fn typical_smooth_edge(&self, clusters: &[Cluster]) -> Option<f32> {
+        const SAMPLED_CLUSTERS: usize = 64;
+        let smooth = |cluster: &&Cluster| cluster.flags & Cluster::HAS_SMOOTH != 0;
+        let clusters = clusters.iter().filter(smooth);
+        let stride = clusters.clone().count().div_ceil(SAMPLED_CLUSTERS).max(1);
+        let (mut sum, mut count) = (0.0, 0.0);
+        for cluster in clusters.step_by(stride) {
+            let faces = &self.faces[cluster.first_face as usize..][..cluster.face_count as usize];
+            for face in faces.iter().filter(|face| !face.is_faceted()).step_by(16) {
+                let [a, b, c] = face.corners.map(|v| self.vertices[v as usize].position);
+                sum += ((a.distance(b) + b.distance(c) + c.distance(a)) / 3.0).log2();
+                count += 1.0;
+            }
+        }
+        (count > 0.0).then(|| (sum / count).exp2())
+    }
+
     /// A face's normal, as long as twice its area.
     #[inline]
     fn normal(&self, face: usize) -> Vec3A {

@@ -57,6 +57,8 @@ pub fn lay_out(surface: Surface) -> Geometry {
     let points = lines.points.iter().map(|point| Vec3A::from(point.position));
     let bounds = bounds.union(Aabb::of(points));
     Geometry {
+        smooth_edge: sorted.typical_smooth_edge(&clusters),
+        is_reduced: false,
         bounds: match bounds.low.is_finite() {
             true => [bounds.low.into(), bounds.high.into()],
             false => Default::default(),

@@ -26,6 +26,7 @@ mod orient;
 mod patches;
 mod polylines;
 mod profile;
+mod reduce;
 mod runs;
 mod scene;
 mod segments;
@@ -48,6 +49,7 @@ use crate::adjacency::Adjacency;
 pub use crate::crossings::{seams, self_intersections};
 use crate::findings::{Finding, Findings};
 use crate::mesh::Mesh;
+pub use crate::reduce::reduce;
 pub use crate::scene::{Plan, assemble, fingerprint};
 use crate::surface::Surface;
 

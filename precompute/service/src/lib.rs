@@ -15,7 +15,7 @@ mod writer;
 pub use cancel::Cancel;
 pub use drypoint_geometry::Params;
 pub use find::find_models;
-pub use job::{Held, Job, Work, is_fulfilled, usual_needs};
+pub use job::{Held, Job, Work, is_fulfilled};
 pub use loader::{LoadError, Loader, Result};
 pub use source::Cached;
 pub use watch::{Cause, Change, Notice, WatchError, WatchOptions, Watcher};

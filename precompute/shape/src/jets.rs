@@ -21,6 +21,8 @@ const CELL: f32 = 0.8;
 const STEPS: usize = 4;
 /// The distance at which a neighbour counts half as much as the node itself.
 const STEP_REACH: f32 = 0.45;
+/// The same on a reduced mesh, whose long edges blur it already.
+const REDUCED_STEP_REACH: f32 = 0.27;
 /// A node blends into the vertices as far as its farthest neighbour, over the root of this.
 const BLEND_TIGHTNESS: f32 = 0.4;
 
@@ -110,9 +112,20 @@ impl Smoothed {
         let (neighbours, count) = (graph.neighbours(), nodes.len());
         let places = nodes.par_iter().with_min_len(1 << 14);
         let places: Vec<_> = places.map(|&[x, y, z, area, ..]| [x, y, z, area]).collect();
+        let reach = match surface.geometry.is_reduced {
+            true => REDUCED_STEP_REACH,
+            false => STEP_REACH,
+        };
         for step in 1..=STEPS {
             let smoothed = per_block!(count, |simd, block| {
-                rows(smooth(simd, neighbours, &nodes, &block.ids, step == STEPS))
+                rows(smooth(
+                    simd,
+                    neighbours,
+                    &nodes,
+                    &block.ids,
+                    reach,
+                    step == STEPS,
+                ))
             });
             nodes = items(smoothed.collect(), count);
         }
@@ -225,6 +238,7 @@ fn smooth<S: Simd>(
     neighbours: Lists,
     nodes: &[Node],
     ids: &Ids,
+    reach: f32,
     is_last: bool,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
@@ -233,7 +247,7 @@ fn smooth<S: Simd>(
     while let Some(others) = walk.step() {
         let other = Nodes::gather(simd, nodes, others);
         let offset = other.position - own.position;
-        let fall = offset.length_squared().mul_add(STEP_REACH.powi(-2), 1.0);
+        let fall = offset.length_squared().mul_add(reach.powi(-2), 1.0);
         let weight = only(walk.unfinished(), other.area / fall);
         shift += offset * weight;
         normal += other.normal * weight;

@@ -13,7 +13,6 @@ mod tracer;
 mod vectors;
 
 use drypoint_cache::{Curvature, Geometry, Jet, Level, Saliency, Shape};
-use glam::Vec3;
 use rayon::prelude::*;
 
 use jets::Smoothed;
@@ -63,14 +62,4 @@ fn relief(geometry: &Geometry, curvature: &[Curvature]) -> f32 {
         (slope.length(), (b - a).cross(c - a).length())
     });
     quantile::weighted(slopes.collect(), 0.8)
-}
-
-/// The levels that a drawing uses when the part fills a 1080p picture.
-pub fn usual_levels(geometry: &Geometry) -> Vec<Level> {
-    let [low, high] = geometry.bounds.map(Vec3::from);
-    // A fitted view shows about three quarters of the box's diagonal.
-    let pixel = 0.75 * low.distance(high) / 1080.0;
-    let edge = geometry.typical_smooth_edge();
-    let blend = edge.and_then(|edge| Level::blend(edge, Level::USUAL_PIXELS * pixel));
-    blend.map_or_else(Vec::new, |blend| blend.levels.to_vec())
 }

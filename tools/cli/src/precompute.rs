@@ -5,7 +5,9 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, ensure};
 use clap::Args;
-use drypoint_service::{Cancel, Job, Loader, find_models, usual_needs};
+use drypoint_cache::{Model, Needs};
+use drypoint_service::{Cancel, Job, Loader, find_models};
+use drypoint_studio::DrawingOptions;
 use drypoint_studio::options::MendingOptions;
 use indicatif::ProgressBar;
 
@@ -88,6 +90,14 @@ pub fn flush(loader: &Loader) -> anyhow::Result<()> {
     let folder = loader.store().folder().display();
     let context = || format!("cannot write to the cache in {folder}");
     loader.flush().with_context(context)
+}
+
+/// What a drawing with no options uses. A model with nothing to look at has no view.
+fn usual_needs(model: &Model) -> Needs {
+    let options = DrawingOptions::default();
+    let view = options.first_view(model, options.size());
+    let needs = view.map(|view| drypoint_passes::needs(model, &view, &options.look(model)));
+    needs.unwrap_or_default()
 }
 
 /// Makes all that a model's usual drawings need, and says in a line what that took.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use drypoint_cache::Model;
+use drypoint_cache::{Model, Part};
 use drypoint_gpu::Gpu;
 use drypoint_passes::{GpuModel, needs};
 use drypoint_scene::View;
@@ -153,14 +153,15 @@ impl Task {
         let view = self.options.first_view(&self.model, self.options.size())?;
         let needs = needs(&self.model, &view, &self.options.look(&self.model));
         self.note("arrange", start);
-        // The levels of other zooms would fill the device.
+        // The renditions of other zooms would fill the device.
         for part in &mut self.model.parts {
-            part.shapes.clear();
+            part.renditions.clear();
         }
         job.attach(&mut self.model, &needs);
 
         let parts = self.model.parts.iter();
-        let bare = parts.filter(|part| part.shapes.is_empty() && part.intersections.is_none());
+        let has_shapes = |part: &Part| part.renditions.values().any(|own| !own.shapes.is_empty());
+        let bare = parts.filter(|part| !has_shapes(part) && part.intersections.is_none());
         let faces: usize = bare.map(|part| part.geometry.faces.len()).sum();
         if !self.is_arranged && faces >= CONTOURS_FIRST_FROM && !is_fulfilled(&self.model, &needs) {
             self.deliver(job, view, false, post)?;

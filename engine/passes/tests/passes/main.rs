@@ -1,3 +1,4 @@
+mod detail;
 mod elimination;
 mod families;
 mod frame;

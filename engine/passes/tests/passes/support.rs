@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use drypoint_cache::{LineKind, Model};
+use drypoint_cache::{Grade, LineKind, Model, Rendition};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_import::{RawMesh, RawScene};
 use drypoint_passes::{FrameStats, Look, Renderer, Route, needs};
@@ -41,13 +41,33 @@ impl Easel {
     }
 
     pub fn draw(&mut self, view: &View, look: &Look) -> Sheet {
-        for (part, level) in needs(&self.model, view, look).shapes {
+        self.draw_at(view, look, |grade| grade)
+    }
+
+    /// With other grades than those that the view needs.
+    pub fn draw_at(&mut self, view: &View, look: &Look, regrade: fn(Grade) -> Grade) -> Sheet {
+        let mut needs = needs(&self.model, view, look);
+        needs.renditions = (needs.renditions.into_iter())
+            .map(|((part, grade), levels)| ((part, regrade(grade)), levels))
+            .collect();
+        for (index, part) in self.model.parts.iter_mut().enumerate() {
+            (part.renditions).retain(|&grade, _| needs.renditions.contains_key(&(index, grade)));
+        }
+        for ((part, grade), levels) in needs.renditions {
             let part = &mut self.model.parts[part];
-            let saliency = part
-                .saliency
-                .get_or_insert_with(|| drypoint_shape::saliency(&part.geometry));
-            let shape = || drypoint_shape::shape(&part.geometry, saliency, level);
-            part.shapes.entry(level).or_insert_with(shape);
+            let own = part.renditions.entry(grade).or_insert_with(|| Rendition {
+                reduced: (grade != Grade::FULL)
+                    .then(|| drypoint_geometry::reduce(&part.geometry, grade)),
+                ..Rendition::default()
+            });
+            let geometry = own.geometry(&part.geometry).clone();
+            for level in levels {
+                let saliency = own
+                    .saliency
+                    .get_or_insert_with(|| drypoint_shape::saliency(&geometry));
+                let shape = || drypoint_shape::shape(&geometry, saliency, level);
+                own.shapes.entry(level).or_insert_with(shape);
+            }
         }
         self.renderer.upload(&self.model).unwrap();
         Sheet {

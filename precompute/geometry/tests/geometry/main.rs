@@ -3,6 +3,7 @@ mod creases;
 mod crossings;
 mod mending;
 mod patches;
+mod reduced;
 mod scenes;
 
 use drypoint_cache::{Cluster, Geometry, LineKind, Lines};

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 
 use drypoint_cache::{EntryKey, KeyHasher, Stage};
 
-pub use stages::{is_fulfilled, usual_needs};
+pub use stages::is_fulfilled;
 
 use crate::{Cancel, LoadError, Loader, Result};
 

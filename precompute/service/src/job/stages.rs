@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, Instant};
 
-use drypoint_cache::{EntryKey, Level, Lines, Model, Needs, Part};
+use drypoint_cache::{EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition};
 use rayon::prelude::*;
 
 use super::{Job, key_for};
@@ -12,24 +12,8 @@ use crate::Result;
 /// Slower than any machine makes a stage.
 const LEAST_FACES_A_SECOND: f64 = 200e3;
 
-/// What the drawings of a model in a fitted 1080p view use.
-pub fn usual_needs(model: &Model) -> Needs {
-    let levels = |(index, part): (usize, &Part)| {
-        let levels = drypoint_shape::usual_levels(&part.geometry);
-        levels.into_iter().map(move |level| (index, level))
-    };
-    Needs {
-        intersections: true,
-        shapes: model.parts.iter().enumerate().flat_map(levels).collect(),
-    }
-}
-
-fn part_key(step: &str, part: &Part) -> EntryKey {
-    key_for(step).with(&part.key.0).finish()
-}
-
-fn shape_key(part: &Part, level: Level) -> EntryKey {
-    key_for("shape").with(&part.key.0).with(&[level.0]).finish()
+fn intersections_key(part: &Part) -> EntryKey {
+    key_for("intersections").with(&part.key.0).finish()
 }
 
 fn scene_key(step: &str, model: &Model) -> EntryKey {
@@ -43,22 +27,65 @@ fn scene_key(step: &str, model: &Model) -> EntryKey {
     hasher.finish()
 }
 
-/// For each part, the levels that it should have and has not.
-fn missing_levels(model: &Model, needs: &Needs) -> Vec<BTreeSet<Level>> {
-    let mut missing = vec![BTreeSet::new(); model.parts.len()];
-    for &(part, level) in &needs.shapes {
-        if !model.parts[part].shapes.contains_key(&level) {
-            missing[part].insert(level);
-        }
-    }
-    missing
+/// A rendition on its way to what a drawing needs of it.
+struct Draft<'a> {
+    index: usize,
+    part: &'a Part,
+    grade: Grade,
+    levels: &'a BTreeSet<Level>,
+    rendition: Rendition,
 }
 
-fn lacks_shapes(model: &Model, needs: &Needs) -> bool {
-    needs.shapes.iter().any(|(part, level)| {
-        let part = &model.parts[*part];
-        part.saliency.is_none() || !part.shapes.contains_key(level)
-    })
+impl<'a> Draft<'a> {
+    /// One for each rendition that `model` lacks, or lacks levels of.
+    fn all(model: &'a Model, needs: &'a Needs) -> impl Iterator<Item = Self> {
+        let wanted = needs.renditions.iter();
+        wanted.filter_map(|(&(index, grade), levels)| {
+            let part = &model.parts[index];
+            let known = part.renditions.get(&grade);
+            let has_levels = |own: &Rendition| levels.iter().all(|l| own.shapes.contains_key(l));
+            (!known.is_some_and(has_levels)).then(|| Self {
+                index,
+                part,
+                grade,
+                levels,
+                rendition: known.cloned().unwrap_or_default(),
+            })
+        })
+    }
+
+    fn key(&self, step: &str) -> KeyHasher {
+        key_for(step).with(&self.part.key.0).with(&[self.grade.0])
+    }
+
+    fn shape_key(&self, level: Level) -> EntryKey {
+        self.key("shape").with(&[level.0]).finish()
+    }
+
+    fn lacks_mesh(&self) -> bool {
+        self.grade != Grade::FULL && self.rendition.reduced.is_none()
+    }
+
+    fn lacks_saliency(&self) -> bool {
+        !self.levels.is_empty() && self.rendition.saliency.is_none()
+    }
+
+    fn missing_levels(&self) -> Vec<Level> {
+        let is_missing = |level: &Level| !self.rendition.shapes.contains_key(level);
+        self.levels.iter().copied().filter(is_missing).collect()
+    }
+
+    /// Those that can be drawn, by index of part.
+    fn finish(drafts: Vec<Self>) -> Vec<(usize, Grade, Rendition)> {
+        let drafts = drafts.into_iter().filter(|draft| !draft.lacks_mesh());
+        drafts
+            .map(|draft| (draft.index, draft.grade, draft.rendition))
+            .collect()
+    }
+}
+
+fn lacks_renditions(model: &Model, needs: &Needs) -> bool {
+    Draft::all(model, needs).next().is_some()
 }
 
 fn lacks_intersections(model: &Model, needs: &Needs) -> bool {
@@ -68,7 +95,13 @@ fn lacks_intersections(model: &Model, needs: &Needs) -> bool {
 
 /// Whether `model` has every stage in `needs`.
 pub fn is_fulfilled(model: &Model, needs: &Needs) -> bool {
-    !lacks_shapes(model, needs) && !lacks_intersections(model, needs)
+    !lacks_renditions(model, needs) && !lacks_intersections(model, needs)
+}
+
+fn add_renditions(model: &mut Model, renditions: Vec<(usize, Grade, Rendition)>) {
+    for (index, grade, rendition) in renditions {
+        model.parts[index].renditions.insert(grade, rendition);
+    }
 }
 
 impl Job<'_> {
@@ -77,23 +110,16 @@ impl Job<'_> {
         if is_fulfilled(model, needs) {
             return;
         }
-        let (start, missing) = (Instant::now(), missing_levels(model, needs));
-        let parts = model.parts.par_iter_mut().zip(missing);
-        parts.for_each(|(part, levels)| {
-            if !levels.is_empty() && part.saliency.is_none() {
-                part.saliency = self.find(part_key("saliency", part));
-            }
-            if part.saliency.is_some() {
-                let find = |level| Some((level, self.find(shape_key(part, level))?));
-                let found: Vec<_> = levels.into_iter().filter_map(find).collect();
-                part.shapes.extend(found);
-            }
-            if needs.intersections && part.intersections.is_none() {
-                part.intersections = self.find(part_key("intersections", part));
-            }
-        });
-        if needs.intersections && model.seams.is_none() {
-            model.seams = self.find(scene_key("seams", model));
+        let start = Instant::now();
+        let mut drafts: Vec<_> = Draft::all(model, needs).collect();
+        drafts.par_iter_mut().for_each(|draft| self.look_up(draft));
+        let found = Draft::finish(drafts);
+        add_renditions(model, found);
+        if needs.intersections {
+            let parts = model.parts.par_iter_mut();
+            let lacking = parts.filter(|part| part.intersections.is_none());
+            lacking.for_each(|part| part.intersections = self.find(intersections_key(part)));
+            model.seams = (model.seams.take()).or_else(|| self.find(scene_key("seams", model)));
         }
         self.note("cache", start);
     }
@@ -103,9 +129,10 @@ impl Job<'_> {
         self.attach(model, needs);
         let faces = model.parts.iter().map(|part| part.geometry.faces.len());
         let at_most = Duration::from_secs_f64(faces.sum::<usize>() as f64 / LEAST_FACES_A_SECOND);
-        if lacks_shapes(model, needs) {
-            let lock = scene_key("making shapes", model);
-            self.alone(lock, at_most, |job| job.make_shapes(model, needs))?;
+        if lacks_renditions(model, needs) {
+            let lock = scene_key("making renditions", model);
+            let made = self.alone(lock, at_most, |job| job.make_renditions(model, needs))?;
+            add_renditions(model, made);
         }
         if lacks_intersections(model, needs) {
             let lock = scene_key("making intersections", model);
@@ -116,44 +143,82 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn make_shapes(&mut self, model: &mut Model, needs: &Needs) -> Result<()> {
-        let named: BTreeSet<_> = needs.shapes.iter().map(|&(part, _)| part).collect();
+    fn look_up(&self, draft: &mut Draft) {
+        if draft.lacks_mesh() {
+            draft.rendition.reduced = self.find(draft.key("reduced").finish());
+        }
+        if draft.lacks_saliency() {
+            draft.rendition.saliency = self.find(draft.key("saliency").finish());
+        }
+        if draft.rendition.saliency.is_some() {
+            let find = |level| Some((level, self.find(draft.shape_key(level))?));
+            let found: Vec<_> = draft
+                .missing_levels()
+                .into_iter()
+                .filter_map(find)
+                .collect();
+            draft.rendition.shapes.extend(found);
+        }
+    }
+
+    fn make_renditions(
+        &mut self,
+        model: &Model,
+        needs: &Needs,
+    ) -> Result<Vec<(usize, Grade, Rendition)>> {
+        let mut drafts: Vec<_> = Draft::all(model, needs).collect();
+        if drafts.iter().any(Draft::lacks_mesh) {
+            self.timed("reduce", |job| {
+                let lacking = drafts.par_iter_mut().filter(|draft| draft.lacks_mesh());
+                lacking.try_for_each(|draft| job.make_mesh(draft))
+            })?;
+        }
         self.timed("saliency", |job| {
-            let parts = model.parts.par_iter_mut().enumerate();
-            let lacking = parts.filter(|(at, part)| named.contains(at) && part.saliency.is_none());
-            lacking.try_for_each(|(_, part)| {
-                let make = || drypoint_shape::saliency(&part.geometry);
-                // Saliency has serial stretches, which the part's intersections fill.
-                let is_wanted = needs.intersections && part.intersections.is_none();
-                let (saliency, lines) = rayon::join(
-                    || job.find_or_make(part_key("saliency", part), make),
-                    || is_wanted.then(|| job.intersections_of(part)).transpose(),
-                );
-                part.intersections = lines?.or(part.intersections.take());
-                saliency.map(|saliency| part.saliency = Some(saliency))
-            })
+            let lacking = drafts.par_iter_mut().filter(|draft| draft.lacks_saliency());
+            let parts = model.parts.par_iter();
+            let bare = parts.filter(|part| needs.intersections && part.intersections.is_none());
+            // Saliency has serial stretches, which the intersections fill. The job holds them.
+            let (saliency, intersections) = rayon::join(
+                || lacking.try_for_each(|draft| job.make_saliency(draft)),
+                || bare.try_for_each(|part| job.intersections_of(part).map(drop)),
+            );
+            saliency.and(intersections)
         })?;
-        let missing = missing_levels(model, needs);
         self.timed("curvature", |job| {
-            let parts = model.parts.par_iter_mut().zip(missing);
-            parts.try_for_each(|(part, levels)| {
-                let Some(saliency) = &part.saliency else {
-                    return Ok(());
-                };
-                let made = levels.into_par_iter().map(|level| {
-                    let make = || drypoint_shape::shape(&part.geometry, saliency, level);
-                    Ok((level, job.find_or_make(shape_key(part, level), make)?))
-                });
-                let mut made = made.collect::<Result<BTreeMap<_, _>>>()?;
-                part.shapes.append(&mut made);
-                Ok(())
-            })
-        })
+            (drafts.par_iter_mut()).try_for_each(|draft| job.make_shapes(draft))
+        })?;
+        Ok(Draft::finish(drafts))
+    }
+
+    fn make_mesh(&self, draft: &mut Draft) -> Result<()> {
+        let make = || drypoint_geometry::reduce(&draft.part.geometry, draft.grade);
+        draft.rendition.reduced = Some(self.find_or_make(draft.key("reduced").finish(), make)?);
+        Ok(())
+    }
+
+    fn make_saliency(&self, draft: &mut Draft) -> Result<()> {
+        let make = || drypoint_shape::saliency(draft.rendition.geometry(&draft.part.geometry));
+        draft.rendition.saliency = Some(self.find_or_make(draft.key("saliency").finish(), make)?);
+        Ok(())
+    }
+
+    fn make_shapes(&self, draft: &mut Draft) -> Result<()> {
+        let Some(saliency) = &draft.rendition.saliency else {
+            return Ok(());
+        };
+        let geometry = draft.rendition.geometry(&draft.part.geometry);
+        let made = draft.missing_levels().into_par_iter().map(|level| {
+            let make = || drypoint_shape::shape(geometry, saliency, level);
+            Ok((level, self.find_or_make(draft.shape_key(level), make)?))
+        });
+        let mut made = made.collect::<Result<BTreeMap<_, _>>>()?;
+        draft.rendition.shapes.append(&mut made);
+        Ok(())
     }
 
     fn intersections_of(&self, part: &Part) -> Result<Lines> {
         let make = || drypoint_geometry::self_intersections(&part.geometry);
-        self.find_or_make(part_key("intersections", part), make)
+        self.find_or_make(intersections_key(part), make)
     }
 
     fn make_intersections(&self, model: &mut Model) -> Result<()> {

@@ -7,6 +7,7 @@ use drypoint_cache::{LineKinds, Model};
 use drypoint_marks::Drawing;
 use drypoint_passes::{FrameStats, Look, Renderer, needs};
 use drypoint_scene::{TracedCurve, View};
+use drypoint_service::is_fulfilled;
 
 use crate::pen::by_family;
 use crate::{Result, Studio};
@@ -31,11 +32,7 @@ impl Studio {
             .as_ref()
             .map(Renderer::model)
             .filter(|known| is_same(known, model));
-        let is_ready = known.is_some_and(|known| {
-            let mut shapes = needs.shapes.iter();
-            shapes.all(|(part, level)| known.parts[*part].shapes.contains_key(level))
-        });
-        if !is_ready {
+        if !known.is_some_and(|known| is_fulfilled(known, &needs)) {
             let mut model = known.unwrap_or(model).clone();
             // Opening the device and computing curvature wait for different things.
             let (fulfilled, gpu) = std::thread::scope(|scope| {

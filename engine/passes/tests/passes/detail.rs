@@ -1,0 +1,77 @@
+//! Dense parts, drawn from a reduced mesh.
+
+use drypoint_cache::{Grade, LineKind};
+use drypoint_passes::{Look, needs};
+use drypoint_samples::{displace, sphere};
+use drypoint_scene::Projection;
+use glam::{DAffine3, DVec3};
+
+use crate::support::*;
+
+fn dense_ball() -> Easel {
+    Easel::new(displace(&sphere(1.0, 7), carving))
+}
+
+fn grades(easel: &Easel, height: f64, look: &Look) -> Vec<Grade> {
+    let needs = needs(&easel.model, &from_above(height), look);
+    needs.renditions.keys().map(|&(_, grade)| grade).collect()
+}
+
+#[test]
+fn a_reduced_mesh_gives_the_full_ones_drawing() {
+    let (mut easel, view) = (dense_ball(), from_above(4.5));
+    assert_ne!(grades(&easel, 4.5, &usual()), [Grade::FULL]);
+    for (look, reach, most) in [(only(&[LineKind::Contour]), 1, 0.001), (usual(), 2, 0.12)] {
+        let reduced = easel.draw(&view, &look);
+        let full = easel.draw_at(&view, &look, |_| Grade::FULL);
+        assert!(reduced.stats.clusters * 2 < full.stats.clusters);
+        let mismatch = reduced.mismatch(&full, reach);
+        assert!(mismatch < most, "{mismatch}");
+    }
+}
+
+#[test]
+fn its_curvature_lines_name_faces_of_the_full_mesh() {
+    let (mut easel, view) = (dense_ball(), from_above(4.5));
+    let valleys = easel.draw(&view, &usual()).kept(LineKind::Valley);
+    assert!(valleys.len() > 100);
+    let (geometry, instance) = (&easel.model.parts[0].geometry, &easel.model.instances[0]);
+    for point in valleys {
+        let corner = geometry.faces[point.face.unwrap().index()].corners[0];
+        let position = geometry.vertices[corner as usize].position.as_dvec3();
+        let pixel = view.project(view.to_view(instance.transform.transform_point3(position)));
+        assert!(pixel.as_vec2().distance(point.pixel) < 10.0);
+    }
+}
+
+#[test]
+fn close_ups_and_flat_contours_use_the_full_mesh() {
+    let flat = Look {
+        flat: true,
+        ..usual()
+    };
+    let easel = dense_ball();
+    assert_eq!(grades(&easel, 1.0, &usual()), [Grade::FULL]);
+    assert_eq!(grades(&easel, 4.5, &flat), [Grade::FULL]);
+}
+
+#[test]
+fn instances_of_one_part_each_get_their_own_detail() {
+    let mut easel = dense_ball();
+    let first = easel.model.instances[0].clone();
+    easel.model.instances = [(1.0, -0.8), (0.1, 0.6), (0.4, 1.3)]
+        .map(|(scale, x)| {
+            let place = DAffine3::from_translation(DVec3::X * x)
+                * DAffine3::from_scale(DVec3::splat(scale));
+            let mut instance = first.clone();
+            instance.transform = place * first.transform;
+            instance
+        })
+        .into();
+    easel.model.bounds = [DVec3::splat(-2.0), DVec3::splat(2.0)];
+    let look = only(&[LineKind::Contour]);
+    assert_eq!(grades(&easel, 4.0, &look).len(), 3);
+    let view = view([0.0, 0.0, 9.0], Projection::Parallel { height: 4.0 });
+    let full = easel.draw_at(&view, &look, |_| Grade::FULL);
+    assert!(easel.draw(&view, &look).mismatch(&full, 1) < 0.002);
+}
