@@ -48,7 +48,7 @@ fn a_scene_is_stored_without_its_stages() {
     let model = Model {
         parts: vec![Part {
             key: key(7),
-            saliency: Some(ramp(5)),
+            renditions: [(crate::Grade::FULL, Default::default())].into(),
             ..Part::default()
         }],
         instances: vec![Instance {

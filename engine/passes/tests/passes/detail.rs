@@ -21,13 +21,25 @@ fn grades(easel: &Easel, height: f64, look: &Look) -> Vec<Grade> {
 fn a_reduced_mesh_gives_the_full_ones_drawing() {
     let (mut easel, view) = (dense_ball(), from_above(4.5));
     assert_ne!(grades(&easel, 4.5, &usual()), [Grade::FULL]);
-    for (look, reach, most) in [(only(&[LineKind::Contour]), 1, 0.001), (usual(), 2, 0.12)] {
-        let reduced = easel.draw(&view, &look);
-        let full = easel.draw_at(&view, &look, |_| Grade::FULL);
-        assert!(reduced.stats.clusters * 2 < full.stats.clusters);
-        let mismatch = reduced.mismatch(&full, reach);
-        assert!(mismatch < most, "{mismatch}");
-    }
+    let mut both = |look: &Look| {
+        let reduced = easel.draw(&view, look);
+        [reduced, easel.draw_at(&view, look, |_| Grade::FULL)]
+    };
+    let [reduced, full] = both(&only(&[LineKind::Contour]));
+    assert!(reduced.stats.clusters * 2 < full.stats.clusters);
+    assert!(reduced.mismatch(&full, 1) < 0.001);
+
+    // A line on the threshold may fall either way, so each is sought in a fuller drawing.
+    let [reduced, full] = both(&usual());
+    let [fuller_reduced, fuller_full] = both(&Look {
+        detail: 0.6,
+        ..usual()
+    });
+    let missing = [
+        reduced.share_missing_from(&fuller_full, 2),
+        full.share_missing_from(&fuller_reduced, 2),
+    ];
+    assert!(missing.iter().all(|&share| share < 0.15), "{missing:?}");
 }
 
 #[test]

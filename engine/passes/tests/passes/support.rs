@@ -21,7 +21,7 @@ static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
 });
 
 pub struct Easel {
-    model: Model,
+    pub model: Model,
     renderer: Renderer,
 }
 
