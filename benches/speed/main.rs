@@ -11,6 +11,7 @@ mod families;
 mod frame;
 mod geometry;
 mod growth;
+mod large;
 mod precompute;
 mod reading;
 mod reload;
@@ -28,6 +29,9 @@ use bench::Bench;
 
 type Topic = (&'static str, fn(&mut Bench));
 
+/// It takes minutes, and 6 GiB.
+const BY_NAME_ONLY: &str = "large";
+
 const TOPICS: &[Topic] = &[
     ("batches", render::batches),
     ("exact", exact::measure),
@@ -36,6 +40,7 @@ const TOPICS: &[Topic] = &[
     ("frame", frame::measure),
     ("geometry", geometry::measure),
     ("growth", growth::measure),
+    ("large", large::measure),
     ("options", render::options),
     ("precompute", precompute::measure),
     ("reading", reading::measure),
@@ -58,7 +63,7 @@ fn main() -> std::process::ExitCode {
     }
     let mut bench = Bench::new();
     for (name, measure) in TOPICS {
-        if wanted.is_empty() || wanted.iter().any(|word| word == name) {
+        if wanted.is_empty() && *name != BY_NAME_ONLY || wanted.iter().any(|word| word == name) {
             eprintln!("measuring {name}");
             measure(&mut bench);
         }

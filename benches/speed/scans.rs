@@ -84,16 +84,20 @@ pub fn copied(path: &Path) -> Vec<u8> {
 /// triangles, and ripples some ten edges long keep the new ones from being flat.
 pub fn refined(path: &Path, subdivisions: u32) -> Vec<u8> {
     let mesh = subdivide(&one_mesh(path), subdivisions);
-    if subdivisions == 0 {
-        return write_ply(&mesh, Encoding::Binary);
+    match subdivisions {
+        0 => write_ply(&mesh, Encoding::Binary),
+        _ => write_ply(&rippled(&mesh), Encoding::Binary),
     }
+}
+
+pub fn rippled(mesh: &RawMesh) -> RawMesh {
     let lengths = mesh.triangles.iter().map(|triangle| {
         let [a, b, _] = triangle.map(|corner| mesh.positions[corner as usize]);
         a.distance(b)
     });
     let edge = lengths.sum::<f64>() / mesh.triangles.len() as f64;
     let ripple = |point: DVec3| 0.1 * edge * (0.6 * point / edge).map(f64::sin).element_product();
-    write_ply(&displace(&mesh, ripple), Encoding::Binary)
+    displace(mesh, ripple)
 }
 
 /// A GLB of copies in rows, columns and layers, each turned its own way and clear of the others.

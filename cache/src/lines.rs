@@ -12,6 +12,8 @@ pub struct Lines {
     pub points: Array<LinePoint>,
     /// Consecutive runs that cover `points`.
     pub polylines: Array<Polyline>,
+    /// They would have been a blot, and the search for them was given up.
+    pub is_abandoned: bool,
 }
 
 /// A polyline's vertex, and the segment from it to the next.

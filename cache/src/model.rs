@@ -26,6 +26,19 @@ pub struct Model {
     pub report: Report,
 }
 
+impl Model {
+    /// The report's, and those of the later stages that have been added.
+    pub fn warnings(&self) -> Vec<&str> {
+        const TANGLE: &str = "surfaces pass through each other too often to trace: \
+            some or all intersection lines are left out";
+        let within = self.parts.iter().flat_map(|part| &part.intersections);
+        let mut crossings = within.chain(self.seams.iter().map(|seams| &seams.lines));
+        let tangle = crossings.any(|lines| lines.is_abandoned).then_some(TANGLE);
+        let warnings = self.report.warnings.iter().map(String::as_str);
+        warnings.chain(tangle).collect()
+    }
+}
+
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Part {
     /// Parts with one key have one geometry, and the same later stages.
@@ -120,4 +133,6 @@ pub struct Report {
     /// Counts by what they count, such as "duplicate faces dropped".
     pub findings: BTreeMap<String, u64>,
     pub warnings: Vec<String>,
+    /// The names of an OBJ's groups and objects, which label faces but make no parts.
+    pub groups: Vec<String>,
 }

@@ -4,9 +4,15 @@ use drypoint_cache::LineKind;
 use rustc_hash::FxHashMap;
 
 use crate::NONE;
+use crate::chain::{Chains, End, networks};
 use crate::junctions::{Sheets, sheets};
 use crate::mesh::face_of;
 use crate::surface::{Marked, Surface};
+
+/// The cosine of the turn at which a boundary zigzags: more than a coarse circle's.
+const ZIGZAG: f32 = 0.82;
+/// A boundary that zigzags at this share of its vertices was not drawn by anyone.
+const RAGGED: f32 = 0.3;
 
 /// `crease_angle` is in degrees.
 pub fn mark(surface: &mut Surface, crease_angle: f32) {
@@ -21,7 +27,7 @@ pub fn mark(surface: &mut Surface, crease_angle: f32) {
         .collect();
     surface.marked.extend(marks);
     if !surface.mesh.raw.face_materials.is_empty() {
-        for half in material_boundaries(surface) {
+        for half in without_atlas_seams(surface, material_boundaries(surface)) {
             surface.mark(half, LineKind::Material);
         }
     }
@@ -75,4 +81,35 @@ fn material_boundaries(surface: &Surface) -> Vec<u32> {
         };
         mesh.material(a) != mesh.material(b) && !is_turned()
     })
+}
+
+/// A scan's texture may fill several pictures, each a material. Their boundaries wander along
+/// whatever edges there are, across a smooth surface, and show nothing of the object.
+fn without_atlas_seams(surface: &Surface, boundaries: Vec<u32>) -> Vec<u32> {
+    let mesh = &surface.mesh;
+    let is_painted = |half: u32| {
+        let material = mesh.material(face_of(half)) as usize;
+        mesh.raw.is_textured.get(material) == Some(&true) && !surface.is_faceted(face_of(half))
+    };
+    let (doubtful, mut kept): (Vec<u32>, Vec<u32>) = boundaries.into_iter().partition(|&half| {
+        !surface.is_sharp(half) && is_painted(half) && is_painted(surface.twin(half))
+    });
+    let ends: Vec<_> = doubtful.iter().map(|&half| mesh.ends(half)).collect();
+    let position = |end: End| mesh.position(end.vertex(&ends));
+    let leaving = |end: End| (position(end.opposite()) - position(end)).normalize();
+    let (_, zigzags) = Chains::new(
+        &ends,
+        |meeting, _| matches!(*meeting, [a, b] if -leaving(a).dot(leaving(b)) < ZIGZAG),
+    );
+    let (network_of, count) = networks(&ends);
+    let mut raggedness = vec![0.0; count];
+    for (&network, zigzags) in network_of.iter().zip(zigzags) {
+        let votes = zigzags.map(|zigzags| f32::from(zigzags) - RAGGED);
+        raggedness[network as usize] += f64::from(votes[0] + votes[1]);
+    }
+    let networks = doubtful.into_iter().zip(network_of);
+    kept.extend(
+        networks.filter_map(|(half, network)| (raggedness[network as usize] < 0.0).then_some(half)),
+    );
+    kept
 }

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3A;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::runs::Runs;
 use crate::sets::Sets;
@@ -128,14 +129,12 @@ pub fn link_straightest(
 }
 
 /// Numbers the sets of segments that hang together: each segment's, and how many there are.
-pub fn networks(segments: &[[u32; 2]], vertex_count: usize) -> (Vec<u32>, usize) {
+pub fn networks(segments: &[[u32; 2]]) -> (Vec<u32>, usize) {
     let mut sets = Sets::new(segments.len());
-    let mut first_at = vec![NONE; if segments.is_empty() { 0 } else { vertex_count }];
+    let mut first_at = FxHashMap::with_capacity_and_hasher(segments.len(), Default::default());
     for (ends, segment) in segments.iter().zip(0..) {
         for &vertex in ends {
-            let first = &mut first_at[vertex as usize];
-            *first = segment.min(*first);
-            sets.join(*first, segment);
+            sets.join(*first_at.entry(vertex).or_insert(segment), segment);
         }
     }
     sets.labels()
@@ -143,7 +142,7 @@ pub fn networks(segments: &[[u32; 2]], vertex_count: usize) -> (Vec<u32>, usize)
 
 /// For each segment, the diagonal of the box round its network.
 pub fn network_spans(segments: &[[u32; 2]], positions: &[Vec3A]) -> Vec<f32> {
-    let (network_of, count) = networks(segments, positions.len());
+    let (network_of, count) = networks(segments);
     let mut boxes = vec![Aabb::EMPTY; count];
     for (ends, &network) in segments.iter().zip(&network_of) {
         let own = Aabb::of(ends.map(|vertex| positions[vertex as usize]));

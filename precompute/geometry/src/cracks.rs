@@ -59,7 +59,7 @@ impl LooseVertices {
             .iter()
             .map(|&half| mesh.ends(half))
             .collect();
-        let (networks, _) = networks(&ends, mesh.positions.len());
+        let (networks, _) = networks(&ends);
         let mut neighbours: Vec<_> = ends
             .iter()
             .zip(&networks)

@@ -97,6 +97,7 @@ impl Polylines {
         Lines {
             points: self.points.into(),
             polylines: self.polylines.into(),
+            is_abandoned: false,
         }
     }
 }

@@ -25,7 +25,7 @@ pub fn assemble(scene: &RawScene, params: &Params) -> Model {
 
 /// A hash of all that [`build`] reads.
 pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
-    let arrays: [&[u8]; 10] = [
+    let arrays: [&[u8]; 11] = [
         cast_slice(params.crease_angle.as_slice()),
         cast_slice(&mesh.positions),
         cast_slice(&mesh.triangles),
@@ -34,6 +34,7 @@ pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
         cast_slice(&mesh.normal_indices),
         cast_slice(&mesh.smoothing_groups),
         cast_slice(&mesh.face_materials),
+        cast_slice(&mesh.is_textured),
         cast_slice(&mesh.continues_polygon),
         cast_slice(&mesh.colors),
     ];
@@ -175,6 +176,7 @@ impl<'a> Plan<'a> {
         let mut report = Report {
             format: scene.format.clone(),
             warnings: scene.warnings.clone(),
+            groups: scene.groups.clone(),
             ..Report::default()
         };
         let mut counted = vec![false; scene.meshes.len()];

@@ -98,7 +98,14 @@ fn add_node(
     let key = (attribute.element_id, materials.clone());
     if !slots.contains_key(&key) {
         let mesh = match attribute.as_data() {
-            ufbx::ElementData::Mesh(mesh) => read_mesh(mesh, materials)?,
+            ufbx::ElementData::Mesh(mesh) => RawMesh {
+                is_textured: node
+                    .materials
+                    .iter()
+                    .map(|m| m.pbr.base_color.texture.is_some())
+                    .collect(),
+                ..read_mesh(mesh, materials)?
+            },
             ufbx::ElementData::LineCurve(curve) => read_curve(curve)?,
             _ => return Ok(()),
         };

@@ -1,7 +1,7 @@
 //! The disk: a model's own file, and the side files that it names.
 
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use crate::error::{Fault, ImportError};
 use crate::limits;
@@ -41,7 +41,6 @@ fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
 pub(crate) struct Folder<'a, 'b> {
     path: &'a Path,
     observer: &'a mut SideFileObserver<'b>,
-    visited: Vec<PathBuf>,
 }
 
 impl<'a, 'b> Folder<'a, 'b> {
@@ -49,7 +48,6 @@ impl<'a, 'b> Folder<'a, 'b> {
         Self {
             path: model.parent().unwrap_or(Path::new("")),
             observer,
-            visited: Vec::new(),
         }
     }
 
@@ -62,13 +60,6 @@ impl<'a, 'b> Folder<'a, 'b> {
         let path = self.path.join(name);
         let bytes = read_regular(&path);
         (self.observer)(&path, bytes.as_deref().ok());
-        self.visited.push(path);
         bytes
-    }
-
-    pub fn into_visited(mut self) -> Vec<PathBuf> {
-        self.visited.sort();
-        self.visited.dedup();
-        self.visited
     }
 }

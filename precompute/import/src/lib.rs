@@ -2,6 +2,7 @@
 //!
 //! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
+mod digits;
 mod error;
 mod fbx;
 mod files;
@@ -53,7 +54,6 @@ pub fn parse(
     let mut scene = parse_format(bytes, &extension(path), &mut folder)
         .and_then(require_something_to_draw)
         .map_err(|fault| fault.in_file(path))?;
-    scene.side_files = folder.into_visited();
     scene.textures = textures::places(&scene.textures);
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     for instance in &mut scene.instances {

@@ -7,8 +7,14 @@ use crate::files::Folder;
 use crate::text::{self, Cursor};
 use crate::textures::in_mtl;
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Look {
+    pub color: Option<[f32; 4]>,
+    pub is_textured: bool,
+}
+
 /// By name, as bytes: an OBJ and its library share an encoding, whichever it is.
-type Colors = HashMap<Vec<u8>, [f32; 4]>;
+type Looks = HashMap<Vec<u8>, Look>;
 
 /// Reads the libraries that `mtllib` lines name.
 pub(crate) fn read_libraries(
@@ -16,10 +22,10 @@ pub(crate) fn read_libraries(
     folder: &mut Folder,
     warnings: &mut Vec<String>,
     textures: &mut Vec<String>,
-) -> Colors {
+) -> Looks {
     let mut seen = HashSet::new();
     lines.retain(|&line| seen.insert(line));
-    let mut colors = Colors::new();
+    let mut looks = Looks::new();
     for line in lines {
         for name in names(&String::from_utf8_lossy(line)) {
             // A path from the exporter's machine: the library has usually travelled with the model.
@@ -31,7 +37,7 @@ pub(crate) fn read_libraries(
             match bytes {
                 Ok(bytes) => {
                     let text = text::decode(&bytes);
-                    read_colors(&text, &mut colors);
+                    read_looks(&text, &mut looks);
                     textures.extend(in_mtl(&text, name));
                 }
                 Err(error) => warnings.push(format!(
@@ -41,7 +47,7 @@ pub(crate) fn read_libraries(
             }
         }
     }
-    colors
+    looks
 }
 
 /// Spaces part names, but also occur within them: a name ends at its extension.
@@ -56,7 +62,7 @@ fn names(line: &str) -> Vec<&str> {
         .collect()
 }
 
-fn read_colors(text: &[u8], colors: &mut Colors) {
+fn read_looks(text: &[u8], looks: &mut Looks) {
     let mut cursor = Cursor::new(text);
     let (mut name, mut diffuse, mut alpha) = (&b""[..], None, 1.0);
     while cursor.next_record() {
@@ -67,6 +73,7 @@ fn read_colors(text: &[u8], colors: &mut Colors) {
                 let grey = { cursor }.number().map(glam::DVec3::splat);
                 diffuse = cursor.point().or(grey).ok();
             }
+            b"map_kd" => looks.entry(name.to_vec()).or_default().is_textured = true,
             b"d" => alpha = cursor.number().unwrap_or(1.0),
             _ => {}
         }
@@ -74,7 +81,7 @@ fn read_colors(text: &[u8], colors: &mut Colors) {
             let color = color
                 .to_array()
                 .map(|c| if c > 0.0 { c.min(1.0) } else { 0.0 });
-            colors.insert(name.to_vec(), color);
+            looks.entry(name.to_vec()).or_default().color = Some(color);
         }
         cursor.skip_line();
     }

@@ -1,6 +1,6 @@
 //! Wavefront OBJ. Groups and materials only label faces, so the whole file is one mesh.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use drypoint_cache::Material;
 use rayon::prelude::*;
@@ -9,7 +9,7 @@ use crate::error::{Fault, Parsed, Place, quoted};
 use crate::files::Folder;
 use crate::piece::{NO_NORMAL, NO_NORMALS, Piece, color_of_either_range};
 use crate::text::{self, Cursor};
-use crate::{RawScene, limits, mtl, polygon};
+use crate::{RawScene, hierarchy, limits, mtl, polygon};
 
 pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     let text = text::decode(bytes);
@@ -72,6 +72,7 @@ enum Label<'a> {
     Library(&'a [u8]),
     Smoothing(u32),
     Object(&'a [u8]),
+    Group(&'a [u8]),
     FreeForm,
 }
 
@@ -138,6 +139,7 @@ fn read_label<'a>(keyword: &[u8], cursor: &mut Cursor<'a>) -> Parsed<Option<Labe
         b"usemtl" => Label::Material(cursor.line()),
         b"mtllib" => Label::Library(cursor.line()),
         b"o" => Label::Object(cursor.line()),
+        b"g" => Label::Group(cursor.line()),
         b"surf" | b"curv" => Label::FreeForm,
         b"s" => Label::Smoothing(match cursor.word() {
             on if on.eq_ignore_ascii_case(b"on") => 1,
@@ -224,12 +226,14 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
             Label::Smoothing(group) => groups.push((at, group)),
             Label::Library(names) => libraries.push(names),
             Label::Object(name) => objects.push(name),
+            Label::Group(_) => {}
             Label::FreeForm => free_forms += 1,
         }
     }
     if let [name] = objects[..] {
         scene.instances[0].name = String::from_utf8_lossy(name).into_owned();
     }
+    scene.groups = group_names(labels);
     let mesh = &mut scene.meshes[0];
     let triangles = mesh.triangles.len();
     if free_forms > 0 {
@@ -245,14 +249,16 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
         }
     }
     if materials.len() > 1 {
-        let colors =
+        let looks =
             mtl::read_libraries(libraries, folder, &mut scene.warnings, &mut scene.textures);
         let mut slots = HashMap::new();
         for (end, name) in runs(&materials, triangles) {
             let slot = *slots.entry(name).or_insert_with(|| {
+                let look = looks.get(name).copied().unwrap_or_default();
+                mesh.is_textured.push(look.is_textured);
                 scene.materials.push(Material {
                     name: String::from_utf8_lossy(name).into_owned(),
-                    color: colors.get(name).copied(),
+                    color: look.color,
                 });
                 scene.materials.len() - 1
             });
@@ -262,6 +268,19 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
         mesh.materials = (0..slots.len() as u32).collect();
     }
     Ok(())
+}
+
+/// Each once, in the file's order.
+fn group_names(labels: &Labels) -> Vec<String> {
+    let names = labels.iter().filter_map(|(_, label)| match *label {
+        Label::Object(name) | Label::Group(name) => Some(name),
+        _ => None,
+    });
+    let mut seen = HashSet::new();
+    let names = names.filter(|&name| !name.is_empty() && seen.insert(name));
+    names
+        .map(|name| hierarchy::short(&String::from_utf8_lossy(name)).to_owned())
+        .collect()
 }
 
 /// From the triangles at which a value changes, to the ends of its runs that are not empty.

@@ -22,7 +22,7 @@ pub(crate) struct Piece {
 
 impl Piece {
     /// Adds a polygon as a fan, which [`polygon::recut`] mends if it is concave. Two corners are a segment.
-    #[inline]
+    #[inline(always)]
     pub fn add_polygon(&mut self, corners: &[u32]) -> Parsed<()> {
         let mesh = &mut self.mesh;
         match *corners {

@@ -1,5 +1,3 @@
-use std::path::PathBuf;
-
 use drypoint_cache::{FileCamera, Material, UpAxis};
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -15,8 +13,8 @@ pub struct RawScene {
     pub up: UpAxis,
     /// Millimetres to one of the file's units, where the file says.
     pub unit_mm: Option<f64>,
-    /// The other files that were read, or looked for in vain: a change to one changes the model.
-    pub side_files: Vec<PathBuf>,
+    /// The names of an OBJ's groups and objects, which label faces but make no parts.
+    pub groups: Vec<String>,
     /// Where its textures may lie, from the model's folder. They are never read.
     pub textures: Vec<String>,
     pub warnings: Vec<String>,
@@ -40,6 +38,8 @@ pub struct RawMesh {
     pub face_materials: Vec<u16>,
     /// Indices into [`RawScene::materials`]. Empty where the mesh has no material.
     pub materials: Vec<u32>,
+    /// For each of those, whether its colour comes from a picture.
+    pub is_textured: Vec<bool>,
     /// For each triangle, whether it was cut from the same polygon as the one before.
     pub continues_polygon: Vec<bool>,
     /// For each position, sRGB with alpha.

@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use glam::DVec3;
 use rayon::prelude::*;
 
+use crate::digits;
 use crate::error::{Fault, Parsed, quoted};
 
 /// Small enough that a chunk's output stays in the processor's cache until it is used.
@@ -28,7 +29,7 @@ pub(crate) struct Cursor<'a> {
 }
 
 fn is_break(byte: u8) -> bool {
-    byte == b'\n' || byte == b'\r'
+    (byte == b'\n') | (byte == b'\r')
 }
 
 impl<'a> Cursor<'a> {
@@ -61,12 +62,23 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the next word of this line. False if there is none.
-    #[inline]
+    #[inline(always)]
     pub fn more(&mut self) -> bool {
+        match self.rest() {
+            [b'$'..=b'[', ..] => true,
+            [b' ', b'$'..=b'[', ..] => {
+                self.at += 1;
+                true
+            }
+            [b'\n' | b'\r', ..] => false,
+            _ => self.more_after_blanks(),
+        }
+    }
+
+    fn more_after_blanks(&mut self) -> bool {
         loop {
             match self.peek() {
                 b' ' => self.at += 1,
-                b'$'..=b'[' => return true,
                 b'\n' | b'\r' | b'#' => return false,
                 b'\\' if self.continue_line() => {}
                 ..b' ' => self.at += 1,
@@ -91,6 +103,8 @@ impl<'a> Cursor<'a> {
     /// Moves to the end of the line.
     #[inline]
     pub fn skip_line(&mut self) {
+        // Many writers end each line with one.
+        self.at += usize::from(self.peek() == b' ');
         if !is_break(self.peek()) {
             let rest = self.rest();
             self.at += memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
@@ -120,9 +134,19 @@ impl<'a> Cursor<'a> {
         matches!(self.peek(), 0..=b' ' | b'#' | b'\\')
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&mut self) -> Parsed<f64> {
         self.more();
+        let Some((value, length)) = self.rest().first_chunk().and_then(digits::plain_decimal)
+        else {
+            return self.any_number();
+        };
+        self.at += length;
+        Ok(value)
+    }
+
+    #[inline(never)]
+    fn any_number(&mut self) -> Parsed<f64> {
         if let Ok((value, length)) = fast_float2::parse_partial(self.rest())
             && self.rest().get(length).is_none_or(|&next| next <= b' ')
         {
@@ -176,8 +200,20 @@ impl<'a> Cursor<'a> {
     }
 
     /// A whole number that begins just here, whatever follows it.
-    #[inline]
+    #[inline(always)]
     pub fn digits(&mut self) -> Option<i64> {
+        match self.rest().first_chunk().copied().map(digits::leading) {
+            Some((value, length @ 1..8)) => {
+                self.at += length;
+                Some(value as i64)
+            }
+            _ if self.peek() == b'/' => None,
+            _ => self.any_digits(),
+        }
+    }
+
+    #[inline(never)]
+    fn any_digits(&mut self) -> Option<i64> {
         let sign = self.peek();
         let start = self.at + usize::from(sign == b'-' || sign == b'+');
         let (mut end, mut value) = (start, 0i64);
@@ -191,7 +227,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn integer(&mut self) -> Parsed<i64> {
         self.more();
         let start = self.at;
@@ -260,22 +296,47 @@ impl<'a> Cursor<'a> {
     /// The rest as chunks, each with the number of its first record, and the count of records.
     /// A record is a line that is neither blank nor a comment.
     pub fn records(self) -> (Vec<(Self, usize)>, usize) {
-        let count = |mut chunk: Self| {
-            let mut records = 0;
-            while chunk.next_record() {
-                chunk.skip_line();
-                records += 1;
-            }
-            records
-        };
         let chunks = self.chunks(|_| true);
-        let counts: Vec<_> = chunks.par_iter().map(|&chunk| count(chunk)).collect();
+        let counts: Vec<_> = chunks
+            .par_iter()
+            .map(|chunk| chunk.count_records())
+            .collect();
         let mut total = 0;
         let numbered = chunks.into_iter().zip(counts).map(|(chunk, count)| {
             total += count;
             (chunk, total - count)
         });
         (numbered.collect(), total)
+    }
+
+    fn count_records(mut self) -> usize {
+        let mut records = 0;
+        while self.next_record() {
+            records += 1 + self.skip_plain_lines();
+            self.skip_line();
+        }
+        records
+    }
+
+    /// Moves on into a later line, for as long as each has a word in its first column, and counts
+    /// those. It takes no branch within a block, so it becomes vector code.
+    fn skip_plain_lines(&mut self) -> usize {
+        const BLOCK: usize = 128;
+        let (mut lines, mut at) = (0, self.at);
+        while let Some(block) = self.text[at..].first_chunk::<{ BLOCK + 1 }>() {
+            let (mut starts, mut others) = (0u8, 0u8);
+            for (&before, &byte) in block[..BLOCK].iter().zip(&block[1..]) {
+                let is_start = is_break(before) & !is_break(byte);
+                starts += u8::from(is_start);
+                others |= u8::from(is_start & (byte <= b'#'));
+            }
+            if others != 0 {
+                break;
+            }
+            (lines, at) = (lines + usize::from(starts), at + BLOCK);
+        }
+        self.at = at;
+        lines
     }
 }
 

@@ -15,7 +15,9 @@ use drypoint_cache::UpAxis;
 use drypoint_import::RawScene;
 
 pub use lathe::lathe;
-pub use refine::{displace, merge, roughen, soup, subdivide, transformed, vertex_normals};
+pub use refine::{
+    displace, merge, roughen, shuffled, soup, subdivide, transformed, vertex_normals,
+};
 pub use shapes::{cuboid, cylinder, grid, sphere, torus, tube};
 pub use spelling::Spelling;
 pub use write::{

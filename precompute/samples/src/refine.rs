@@ -2,8 +2,11 @@
 
 use std::collections::HashMap;
 
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
 use drypoint_import::RawMesh;
 use glam::{DAffine3, DVec3};
+use rayon::prelude::*;
 
 pub(crate) fn mesh_of(positions: Vec<DVec3>, triangles: Vec<[u32; 3]>) -> RawMesh {
     RawMesh {
@@ -99,4 +102,31 @@ pub fn soup(mesh: &RawMesh) -> RawMesh {
         corners.map(|&i| mesh.positions[i as usize]).collect(),
         triangles.collect(),
     )
+}
+
+/// The same surface, with its vertices and its triangles in an order that looks random.
+pub fn shuffled(mesh: &RawMesh) -> RawMesh {
+    let order = |count: usize| {
+        let mut order = Vec::from_iter(0..count);
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        order.par_sort_by_cached_key(|index| hasher.hash_one(index));
+        order
+    };
+    let vertices = order(mesh.positions.len());
+    let mut numbers = vec![0; vertices.len()];
+    for (&vertex, number) in vertices.iter().zip(0..) {
+        numbers[vertex] = number;
+    }
+    let triangle = |face: usize| mesh.triangles[face].map(|corner| numbers[corner as usize]);
+    RawMesh {
+        positions: vertices
+            .iter()
+            .map(|&vertex| mesh.positions[vertex])
+            .collect(),
+        triangles: order(mesh.triangles.len())
+            .into_iter()
+            .map(triangle)
+            .collect(),
+        ..RawMesh::default()
+    }
 }

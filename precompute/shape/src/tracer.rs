@@ -58,6 +58,7 @@ pub fn lines(
     Lines {
         points: points.into(),
         polylines: polylines.into(),
+        is_abandoned: false,
     }
 }
 

@@ -48,6 +48,7 @@ impl LinesBuilder {
         part.geometry.lines = Lines {
             points: self.points.into(),
             polylines: self.polylines.into(),
+            is_abandoned: false,
         };
         part
     }

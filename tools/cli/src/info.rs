@@ -45,6 +45,7 @@ struct Summary<'a> {
     unit_mm: Option<f64>,
     meshes: usize,
     parts: Vec<PartSummary<'a>>,
+    groups: Vec<&'a str>,
     materials: Vec<&'a str>,
     cameras: Vec<&'a str>,
     /// The number of polylines in each family, over the meshes.
@@ -99,6 +100,7 @@ impl<'a> Summary<'a> {
             unit_mm: model.unit_mm,
             meshes: model.parts.len(),
             parts: parts.collect(),
+            groups: model.report.groups.iter().map(String::as_str).collect(),
             materials: model.materials.iter().map(|m| &*m.name).collect(),
             cameras: model.cameras.iter().map(|c| &*c.name).collect(),
             lines,
@@ -127,7 +129,11 @@ impl<'a> Summary<'a> {
         let rest = self.parts.len().saturating_sub(MOST_PARTS_SHOWN);
         let rest = (rest > 0).then(|| format!("and {rest} more, which --json lists"));
         rows("parts", &shown.chain(rest).collect::<Vec<_>>())?;
-        for (label, names) in [("materials", &self.materials), ("cameras", &self.cameras)] {
+        for (label, names) in [
+            ("groups", &self.groups),
+            ("materials", &self.materials),
+            ("cameras", &self.cameras),
+        ] {
             rows(
                 label,
                 (!names.is_empty()).then(|| names.join(", ")).as_slice(),

@@ -50,7 +50,7 @@ pub fn choose(surface: &mut Surface, steep: &[u32], limit: f32) {
 
 /// The folds that are neither noise nor steps of a curve.
 fn designed(surface: &Surface, folds: &Folds, authored: &Authored) -> Vec<u32> {
-    let (network_of, count) = networks(&folds.ends, surface.mesh.positions.len());
+    let (network_of, count) = networks(&folds.ends);
     let tidiness = folds.tidiness_by(count, |fold| network_of[fold] as usize);
     let is_crease = |chain: &&[End]| {
         let own = chain.iter().map(|end| folds.folds[end.segment()]);

@@ -54,7 +54,7 @@ pub fn self_intersections(geometry: &Geometry) -> Lines {
         if budget.is_left() {
             chained(&found.concat(), MARGIN).finish()
         } else {
-            Lines::default()
+            abandoned()
         }
     })
 }
@@ -72,7 +72,22 @@ fn run_on(part: &Pieces, pieces: [&Piece; 2], is_beside: bool) -> bool {
 
 /// Where instances pass through each other. Each line is given on the smaller of the two.
 pub fn seams(model: &Model) -> Seams {
-    let pairs = overlapping_instances(model);
+    try_seams(model).unwrap_or_else(|| Seams {
+        lines: abandoned(),
+        ..Seams::default()
+    })
+}
+
+fn abandoned() -> Lines {
+    Lines {
+        is_abandoned: true,
+        ..Lines::default()
+    }
+}
+
+/// `None` for a tangle.
+fn try_seams(model: &Model) -> Option<Seams> {
+    let pairs = overlapping_instances(model)?;
     let mut is_needed = vec![false; model.parts.len()];
     for instance in pairs.as_flattened() {
         is_needed[model.instances[instance.index()].part] = true;
@@ -101,17 +116,17 @@ pub fn seams(model: &Model) -> Seams {
     };
     let found: Vec<Polylines> = pairs.par_iter().map(seam).collect();
     if !budget.is_left() {
-        return Seams::default();
+        return None;
     }
     let (mut lines, mut sides) = (Polylines::default(), Vec::new());
     for (seam, pair) in found.into_iter().zip(pairs) {
         sides.extend(std::iter::repeat_n(pair, seam.polylines.len()));
         lines.append(seam);
     }
-    Seams {
+    Some(Seams {
         lines: lines.finish(),
         sides: sides.into(),
-    }
+    })
 }
 
 fn bounds_of(geometry: &Geometry) -> Aabb {
@@ -123,7 +138,8 @@ fn single(transform: DAffine3) -> Affine3A {
 }
 
 /// The instances whose boxes overlap, the smaller first. One that repeats another is left out.
-fn overlapping_instances(model: &Model) -> Vec<[InstanceId; 2]> {
+/// `None` for a tangle.
+fn overlapping_instances(model: &Model) -> Option<Vec<[InstanceId; 2]>> {
     let mut seen = FxHashSet::default();
     let is_solid = |instance: &Instance| !model.parts[instance.part].geometry.faces.is_empty();
     let mut instances: Vec<(&Instance, u32)> = model
@@ -158,10 +174,10 @@ fn overlapping_instances(model: &Model) -> Vec<[InstanceId; 2]> {
             }
         });
         if pairs.len() > MOST_PAIRS + 32 * boxes.len() {
-            return Vec::new();
+            return None;
         }
     }
-    pairs
+    Some(pairs)
 }
 
 /// Beyond this many overlaps, and a few for each instance, a scene is a tangle: see [`Budget`].

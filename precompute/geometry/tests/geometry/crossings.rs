@@ -146,3 +146,23 @@ fn a_rough_scan_has_no_crumbs() {
     }
     assert!(self_intersections(&built(&mesh).geometry).points.is_empty());
 }
+
+#[test]
+fn a_tangle_gets_a_warning_and_no_lines() {
+    let mut random = noise(3);
+    let heap = RawMesh {
+        positions: (0..30_000)
+            .map(|_| DVec3::new(random(), random(), random()))
+            .collect(),
+        triangles: (0..10_000)
+            .map(|face| [3 * face, 3 * face + 1, 3 * face + 2])
+            .collect(),
+        ..RawMesh::default()
+    };
+    let mut model = assemble(&RawScene::of_mesh("heap", heap), &Params::default());
+    assert!(model.warnings().is_empty());
+    let lines = self_intersections(&model.parts[0].geometry);
+    assert!(lines.points.is_empty());
+    model.parts[0].intersections = Some(lines);
+    assert!(model.warnings()[0].contains("intersection lines are left out"));
+}

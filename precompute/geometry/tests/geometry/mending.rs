@@ -312,6 +312,56 @@ fn materials_meet_along_a_line() {
 }
 
 #[test]
+fn the_ragged_seams_of_a_texture_atlas_are_no_lines() {
+    let painted = |ball: &RawMesh, is_textured: bool, side: fn(DVec3) -> f64| {
+        let material = |triangle: &[u32; 3]| {
+            let centre = triangle.map(|at| ball.positions[at as usize]).iter().sum();
+            u16::from(side(centre) > 0.0)
+        };
+        let mesh = RawMesh {
+            face_materials: ball.triangles.iter().map(material).collect(),
+            is_textured: vec![is_textured; 2],
+            ..ball.clone()
+        };
+        length(&built(&mesh), Material)
+    };
+    let (ball, wavy) = (sphere(1.0, 5), |at: DVec3| {
+        at.x + 0.4 * at.y + (2.0 * at.z).sin()
+    });
+    assert!(painted(&ball, false, wavy) > 6.0);
+    assert_eq!(painted(&ball, true, wavy), 0.0);
+    let ring = torus(2.0, 0.5, 80, 40);
+    assert_near(
+        painted(&ring, true, |at| at.z),
+        8.0 * std::f64::consts::PI,
+        0.01,
+    );
+}
+
+#[test]
+fn the_order_of_a_file_changes_nothing_that_is_found() {
+    let mut mesh = merge(&[
+        torus(2.0, 0.5, 120, 60),
+        subdivide(&cube(), 4),
+        moved(&sheet(40), [0.0, 0.0, 2.0]),
+    ]);
+    mesh.triangles.extend_from_within(..300);
+    mesh.triangles
+        .iter_mut()
+        .step_by(11)
+        .for_each(|triangle| triangle.swap(0, 1));
+    let ordered = built(&mesh);
+    let shuffled = built(&drypoint_samples::shuffled(&mesh));
+    assert_eq!(found(&shuffled, "duplicate faces dropped"), 300);
+    assert_eq!(
+        ordered.geometry.vertices.len(),
+        shuffled.geometry.vertices.len()
+    );
+    assert_near(length(&shuffled, Crease), 12.0, 1e-5);
+    assert_near(length(&shuffled, Border), 4.0, 1e-5);
+}
+
+#[test]
 fn any_heap_of_faces_keeps_the_contract() {
     for seed in 0..400 {
         let mut random = noise(seed);

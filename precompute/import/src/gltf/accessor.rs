@@ -165,6 +165,11 @@ impl<'a> Accessor<'a> {
         if !self.replaced.is_empty() {
             element = self.replaced.get(&index).unwrap_or(&element);
         }
+        // Nearly every file has its vectors so.
+        if self.component == Component::F32 && self.full_scale.is_none() && N <= self.lanes {
+            let words = &element.as_chunks().0[..N];
+            return std::array::from_fn(|lane| f32::from_le_bytes(words[lane]).into());
+        }
         let mut values = [0.0; N];
         for (lane, value) in values.iter_mut().enumerate() {
             *value = match self.full_scale {

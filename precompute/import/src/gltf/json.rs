@@ -2,6 +2,7 @@
 //! being read: textures, animations, and extensions to them.
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::error::{Fault, Parsed};
 
@@ -73,7 +74,10 @@ objects! {
         extensions: MaterialExtensions,
     }
     MaterialExtensions { #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Surface, }
-    Surface { #[serde(alias = "diffuseFactor")] base_color_factor: Vec<f64>, }
+    Surface {
+        #[serde(alias = "diffuseFactor")] base_color_factor: Vec<f64>,
+        #[serde(alias = "diffuseTexture")] base_color_texture: Option<IgnoredAny>,
+    }
     Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Orthographic, }
     Perspective { yfov: f64, }
     Orthographic { ymag: f64, }
@@ -109,6 +113,19 @@ objects! {
         filter: String,
     }
     Buffer { uri: Option<String>, }
+}
+
+impl Material {
+    /// The one that counts comes first.
+    pub fn surfaces(&self) -> [&Surface; 2] {
+        [&self.extensions.glossy, &self.pbr_metallic_roughness]
+    }
+
+    pub fn is_textured(&self) -> bool {
+        self.surfaces()
+            .iter()
+            .any(|surface| surface.base_color_texture.is_some())
+    }
 }
 
 /// The item that an index names.

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
+use bytemuck::{Zeroable, zeroed_vec};
 use drypoint_cache::Material;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -10,7 +11,7 @@ use rayon::prelude::*;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::draco::Decoded;
-use super::json::{Mesh, Primitive, Root};
+use super::json::{self, Mesh, Primitive, Root};
 use crate::error::{Fault, Parsed};
 use crate::piece::{WHITE, srgb, vertex_index};
 use crate::{RawMesh, RawScene, limits, polygon, text};
@@ -115,6 +116,10 @@ fn read(buffers: &Buffers, mesh: &Mesh) -> Parsed<RawMesh> {
             let material = primitive.material.unwrap_or(unnamed).min(unnamed) as u32;
             let slot = *slots.entry(material).or_insert_with(|| {
                 whole.materials.push(material);
+                let known = buffers.root.materials.get(material as usize);
+                whole
+                    .is_textured
+                    .push(known.is_some_and(json::Material::is_textured));
                 whole.materials.len() - 1
             });
             limits::MATERIALS.check(whole.materials.len() as u64)?;
@@ -137,6 +142,7 @@ fn append(whole: &mut RawMesh, part: RawMesh) {
     if whole.positions.is_empty() {
         *whole = RawMesh {
             materials: std::mem::take(&mut whole.materials),
+            is_textured: std::mem::take(&mut whole.is_textured),
             ..part
         };
         return;
@@ -180,12 +186,17 @@ fn read_primitive(buffers: &Buffers, primitive: &Primitive) -> Parsed<RawMesh> {
     assemble(mode(primitive), indices, [positions, normals, colors])
 }
 
-fn gather<T: Send>(count: usize, element: impl Fn(usize) -> T + Sync + Send) -> Vec<T> {
-    (0..count)
-        .into_par_iter()
-        .with_min_len(BATCH)
-        .map(element)
-        .collect()
+/// In batches, because rayon's own `map` would leave `element` as a call.
+fn gather<T: Zeroable + Send>(count: usize, element: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    let mut all = zeroed_vec(count);
+    all.par_chunks_mut(BATCH)
+        .enumerate()
+        .for_each(|(batch, slots)| {
+            for (slot, index) in slots.iter_mut().zip(batch * BATCH..) {
+                *slot = element(index);
+            }
+        });
+    all
 }
 
 fn assemble(

@@ -70,7 +70,7 @@ fn split_glb(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
 }
 
 fn parse_json(text: &[u8]) -> Parsed<Root> {
-    let text = String::from_utf8_lossy(text);
+    let (text, _) = encoding_rs::UTF_8.decode_without_bom_handling(text);
     serde_json::from_str(&text).map_err(|error| {
         let version = serde_json::from_str(&text).map(|json::Versioned { asset }| asset.version);
         if version.is_ok_and(|version| version.to_string().trim_matches('"').starts_with('1')) {
@@ -87,13 +87,8 @@ fn parse_json(text: &[u8]) -> Parsed<Root> {
 }
 
 fn material(material: &json::Material) -> Material {
-    let surfaces = [
-        &material.extensions.glossy,
-        &material.pbr_metallic_roughness,
-    ];
-    let factor = surfaces
-        .iter()
-        .find_map(|s| s.base_color_factor.first_chunk::<4>());
+    let mut surfaces = material.surfaces().into_iter();
+    let factor = surfaces.find_map(|surface| surface.base_color_factor.first_chunk::<4>());
     let is_blended = material.alpha_mode.as_deref() == Some("BLEND");
     Material {
         name: material.name.clone().unwrap_or_default(),

@@ -8,12 +8,12 @@ use crate::text::{self, Cursor};
 
 /// One row to a line, as nearly every file has it.
 impl Values for Cursor<'_> {
-    #[inline]
+    #[inline(always)]
     fn number(&mut self, _: Scalar) -> Parsed<f64> {
         Cursor::number(self)
     }
 
-    #[inline]
+    #[inline(always)]
     fn integer(&mut self, _: Scalar) -> Parsed<i64> {
         Cursor::integer(self)
     }

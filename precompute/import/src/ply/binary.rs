@@ -1,8 +1,6 @@
 //! The body of a binary PLY. Rows that are all one size are read in parallel.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
-use glam::DVec3;
+use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
 use super::header::{COLOR, Element, Header, Kind, NORMAL, POSITION, Property, Scalar, UNUSED};
@@ -10,6 +8,9 @@ use super::{Rows, Values, color};
 use crate::RawMesh;
 use crate::error::{Fault, Parsed, Place};
 use crate::piece::Piece;
+
+/// Rows that are checked while they are still in the processor's cache.
+const BATCH: usize = 2048;
 
 /// `header_end` is the line break after `end_header`.
 pub fn read<const BIG: bool>(
@@ -68,6 +69,13 @@ fn value<const BIG: bool>(bytes: &[u8], of: Scalar) -> Option<f64> {
         Scalar::F32 => read!(f32),
         Scalar::F64 => read!(f64),
     })
+}
+
+/// The three 32-bit words at `offset` in a row.
+#[inline(always)]
+fn words<const BIG: bool>(row: &[u8], offset: usize) -> [u32; 3] {
+    let words: [u32; 3] = bytemuck::pod_read_unaligned(&row[offset..offset + 12]);
+    words.map(if BIG { u32::from_be } else { u32::from_le })
 }
 
 impl<const BIG: bool> Values for Body<'_, BIG> {
@@ -134,10 +142,20 @@ impl<'a, const BIG: bool> Body<'a, BIG> {
                 element.slots[slot].and_then(|of| value::<BIG>(&row[layout.slots[slot]..], of));
             value.unwrap_or_default()
         };
-        let vector =
-            |row, first| DVec3::new(slot(row, first), slot(row, first + 1), slot(row, first + 2));
+        let vector = |row: &[u8], first: usize| {
+            DVec3::new(slot(row, first), slot(row, first + 1), slot(row, first + 2))
+        };
+        let at = layout.slots[POSITION];
+        let is_packed = (0..3).all(|axis| {
+            let slot = POSITION + axis;
+            element.slots[slot] == Some(Scalar::F32) && layout.slots[slot] == at + 4 * axis
+        });
+        let packed = move |row| Vec3::from(words::<BIG>(row, at).map(f32::from_bits)).as_dvec3();
         let mut mesh = RawMesh {
-            positions: rows().map(|row| vector(row, POSITION)).collect(),
+            positions: match is_packed {
+                true => rows().map(packed).collect(),
+                false => rows().map(|row| vector(row, POSITION)).collect(),
+            },
             ..RawMesh::default()
         };
         if element.has_three(NORMAL) {
@@ -158,27 +176,19 @@ impl<'a, const BIG: bool> Body<'a, BIG> {
         let (offset, Scalar::I32 | Scalar::U32, 3) = layout.corners? else {
             return None;
         };
-        let is_irregular = AtomicBool::new(false);
-        let triangle = |row: &[u8]| {
-            let words = row[offset..offset + 12].as_chunks::<4>().0;
-            let corners = [words[0], words[1], words[2]].map(|word| match BIG {
-                true => u32::from_be_bytes(word),
-                false => u32::from_le_bytes(word),
-            });
-            let is_like_first =
-                |&(at, size): &(usize, usize)| (at..at + size).all(|i| row[i] == bytes[i]);
-            if !layout.counts.iter().all(is_like_first)
-                || corners.iter().any(|&c| c as usize >= vertices)
-            {
-                is_irregular.store(true, Ordering::Relaxed);
+        let read_batch = |(triangles, rows): (&mut [[u32; 3]], &[u8])| {
+            let rows = || rows.chunks_exact(layout.stride);
+            for (triangle, row) in triangles.iter_mut().zip(rows()) {
+                *triangle = words::<BIG>(row, offset);
             }
-            corners
+            let mut counts = layout.counts.iter().flat_map(|&(at, size)| at..at + size);
+            let largest = triangles.as_flattened().iter().copied().fold(0, u32::max);
+            (largest as usize) < vertices && counts.all(|at| rows().all(|row| row[at] == bytes[at]))
         };
-        let triangles = bytes
-            .par_chunks_exact(layout.stride)
-            .map(triangle)
-            .collect();
-        (!is_irregular.into_inner()).then(|| {
+        let mut triangles = vec![[0; 3]; element.rows];
+        let batches = triangles.par_chunks_mut(BATCH);
+        let batches = batches.zip(bytes.par_chunks(BATCH.saturating_mul(layout.stride)));
+        batches.all(read_batch).then(|| {
             self.at += bytes.len();
             RawMesh {
                 triangles,

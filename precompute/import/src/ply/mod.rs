@@ -109,10 +109,18 @@ impl Rows {
 
     #[inline]
     fn read_face(&mut self, count: i64, of: Scalar, values: &mut impl Values) -> Parsed<()> {
+        if count == 3 {
+            let mut triangle = [0; 3];
+            for slot in &mut triangle {
+                *slot = vertex_index(values.integer(of)?, self.vertices)?;
+            }
+            self.piece.mesh.triangles.push(triangle);
+            return Ok(());
+        }
         self.corners.clear();
         for _ in 0..count {
-            let corner = vertex_index(values.integer(of)?, self.vertices)?;
-            self.corners.push(corner);
+            self.corners
+                .push(vertex_index(values.integer(of)?, self.vertices)?);
         }
         self.piece.add_polygon(&self.corners)
     }

@@ -288,3 +288,15 @@ fn faults_are_named() {
             .collect();
     });
 }
+
+#[test]
+fn a_material_is_known_to_be_textured() {
+    let mut file = File::new();
+    file.json["materials"] =
+        json!([{}, {"pbrMetallicRoughness": {"baseColorTexture": {"index": 0}}}]);
+    let primitive =
+        |material| json!({"attributes": {"POSITION": 0}, "mode": 5, "material": material});
+    file.json["meshes"][0]["primitives"] = json!([primitive(1), primitive(0)]);
+    let scene = parse("a.glb", glb_of(&file.json, &file.data));
+    assert_eq!(scene.meshes[0].is_textured, [true, false]);
+}

@@ -133,7 +133,7 @@ fn libraries_give_colours_and_are_shown_as_they_were_read() {
         ]
     );
     assert_eq!(shown, [library.as_bytes()]);
-    assert!(scene.side_files.contains(&folder.path().join("absent.mtl")));
+    assert_eq!(scene.meshes[0].is_textured, [false, true, false]);
     assert!(matches!(&scene.warnings[..], [warning] if warning.contains("absent.mtl")));
 }
 
@@ -165,4 +165,13 @@ fn faults_are_named() {
     ] {
         assert_refused("a.obj", CORNERS.to_owned() + tail, words);
     }
+}
+
+#[test]
+fn groups_and_objects_keep_their_names() {
+    let text =
+        format!("o lamp\n{CORNERS}g shade\nf 1 2 3\ng\ng left foot\nf 1 3 4\ng shade\nf 1 2 4");
+    let scene = parse("a.obj", text);
+    assert_eq!(scene.groups, ["lamp", "shade", "left foot"]);
+    assert_eq!(scene.meshes.len(), 1);
 }

@@ -7,11 +7,12 @@ use std::any::Any;
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use drypoint_cache::{EntryKey, KeyHasher, Stage};
+use parking_lot::Mutex;
 
 pub use stages::is_fulfilled;
 
@@ -33,12 +34,8 @@ fn key_for(step: &str) -> KeyHasher {
 pub struct Held(Arc<Mutex<HashMap<EntryKey, Box<dyn Any + Send>>>>);
 
 impl Held {
-    fn entries(&self) -> MutexGuard<'_, HashMap<EntryKey, Box<dyn Any + Send>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn get<T: Clone + 'static>(&self, key: EntryKey) -> Option<T> {
-        self.entries().get(&key)?.downcast_ref().cloned()
+        self.0.lock().get(&key)?.downcast_ref().cloned()
     }
 }
 
@@ -152,7 +149,7 @@ impl<'a> Job<'a> {
     fn find<T: Stage + Clone + Send + 'static>(&self, key: EntryKey) -> Option<T> {
         self.held.get(key).or_else(|| {
             let value: T = (self.earlier.get(key)).or_else(|| self.loader.store.get(key))?;
-            self.held.entries().insert(key, Box::new(value.clone()));
+            self.held.0.lock().insert(key, Box::new(value.clone()));
             Some(value)
         })
     }
@@ -165,7 +162,7 @@ impl<'a> Job<'a> {
         Ok(self.find(key).unwrap_or_else(|| {
             let value = make();
             self.made.fetch_add(1, Relaxed);
-            self.held.entries().insert(key, Box::new(value.clone()));
+            self.held.0.lock().insert(key, Box::new(value.clone()));
             self.loader.writer.put(key, value.clone());
             value
         }))

@@ -2,7 +2,8 @@
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+
+use parking_lot::{Condvar, Mutex};
 
 use super::{Cause, Change};
 use crate::Cancel;
@@ -35,23 +36,19 @@ impl Queue {
     /// Work can only be given up between its stages; a newer save need not wait for that.
     pub const WORKERS: usize = 2;
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     pub fn push(&self, change: Change) {
         match change.cause {
             Cause::Saved => {
                 self.cancel(&change.path);
-                self.state().waiting.push_front(change);
+                self.state.lock().waiting.push_front(change);
             }
-            Cause::Found => self.state().waiting.push_back(change),
+            Cause::Found => self.state.lock().waiting.push_back(change),
         }
         self.wake.notify_one();
     }
 
     pub fn cancel(&self, path: &Path) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.waiting.retain(|change| change.path != path);
         for (running, _, cancel) in state.running.iter().flatten() {
             if running == path {
@@ -62,7 +59,7 @@ impl Queue {
 
     /// Ends the worker's last piece of work, and waits for its next. `None` once closed.
     pub fn take(&self, worker: usize) -> Option<Change> {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.running[worker] = None;
         while !state.is_closed {
             if let Some(change) = state.next() {
@@ -71,14 +68,13 @@ impl Queue {
                 self.wake.notify_one();
                 return Some(change);
             }
-            let woken = self.wake.wait(state);
-            state = woken.unwrap_or_else(PoisonError::into_inner);
+            self.wake.wait(&mut state);
         }
         None
     }
 
     pub fn close(&self) {
-        let mut state = self.state();
+        let mut state = self.state.lock();
         state.is_closed = true;
         for (_, _, cancel) in state.running.iter().flatten() {
             cancel.request();

@@ -85,9 +85,10 @@ fn header(ui: &mut Ui, session: &Session, actions: &mut Vec<Action>) {
             facts += &format!(" · {} parts", grouped(model.instances.len() as u64));
         }
         ui.label(RichText::new(facts).small().weak());
-        if !model.report.warnings.is_empty() {
+        let warnings = model.warnings();
+        if !warnings.is_empty() {
             let label = ui.label(RichText::new("Warnings").small().color(ALARM));
-            label.on_hover_text(model.report.warnings.join("\n"));
+            label.on_hover_text(warnings.join("\n"));
         }
     });
 }
