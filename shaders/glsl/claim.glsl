@@ -34,9 +34,7 @@ vec2 acrossBearing(float bearing) {
     return vec2(-sin(angle), cos(angle));
 }
 
-uint cellIndex(uint direction, ivec2 cell) {
-    return (direction * frame.importance_size.y + cell.y) * frame.importance_size.x + cell.x;
-}
+uint cellIndex(ivec2 cell) { return cell.y * frame.importance_size.x + cell.x; }
 
 bool isOnGrid(ivec2 cell) { return all(lessThan(uvec2(cell), frame.importance_size)); }
 
@@ -48,8 +46,8 @@ struct Claimant {
 };
 
 Claimant claimantOf(uint index) {
-    vec2 across = samples[index].across;
-    return Claimant(samples[index].claim, samples[index].position / frame.importance_cell, across, samples[index].bearing);
+    vec2 across = sampleAt(index).across;
+    return Claimant(sampleAt(index).claim, sampleAt(index).position / frame.importance_cell, across, sampleAt(index).bearing);
 }
 
 // The first of the two by two cells that a sample may claim.
@@ -80,4 +78,4 @@ Rival rivalOf(uint stored, uint direction) {
 }
 
 // A line that has mostly faded suppresses nothing.
-bool isClaiming(uint index) { return VALUE(VALUE_FREE, index) > 0.4 && samples[index].claim != 0; }
+bool isClaiming(uint index) { return valueOf(VALUE_FREE, index) > 0.4 && sampleAt(index).claim != 0; }

@@ -12,11 +12,11 @@ struct Corner {
 };
 
 Corner cornerOf() {
-    uvec4 cluster = visibleCluster(QUEUE_DEPTH, gl_InstanceIndex);
+    uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, gl_InstanceIndex);
     uint rank = gl_VertexIndex / 3;
     bool isSpare = rank >= cluster.z;
     uint face = cluster.y + (isSpare ? 0 : rank);
-    uvec4 corners = faceOf(instances[cluster.x], face);
+    uvec4 corners = faceOf(instanceAt(cluster.x), face);
     uint vertex = corners[isSpare ? 0 : gl_VertexIndex % 3];
-    return Corner(cluster, face, isSpare, corners, vertexOf(instances[cluster.x], vertex));
+    return Corner(cluster, face, isSpare, corners, vertexOf(instanceAt(cluster.x), vertex));
 }

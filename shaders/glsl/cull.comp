@@ -2,6 +2,7 @@
 #include "mesh.glsl"
 
 layout(local_size_x = GROUP) in;
+layout(binding = BIND_VISIBLE_CLUSTERS) writeonly buffer VisibleBlock { uvec4 visibleClusters[]; };
 
 // The sine of how far a smoothed normal may lie outside its cluster's cone.
 const float SMOOTHED_SLACK = 0.1;
@@ -17,22 +18,22 @@ bool isOffPage(Instance instance, vec4 sphere) {
     return off;
 }
 
-void enqueue(uint queue, uvec4 entry) { visibleCluster(queue, append(queue, 1, 1, NONE)) = entry; }
+void enqueue(uint queue, uvec4 entry) { visibleClusters[queue * frame.placements + append(queue, 1, 1, NONE)] = entry; }
 
 // The instance and the cluster that the placements number `index`.
 uvec2 placementOf(uint index) {
     uint found = 0;
     for (uint step = 1u << findMSB(frame.instances); step != 0; step /= 2) {
         uint later = min(found + step, frame.instances - 1);
-        found = instances[later].first_placement <= index ? later : found;
+        found = instanceAt(later).first_placement <= index ? later : found;
     }
-    return uvec2(found, instances[found].first_cluster + index - instances[found].first_placement);
+    return uvec2(found, instanceAt(found).first_cluster + index - instanceAt(found).first_placement);
 }
 
 void main() {
     if (ITEM_INDEX >= frame.placements) return;
     uvec2 placement = placementOf(ITEM_INDEX);
-    Instance instance = instances[placement.x];
+    Instance instance = instanceAt(placement.x);
     vec4 sphere = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y)));
     if (isOffPage(instance, sphere)) return;
     vec4 cone = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y + 1)));

@@ -4,24 +4,30 @@
 
 layout(local_size_x = GROUP) in;
 layout(binding = BIND_CURVES) buffer CurveBlock { Curve curves[]; };
+layout(binding = BIND_HOPEFUL) writeonly buffer HopefulBlock { uint hopeful[]; };
 
 void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount()) return;
-    float candidate = VALUE(VALUE_PASSED, index);
+    float candidate = valueOf(VALUE_PASSED, index);
     if (candidate > 0.0) {
-        uint flags = samples[index].flags;
-        float importance = samples[index].importance;
+        uint flags = sampleAt(index).flags;
+        float importance = sampleAt(index).importance;
         if (frame.eliminate != 0) {
             Walk walk = walkFrom(index);
             float needed = neededLength(flags, importance);
             candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, 1.2 * needed), needed);
         }
         float counts = candidate * frame.spacing * DENSITY_SCALE;
-        atomicAdd(densities[densityIndex(ivec2(samples[index].position / frame.density_cell))], uint(counts));
+        atomicAdd(densities[densityIndex(ivec2(sampleAt(index).position / frame.density_cell))], uint(counts));
         float hiding = has(flags, LINE_OUTLINE) ? 4.0 : float(has(flags, LINE_EMPHASISED));
-        atomicAdd(curves[samples[index].curve].mass, uint(counts * (has(flags, LINE_HARD) ? hiding : importance * importance)));
+        atomicAdd(curves[sampleAt(index).curve].mass, uint(counts * (has(flags, LINE_HARD) ? hiding : importance * importance)));
     }
+    if (candidate > 0.0) hopeful[append(QUEUE_HOPEFUL, 1, GROUP, NONE)] = index;
+    // Later passes visit only those, so the rest get their results here.
+    VALUE(VALUE_MENDED, index) = 0.0;
+    samples[index].kept = 0.0;
+    samples[index].width = 0.0;
     VALUE(VALUE_CANDIDATE, index) = candidate;
     VALUE(VALUE_FREE, index) = candidate;
 }

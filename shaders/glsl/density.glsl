@@ -17,8 +17,8 @@ uint filteredIndex(ivec2 cell) { return frame.density_size.x * frame.density_siz
 float densityAt(vec2 point) {
     vec2 place = point / frame.density_cell - 0.5, t = fract(place);
     ivec2 cell = ivec2(floor(place));
-    vec2 above = vec2(densities[filteredIndex(cell)], densities[filteredIndex(cell + ivec2(1, 0))]);
-    vec2 below = vec2(densities[filteredIndex(cell + ivec2(0, 1))], densities[filteredIndex(cell + 1)]);
+    vec2 above = vec2(densityCountAt(filteredIndex(cell)), densityCountAt(filteredIndex(cell + ivec2(1, 0))));
+    vec2 below = vec2(densityCountAt(filteredIndex(cell + ivec2(0, 1))), densityCountAt(filteredIndex(cell + 1)));
     vec2 row = mix(above, below, t.y);
     return mix(row.x, row.y, t.x) * frame.unit / (DENSITY_SCALE * frame.density_cell * frame.density_cell);
 }

@@ -8,7 +8,7 @@ void main() {
     if (cell.x >= frame.density_size.x) return;
     uint sum = 0;
     for (int y = -1; y <= 1; y++) {
-        for (int x = -1; x <= 1; x++) sum += densities[densityIndex(cell + ivec2(x, y))] << (2 - abs(x) - abs(y));
+        for (int x = -1; x <= 1; x++) sum += densityCountAt(densityIndex(cell + ivec2(x, y))) << (2 - abs(x) - abs(y));
     }
     densities[filteredIndex(cell)] = sum / 16;
 }

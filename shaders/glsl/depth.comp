@@ -21,8 +21,8 @@ void drawSmall(Scan scan, int rows) {
 
 void main() {
     if (GROUP_INDEX >= queues[QUEUE_DEPTH].count) return;
-    uvec4 cluster = visibleCluster(QUEUE_DEPTH, GROUP_INDEX);
-    Instance instance = instances[cluster.x];
+    uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, GROUP_INDEX);
+    Instance instance = instanceAt(cluster.x);
     bool hidesItsBack = has(cluster.w, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_SEEN_FROM_OUTSIDE);
     // Bit k stands for this thread's kth face.
     uint large = 0, bit = 1;

@@ -3,5 +3,5 @@
 
 void main() {
     Corner corner = cornerOf();
-    gl_Position = toViewport(toClip(instances[corner.cluster.x], corner.vertex.position));
+    gl_Position = toViewport(toClip(instanceAt(corner.cluster.x), corner.vertex.position));
 }

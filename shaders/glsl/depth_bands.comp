@@ -5,8 +5,8 @@ layout(local_size_x_id = 0) in;
 
 void main() {
     if (GROUP_INDEX >= countOf(QUEUE_BANDS, frame.band_capacity)) return;
-    uvec4 band = bands[GROUP_INDEX];
-    Scan scan = scanOf(instances[band.x], band.y);
+    uvec4 band = bandAt(GROUP_INDEX);
+    Scan scan = scanOf(instanceAt(band.x), band.y);
     int row = int(band.z + gl_LocalInvocationID.x % BAND_ROWS);
     if (scan.low.y + row >= scan.high.y) return;
     ivec2 span = spanOf(scan, row);

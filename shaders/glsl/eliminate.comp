@@ -2,7 +2,6 @@
 #include "claim.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[]; };
 
 // Lines this near in direction are parallel, and this far apart they cross; in buffers of 45°.
 const float PARALLEL = 0.55, CROSSING = 0.85;
@@ -20,8 +19,8 @@ float reachOf(uint flags) {
     return kind == SUGGESTIVE ? 2.5 : kind == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
 }
 
-float suppression(Claimant own, ivec2 cell, uint direction, float reach, float strictness) {
-    Rival rival = rivalOf(claims[cellIndex(direction, cell)], direction);
+float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float reach, float strictness) {
+    Rival rival = rivalOf(pick(stored, direction), direction);
     uint names = (1u << NAME_BITS) - 1;
     if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
     float turn = abs(rival.bearing - own.bearing);
@@ -33,12 +32,11 @@ float suppression(Claimant own, ivec2 cell, uint direction, float reach, float s
 }
 
 void main() {
-    uint index = ITEM_INDEX;
-    if (index >= sampleCount()) return;
-    float candidate = VALUE(VALUE_CANDIDATE, index);
-    if (candidate == 0.0) return;
+    if (ITEM_INDEX >= hopefulCount()) return;
+    uint index = hopefulAt(ITEM_INDEX);
+    float candidate = valueOf(VALUE_CANDIDATE, index);
     Claimant own = claimantOf(index);
-    uint flags = samples[index].flags;
+    uint flags = sampleAt(index).flags;
     if ((flags & KIND_BITS) == HATCH || has(flags, LINE_OUTLINE)) return;
     float reach = frame.reach * reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
@@ -46,7 +44,9 @@ void main() {
     int steps = int(reach / (STEP * frame.importance_cell) + 0.3);
     for (int k = -steps; k <= steps; k++) {
         ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
-        lost = max(lost, max(suppression(own, cell, below, reach, strictness), suppression(own, cell, above, reach, strictness)));
+        uvec4 stored = claimsAt(cellIndex(cell));
+        lost = max(lost, suppression(own, cell, stored, below, reach, strictness));
+        lost = max(lost, suppression(own, cell, stored, above, reach, strictness));
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
 }

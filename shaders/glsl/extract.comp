@@ -2,10 +2,9 @@
 #include "extract.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_CANDIDATES) readonly buffer CandidateBlock { uvec4 candidates[]; };
 
 void main() {
     if (ITEM_INDEX >= countOf(QUEUE_CANDIDATES, frame.candidate_capacity)) return;
-    uvec3 candidate = candidates[ITEM_INDEX].xyz;
+    uvec3 candidate = candidateAt(ITEM_INDEX).xyz;
     extractLine(candidate.x, candidate.y, candidate.z);
 }

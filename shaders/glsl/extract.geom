@@ -8,7 +8,7 @@ layout(location = 0) flat in uvec3 job[];
 
 void main() {
     if (job[0].z == 0) return;
-    for (uint lines = findLines(instances[job[0].x], job[0].y, job[0].z); lines != 0; lines &= lines - 1) {
+    for (uint lines = findLines(instanceAt(job[0].x), job[0].y, job[0].z); lines != 0; lines &= lines - 1) {
         extractLine(job[0].x, job[0].y, findLSB(lines));
     }
 }

@@ -62,7 +62,7 @@ bool isolinePiece(Instance instance, uint kind, Vertex a, Vertex b, Vertex c, in
 
 // `line` is one of the bits that `findLines` returned.
 void extractLine(uint instanceIndex, uint face, uint line) {
-    Instance instance = instances[instanceIndex];
+    Instance instance = instanceAt(instanceIndex);
     uvec4 corners = faceOf(instance, face);
     uint edge = max(line, FIRST_EDGE) - FIRST_EDGE;
     corners.xyz = edge == 0 ? corners.xyz : edge == 1 ? corners.yzx : corners.zxy;

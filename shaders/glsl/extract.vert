@@ -6,7 +6,7 @@
 layout(location = 0) flat out uvec3 job;
 
 void main() {
-    uvec4 cluster = visibleCluster(SEARCH, gl_InstanceIndex);
+    uvec4 cluster = visibleClusterOf(SEARCH, gl_InstanceIndex);
     job = uvec3(cluster.x, cluster.y + gl_VertexIndex, gl_VertexIndex < cluster.z ? cluster.w : 0);
     gl_PointSize = 1.0;
 }

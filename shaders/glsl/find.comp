@@ -14,8 +14,8 @@ uint unpackLine(uint bit) { return SEARCH == QUEUE_EDGES ? FIRST_EDGE + bit : bi
 
 void main() {
     if (GROUP_INDEX >= queues[SEARCH].count) return;
-    uvec4 cluster = visibleCluster(SEARCH, GROUP_INDEX);
-    Instance instance = instances[cluster.x];
+    uvec4 cluster = visibleClusterOf(SEARCH, GROUP_INDEX);
+    Instance instance = instanceAt(cluster.x);
     // Eight bits for each of this thread's faces, gathered so that it appends only once.
     uvec4 found = uvec4(0);
     for (uint k = 0, rank = gl_LocalInvocationID.x; rank < cluster.z; k++, rank += gl_WorkGroupSize.x) {

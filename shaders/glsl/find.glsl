@@ -15,7 +15,7 @@ bool facesEye(Instance instance, vec3 a, vec3 b, vec3 c) {
 // The face that looks at the eye owns the edge. Sharp edges are among the cached lines.
 bool isFacetedContour(Instance instance, uint face, uint flags, uint edge, vec3 from, vec3 to) {
     if (has(flags, FACE_SHARP_EDGE << edge)) return false;
-    uint twin = texelFetch(twins, int(3 * (instance.first_face + face) + edge)).x;
+    uint twin = wordAt(twins, 3 * (instance.first_face + face) + edge);
     uvec4 corners = faceOf(instance, twin / 3);
     uint apex = twin % 3 == 0 ? corners.z : twin % 3 == 1 ? corners.x : corners.y;
     return !facesEye(instance, to, from, vertexOf(instance, apex).position);

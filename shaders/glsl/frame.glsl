@@ -1,5 +1,5 @@
 // The frame's parameters, and small tools that every pass uses.
-#include <passes>
+#include "fetch.glsl"
 
 layout(binding = BIND_FRAME) uniform FrameBlock { Frame frame; };
 

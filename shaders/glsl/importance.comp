@@ -5,15 +5,16 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_IMPORTANCE) buffer ImportanceBlock { uint claims[]; };
 
 void main() {
-    uint index = ITEM_INDEX;
-    if (index >= sampleCount() || !isClaiming(index)) return;
+    if (ITEM_INDEX >= hopefulCount()) return;
+    uint index = hopefulAt(ITEM_INDEX);
+    if (!isClaiming(index)) return;
     Claimant claimant = claimantOf(index);
     uint below = uint(claimant.bearing), above = (below + 1) % DIRECTIONS;
     for (int k = 0; k < 4; k++) {
         ivec2 cell = firstCell(claimant) + ivec2(k & 1, k >> 1);
         uvec2 pair = claimsOn(claimant, cell);
         if (!isOnGrid(cell) || pair.x == 0) continue;
-        atomicMax(claims[cellIndex(below, cell)], pair.x);
-        atomicMax(claims[cellIndex(above, cell)], pair.y);
+        atomicMax(claims[DIRECTIONS * cellIndex(cell) + below], pair.x);
+        atomicMax(claims[DIRECTIONS * cellIndex(cell) + above], pair.y);
     }
 }

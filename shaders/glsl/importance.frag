@@ -1,11 +1,11 @@
-// Writes a sample's claims to the four MAX-blended attachments.
+// Writes a sample's claims to the four MAX-blended channels.
 #define READ_ONLY
 #include "claim.glsl"
 
 layout(location = 0) flat in uint claim;
 layout(location = 1) flat in vec4 placeAndAcross;
 layout(location = 2) flat in float bearing;
-layout(location = 0) out float claims[DIRECTIONS];
+layout(location = 0) out vec4 claims;
 
 void main() {
     Claimant claimant = Claimant(claim, placeAndAcross.xy, placeAndAcross.zw, bearing);

@@ -8,8 +8,9 @@ layout(location = 2) flat out float bearing;
 
 void main() {
     gl_Position = vec4(2, 2, 0, 1);
-    if (gl_InstanceIndex >= sampleCount() || !isClaiming(gl_InstanceIndex)) return;
-    Claimant claimant = claimantOf(gl_InstanceIndex);
+    uint index = hopefulAt(gl_InstanceIndex);
+    if (!isClaiming(index)) return;
+    Claimant claimant = claimantOf(index);
     vec2 corner = vec2(firstCell(claimant) + 2 * ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1));
     gl_Position = vec4(corner * 2.0 / vec2(frame.importance_size) - 1.0, 0, 1);
     claim = claimant.claim;

@@ -7,11 +7,12 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_PICTURE) buffer PictureBlock { uint picture[]; };
 
 void main() {
-    uint index = ITEM_INDEX;
-    if (index >= sampleCount() || samples[index].after == 0) return;
-    vec2 radii = vec2(samples[index].width, samples[index + 1].width) / 2.0;
+    if (ITEM_INDEX >= hopefulCount()) return;
+    uint index = hopefulAt(ITEM_INDEX);
+    if (sampleAt(index).after == 0) return;
+    vec2 radii = vec2(sampleAt(index).width, sampleAt(index + 1).width) / 2.0;
     if (min(radii.x, radii.y) == 0.0) return;
-    vec2 from = samples[index].position, to = samples[index + 1].position, step = to - from;
+    vec2 from = sampleAt(index).position, to = sampleAt(index + 1).position, step = to - from;
     vec2 toShare = step / max(dot(step, step), 1e-12);
     float reach = max(radii.x, radii.y) + 0.5;
     ivec2 low = max(ivec2(ceil(min(from, to) - reach - 0.5)), 0);

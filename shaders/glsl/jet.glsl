@@ -14,7 +14,7 @@ struct Jet {
 Jet unpackJet(uint index) {
     uvec4 texel = texelFetch(jets, int(index));
     vec4 halves = vec4(unpackHalf2x16(texel.y), unpackHalf2x16(texel.z));
-    return Jet(unpackNormal(texel.x), halves.xyz, unpackSnorm4x8(texel.w) * halves.w);
+    return Jet(unpackDirection(texel.x), halves.xyz, unpackSnorm4x8(texel.w) * halves.w);
 }
 
 // Each level is measured in its own sigma, so a blend is measured in the sigma between them.

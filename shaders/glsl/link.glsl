@@ -22,7 +22,7 @@ struct Run {
 uint segmentCount() { return countOf(QUEUE_SEGMENTS, frame.segment_capacity); }
 
 Run runOf(uint round, uint node) {
-    uvec4 run = runs[(round & 1) * 2 * frame.segment_capacity + node];
+    uvec4 run = runAt((round & 1) * 2 * frame.segment_capacity + node);
     return Run(run.x, run.y, run.z, run.w);
 }
 

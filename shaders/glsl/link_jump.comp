@@ -13,10 +13,10 @@ void main() {
     bool isUnfinished = false;
     for (uint node = 2 * index; node < 2 * index + 2; node++) {
         Run run = runOf(round, node);
-        uint leastIdentity = segments[run.least / 2].identity;
+        uint leastIdentity = segmentAt(run.least / 2).identity;
         for (uint hop = 0; hop < HOPS && !has(run.next, ENDED); hop++) {
             Run after = runOf(round, run.next);
-            uint identity = segments[after.least / 2].identity;
+            uint identity = segmentAt(after.least / 2).identity;
             // A walk that meets its least segment again has seen the whole loop.
             run.next = after.least == run.least ? ENDED | LOOPED : after.next;
             if (identity < leastIdentity || identity == leastIdentity && after.least / 2 < run.least / 2) {

@@ -2,7 +2,6 @@
 #include "link.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_BUCKETS) readonly buffer BucketBlock { uint buckets[]; };
 
 // Keys are hashes: ends farther apart than this, in pixels, only collide, or were clipped.
 const float MOST_GAP = 0.25;
@@ -14,8 +13,8 @@ const float CUSP = -0.5;
 uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
     uvec3 matches = uvec3(NONE);
     uint count = 0;
-    for (uint other = buckets[bucketOf(key)]; other != NONE; other = segments[other / 2].links[other & 1]) {
-        bool isMatch = segments[other / 2].keys[other & 1] == key && other / 2 != node / 2;
+    for (uint other = bucketAt(bucketOf(key)); other != NONE; other = segmentAt(other / 2).links[other & 1]) {
+        bool isMatch = segmentAt(other / 2).keys[other & 1] == key && other / 2 != node / 2;
         matches = isMatch ? uvec3(other, matches.xy) : matches;
         count += uint(isMatch);
     }
@@ -25,8 +24,8 @@ uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
     uint best = NONE, bestIdentity = 0;
     float straightest = has(flags, LINE_HARD) ? SHARPEST : has(flags, LINE_EXACT) ? CUSP : -2.0;
     for (; matches.x != NONE; matches = uvec3(matches.yz, NONE)) {
-        uint other = matches.x, identity = segments[other / 2].identity;
-        vec4 ends = vec4(segments[other / 2].start.xy, segments[other / 2].end.xy);
+        uint other = matches.x, identity = segmentAt(other / 2).identity;
+        vec4 ends = vec4(segmentAt(other / 2).start.xy, segmentAt(other / 2).end.xy);
         ends = has(other, 1) ? ends.zwxy : ends;
         vec2 onward = ends.zw - ends.xy;
         float straightness = dot(outward, unitOrZero(onward));
@@ -43,11 +42,11 @@ uint partnerOf(uint node, uint key, vec2 point, vec2 outward, uint flags) {
 void main() {
     uint index = ITEM_INDEX;
     if (index >= segmentCount()) return;
-    vec2 start = segments[index].start.xy, end = segments[index].end.xy;
+    vec2 start = segmentAt(index).start.xy, end = segmentAt(index).end.xy;
     vec2 forward = distance(start, end) < MOST_GAP ? vec2(0) : normalize(end - start);
     for (uint side = 0; side < 2; side++) {
         uint node = 2 * index + side;
-        uint partner = partnerOf(node, segments[index].keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, segments[index].flags);
+        uint partner = partnerOf(node, segmentAt(index).keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, segmentAt(index).flags);
         // Parked in the copy of the runs that the first round will overwrite.
         runs[2 * frame.segment_capacity + node].x = partner;
     }

@@ -8,9 +8,9 @@ void main() {
     uint index = ITEM_INDEX;
     if (index >= segmentCount() || countOf(QUEUE_SAMPLES, frame.sample_capacity) == 0) return;
     Place place = placeOf(index);
-    Curve curve = curves[place.head];
+    Curve curve = curveAt(place.head);
     if (curve.steps == 0) return;
-    Segment segment = segments[index];
+    Segment segment = segmentAt(index);
     vec4 from = place.back == 0 ? segment.start : segment.end, to = place.back == 0 ? segment.end : segment.start;
 
     // Neighbours work out their common bound from the same integers, so they agree on it.

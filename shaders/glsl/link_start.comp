@@ -7,7 +7,7 @@ void main() {
     uint index = ITEM_INDEX;
     if (index == 0) queues[QUEUE_ROUNDS].groups = queues[QUEUE_SEGMENTS].groups;
     if (index >= segmentCount()) return;
-    uint length = segments[index].arc;
+    uint length = segmentAt(index).arc;
     for (uint node = 2 * index; node < 2 * index + 2; node++) {
         uint partner = runOf(1, node).next;
         bool joined = partner != NONE && runOf(1, partner).next == node;

@@ -7,19 +7,18 @@ layout(local_size_x = GROUP) in;
 const int REGAINED = 2;
 
 void main() {
-    uint index = ITEM_INDEX;
-    if (index >= sampleCount()) return;
-    float candidate = VALUE(VALUE_CANDIDATE, index), free = VALUE(VALUE_FREE, index);
+    if (ITEM_INDEX >= hopefulCount()) return;
+    uint index = hopefulAt(ITEM_INDEX);
+    float candidate = valueOf(VALUE_CANDIDATE, index), free = valueOf(VALUE_FREE, index);
     if (free < candidate) {
         Walk walk = walkFrom(index);
         vec2 before = vec2(0), after = vec2(0);
         for (int k = 1; k <= 2 * REGAINED + 1; k++) {
             vec2 near = vec2(k <= REGAINED, 1);
-            before = max(before, near * VALUE(VALUE_FREE, along(walk, -k)));
-            after = max(after, near * VALUE(VALUE_FREE, along(walk, k)));
+            before = max(before, near * valueOf(VALUE_FREE, along(walk, -k)));
+            after = max(after, near * valueOf(VALUE_FREE, along(walk, k)));
         }
         free = max(max(free, min(before.y, after.y)), max(before.x, after.x));
     }
-    // What passed the threshold is no longer needed, so its array takes the result.
-    VALUE(VALUE_PASSED, index) = min(candidate, free);
+    VALUE(VALUE_MENDED, index) = min(candidate, free);
 }

@@ -5,41 +5,43 @@ layout(binding = BIND_VERTICES) uniform usamplerBuffer vertices;
 layout(binding = BIND_FACES) uniform usamplerBuffer faces;
 layout(binding = BIND_TWINS) uniform usamplerBuffer twins;
 layout(binding = BIND_CLUSTERS) uniform usamplerBuffer clusters;
-layout(binding = BIND_SALIENCY) uniform samplerBuffer saliencies;
-layout(binding = BIND_COLORS) uniform samplerBuffer colors;
-layout(binding = BIND_INSTANCES) readonly buffer InstanceBlock { Instance instances[]; };
-// Instance, first face, face count, and flags or the kinds to look for: a list for each queue.
-layout(binding = BIND_VISIBLE_CLUSTERS) WRITABLE buffer VisibleBlock { uvec4 visibleClusters[]; };
+layout(binding = BIND_SALIENCY) uniform usamplerBuffer saliencies;
+layout(binding = BIND_COLORS) uniform usamplerBuffer colors;
 
 // A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
 const float EDGE_ON = 2e-4;
 // Lines weaker than this share of the threshold could not survive even beside a strong stretch.
 const float HOPELESS = 0.42;
 
-#define visibleCluster(queue, index) visibleClusters[(queue) * frame.placements + (index)]
+// Instance, first face, face count, and flags or the kinds to look for: a list for each queue.
+uvec4 visibleClusterOf(uint queue, uint index) { return visibleAt(queue * frame.placements + index); }
 
 struct Vertex {
     uint index;
     vec3 position;
+    // Not of unit length.
     vec3 normal;
 };
 
-vec3 unpackNormal(uint packed) {
+// From 0.58 to 1 long, and nearly alike for nearby directions.
+vec3 unpackDirection(uint packed) {
     vec2 plane = unpackSnorm2x16(packed);
     float z = 1.0 - abs(plane.x) - abs(plane.y);
-    return normalize(vec3(plane - sign(plane) * max(-z, 0.0), z));
+    return vec3(plane - sign(plane) * max(-z, 0.0), z);
 }
+
+vec3 unpackNormal(uint packed) { return normalize(unpackDirection(packed)); }
 
 // The corners, then flags in the low half of a word and the material in the high one.
 uvec4 faceOf(Instance instance, uint face) { return texelFetch(faces, int(instance.first_face + face)); }
 
 Vertex vertexOf(Instance instance, uint index) {
     uvec4 texel = texelFetch(vertices, int(instance.first_vertex + index));
-    return Vertex(index, uintBitsToFloat(texel.xyz), unpackNormal(texel.w));
+    return Vertex(index, uintBitsToFloat(texel.xyz), unpackDirection(texel.w));
 }
 
 float saliencyOf(Instance instance, uint vertex) {
-    return texelFetch(saliencies, int(instance.first_saliency + vertex)).x;
+    return uintBitsToFloat(wordAt(saliencies, instance.first_saliency + vertex));
 }
 
 bool isPainted(Instance instance) { return frame.painted != 0.0 && instance.first_color != NONE; }
@@ -47,7 +49,7 @@ bool isPainted(Instance instance) { return frame.painted != 0.0 && instance.firs
 // A factor on importance: painted dark, a place draws more; painted light, less.
 float paintOf(Instance instance, uint vertex) {
     if (!isPainted(instance)) return 1.0;
-    float grey = dot(texelFetch(colors, int(instance.first_color + vertex)).rgb, vec3(1.0 / 3.0));
+    float grey = dot(unpackUnorm4x8(wordAt(colors, instance.first_color + vertex)).rgb, vec3(1.0 / 3.0));
     return exp2(frame.painted * (2.0 - 4.0 * grey));
 }
 

@@ -4,7 +4,6 @@
 layout(local_size_x = GROUP) in;
 layout(binding = BIND_LINE_POINTS) uniform usamplerBuffer linePoints;
 layout(binding = BIND_POLYLINES) uniform usamplerBuffer polylines;
-layout(binding = BIND_BATCHES) readonly buffer BatchBlock { Batch batches[]; };
 
 void emitSegment(Batch batch, Instance instance, uint index) {
     vec4 start = uintBitsToFloat(texelFetch(linePoints, int(2 * index)));
@@ -45,6 +44,6 @@ void emitSegment(Batch batch, Instance instance, uint index) {
 void main() {
     uint batchIndex = ITEM_INDEX / BATCH_POINTS, rank = ITEM_INDEX % BATCH_POINTS;
     if (batchIndex >= frame.batches) return;
-    Batch batch = batches[batchIndex];
-    if (rank + 1 < batch.point_count) emitSegment(batch, instances[batch.instance], batch.first_point + rank);
+    Batch batch = batchAt(batchIndex);
+    if (rank + 1 < batch.point_count) emitSegment(batch, instanceAt(batch.instance), batch.first_point + rank);
 }

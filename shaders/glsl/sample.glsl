@@ -10,10 +10,16 @@ const uint VALUE_SEEN = 0;
 const uint VALUE_PASSED = 1;
 const uint VALUE_CANDIDATE = 2;
 const uint VALUE_FREE = 3;
+// That, with its short gaps mended.
+const uint VALUE_MENDED = 4;
 
 #define VALUE(array, index) values[(array) * frame.sample_capacity + (index)]
 
+float valueOf(uint array, uint index) { return valueAt(array * frame.sample_capacity + index); }
+
 uint sampleCount() { return countOf(QUEUE_SAMPLES, frame.sample_capacity); }
+
+uint hopefulCount() { return queues[QUEUE_HOPEFUL].count; }
 
 struct Walk {
     int index, before, after;
@@ -21,7 +27,7 @@ struct Walk {
 };
 
 Walk walkFrom(uint index) {
-    return Walk(int(index), int(samples[index].before), int(samples[index].after), has(samples[index].flags, LINE_CLOSED));
+    return Walk(int(index), int(sampleAt(index).before), int(sampleAt(index).after), has(sampleAt(index).flags, LINE_CLOSED));
 }
 
 // Whether the curve goes on for `steps` more. A loop goes on once round.

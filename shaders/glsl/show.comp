@@ -5,7 +5,6 @@
 #include "sight.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_IMPORTANCE) readonly buffer ImportanceBlock { uint claims[]; };
 layout(binding = BIND_PICTURE) buffer PictureBlock { uint picture[]; };
 layout(binding = BIND_GROUND) readonly buffer GroundBlock { uint ground[]; };
 // The closeness of the farthest and nearest corners of the model's box.
@@ -16,7 +15,7 @@ vec4 importanceAt(uvec2 pixel) {
     uvec2 quadrant = pixel * 2 / frame.size;
     uint direction = quadrant.y * 2 + quadrant.x;
     ivec2 cell = ivec2(vec2(pixel * 2 - quadrant * frame.size) / frame.importance_cell);
-    uint stored = claims[cellIndex(direction, cell)];
+    uint stored = pick(claimsAt(cellIndex(cell)), direction);
     if (stored == 0) return vec4(0);
     Rival rival = rivalOf(stored, direction);
     float rank = float(rival.claim >> NAME_BITS) / float(4u << MASS_BITS);

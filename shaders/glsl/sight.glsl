@@ -1,8 +1,6 @@
 // Whether a point of a line can be seen, from the depth buffer.
 #include "frame.glsl"
 
-layout(binding = BIND_DEPTH) readonly buffer DepthBlock { float depths[]; };
-
 // Slack in pixels of depth. An exact line lies on its faces; a smooth one only near them.
 const float EXACT_SLACK = 0.3;
 const float SMOOTH_SLACK = 1.5;
@@ -11,7 +9,7 @@ const float STEEPEST = 10.0;
 
 float closenessAt(vec2 point) {
     uvec2 pixel = uvec2(clamp(point, vec2(0), vec2(frame.size - 1)));
-    return depths[pixel.y * frame.size.x + pixel.x];
+    return depthAt(pixel.y * frame.size.x + pixel.x);
 }
 
 float depthUnitAt(float closeness) { return frame.depth_unit.x * closeness + frame.depth_unit.y; }

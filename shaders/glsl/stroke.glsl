@@ -4,10 +4,10 @@
 // How far the values of an array stay up to either side of a sample, in pixels, as far as `most`.
 // A stretch that is half faded counts half, so the lengths change smoothly with the camera.
 vec2 extentOf(Walk walk, uint array, float most) {
-    float own = VALUE(array, walk.index);
+    float own = valueOf(array, walk.index);
     vec2 level = vec2(own), extent = vec2(0);
     for (int k = 1; float(k - 1) * frame.spacing < most && max(level.x, level.y) > 0.0; k++) {
-        vec2 pair = vec2(VALUE(array, along(walk, -k)), VALUE(array, along(walk, k)));
+        vec2 pair = vec2(valueOf(array, along(walk, -k)), valueOf(array, along(walk, k)));
         level = min(level, pair * vec2(reaches(walk, -k), reaches(walk, k)));
         extent += level;
     }

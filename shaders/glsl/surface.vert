@@ -3,22 +3,22 @@
 #include "heat.glsl"
 #include "jet.glsl"
 
-layout(binding = BIND_MATERIALS) uniform samplerBuffer materials;
+layout(binding = BIND_MATERIALS) uniform usamplerBuffer materials;
 layout(location = 0) out vec3 color;
 
 void main() {
     Corner corner = cornerOf();
-    Instance instance = instances[corner.cluster.x];
+    Instance instance = instanceAt(corner.cluster.x);
     Vertex vertex = corner.vertex;
     gl_Position = toViewport(toClip(instance, vertex.position));
 
-    float light = abs(dot(vertex.normal, towardsEye(instance, vertex.position)));
+    float light = abs(dot(normalize(vertex.normal), towardsEye(instance, vertex.position)));
     bool hasShape = has(instance.flags, INSTANCE_HAS_SHAPE);
     if (frame.show == SHOW_SHADED) {
         color = vec3(mix(0.55, 0.98, light));
     } else if (frame.show == SHOW_COLOR) {
         // Washed with white, so that ink shows on the darkest material.
-        vec3 own = texelFetch(materials, int(instance.first_material + (corner.corners.w >> 16))).rgb;
+        vec3 own = uintBitsToFloat(texelFetch(materials, int(instance.first_material + (corner.corners.w >> 16))).rgb);
         color = mix(own, vec3(1), 0.35);
     } else if (frame.show == SHOW_SALIENCY) {
         color = heat(hasShape ? saliencyOf(instance, vertex.index) : 0.0) * mix(0.7, 1.0, light);

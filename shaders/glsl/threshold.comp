@@ -14,11 +14,11 @@ const int FAR_STRIDE = 3;
 // A bell-shaped filter, narrowed at the ends so that they stay where they are.
 vec2 steadied(Walk walk, int reach) {
     if (!walk.isClosed) reach = min(reach, min(walk.before, walk.after));
-    vec2 sum = samples[walk.index].found.xy;
+    vec2 sum = sampleAt(walk.index).found.xy;
     float total = 1.0;
     for (int k = 1; k <= reach; k++) {
         float share = float(k) / float(reach + 1), weight = (1.0 - share * share) * (1.0 - share * share);
-        sum += weight * (samples[along(walk, k)].found.xy + samples[along(walk, -k)].found.xy);
+        sum += weight * (sampleAt(along(walk, k)).found.xy + sampleAt(along(walk, -k)).found.xy);
         total += 2.0 * weight;
     }
     return sum / total;
@@ -28,13 +28,13 @@ void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount()) return;
     Walk walk = walkFrom(index);
-    uint flags = samples[index].flags;
+    uint flags = sampleAt(index).flags;
     bool isHard = has(flags, LINE_HARD);
-    float own = VALUE(VALUE_SEEN, index);
+    float own = valueOf(VALUE_SEEN, index);
     if (own < 0.0 && !isHard) {
         vec2 sides = vec2(-1);
         for (int k = 1; k <= BRIDGE; k++) {
-            sides = max(sides, vec2(VALUE(VALUE_SEEN, along(walk, -k)), VALUE(VALUE_SEEN, along(walk, k))));
+            sides = max(sides, vec2(valueOf(VALUE_SEEN, along(walk, -k)), valueOf(VALUE_SEEN, along(walk, k))));
         }
         own = min(sides.x, sides.y);
     }
@@ -46,7 +46,7 @@ void main() {
         int stride = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? FAR_STRIDE : 1;
         int window = stepsFor(WINDOW * frame.unit);
         for (int k = 1; k <= window; k++) {
-            vec2 pair = vec2(VALUE(VALUE_SEEN, along(walk, -k * stride)), VALUE(VALUE_SEEN, along(walk, k * stride)));
+            vec2 pair = vec2(valueOf(VALUE_SEEN, along(walk, -k * stride)), valueOf(VALUE_SEEN, along(walk, k * stride)));
             vec2 counts = vec2(reaches(walk, -k * stride) && pair.x >= 0.0, reaches(walk, k * stride) && pair.y >= 0.0);
             float weight = 1.0 - 0.5 * float(k) / float(window);
             sum += weight * dot(pair, counts);

@@ -3,8 +3,6 @@
 #include "sight.glsl"
 
 layout(local_size_x = GROUP) in;
-layout(binding = BIND_SEGMENTS) readonly buffer SegmentBlock { Segment segments[]; };
-layout(binding = BIND_CURVES) readonly buffer CurveBlock { Curve curves[]; };
 
 // In `Sample.curve`, until this pass moves it to the flags.
 const uint LOOPED = 1u << 30;
@@ -18,15 +16,15 @@ const float SHORT_EDGE = 0.44, LONG_EDGE = 0.68;
 void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount()) return;
-    vec4 found = samples[index].found;
-    uint head = samples[index].curve & ~LOOPED;
-    Segment segment = segments[samples[index].segment];
-    Curve curve = curves[head];
-    uint flags = segment.flags | (has(samples[index].curve, LOOPED) ? LINE_CLOSED : 0);
+    vec4 found = sampleAt(index).found;
+    uint head = sampleAt(index).curve & ~LOOPED;
+    Segment segment = segmentAt(sampleAt(index).segment);
+    Curve curve = curveAt(head);
+    uint flags = segment.flags | (has(sampleAt(index).curve, LOOPED) ? LINE_CLOSED : 0);
     Walk walk = Walk(int(index), int(index - curve.first_sample), int(curve.first_sample + curve.steps - index), has(flags, LINE_CLOSED));
 
     // A smooth line's own segment may be a speck that points anywhere.
-    vec2 chord = samples[along(walk, 2)].found.xy - samples[along(walk, -2)].found.xy;
+    vec2 chord = sampleAt(along(walk, 2)).found.xy - sampleAt(along(walk, -2)).found.xy;
     vec2 direction = unitOrZero(has(flags, LINE_HARD) || chord == vec2(0) ? segment.end.xy - segment.start.xy : chord);
     vec2 across = perpendicular(direction);
     bool seen = isSeen(found.xyz, 0.9 * across, 2.0 * across, flags, unpackHalf2x16(segment.slope), 0.0);

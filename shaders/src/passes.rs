@@ -53,25 +53,29 @@ crate::shared! {
         BIND_MATERIALS: u32 = 8;
         BIND_LINE_POINTS: u32 = 9;
         BIND_POLYLINES: u32 = 10;
-        /// The bindings before this one, but for the frame's, are texel buffers.
+        /// The bindings before this one, but for the frame's, are texel buffers. The rest are storage.
         BIND_INSTANCES: u32 = 11;
         BIND_BATCHES: u32 = 12;
-        BIND_QUEUES: u32 = 13;
-        BIND_VISIBLE_CLUSTERS: u32 = 14;
-        BIND_BANDS: u32 = 15;
-        BIND_CANDIDATES: u32 = 16;
-        BIND_DEPTH: u32 = 17;
-        BIND_SEGMENTS: u32 = 18;
-        BIND_BUCKETS: u32 = 19;
-        BIND_RUNS: u32 = 20;
-        BIND_CURVES: u32 = 21;
-        BIND_SAMPLES: u32 = 22;
+        BIND_VISIBLE_CLUSTERS: u32 = 13;
+        BIND_BANDS: u32 = 14;
+        BIND_CANDIDATES: u32 = 15;
+        BIND_SEGMENTS: u32 = 16;
+        BIND_RUNS: u32 = 17;
+        BIND_CURVES: u32 = 18;
+        BIND_SAMPLES: u32 = 19;
+        BIND_DEPTH: u32 = 20;
+        BIND_BUCKETS: u32 = 21;
+        BIND_HOPEFUL: u32 = 22;
         BIND_VALUES: u32 = 23;
         BIND_DENSITY: u32 = 24;
         BIND_IMPORTANCE: u32 = 25;
+        /// From here they are not fetched as texels.
         BIND_PICTURE: u32 = 26;
         BIND_GROUND: u32 = 27;
-        BINDINGS: u32 = 28;
+        BIND_QUEUES: u32 = 28;
+        BINDINGS: u32 = 29;
+        /// Added to a storage binding: the same buffer, to read as texels.
+        AS_TEXELS: u32 = BINDINGS - BIND_INSTANCES;
 
         /// Clusters to draw into the depth buffer.
         QUEUE_DEPTH: u32 = 0;
@@ -86,8 +90,10 @@ crate::shared! {
         QUEUE_CANDIDATES: u32 = 5;
         QUEUE_SEGMENTS: u32 = 6;
         QUEUE_SAMPLES: u32 = 7;
+        /// The samples that may get ink.
+        QUEUE_HOPEFUL: u32 = 8;
         /// One for each round of pointer jumping. A round with nothing to do has no workgroups.
-        QUEUE_ROUNDS: u32 = 8;
+        QUEUE_ROUNDS: u32 = 9;
         /// Eight hops a round: a curve may have 8^7 segments, more than a buffer holds.
         ROUNDS: u32 = 7;
         QUEUES: u32 = QUEUE_ROUNDS + ROUNDS + 1;
@@ -99,9 +105,10 @@ crate::shared! {
         /// The most line points in a [`Batch`].
         BATCH_POINTS: u32 = 128;
         /// Values of each sample, in arrays of their own since passes scan them along the curve.
-        VALUE_ARRAYS: u32 = 4;
+        VALUE_ARRAYS: u32 = 5;
         /// Buckets of the hash table of ends, to each segment that there is room for.
         BUCKETS: u32 = 4;
+        /// The importance buffers, which are the four channels of one image.
         DIRECTIONS: u32 = 4;
 
         /// The eye is outside the instance and the near plane does not cut it.
@@ -224,6 +231,9 @@ crate::shared! {
         /// Added to each point's polyline.
         first_polyline: u32,
         weight: f32,
+        padding_0: u32,
+        padding_1: u32,
+        padding_2: u32,
     }
 
     /// A list that shaders append to, with the arguments to dispatch or draw it.

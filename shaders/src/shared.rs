@@ -29,8 +29,31 @@ glsl_types! {
     [Vec4; 4] = "mat4", 16;
 }
 
-/// Declares constants, then structs, and a function `glsl` that declares the same in GLSL.
-/// A field that GLSL would place elsewhere fails to compile.
+/// `fetchName(texels, index)`, which reads a struct of whole texels from a `usamplerBuffer`. The
+/// compiler drops the fetches of fields that go unused. Each field is a type, an offset and a size.
+pub fn fetcher(name: &str, bytes: usize, fields: &[(&str, usize, usize)]) -> String {
+    if !bytes.is_multiple_of(16) {
+        return String::new();
+    }
+    let texels = bytes / 16;
+    let fetch = |k| format!("    uvec4 t{k} = texelFetch(texels, int({texels} * index + {k}));\n");
+    let field = |&(kind, offset, size): &(&str, usize, usize)| {
+        let word = |at: usize| match kind.starts_with(['u', 'i']) {
+            true => format!("t{}[{}]", at / 4, at % 4),
+            false => format!("uintBitsToFloat(t{}[{}])", at / 4, at % 4),
+        };
+        let words: Vec<_> = (offset / 4..(offset + size) / 4).map(word).collect();
+        format!("{kind}({})", words.join(", "))
+    };
+    format!(
+        "{name} fetch{name}(usamplerBuffer texels, uint index) {{\n{}    return {name}({});\n}}\n",
+        (0..texels).map(fetch).collect::<String>(),
+        fields.iter().map(field).collect::<Vec<_>>().join(", ")
+    )
+}
+
+/// Declares constants, then structs, and a function `glsl` that declares the same in GLSL,
+/// each struct with its [`fetcher`]. A field that GLSL would place elsewhere fails to compile.
 #[macro_export]
 macro_rules! shared {
     (
@@ -67,6 +90,11 @@ macro_rules! shared {
                     "struct {} {{\n{}}};\n",
                     stringify!($name),
                     [$(format!("    {} {};\n", <$type>::NAME, stringify!($field))),*].concat()
+                ),)*
+                $($crate::shared::fetcher(
+                    stringify!($name),
+                    size_of::<$name>(),
+                    &[$((<$type>::NAME, std::mem::offset_of!($name, $field), size_of::<$type>())),*],
                 ),)*
             ]
             .concat()

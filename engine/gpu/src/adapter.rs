@@ -71,7 +71,8 @@ impl Adapter {
             (
                 instance.get_physical_device_properties(raw),
                 instance.get_physical_device_features(raw),
-                instance.get_physical_device_format_properties(raw, vk::Format::R32_SFLOAT),
+                instance
+                    .get_physical_device_format_properties(raw, vk::Format::R32G32B32A32_SFLOAT),
                 instance.get_physical_device_queue_family_properties(raw),
             )
         };

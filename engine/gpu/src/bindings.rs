@@ -13,7 +13,7 @@ const PUSH_BYTES: u32 = 128;
 pub enum Slot {
     Uniform,
     Storage,
-    /// A `samplerBuffer`; see [`Buffer::with_texels`].
+    /// A `usamplerBuffer`; see [`Buffer::with_texels`].
     Texels,
 }
 

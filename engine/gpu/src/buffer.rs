@@ -32,7 +32,7 @@ impl Buffer {
     /// `name` says what the buffer holds, for messages.
     pub fn new(gpu: &Arc<Gpu>, name: &'static str, bytes: usize, memory: Memory) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
-        // Vulkan has no empty buffers, and a texel is up to 16 bytes.
+        // Vulkan has no empty buffers, and a texel is 16 bytes.
         let size = (bytes as u64).next_multiple_of(16).max(16);
         let info = vk::BufferCreateInfo::default().size(size).usage(
             Usage::TRANSFER_SRC
@@ -103,15 +103,13 @@ impl Buffer {
         Ok(buffer)
     }
 
-    /// Lets shaders fetch the contents as texels of `format`, each of `texel_bytes`. This reaches
-    /// past the limit on a storage binding.
-    pub fn with_texels(mut self, format: vk::Format, texel_bytes: u64) -> Result<Self> {
-        self.check_size(
-            u64::from(self.gpu.adapter.limits.max_texel_buffer_elements) * texel_bytes,
-        )?;
+    /// Lets shaders fetch the contents as texels of four words. This reaches past the limit on a
+    /// storage binding.
+    pub fn with_texels(mut self) -> Result<Self> {
+        self.check_size(16 * u64::from(self.gpu.adapter.limits.max_texel_buffer_elements))?;
         let info = vk::BufferViewCreateInfo::default()
             .buffer(self.raw)
-            .format(format)
+            .format(vk::Format::R32G32B32A32_UINT)
             .range(vk::WHOLE_SIZE);
         // SAFETY: the buffer is bound, has this usage, and is within the device's limit.
         self.view = unsafe { self.gpu.device.create_buffer_view(&info, None) }?;

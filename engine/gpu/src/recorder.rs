@@ -162,14 +162,13 @@ impl<'a> Recorder<'a> {
         );
     }
 
-    /// Copies a target that [`Self::render`] has drawn to byte `offset` of `to`, row after row.
-    pub fn copy_target(&mut self, from: &'a Target, to: &'a Buffer, offset: usize) {
+    /// Copies a target that [`Self::render`] has drawn to `to`, row after row.
+    pub fn copy_target(&mut self, from: &'a Target, to: &'a Buffer) {
         self.order();
         let layers = vk::ImageSubresourceLayers::default()
             .aspect_mask(from.aspect)
             .layer_count(1);
         let region = vk::BufferImageCopy::default()
-            .buffer_offset(offset as u64)
             .image_subresource(layers)
             .image_extent(from.extent.into());
         let (device, raw) = self.raw();

@@ -272,6 +272,7 @@ impl FrameData {
             point_count: run.point_count,
             first_polyline: run.first_polyline,
             weight,
+            ..Batch::default()
         }));
     }
 }

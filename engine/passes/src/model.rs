@@ -9,7 +9,7 @@ use drypoint_cache::{
     Array, Cluster, Curvature, Face, FaceId, Geometry, Grade, HalfEdge, Level, LinePoint, Lines,
     Model, Polyline, Rendition, Seams, Vertex,
 };
-use drypoint_gpu::{Buffer, Gpu, Result, vk::Format};
+use drypoint_gpu::{Buffer, Gpu, Result};
 use drypoint_shaders::passes::{self as shared, NONE};
 
 use crate::batches::{LineRun, runs};
@@ -173,21 +173,19 @@ impl<'a> Arrays<'a> {
         placed
     }
 
-    #[rustfmt::skip]
     fn upload(&self, gpu: &Arc<Gpu>) -> Result<Vec<(u32, Buffer)>> {
         use shared::*;
-        let (words, floats) = (Format::R32G32B32A32_UINT, Format::R32G32B32A32_SFLOAT);
         Ok(vec![
-            (BIND_VERTICES, self.vertices.upload(gpu, "the vertices", words, 16)?),
-            (BIND_FACES, self.faces.upload(gpu, "the faces", words, 16)?),
-            (BIND_TWINS, self.twins.upload(gpu, "the edges", Format::R32_UINT, 4)?),
-            (BIND_CLUSTERS, self.clusters.upload(gpu, "the clusters", words, 16)?),
-            (BIND_CURVATURE, self.jets.upload(gpu, "the curvature", words, 16)?),
-            (BIND_SALIENCY, self.saliency.upload(gpu, "the saliency", Format::R32_SFLOAT, 4)?),
-            (BIND_COLORS, self.colors.upload(gpu, "the colours", Format::R8G8B8A8_UNORM, 4)?),
-            (BIND_MATERIALS, self.materials.upload(gpu, "the materials", floats, 16)?),
-            (BIND_LINE_POINTS, self.points.upload(gpu, "the lines", words, 16)?),
-            (BIND_POLYLINES, self.polylines.upload(gpu, "the lines", words, 16)?),
+            (BIND_VERTICES, self.vertices.upload(gpu, "the vertices")?),
+            (BIND_FACES, self.faces.upload(gpu, "the faces")?),
+            (BIND_TWINS, self.twins.upload(gpu, "the edges")?),
+            (BIND_CLUSTERS, self.clusters.upload(gpu, "the clusters")?),
+            (BIND_CURVATURE, self.jets.upload(gpu, "the curvature")?),
+            (BIND_SALIENCY, self.saliency.upload(gpu, "the saliency")?),
+            (BIND_COLORS, self.colors.upload(gpu, "the colours")?),
+            (BIND_MATERIALS, self.materials.upload(gpu, "the materials")?),
+            (BIND_LINE_POINTS, self.points.upload(gpu, "the lines")?),
+            (BIND_POLYLINES, self.polylines.upload(gpu, "the lines")?),
         ])
     }
 }
@@ -217,13 +215,7 @@ impl<'a, T: Pod> Pieces<'a, T> {
         first
     }
 
-    fn upload(
-        &self,
-        gpu: &Arc<Gpu>,
-        name: &'static str,
-        format: Format,
-        texel_bytes: u64,
-    ) -> Result<Buffer> {
-        Buffer::with_contents(gpu, name, &self.pieces)?.with_texels(format, texel_bytes)
+    fn upload(&self, gpu: &Arc<Gpu>, name: &'static str) -> Result<Buffer> {
+        Buffer::with_contents(gpu, name, &self.pieces)?.with_texels()
     }
 }

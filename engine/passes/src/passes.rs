@@ -26,12 +26,12 @@ pub(crate) struct Passes<'a> {
     pub route: Route,
 }
 
-/// The attachments that a frame draws into: depth, then those of importance, then the surface's.
+/// The attachments that a frame draws into: depth, then importance, then the surface's.
 pub(crate) fn targets(frame: &Frame, look: &Look, route: Route) -> Vec<(vk::Format, UVec2)> {
     let mut targets = Vec::new();
     if route == Route::Raster || look.show.needs_surface() {
         targets.push((DEPTH_FORMAT, frame.size));
-        targets.extend([(CLAIM_FORMAT, frame.importance_size); DIRECTIONS as usize]);
+        targets.push((CLAIM_FORMAT, frame.importance_size));
     }
     if look.show.needs_surface() {
         targets.push((SURFACE_FORMAT, frame.size));
@@ -54,12 +54,12 @@ impl<'a> Passes<'a> {
             self.each(r, "threshold.comp", QUEUE_SAMPLES)
         });
         r.pass("density", |r| self.density(r));
-        r.pass("width", |r| self.each(r, "width.comp", QUEUE_SAMPLES));
+        r.pass("width", |r| self.each(r, "width.comp", QUEUE_HOPEFUL));
         if self.look.eliminate {
             for _ in 0..SUPPRESSION_ROUNDS {
                 r.pass("importance", |r| self.importance(r));
                 r.pass("eliminate", |r| {
-                    self.each(r, "eliminate.comp", QUEUE_SAMPLES)
+                    self.each(r, "eliminate.comp", QUEUE_HOPEFUL)
                 });
             }
         }
@@ -85,7 +85,7 @@ impl<'a> Passes<'a> {
         for queue in SEARCHES {
             queues[queue as usize].vertices = CLUSTER_FACES;
         }
-        queues[QUEUE_SAMPLES as usize].vertices = 4;
+        queues[QUEUE_HOPEFUL as usize].vertices = 4;
         r.together(|r| {
             r.write(self.buffer(BIND_QUEUES), 0, &queues);
             r.fill(self.buffer(BIND_BUCKETS), NONE);
@@ -100,7 +100,7 @@ impl<'a> Passes<'a> {
             r.render(&[target], [0.0; 4], |r| {
                 self.draw(r, "depth.vert", QUEUE_DEPTH)
             });
-            r.copy_target(target, self.buffer(BIND_DEPTH), 0);
+            r.copy_target(target, self.buffer(BIND_DEPTH));
         } else {
             r.fill(self.buffer(BIND_DEPTH), 0);
             self.each(r, "depth.comp", QUEUE_DEPTH);
@@ -148,39 +148,34 @@ impl<'a> Passes<'a> {
     fn importance(&self, r: &mut Recorder<'a>) {
         let claims = self.buffer(BIND_IMPORTANCE);
         if self.route == Route::Raster {
-            let targets = [1, 2, 3, 4].map(|index| self.workspace.target(index));
-            r.render(&targets, [0.0; 4], |r| {
-                self.draw(r, "importance.frag", QUEUE_SAMPLES)
+            let target = self.workspace.target(1);
+            r.render(&[target], [0.0; 4], |r| {
+                self.draw(r, "importance.frag", QUEUE_HOPEFUL)
             });
-            let bytes = 4 * self.data.frame.importance_size.element_product() as usize;
-            r.together(|r| {
-                for (index, target) in targets.into_iter().enumerate() {
-                    r.copy_target(target, claims, index * bytes);
-                }
-            });
+            r.copy_target(target, claims);
         } else {
             r.fill(claims, 0);
-            self.each(r, "importance.comp", QUEUE_SAMPLES);
+            self.each(r, "importance.comp", QUEUE_HOPEFUL);
         }
     }
 
     fn finish(&self, r: &mut Recorder<'a>) {
-        self.each(r, "mend.comp", QUEUE_SAMPLES);
-        self.each(r, "finish.comp", QUEUE_SAMPLES);
+        self.each(r, "mend.comp", QUEUE_HOPEFUL);
+        self.each(r, "finish.comp", QUEUE_HOPEFUL);
     }
 
     fn ink(&self, r: &mut Recorder<'a>) {
         r.fill(self.buffer(BIND_PICTURE), 0);
-        self.each(r, "ink.comp", QUEUE_SAMPLES);
+        self.each(r, "ink.comp", QUEUE_HOPEFUL);
     }
 
     fn show(&self, r: &mut Recorder<'a>) {
         if self.look.show.needs_surface() {
-            let targets = [0, 1 + DIRECTIONS as usize].map(|index| self.workspace.target(index));
+            let targets = [0, 2].map(|index| self.workspace.target(index));
             r.render(&targets, [0.0; 4], |r| {
                 self.draw(r, "surface.frag", QUEUE_DEPTH)
             });
-            r.copy_target(targets[1], self.buffer(BIND_GROUND), 0);
+            r.copy_target(targets[1], self.buffer(BIND_GROUND));
         } else if !self.look.eliminate {
             self.importance(r);
         }

@@ -42,7 +42,7 @@ impl Route {
 }
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
-pub(crate) const CLAIM_FORMAT: vk::Format = vk::Format::R32_SFLOAT;
+pub(crate) const CLAIM_FORMAT: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 pub(crate) const SURFACE_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 /// The pipelines, each named by its file in `shaders/glsl`; a graphics one by its last stage.
@@ -166,7 +166,7 @@ impl Pipelines {
             "importance.frag" => Graphics {
                 shaders: &["importance.vert", "importance.frag"],
                 topology: vk::PrimitiveTopology::TRIANGLE_STRIP,
-                colors: &[CLAIM_FORMAT; shared::DIRECTIONS as usize],
+                colors: &[CLAIM_FORMAT],
                 blend: replace
                     .blend_enable(true)
                     .color_blend_op(vk::BlendOp::MAX)

@@ -72,10 +72,12 @@ impl Capacity {
 pub(crate) fn slots() -> Vec<Slot> {
     let slot = |binding| match binding {
         shared::BIND_FRAME => Slot::Uniform,
-        shared::BIND_VERTICES..shared::BIND_INSTANCES => Slot::Texels,
-        _ => Slot::Storage,
+        shared::BIND_INSTANCES..shared::BINDINGS => Slot::Storage,
+        _ => Slot::Texels,
     };
-    (0..shared::BINDINGS).map(slot).collect()
+    (0..shared::BIND_PICTURE + shared::AS_TEXELS)
+        .map(slot)
+        .collect()
 }
 
 pub(crate) struct Workspace {
@@ -177,6 +179,7 @@ impl Workspace {
                 "the lines",
                 samples * size_of::<Sample>(),
             ),
+            (shared::BIND_HOPEFUL, "the lines", samples * 4),
             (
                 shared::BIND_VALUES,
                 "the lines",
@@ -209,8 +212,12 @@ impl Workspace {
                     Memory::Device
                 };
                 *slot = None;
-                let buffer = Buffer::new(&self.gpu, name, bytes, memory)?;
+                let mut buffer = Buffer::new(&self.gpu, name, bytes, memory)?;
                 bindings.bind(binding, &buffer)?;
+                if (shared::BIND_INSTANCES..shared::BIND_PICTURE).contains(&binding) {
+                    buffer = buffer.with_texels()?;
+                    bindings.bind(binding + shared::AS_TEXELS, &buffer)?;
+                }
                 *slot = Some(buffer);
             }
         }
