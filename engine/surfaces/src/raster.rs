@@ -1,160 +1,154 @@
-//! A scanline rasteriser. Each thread takes a band of rows, and the clusters that reach it.
+//! Sorts a model's clusters into bands of rows, and draws each band from front to back, so that
+//! most of what is hidden is never drawn.
 
-use drypoint_cache::{Cluster, FaceId, InstanceId, Model};
+use drypoint_cache::{Cluster, FaceId, Geometry, InstanceId, Model};
 use drypoint_scene::View;
 use glam::{DAffine3, DVec2, DVec3};
 use rayon::prelude::*;
 
-use crate::Hit;
+use crate::band::{BAND_ROWS, Band, Nearness};
 
-const BAND_ROWS: usize = 128;
-/// Of faces that lie within this share of the model's size of each other the first is seen, so
-/// that rounding does not speckle them.
-const COPLANAR: f64 = 2e-6;
+pub struct Raster<'a> {
+    pub model: &'a Model,
+    pub view: View,
+    pub nearness: Nearness,
+    near: f64,
+    /// By instance: its transform, and the number of its first face among those of all instances.
+    placements: Vec<(DAffine3, u32)>,
+}
 
-pub fn rasterise(model: &Model, view: &View) -> Vec<Hit> {
-    let (width, height) = (view.size.x as usize, view.size.y as usize);
-    let near = view.near(model.bounds);
-    let to_view = |instance: &drypoint_cache::Instance| view.part_to_view(&instance.transform);
-    let transforms: Vec<DAffine3> = model.instances.iter().map(to_view).collect();
+/// A cluster of an instance, with the bounds of its sphere in the picture.
+#[derive(Clone, Copy)]
+struct Seen<'a> {
+    instance: InstanceId,
+    cluster: &'a Cluster,
+    pixels: [DVec2; 2],
+    nearest: f32,
+    /// The nearness of its centre.
+    rank: f32,
+}
 
-    let mut bins = vec![Vec::new(); height.div_ceil(BAND_ROWS)];
-    for (index, (instance, to_view)) in model.instances.iter().zip(&transforms).enumerate() {
-        for cluster in model.parts[instance.part].geometry.clusters.iter() {
-            if let Some([top, bottom]) = rows_reached(cluster, to_view, view, near) {
-                let reached = &mut bins[top / BAND_ROWS..=bottom / BAND_ROWS];
-                reached
-                    .iter_mut()
-                    .for_each(|bin| bin.push((index, cluster)));
+impl<'a> Raster<'a> {
+    pub fn new(model: &'a Model, view: &View) -> Self {
+        let mut faces = 0;
+        let placements = model.instances.iter().map(|instance| {
+            let count = model.parts[instance.part].geometry.faces.len() as u32;
+            faces += count;
+            (view.part_to_view(&instance.transform), faces - count)
+        });
+        Self {
+            model,
+            view: *view,
+            nearness: Nearness::new(model, view),
+            near: view.near(model.bounds),
+            placements: placements.collect(),
+        }
+    }
+
+    /// The face that has this number in a [`Band`].
+    #[inline]
+    pub fn face(&self, number: u32) -> (InstanceId, FaceId) {
+        let index = self.placements.partition_point(|place| place.1 <= number) - 1;
+        let face = FaceId(number - self.placements[index].1);
+        (InstanceId(index as u32), face)
+    }
+
+    pub fn geometry(&self, instance: InstanceId) -> &'a Geometry {
+        &self.model.parts[self.model.instances[instance.index()].part].geometry
+    }
+
+    pub fn to_view(&self, instance: InstanceId) -> &DAffine3 {
+        &self.placements[instance.index()].0
+    }
+
+    /// From the top. Each is drawn when it is asked for.
+    pub fn bands(&self) -> impl IndexedParallelIterator<Item = Band> {
+        let height = self.view.size.y as usize;
+        let mut bins = vec![Vec::new(); height.div_ceil(BAND_ROWS)];
+        for instance in (0..self.placements.len() as u32).map(InstanceId) {
+            let clusters = self.geometry(instance).clusters.iter();
+            for seen in clusters.filter_map(|cluster| self.see(instance, cluster)) {
+                let [top, bottom] = seen.pixels.map(|end| (end.y as usize).min(height - 1));
+                for bin in &mut bins[top / BAND_ROWS..=bottom / BAND_ROWS] {
+                    bin.push(seen);
+                }
+            }
+        }
+        let bins = bins.into_par_iter().with_max_len(1).enumerate();
+        bins.map(|(number, bin)| self.draw(number * BAND_ROWS, bin))
+    }
+
+    /// From view space to a pixel, whose centre is a whole number, and a nearness.
+    #[inline]
+    fn project(&self, point: DVec3) -> DVec3 {
+        (self.view.project(point) - 0.5).extend(self.nearness.of(point.z))
+    }
+
+    fn see(&self, instance: InstanceId, cluster: &'a Cluster) -> Option<Seen<'a>> {
+        let to_view = self.to_view(instance);
+        let centre = to_view.transform_point3(cluster.centre.into());
+        let radius = 1.001 * f64::from(cluster.radius) * to_view.matrix3.x_axis.length();
+        let depths = [(centre.z - radius).max(self.near), centre.z + radius];
+        let side = |offset: f64| depths.map(|z| self.project((centre + offset).with_z(z)));
+        let (low, high) = (side(-radius), side(radius));
+        let (low, high) = (low[0].min(low[1]), high[0].max(high[1]));
+        let pixels = [low.truncate(), high.truncate()];
+        let is_in = pixels[1].cmpge(DVec2::ZERO) & pixels[0].cmplt(self.view.size.as_dvec2());
+        (depths[1] > self.near && is_in.all()).then(|| Seen {
+            instance,
+            cluster,
+            pixels,
+            nearest: high.z as f32,
+            rank: self.nearness.of(centre.z.max(self.near)) as f32,
+        })
+    }
+
+    fn draw(&self, top: usize, mut bin: Vec<Seen>) -> Band {
+        let size = self.view.size.as_usizevec2();
+        let left = bin.iter().map(|seen| seen.pixels[0].x as usize).min();
+        let right = bin.iter().map(|seen| seen.pixels[1].x as usize).max();
+        let columns = left.unwrap_or(0)..right.map_or(0, |last| last.min(size.x - 1) + 1);
+        let mut band = Band::new(top..size.y.min(top + BAND_ROWS), columns, self.nearness);
+        bin.sort_by(|a, b| b.rank.total_cmp(&a.rank));
+        for seen in bin {
+            if band.open_within(seen.pixels, seen.nearest).is_some() {
+                self.draw_cluster(&seen, &mut band);
+                band.take_stock();
+            }
+        }
+        band
+    }
+
+    fn draw_cluster(&self, seen: &Seen, band: &mut Band) {
+        let (geometry, cluster) = (self.geometry(seen.instance), seen.cluster);
+        let (to_view, first) = &self.placements[seen.instance.index()];
+        let vertices = &geometry.vertices[..];
+        let faces = &geometry.faces[cluster.first_face as usize..][..cluster.face_count as usize];
+        let corner = |k: u32| to_view.transform_point3(vertices[k as usize].position.into());
+        for (number, face) in (first + cluster.first_face..).zip(faces) {
+            let [a, b, c] = face.corners;
+            let [a, b, c] = [corner(a), corner(b), corner(c)];
+            if (a.z >= self.near) & (b.z >= self.near) & (c.z >= self.near) {
+                band.fill([self.project(a), self.project(b), self.project(c)], number);
+            } else {
+                self.draw_clipped([a, b, c], number, band);
             }
         }
     }
 
-    let mut pixels = vec![Hit::PAPER; width * height];
-    let bands = pixels
-        .par_chunks_mut(width * BAND_ROWS)
-        .zip(bins)
-        .enumerate();
-    bands.for_each(|(number, (pixels, bin))| {
-        let mut band = Band {
-            view,
-            near,
-            margin: (COPLANAR * model.bounds[0].distance(model.bounds[1])) as f32,
-            top: number * BAND_ROWS,
-            pixels,
-        };
-        for (index, cluster) in bin {
-            let geometry = &model.parts[model.instances[index].part].geometry;
-            let (vertices, faces) = (&geometry.vertices[..], &geometry.faces[..]);
-            for face in cluster.first_face..cluster.first_face + cluster.face_count {
-                let corners = faces[face as usize].corners.map(|corner| {
-                    transforms[index].transform_point3(vertices[corner as usize].position.into())
-                });
-                band.clip_and_fill(corners, InstanceId(index as u32), FaceId(face));
-            }
-        }
-    });
-    pixels
-}
-
-/// The first and last rows that a cluster's sphere may cover, if it is in the picture at all.
-fn rows_reached(
-    cluster: &Cluster,
-    to_view: &DAffine3,
-    view: &View,
-    near: f64,
-) -> Option<[usize; 2]> {
-    let centre = to_view.transform_point3(cluster.centre.into());
-    let radius = 1.001 * f64::from(cluster.radius) * to_view.matrix3.x_axis.length();
-    let depths = [(centre.z - radius).max(near), centre.z + radius];
-    let edge = |offset: f64| depths.map(|z| view.project((centre + offset).with_z(z)));
-    let (low, high) = (edge(-radius), edge(radius));
-    let (low, high) = (low[0].min(low[1]), high[0].max(high[1]));
-    let size = view.size.as_dvec2();
-    let is_in = depths[1] > near && high.cmpge(DVec2::ZERO).all() && low.cmplt(size).all();
-    is_in.then_some([low.y as usize, high.y.min(size.y - 1.0) as usize])
-}
-
-struct Band<'a> {
-    view: &'a View,
-    near: f64,
-    margin: f32,
-    top: usize,
-    pixels: &'a mut [Hit],
-}
-
-impl Band<'_> {
-    /// `corners` are in view space.
-    fn clip_and_fill(&mut self, corners: [DVec3; 3], instance: InstanceId, face: FaceId) {
-        let near = self.near;
-        if corners.iter().all(|corner| corner.z >= near) {
-            return self.fill(corners, instance, face);
-        }
-        let mut polygon = Vec::new();
+    /// Draws what the near plane leaves of a face in view space.
+    #[cold]
+    fn draw_clipped(&self, corners: [DVec3; 3], number: u32, band: &mut Band) {
+        let (mut polygon, near) = (Vec::new(), self.near);
         for (a, b) in (0..3).map(|k| (corners[k], corners[(k + 1) % 3])) {
-            polygon.extend((a.z >= near).then_some(a));
+            polygon.extend((a.z >= near).then(|| self.project(a)));
             if (a.z >= near) != (b.z >= near) {
                 let (from, to) = if a.z < b.z { (a, b) } else { (b, a) };
-                polygon.push(from.lerp(to, (near - from.z) / (to.z - from.z)));
+                polygon.push(self.project(from.lerp(to, (near - from.z) / (to.z - from.z))));
             }
         }
         for k in 2..polygon.len() {
-            self.fill([polygon[0], polygon[k - 1], polygon[k]], instance, face);
+            band.fill([polygon[0], polygon[k - 1], polygon[k]], number);
         }
     }
-
-    fn fill(&mut self, corners: [DVec3; 3], instance: InstanceId, face: FaceId) {
-        let (view, width) = (self.view, self.view.size.x as usize);
-        let (is_perspective, margin) = (view.is_perspective(), self.margin);
-        // What varies linearly across the picture: depth, or in perspective its reciprocal.
-        let linear = |z: f64| if is_perspective { z.recip() } else { z };
-        let mut points =
-            corners.map(|corner| (view.project(corner) - 0.5).extend(linear(corner.z)));
-        points.sort_unstable_by(|a, b| a.y.total_cmp(&b.y));
-        let [top, middle, bottom] = points;
-        // Each edge is always walked downwards, so the faces on its two sides agree where it is.
-        let at = |from: DVec3, to: DVec3, y: f64| from.lerp(to, (y - from.y) / (to.y - from.y));
-        let past = self.top + self.pixels.len() / width;
-        for row in ceiling(top.y).max(self.top)..ceiling(bottom.y).min(past) {
-            let y = row as f64;
-            let long = at(top, bottom, y);
-            let short = if y < middle.y {
-                at(top, middle, y)
-            } else {
-                at(middle, bottom, y)
-            };
-            let (left, right) = if long.x < short.x {
-                (long, short)
-            } else {
-                (short, long)
-            };
-            let slope = (right.z - left.z) / (right.x - left.x);
-            let pixels = &mut self.pixels[(row - self.top) * width..][..width];
-            let (first, past) = (ceiling(left.x).min(width), ceiling(right.x).min(width));
-            let mut value = left.z + slope * (first as f64 - left.x);
-            for pixel in &mut pixels[first..past.max(first)] {
-                // Most pixels lose, and this tells so without dividing.
-                let to_beat = f64::from(pixel.depth - margin);
-                let is_nearer = if is_perspective {
-                    to_beat * value > 1.0
-                } else {
-                    value < to_beat
-                };
-                if is_nearer {
-                    *pixel = Hit {
-                        instance,
-                        face,
-                        depth: linear(value) as f32,
-                    };
-                }
-                value += slope;
-            }
-        }
-    }
-}
-
-/// The least index that is not below `value`. `f64::ceil` is a library call on plain x86-64.
-fn ceiling(value: f64) -> usize {
-    let whole = value as u32;
-    whole as usize + usize::from(f64::from(whole) < value)
 }

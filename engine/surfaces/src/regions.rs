@@ -6,8 +6,11 @@ use drypoint_cache::{InstanceId, Model};
 use drypoint_marks::simplified;
 use drypoint_scene::View;
 use glam::{IVec2, Vec2};
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
-use crate::Surfaces;
+use crate::band::{Band, PAPER};
+use crate::raster::Raster;
 
 /// Samples to a pixel each way, while that makes no more than [`MOST_SAMPLES`].
 const OVERSAMPLING: f64 = 2.0;
@@ -38,25 +41,12 @@ pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
         centre: view.centre * factor,
         ..*view
     };
-    let labels = Labels {
-        surfaces: Surfaces::new(model, &fine),
-    };
+    let labels = Labels::new(&Raster::new(model, &fine));
     let mut found: BTreeMap<_, Vec<Vec<Vec2>>> = BTreeMap::new();
-    let size = fine.size.as_ivec2();
     // Every ring runs along the top of some sample, so those are all the starts that are needed.
-    let mut is_traced = vec![false; labels.surfaces.pixels.len()];
-    for (index, hit) in labels.surfaces.pixels.iter().enumerate() {
-        let above = index
-            .checked_sub(size.x as usize)
-            .map(|above| labels.surfaces.pixels[above]);
-        let is_same_face = above.is_some_and(|a| (a.instance, a.face) == (hit.instance, hit.face));
-        if is_same_face || is_traced[index] {
-            continue;
-        }
-        let sample = IVec2::new(index as i32 % size.x, index as i32 / size.x);
-        if let Some(label) = labels.at(sample)
-            && labels.at(sample - IVec2::Y) != Some(label)
-        {
+    let mut is_traced = FxHashSet::default();
+    for (sample, label) in labels.tops() {
+        if !is_traced.contains(&sample) {
             let ring = straightened(labels.trace(sample, &mut is_traced));
             if area(&ring) >= LEAST_AREA {
                 let ring = ring.iter().map(|point| point / factor as f32);
@@ -72,37 +62,60 @@ pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
     found.into_iter().map(patch).collect()
 }
 
-struct Labels<'a> {
-    surfaces: Surfaces<'a>,
-}
+/// For each row of samples, the column at which each label starts. Paper comes first and last.
+struct Labels(Vec<Vec<(i32, Label)>>);
 
-impl Labels<'_> {
-    fn index(&self, sample: IVec2) -> Option<usize> {
-        let size = self.surfaces.view.size.as_ivec2();
-        let is_in = sample.cmpge(IVec2::ZERO).all() && sample.cmplt(size).all();
-        is_in.then(|| (sample.y * size.x + sample.x) as usize)
+impl Labels {
+    fn new(raster: &Raster) -> Self {
+        let label = |number| {
+            let (instance, face) = raster.face(number);
+            let part = &raster.model.parts[raster.model.instances[instance.index()].part];
+            let material = usize::from(part.geometry.faces[face.index()].material);
+            (instance, part.materials.get(material).copied())
+        };
+        let rows = |band: Band| {
+            let row = |y| {
+                let mut starts = vec![(i32::MIN, None)];
+                let beyond = (PAPER, band.columns.end..0);
+                for (number, columns) in band.runs(y).chain([beyond]) {
+                    let label = (number != PAPER).then(|| label(number));
+                    if label != starts[starts.len() - 1].1 {
+                        starts.push((columns.start as i32, label));
+                    }
+                }
+                starts
+            };
+            band.rows.clone().map(row).collect::<Vec<_>>()
+        };
+        Self(raster.bands().flat_map_iter(rows).collect())
     }
 
     fn at(&self, sample: IVec2) -> Label {
-        let hit = self.surfaces.pixels[self.index(sample)?].get()?;
-        let model = self.surfaces.model;
-        let part = &model.parts[model.instances[hit.instance.index()].part];
-        let material = part.geometry.faces[hit.face.index()].material;
-        Some((
-            hit.instance,
-            part.materials.get(usize::from(material)).copied(),
-        ))
+        let row = self.0.get(sample.y as usize)?;
+        row[row.partition_point(|start| start.0 <= sample.x) - 1].1
+    }
+
+    /// The first of each run of samples that have one label, and another above them.
+    fn tops(&self) -> impl Iterator<Item = (IVec2, (InstanceId, Option<u32>))> {
+        (0..self.0.len()).flat_map(move |y| {
+            let both = self.0[y.saturating_sub(1)..=y].iter().flatten();
+            both.filter_map(move |&(x, _)| {
+                let sample = IVec2::new(x, y as i32);
+                let label = self.at(sample)?;
+                (self.at(sample - IVec2::Y) != Some(label)).then_some((sample, label))
+            })
+        })
     }
 
     /// Walks round the area of `start` from its top edge, with the area on the right. Gives the
     /// middle of each step, and each corner where three areas meet, marked `true`.
-    fn trace(&self, start: IVec2, is_traced: &mut [bool]) -> Vec<(Vec2, bool)> {
+    fn trace(&self, start: IVec2, is_traced: &mut FxHashSet<IVec2>) -> Vec<(Vec2, bool)> {
         let own = self.at(start);
         let (mut sample, mut heading) = (start, IVec2::X);
         let mut points = Vec::new();
         loop {
-            if let (IVec2::X, Some(index)) = (heading, self.index(sample)) {
-                is_traced[index] = true;
+            if heading == IVec2::X {
+                is_traced.insert(sample);
             }
             let left = -heading.perp();
             let middle = sample.as_vec2() + 0.5 + 0.5 * left.as_vec2();
@@ -158,7 +171,7 @@ fn straightened(mut ring: Vec<(Vec2, bool)>) -> Vec<Vec2> {
     points
 }
 
-fn area(ring: &[Vec2]) -> f32 {
+pub(crate) fn area(ring: &[Vec2]) -> f32 {
     let fan = ring
         .windows(2)
         .map(|pair| (pair[0] - ring[0]).perp_dot(pair[1] - ring[0]));

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use drypoint_marks::write;
 use drypoint_scene::{Projection, View};
-use drypoint_surfaces::Surfaces;
+use drypoint_surfaces::{Hit, Surfaces};
 use glam::{DMat4, DVec3, UVec2};
 use serde_json::json;
 
@@ -72,55 +72,45 @@ impl<'a> Images<'a> {
         let surfaces = &*self
             .surfaces
             .get_or_insert_with(|| Surfaces::new(model, &self.view));
-        let depths = surfaces.hits().map(|hit| hit.map(|hit| hit.depth));
-        let ids = surfaces
-            .hits()
-            .map(|hit| hit.map_or(0, |hit| hit.instance.0 + 1));
+        let id = |hit: Hit| hit.instance.0 + 1;
         // As normal maps have them: x to the right, y up, z towards the eye.
         let upright = |normal: DVec3| (normal * DVec3::new(1.0, -1.0, -1.0)).as_vec3();
-        let normals = surfaces
-            .normals(self.flat)
-            .map(|normal| normal.map(upright));
         Ok(match (image, format) {
-            (Image::Depth, ImageFormat::Npy) => npy(
-                "<f4",
-                size,
-                "",
-                depths.map(|depth| depth.unwrap_or(0.0).to_le_bytes()),
-            ),
+            (Image::Depth, ImageFormat::Npy) => {
+                let depths = surfaces.image([0; 4], |hit| (hit.depth as f32).to_le_bytes());
+                npy("<f4", size, "", &depths)
+            }
             (Image::Depth, ImageFormat::Png) => {
-                let level = |depth: f32| {
-                    (1.5 + 65534.0 * (f64::from(depth) - near) / (far - near)).max(1.0)
-                };
-                write::png_16(size, depths.map(|depth| depth.map_or(0.0, level) as u16))?
-            }
-            (Image::Normals, ImageFormat::Npy) => {
-                let components = normals.flat_map(|normal| normal.unwrap_or_default().to_array());
-                npy("<f4", size, ", 3", components.map(f32::to_le_bytes))
-            }
-            (Image::Normals, ImageFormat::Png) => {
-                let color =
-                    |n: glam::Vec3| (n * 127.5 + 128.0).extend(255.0).as_u8vec4().to_array();
-                let pixels: Vec<[u8; 4]> =
-                    normals.map(|n| n.map_or([0, 0, 0, 255], color)).collect();
-                let channels = write::Channels {
-                    color: true,
-                    alpha: false,
-                };
-                write::png_in_bands(
+                let level = |hit: Hit| (1.5 + 65534.0 * (hit.depth - near) / (far - near)).max(1.0);
+                write::png_16(
                     size,
-                    channels,
-                    None,
-                    [Ok::<_, Error>(pixels.as_flattened())],
+                    &surfaces.image([0; 2], |hit| (level(hit) as u16).to_be_bytes()),
                 )?
             }
-            (Image::Ids, ImageFormat::Npy) => npy("<u4", size, "", ids.map(u32::to_le_bytes)),
+            (Image::Normals, ImageFormat::Npy) => {
+                let bytes = |normal| upright(normal).to_array().map(f32::to_le_bytes);
+                let normals = surfaces.normals(self.flat, [[0; 4]; 3], bytes);
+                npy("<f4", size, ", 3", normals.as_flattened())
+            }
+            (Image::Normals, ImageFormat::Png) => {
+                let color = |normal| (upright(normal) * 127.5 + 128.0).as_u8vec3().to_array();
+                write::png_rgb(size, &surfaces.normals(self.flat, [0; 3], color))?
+            }
+            (Image::Ids, ImageFormat::Npy) => npy(
+                "<u4",
+                size,
+                "",
+                &surfaces.image([0; 4], |hit| id(hit).to_le_bytes()),
+            ),
             (Image::Ids, ImageFormat::Png) if model.instances.len() > u16::MAX.into() => {
                 return Err(Error::Input(
                     "a PNG holds 65,535 part ids; write --ids as .npy".into(),
                 ));
             }
-            (Image::Ids, ImageFormat::Png) => write::png_16(size, ids.map(|id| id as u16))?,
+            (Image::Ids, ImageFormat::Png) => write::png_16(
+                size,
+                &surfaces.image([0; 2], |hit| (id(hit) as u16).to_be_bytes()),
+            )?,
         })
     }
 
@@ -166,11 +156,11 @@ impl<'a> Images<'a> {
 }
 
 /// Version 1.0 of the format: a header padded to 128 bytes, then the values in rows.
-fn npy(kind: &str, size: UVec2, more_axes: &str, values: impl Iterator<Item = [u8; 4]>) -> Vec<u8> {
+fn npy(kind: &str, size: UVec2, more_axes: &str, values: &[[u8; 4]]) -> Vec<u8> {
     let shape = format!("({}, {}{more_axes})", size.y, size.x);
     let header = format!("{{'descr': '{kind}', 'fortran_order': False, 'shape': {shape}, }}");
     let mut file = b"\x93NUMPY\x01\x00\x76\x00".to_vec();
     file.extend(format!("{header:117}\n").bytes());
-    file.extend(values.flatten());
+    file.extend(values.as_flattened());
     file
 }

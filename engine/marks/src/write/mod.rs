@@ -9,7 +9,7 @@ mod text;
 
 use drypoint_cache::InstanceId;
 
-pub use self::png::{Channels, png, png_16, png_in_bands};
+pub use self::png::{Channels, png, png_16, png_in_bands, png_rgb};
 pub use dxf::dxf;
 pub use json::json;
 pub use pdf::pdf;

@@ -82,13 +82,24 @@ pub fn png_in_bands<E: From<io::Error>>(
     Ok(file)
 }
 
-/// One 16-bit value for each pixel.
-pub fn png_16(size: UVec2, values: impl Iterator<Item = u16>) -> io::Result<Vec<u8>> {
-    let samples: Vec<u8> = values.flat_map(u16::to_be_bytes).collect();
+/// One big-endian 16-bit value for each pixel.
+pub fn png_16(size: UVec2, values: &[[u8; 2]]) -> io::Result<Vec<u8>> {
+    whole(
+        size,
+        ColorType::Grayscale,
+        BitDepth::Sixteen,
+        values.as_flattened(),
+    )
+}
+
+pub fn png_rgb(size: UVec2, pixels: &[[u8; 3]]) -> io::Result<Vec<u8>> {
+    whole(size, ColorType::Rgb, BitDepth::Eight, pixels.as_flattened())
+}
+
+fn whole(size: UVec2, color: ColorType, depth: BitDepth, samples: &[u8]) -> io::Result<Vec<u8>> {
     let mut file = Vec::new();
-    let mut writer =
-        encoder(&mut file, size, ColorType::Grayscale, BitDepth::Sixteen).write_header()?;
-    writer.write_image_data(&samples)?;
+    let mut writer = encoder(&mut file, size, color, depth).write_header()?;
+    writer.write_image_data(samples)?;
     writer.finish()?;
     Ok(file)
 }
