@@ -19,9 +19,9 @@ pub struct Options<'a> {
     pub flat: bool,
     /// Keep hidden lines too, with their invisibility. Otherwise every edge is visible.
     pub hidden: bool,
-    /// Count the surfaces before each hidden line. Otherwise its invisibility is 1, which is
-    /// several times quicker to find.
-    pub counts: bool,
+    /// Find only what [`ViewMap::paths`] needs, which is several times quicker with hidden lines:
+    /// no invisibility is over 1, and lines cross with no vertex.
+    pub paths_only: bool,
     /// What the real-time passes found in this view, if they were run.
     pub traced: &'a [TracedCurve],
 }
@@ -44,7 +44,7 @@ impl Default for Options<'_> {
             lines: Self::PLAIN,
             flat: false,
             hidden: false,
-            counts: true,
+            paths_only: false,
             traced: &[],
         }
     }

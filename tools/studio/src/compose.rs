@@ -149,7 +149,7 @@ impl Studio {
             lines: LineKinds(self.manner.lines(&self.options).0 & HIDDEN_LINES.0),
             flat: self.options.flat,
             hidden,
-            counts: false,
+            paths_only: true,
             traced: &[],
         };
         ViewMap::build(model, view, &options)

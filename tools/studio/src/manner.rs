@@ -140,7 +140,7 @@ impl Studio {
             lines: needs.lines,
             flat: self.options.flat,
             hidden: needs.hidden,
-            counts: matches!(self.manner, Manner::Script(_)),
+            paths_only: !matches!(self.manner, Manner::Script(_)),
             traced: &traced.transpose()?.unwrap_or_default(),
         };
         Ok(ViewMap::build(model, view, &options))

@@ -31,7 +31,7 @@ enum Job<'a> {
 pub(crate) fn spans(stage: &Stage, occluders: &Occluders, options: &Options) -> Vec<Vec<Span>> {
     let jobs = jobs(stage, occluders, options);
     let run = |job: &Job| {
-        let mut sieve = Sieve::new(stage, occluders, options.counts);
+        let mut sieve = Sieve::new(stage, occluders, !options.paths_only);
         match job {
             Job::Contours(patches) => patches
                 .iter()

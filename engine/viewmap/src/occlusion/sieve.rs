@@ -1,5 +1,7 @@
 //! Takes lines, and gives back the stretches of them that are wanted, with their invisibility.
 
+use drypoint_cache::InstanceId;
+
 use super::blade::Blade;
 use super::boxes::{Extent, Window};
 use super::trial::{Scratch, Trial, window_round};
@@ -36,10 +38,21 @@ pub(crate) struct Candidate {
     pub wanted: Wanted,
 }
 
+impl Candidate {
+    /// The depth within which an instance's faces do not hide it, beyond that of touching.
+    #[inline]
+    pub(super) fn allowance(&self, instance: InstanceId) -> f64 {
+        match self.wanted {
+            Wanted::Hidden { fold, .. } if instance == self.span.nature.instance => fold,
+            _ => 0.0,
+        }
+    }
+}
+
 pub(crate) struct Sieve<'a> {
     stage: &'a Stage,
     occluders: &'a Occluders,
-    /// See [`Options::counts`](crate::Options::counts).
+    /// Whether the surfaces before a hidden line are counted.
     counts: bool,
     batch: Vec<(Candidate, Window)>,
     /// Round the batch.
@@ -103,11 +116,7 @@ impl<'a> Sieve<'a> {
     }
 
     fn sift(&mut self, line: &Candidate, window: Window, searched: &mut bool) {
-        let counting = match line.wanted {
-            Wanted::Visible => false,
-            Wanted::All => self.counts,
-            Wanted::Hidden { .. } => true,
-        };
+        let counting = self.counts && line.wanted != Wanted::Visible;
         let least = (NEGLIGIBLE / line.span.length()).min(0.25);
         self.scratch.cover.reset(counting, least);
         self.try_patches(line, window, searched);

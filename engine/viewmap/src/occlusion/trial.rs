@@ -6,7 +6,7 @@ use glam::{DVec2, Vec4Swizzles};
 use super::blade::{Blade, PartBlade, Shadow, Sides, Straddle};
 use super::boxes::Window;
 use super::cover::Cover;
-use super::{Candidate, Patch, Wanted};
+use super::{Candidate, Patch};
 use crate::MERGE_TOLERANCE;
 use crate::span::Span;
 use crate::stage::Stage;
@@ -105,7 +105,7 @@ impl<'a> Trial<'a> {
                     .witnesses
                     .get(pixel)
                     .is_some_and(|(instance, face)| {
-                        let blade = whole.in_part(instance, 0.0);
+                        let blade = whole.in_part(instance, line.allowance(instance));
                         let shadow = blade.shadow(&blade.straddle(face));
                         shadow.is_some_and(|shadow| self.follow(&blade, instance, face, shadow))
                     })
@@ -130,21 +130,19 @@ impl<'a> Trial<'a> {
             (ends, depths) = (part.pixels, part.depths);
         }
         let mut faces = octagons.meeting(ends, MARGIN as f32, depths[0].max(depths[1]));
-        let mut allowance = 0.0;
         if patch.instance == span.nature.instance {
             self.line
                 .own_faces
                 .iter()
                 .for_each(|&face| faces.remove(face));
-            if let Wanted::Hidden { fold, .. } = self.line.wanted {
-                allowance = fold;
-            }
         }
         if faces.is_empty() {
             return false;
         }
 
-        let blade = self.blade.in_part(patch.instance, allowance);
+        let blade = self
+            .blade
+            .in_part(patch.instance, self.line.allowance(patch.instance));
         let straddles = &mut self.scratch.straddles;
         straddles.clear();
         for face in faces {

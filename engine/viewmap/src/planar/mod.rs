@@ -42,7 +42,9 @@ pub(crate) fn graph(
         }
         net = Net::new(stage, spans.iter().chain(&hidden));
     }
-    crossings::split(stage, &mut net);
+    if !options.paths_only {
+        crossings::split(stage, &mut net);
+    }
     let mut graph = assemble::graph(stage, options, &net);
     rounding::round(stage, &mut graph);
     graph

@@ -43,12 +43,12 @@ fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
     let map = ViewMap::build(&model, view, &FLAT);
     let caster = Caster::new(solids, &map);
     assert_planar(&map);
-    let [counted, uncounted] = [true, false].map(|counts| {
+    let [counted, uncounted] = [false, true].map(|paths_only| {
         ViewMap::build(
             &model,
             view,
             &Options {
-                counts,
+                paths_only,
                 ..WITH_HIDDEN
             },
         )

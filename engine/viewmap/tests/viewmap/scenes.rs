@@ -17,7 +17,7 @@ pub const FLAT: Options = Options {
     lines: LineKinds::of(&[LineKind::Contour, LineKind::Crease, LineKind::Border]),
     flat: true,
     hidden: false,
-    counts: true,
+    paths_only: false,
     traced: &[],
 };
 
