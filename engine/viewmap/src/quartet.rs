@@ -24,3 +24,10 @@ pub(crate) fn quartets(faces: &[Face], vertices: &[Vertex]) -> impl Iterator<Ite
         },
     )
 }
+
+/// Not of unit length.
+#[inline]
+pub(crate) fn normals([a, b, c]: &Quartet) -> [Vec4; 3] {
+    let across = |y: usize, z: usize| (b[y] - a[y]) * (c[z] - a[z]) - (b[z] - a[z]) * (c[y] - a[y]);
+    [across(1, 2), across(2, 0), across(0, 1)]
+}

@@ -3,7 +3,7 @@
 use drypoint_cache::{Cluster, Face, FaceId, HalfEdge, InstanceId, Vertex};
 use glam::{DVec3, Vec4};
 
-use crate::quartet::quartets;
+use crate::quartet::{normals, quartets};
 use crate::stage::{Placement, Stage};
 
 pub(crate) struct Surface<'a> {
@@ -79,12 +79,10 @@ impl<'a> Surface<'a> {
         let doubt =
             8.0 * f32::EPSILON * width * width * (eye.length() + 2.0 * weight) + f32::MIN_POSITIVE;
         let (mut fronts, mut backs) = (0_u128, 0_u128);
-        for (group, [a, b, c]) in quartets(faces, self.vertices).enumerate() {
-            let term = |x: usize, y: usize, z: usize| {
-                let normal = (b[y] - a[y]) * (c[z] - a[z]) - (b[z] - a[z]) * (c[y] - a[y]);
-                normal * (eye[x] - a[x] * weight)
-            };
-            let towards = term(0, 1, 2) + term(1, 2, 0) + term(2, 0, 1);
+        for (group, quartet) in quartets(faces, self.vertices).enumerate() {
+            let normal = normals(&quartet);
+            let term = |k: usize| normal[k] * (eye[k] - quartet[0][k] * weight);
+            let towards = term(0) + term(1) + term(2);
             fronts |= u128::from(towards.cmpgt(Vec4::splat(doubt)).bitmask()) << (4 * group);
             backs |= u128::from(towards.cmplt(Vec4::splat(-doubt)).bitmask()) << (4 * group);
         }

@@ -77,9 +77,10 @@ pub(super) struct Straddle {
 }
 
 impl Straddle {
+    /// `None` if the blade misses it.
     #[inline]
-    pub fn is_cut(&self) -> bool {
-        CHORDS[self.pattern % 64].is_some()
+    pub fn sides(&self) -> Option<Sides> {
+        CHORDS[self.pattern % 64].map(|chord| chord.sides)
     }
 }
 

@@ -28,6 +28,10 @@ pub(crate) struct Occluders {
     levels: Vec<Vec<Extents>>,
 }
 
+/// A patch's nearest depth, and then its index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Nearby(u64);
+
 impl Occluders {
     pub fn new(stage: &Stage) -> Self {
         let mut patches = Vec::new();
@@ -60,35 +64,36 @@ impl Occluders {
     }
 
     /// Replaces `found` with the patches that may meet the window.
-    fn nearest_first<'a>(&'a self, window: &Window, found: &mut Vec<(Extent, &'a Patch)>) {
+    fn nearest_first(&self, window: &Window, found: &mut Vec<Nearby>) {
         found.clear();
-        self.near(window, &mut |patch| {
-            let extent = patch.extent();
-            found.push((extent, patch));
-            found.truncate(found.len() - usize::from(!window.meets(&extent)));
+        self.near(window, &mut |index| {
+            let patch = &self.patches[index as usize];
+            // By the rough depth, since which patches have a tight one yet depends on other threads.
+            // Depths are positive, so their bits are in their order.
+            found.push(Nearby(
+                u64::from(patch.rough.near.to_bits()) << 32 | u64::from(index),
+            ));
+            found.truncate(found.len() - usize::from(!window.meets(&patch.extent())));
         });
-        // By the rough depth, since which patches have a tight one yet depends on other threads.
-        // Depths are positive, so their bits are in their order.
-        found.sort_by_key(|(_, patch)| patch.rough.near.to_bits());
+        found.sort_unstable();
     }
 
-    /// Calls `visit` with each patch whose sphere meets the window.
-    fn near<'a>(&'a self, window: &Window, visit: &mut impl FnMut(&'a Patch)) {
+    #[inline]
+    fn patch(&self, nearby: Nearby) -> &Patch {
+        &self.patches[nearby.0 as u32 as usize]
+    }
+
+    /// Calls `visit` with the index of each patch whose sphere meets the window.
+    fn near(&self, window: &Window, visit: &mut impl FnMut(u32)) {
         if let Some(top) = self.levels.len().checked_sub(1) {
             self.descend(top, 0, window, visit);
         }
     }
 
-    fn descend<'a>(
-        &'a self,
-        level: usize,
-        node: usize,
-        window: &Window,
-        visit: &mut impl FnMut(&'a Patch),
-    ) {
+    fn descend(&self, level: usize, node: usize, window: &Window, visit: &mut impl FnMut(u32)) {
         for child in bits(self.levels[level][node].meeting(window)).map(|k| node * FAN + k) {
             match level {
-                0 => visit(&self.patches[self.order[child] as usize]),
+                0 => visit(self.order[child]),
                 _ => self.descend(level - 1, child, window, visit),
             }
         }

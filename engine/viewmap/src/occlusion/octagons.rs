@@ -2,11 +2,11 @@
 //! against all of them in a few dozen vector instructions. They only ever rule things out.
 
 use drypoint_cache::{Cluster, FaceId};
-use glam::{DVec2, DVec3, Vec2, Vec4, Vec4Swizzles};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::Patch;
 use super::boxes::Extent;
-use crate::quartet::{Quartet, quartets};
+use crate::quartet::{Quartet, normals, quartets};
 use crate::stage::Stage;
 
 const FACES: usize = Cluster::MOST_FACES;
@@ -23,7 +23,7 @@ pub(crate) struct Octagons {
     /// Pixels by which a face may be misplaced, and depth.
     error: [f32; 2],
     first_face: u32,
-    /// A bit for each face that there is.
+    /// A bit for each face that may hide something.
     present: u128,
     sides: Sides<[u8; FACES]>,
 }
@@ -61,6 +61,18 @@ fn round(cells: Vec4) -> Vec4 {
     cells.max(Vec4::ZERO).min(Vec4::splat(CELLS)) + TWO_TO_THE_23
 }
 
+/// A bit for each face that lies along `sight`, and so covers none of the page. In the front, top
+/// or side view of a machined part most do, with a crowd of lines along each.
+#[inline]
+fn edge_on(quartet: &Quartet, sight: Vec3) -> u32 {
+    let [x, y, z] = normals(quartet);
+    let along = x * sight.x + y * sight.y + z * sight.z;
+    along
+        .abs()
+        .cmplt((x.abs() + y.abs() + z.abs()) * f32::EPSILON)
+        .bitmask()
+}
+
 impl Octagons {
     pub fn new(stage: &Stage, patch: &Patch) -> Box<Self> {
         let geometry = stage.geometry(patch.instance);
@@ -78,6 +90,7 @@ impl Octagons {
         let quick = QuickProjection::new(stage, patch, &frame);
         let mut rounded = [[Vec4::ZERO; FACES / 4]; SIDES];
         let mut bounds = [Vec4::MAX; 5];
+        let mut present = u128::MAX.unbounded_shr((FACES - faces.len()) as u32);
         for (group, quartet) in quartets(faces, &geometry.vertices)
             .enumerate()
             .take(FACES / 4)
@@ -86,6 +99,9 @@ impl Octagons {
                 Some(quick) => quick.sides(&quartet),
                 None => clipped_sides(stage, patch, &frame, cluster, group),
             };
+            if !stage.view.is_perspective() {
+                present &= !(u128::from(edge_on(&quartet, placement.eye.as_vec3())) << (4 * group));
+            }
             let outward = [sides[0], sides[1], -sides[4], -sides[5], sides[8]];
             bounds = std::array::from_fn(|k| bounds[k].min(outward[k]));
             for (rounded, side) in rounded.iter_mut().zip(sides) {
@@ -108,9 +124,7 @@ impl Octagons {
             frame,
             error: error.map(|error| error as f32),
             first_face: cluster.first_face,
-            present: u128::MAX
-                .checked_shr((FACES - faces.len()) as u32)
-                .unwrap_or(0),
+            present,
             sides: [[0; FACES]; SIDES],
         });
         let words: &[u32] = bytemuck::cast_slice(rounded.as_flattened());

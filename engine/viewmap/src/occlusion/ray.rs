@@ -4,7 +4,7 @@ use drypoint_cache::InstanceId;
 use glam::{DVec2, DVec3};
 use robust::{Coord, orient2d};
 
-use super::boxes::{Extent, Window};
+use super::boxes::Window;
 use super::{Occluders, Patch};
 use crate::stage::Stage;
 
@@ -18,8 +18,8 @@ impl Occluders {
     /// Every face that covers `pixel` before the depth `far`, in no order.
     pub fn hits_before(&self, stage: &Stage, pixel: DVec2, far: f64) -> Vec<Hit> {
         let mut found = Vec::new();
-        self.near(&Window::of_box([pixel; 2], far), &mut |patch| {
-            found.extend(hits(stage, patch, pixel, far))
+        self.near(&Window::of_box([pixel; 2], far), &mut |index| {
+            found.extend(hits(stage, &self.patches[index as usize], pixel, far))
         });
         found
     }
@@ -27,17 +27,15 @@ impl Occluders {
     /// Whether any face covers `pixel`.
     pub fn covers(&self, stage: &Stage, pixel: DVec2) -> bool {
         let is_hit = |patch| hits(stage, patch, pixel, f64::INFINITY).next().is_some();
-        self.patches_under(pixel)
-            .into_iter()
-            .any(|(_, patch)| is_hit(patch))
+        self.patches_under(pixel).any(is_hit)
     }
 
     /// The first face that covers `pixel` beyond the depth `from`.
     pub fn first_hit(&self, stage: &Stage, pixel: DVec2, from: f64) -> Option<Hit> {
         let mut first: Option<Hit> = None;
-        for (extent, patch) in self.patches_under(pixel) {
+        for patch in self.patches_under(pixel) {
             let far = first.map_or(f64::INFINITY, |hit| hit.depth);
-            if f64::from(extent.near) < far {
+            if f64::from(patch.extent().near) < far {
                 let beyond = hits(stage, patch, pixel, far).filter(|hit| hit.depth > from);
                 first = beyond.min_by(|a, b| a.depth.total_cmp(&b.depth)).or(first);
             }
@@ -45,10 +43,10 @@ impl Occluders {
         first
     }
 
-    fn patches_under(&self, pixel: DVec2) -> Vec<(Extent, &Patch)> {
+    fn patches_under(&self, pixel: DVec2) -> impl Iterator<Item = &Patch> {
         let mut patches = Vec::with_capacity(32);
         self.nearest_first(&Window::of_box([pixel; 2], f64::INFINITY), &mut patches);
-        patches
+        patches.into_iter().map(|nearby| self.patch(nearby))
     }
 }
 

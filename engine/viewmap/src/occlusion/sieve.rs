@@ -5,7 +5,7 @@ use drypoint_cache::InstanceId;
 use super::blade::Blade;
 use super::boxes::{Extent, Window};
 use super::trial::{Scratch, Trial, window_round};
-use super::{Occluders, Patch};
+use super::{Nearby, Occluders, Patch};
 use crate::MERGE_TOLERANCE;
 use crate::span::Span;
 use crate::stage::Stage;
@@ -58,7 +58,9 @@ pub(crate) struct Sieve<'a> {
     /// Round the batch.
     window: Window,
     /// The patches that meet `window`, nearest first.
-    nearby: Vec<(Extent, &'a Patch)>,
+    nearby: Vec<Nearby>,
+    /// The extents of as many of them as have been looked at.
+    extents: Vec<Extent>,
     /// The patch that last finished a line off, and will likely hide the next.
     likely: Option<&'a Patch>,
     scratch: Scratch,
@@ -74,6 +76,7 @@ impl<'a> Sieve<'a> {
             batch: Vec::with_capacity(MOST_IN_BATCH),
             window: Window::of_box(stage.sheet(), 0.0),
             nearby: Vec::new(),
+            extents: Vec::new(),
             likely: None,
             scratch: Scratch::new(),
             spans: Vec::new(),
@@ -155,9 +158,16 @@ impl<'a> Sieve<'a> {
         }
         if !std::mem::replace(searched, true) {
             self.occluders.nearest_first(&self.window, &mut self.nearby);
+            self.extents.clear();
         }
-        for (extent, patch) in &mut self.nearby {
-            if trial.window.meets(extent) && !tried.is_some_and(|tried| std::ptr::eq(tried, *patch))
+        for (k, &nearby) in self.nearby.iter().enumerate() {
+            if k == self.extents.len() {
+                self.extents.push(self.occluders.patch(nearby).extent());
+            }
+            let extent = &mut self.extents[k];
+            if trial.window.meets(extent)
+                && let patch = self.occluders.patch(nearby)
+                && !tried.is_some_and(|tried| std::ptr::eq(tried, patch))
             {
                 *extent = patch.octagons(stage).whole;
                 if trial.window.meets(extent) && trial.is_hidden_by(patch) {
@@ -166,5 +176,6 @@ impl<'a> Sieve<'a> {
                 }
             }
         }
+        trial.finish();
     }
 }

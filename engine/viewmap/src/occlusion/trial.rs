@@ -52,6 +52,8 @@ impl Witnesses {
 pub(super) struct Scratch {
     pub cover: Cover,
     straddles: Vec<Straddle>,
+    /// The faces that have an edge along the line, by their side of it.
+    one_sided: [Vec<(InstanceId, Straddle)>; 2],
     witnesses: Witnesses,
 }
 
@@ -60,6 +62,7 @@ impl Scratch {
         Self {
             cover: Cover::default(),
             straddles: Vec::with_capacity(Cluster::MOST_FACES),
+            one_sided: Default::default(),
             witnesses: Witnesses {
                 keys: [0; WITNESSES],
                 faces: [None; WITNESSES],
@@ -86,6 +89,7 @@ impl<'a> Trial<'a> {
         window: Window,
         scratch: &'a mut Scratch,
     ) -> Self {
+        scratch.one_sided.iter_mut().for_each(Vec::clear);
         Self {
             stage,
             line,
@@ -106,7 +110,9 @@ impl<'a> Trial<'a> {
                     .get(pixel)
                     .is_some_and(|(instance, face)| {
                         let blade = whole.in_part(instance, line.allowance(instance));
-                        let shadow = blade.shadow(&blade.straddle(face));
+                        let shadow = blade
+                            .shadow(&blade.straddle(face))
+                            .filter(|shadow| shadow.sides == Sides::Both);
                         shadow.is_some_and(|shadow| self.follow(&blade, instance, face, shadow))
                     })
             })
@@ -148,11 +154,13 @@ impl<'a> Trial<'a> {
         for face in faces {
             let straddle = blade.straddle(face);
             straddles.push(straddle);
-            straddles.truncate(straddles.len() - usize::from(!straddle.is_cut()));
+            straddles.truncate(straddles.len() - usize::from(straddle.sides().is_none()));
         }
         for k in 0..straddles.len() {
             let straddle = &self.scratch.straddles[k];
-            if let Some(shadow) = blade.shadow(straddle) {
+            if let Some(Sides::One(side)) = straddle.sides() {
+                self.scratch.one_sided[side].push((patch.instance, *straddle));
+            } else if let Some(shadow) = blade.shadow(straddle) {
                 let is_new = self.scratch.cover.is_open_within(shadow.range);
                 if is_new && self.follow(&blade, patch.instance, straddle.face, shadow) {
                     return true;
@@ -170,6 +178,28 @@ impl<'a> Trial<'a> {
         false
     }
 
+    /// Adds the faces that cover one side of the line. They hide nothing unless others cover its
+    /// other side, so along the outline of a square-on part none need be looked at.
+    #[inline]
+    pub fn finish(self) {
+        let Scratch {
+            cover, one_sided, ..
+        } = self.scratch;
+        if one_sided.iter().any(Vec::is_empty) {
+            return;
+        }
+        for faces in one_sided
+            .iter()
+            .flat_map(|side| side.chunk_by(|a, b| a.0 == b.0))
+        {
+            let instance = faces[0].0;
+            let blade = self.blade.in_part(instance, self.line.allowance(instance));
+            for shadow in faces.iter().filter_map(|face| blade.shadow(&face.1)) {
+                cover.add(shadow.range, shadow.sides);
+            }
+        }
+    }
+
     /// Adds a face's shadow to the cover, with those of the faces beyond it for as long as they go
     /// on hiding the line. That only saves searching for them. Tells whether nothing is left.
     fn follow(
@@ -180,7 +210,7 @@ impl<'a> Trial<'a> {
         shadow: Shadow,
     ) -> bool {
         let (mut range, mut faces) = (shadow.range, [face; 2]);
-        if !self.scratch.cover.is_counting() && shadow.sides == Sides::Both {
+        if !self.scratch.cover.is_counting() {
             let (twins, open) = (
                 &blade.geometry.twins[..],
                 self.scratch.cover.open_range().unwrap_or(range),

@@ -2,9 +2,10 @@
 
 use drypoint_cache::{LineKind, LineKinds};
 use glam::DVec2;
+use rayon::prelude::*;
 use robust::{Coord, orient2d};
 
-use super::net::Net;
+use super::net::{Net, SPANS_A_JOB};
 use crate::grid::Grid;
 use crate::span::Nature;
 use crate::stage::Stage;
@@ -23,26 +24,31 @@ pub(super) fn split(stage: &Stage, net: &mut Net) {
     let may_cross = |&link: &usize| any_loose || nature(link).kinds != LineKind::Contour.into();
     let links: Vec<usize> = net.live_links().filter(may_cross).collect();
 
-    let mut grid = Grid::new(net.cell, 2 * links.len());
-    let mut last_met = vec![usize::MAX; net.links.len()];
-    let mut crossings = Vec::new();
-    for &link in &links {
-        let (pixels, nodes) = (net.links[link].span.pixels, net.links[link].nodes);
-        grid.along(pixels, 0.0, |other| {
-            let them = &net.links[other];
-            if std::mem::replace(&mut last_met[other], link) != link
-                && !them.nodes.iter().any(|node| nodes.contains(node))
-                && let Some([s, t]) = crossing(pixels, them.span.pixels)
+    let pixels = |k: usize| net.links[links[k]].span.pixels;
+    let grid = Grid::of_segments(links.len(), pixels, net.cell, 0.0);
+    let earlier_crossings = |k: usize| {
+        let (link, mut found) = (&net.links[links[k]], Vec::new());
+        grid.along(link.span.pixels, 0.0, |j| {
+            if j < k
+                && let other = &net.links[links[j]]
+                && !other.nodes.iter().any(|node| link.nodes.contains(node))
+                && let Some([s, t]) = crossing(link.span.pixels, other.span.pixels)
             {
-                crossings.push(([(link, s), (other, t)], pixels[0].lerp(pixels[1], s)));
+                found.push([(links[k], s), (links[j], t)]);
             }
         });
-        grid.insert_segment(pixels, 0.0, link);
-    }
+        // Two links may share several cells.
+        found.sort_unstable_by_key(|pair| pair[1].0);
+        found.dedup();
+        found
+    };
+    let each = (0..links.len()).into_par_iter().with_min_len(SPANS_A_JOB);
+    let crossings: Vec<_> = each.flat_map_iter(earlier_crossings).collect();
 
     let mut all_cuts = Vec::with_capacity(2 * crossings.len());
-    for (pair, pixel) in crossings {
-        let node = net.node_at(pixel);
+    for pair @ [(link, share), _] in crossings {
+        let [from, to] = net.links[link].span.pixels;
+        let node = net.node_at(from.lerp(to, share));
         all_cuts.extend(pair.map(|(link, t)| (link, t, node)));
     }
     all_cuts.sort_unstable_by_key(|cut| cut.0);

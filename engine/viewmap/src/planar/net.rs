@@ -2,6 +2,7 @@
 //! it, and so lines that run together become links between the same nodes, of which one is kept.
 
 use glam::DVec2;
+use rayon::prelude::*;
 
 use crate::MERGE_TOLERANCE;
 use crate::grid::Grid;
@@ -9,6 +10,8 @@ use crate::span::Span;
 use crate::stage::Stage;
 
 const NONE: u32 = u32::MAX;
+/// Some hundreds of microseconds of work.
+pub(super) const SPANS_A_JOB: usize = 4096;
 
 /// One end of a link: twice its index, and 1 for its second end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,26 +59,42 @@ pub(super) struct Net {
 }
 
 impl Net {
-    pub fn new<'a>(stage: &Stage, spans: impl Iterator<Item = &'a Span> + Clone) -> Self {
-        let (count, length) = spans.clone().fold((0, 0.0), |(count, sum), span| {
-            (count + 1, sum + span.length())
-        });
-        let cell = (1.5 * length / count.max(1) as f64)
-            .max(1.0)
-            .min(f64::from(stage.view.size.max_element()) / 100.0 + 1.0);
+    pub fn new<'a>(stage: &Stage, spans: impl Iterator<Item = &'a Span>) -> Self {
+        let spans: Vec<&Span> = spans.collect();
+        let (count, cell) = (spans.len(), cell_for(stage, &spans));
         let mut net = Self {
             nodes: Vec::with_capacity(count + count / 4),
             links: Vec::with_capacity(count + count / 2),
             cell,
             node_grid: Grid::new(cell, count),
         };
-        let ends: Vec<[u32; 2]> = spans
-            .clone()
-            .map(|span| span.pixels.map(|pixel| net.node_at(pixel)))
-            .collect();
+        let mut ends = Vec::with_capacity(count);
+        let mut last = (DVec2::NAN, NONE);
+        ends.extend(spans.iter().map(|span| {
+            span.pixels.map(|pixel| {
+                // Most spans start where the one before ends.
+                if pixel != last.0 {
+                    last = (pixel, net.node_at(pixel));
+                }
+                last.1
+            })
+        }));
+        let chunks = spans
+            .par_chunks(SPANS_A_JOB)
+            .zip(ends.par_chunks(SPANS_A_JOB));
+        let found = chunks.enumerate().map(|(job, (spans, ends))| {
+            let mut found = Vec::new();
+            for ((index, span), &ends) in (job * SPANS_A_JOB..).zip(spans).zip(ends) {
+                net.find_nodes_on(span, ends, |cut| found.push((index, cut)));
+            }
+            found
+        });
+        let mut found = found.collect::<Vec<_>>().into_iter().flatten().peekable();
         let mut cuts = Vec::new();
-        for (span, ends) in spans.zip(ends).filter(|(_, [from, to])| from != to) {
-            net.find_nodes_on(span, ends, &mut cuts);
+        for (index, (span, ends)) in spans.into_iter().zip(ends).enumerate() {
+            while let Some((_, cut)) = found.next_if(|found| found.0 == index) {
+                cuts.push(cut);
+            }
             net.add_cut(stage, span, ends, &mut cuts);
         }
         net
@@ -103,7 +122,10 @@ impl Net {
     }
 
     #[inline]
-    fn find_nodes_on(&self, span: &Span, ends: [u32; 2], cuts: &mut Vec<(f64, u32)>) {
+    fn find_nodes_on(&self, span: &Span, ends: [u32; 2], mut cut: impl FnMut((f64, u32))) {
+        if ends[0] == ends[1] {
+            return;
+        }
         let [a, b] = span.pixels;
         let (along, square) = (b - a, a.distance_squared(b));
         let most = MERGE_TOLERANCE * MERGE_TOLERANCE * square;
@@ -112,7 +134,7 @@ impl Net {
             let t = offset.dot(along);
             let is_on = (offset.perp_dot(along).powi(2) <= most) & (t > 0.0) & (t < square);
             if is_on & (node as u32 != ends[0]) & (node as u32 != ends[1]) {
-                cuts.push((t / square, node as u32));
+                cut((t / square, node as u32));
             }
         });
     }
@@ -245,4 +267,17 @@ impl Net {
             }
         })
     }
+}
+
+/// A cell is a little longer than a span, or smaller where spans lie so thick that it would hold many.
+fn cell_for(stage: &Stage, spans: &[&Span]) -> f64 {
+    let (mut length, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
+    for span in spans {
+        length += span.length();
+        (low, high) = (low.min(span.pixels[0]), high.max(span.pixels[0]));
+    }
+    let count = spans.len().max(1) as f64;
+    let room = ((high - low).max(DVec2::ONE).element_product() / count).sqrt();
+    let largest = f64::from(stage.view.size.max_element()) / 100.0;
+    (1.5 * length / count).min(0.8 * room).min(largest).max(1.0)
 }
