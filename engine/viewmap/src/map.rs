@@ -263,10 +263,16 @@ impl ViewMap {
     pub fn heading(&self, walk: DirectedEdge) -> DVec2 {
         /// Far enough to see past the jitter of a scan.
         const REACH: f64 = 3.0;
-        let start = self.point(self.start(walk));
+        let PointId(first) = self.start(walk);
+        let second = if walk.reversed { first - 1 } else { first + 1 };
+        let [start, next] = [first, second].map(|k| self.point(PointId(k)));
         let reach = REACH.min(self.edge(walk.edge).length / 2.0);
         let arc = start.arc + if walk.reversed { -reach } else { reach };
-        (self.pixel(self.place_at(walk.edge, arc)) - start.pixel).normalize_or(DVec2::X)
+        let ahead = match (next.arc - start.arc).abs() >= reach {
+            true => next.pixel,
+            false => self.pixel(self.place_at(walk.edge, arc)),
+        };
+        (ahead - start.pixel).normalize_or(DVec2::X)
     }
 
     /// The place `arc` pixels along an edge, held to its ends.

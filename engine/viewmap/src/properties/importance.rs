@@ -1,43 +1,69 @@
 //! Importance and the verdict of elimination, taken over from the real-time passes.
 
-use drypoint_cache::LineKinds;
-use drypoint_scene::TracedCurve;
-use glam::DVec2;
+use std::hint::select_unpredictable;
 
-use crate::grid::{Grid, nearest_on};
+use drypoint_cache::{LineKind, LineKinds};
+use drypoint_scene::TracedCurve;
+use glam::Vec2;
+
+use crate::grid::Grid;
 use crate::{Place, ViewMap};
 
 /// Pixels within which a traced curve is the same line. The passes find smooth contours with
 /// smoothed normals, a little inside the mesh's own.
-const SAME_LINE: f64 = 3.0;
+const SAME_LINE: f32 = 3.0;
 
 /// The sine of the angle beyond which it is another line.
-const MOST_ASKEW: f64 = 0.75;
+const MOST_ASKEW: f32 = 0.75;
 
 pub(super) struct TracedIndex {
-    /// A curve, and the point of it at which the segment starts.
-    segments: Vec<(usize, usize)>,
+    segments: Vec<Segment>,
     grid: Grid,
+}
+
+struct Segment {
+    start: Vec2,
+    /// Of unit length.
+    direction: Vec2,
+    length: f32,
+    kind: LineKind,
+    /// At its two ends.
+    verdicts: [Verdict; 2],
+}
+
+#[derive(Clone, Copy)]
+struct Verdict {
+    importance: f32,
+    kept: f32,
 }
 
 impl TracedIndex {
     fn new(curves: &[TracedCurve]) -> Self {
-        let starts = |(k, curve): (usize, &TracedCurve)| {
-            (1..curve.points.len()).map(move |end| (k, end - 1))
-        };
-        let segments: Vec<_> = curves.iter().enumerate().flat_map(starts).collect();
+        let mut segments = Vec::new();
+        for curve in curves {
+            segments.extend(curve.points.array_windows().map(|ends @ [from, to]| {
+                let (direction, length) = (to.pixel - from.pixel).normalize_and_length();
+                Segment {
+                    start: from.pixel,
+                    direction,
+                    length,
+                    kind: curve.kind,
+                    verdicts: ends.map(|end| Verdict {
+                        importance: end.importance,
+                        kept: end.kept,
+                    }),
+                }
+            }));
+        }
         let pixels = |k: usize| {
-            let (curve, start) = segments[k];
-            [start, start + 1].map(|k| curves[curve].points[k].pixel.as_dvec2())
+            let segment = &segments[k];
+            [0.0, segment.length]
+                .map(|along| (segment.start + segment.direction * along).as_dvec2())
         };
-        let grid = Grid::of_segments(segments.len(), pixels, 2.0 * SAME_LINE, SAME_LINE);
+        let reach = f64::from(SAME_LINE);
+        let grid = Grid::of_segments(segments.len(), pixels, 1.5 * reach, reach);
         Self { segments, grid }
     }
-}
-
-struct Verdict {
-    importance: f32,
-    kept: f32,
 }
 
 impl ViewMap {
@@ -55,37 +81,47 @@ impl ViewMap {
 
     fn verdict(&self, place: Place) -> Verdict {
         let (edge, pixel) = (self.edge(self.edge_of(place)), self.pixel(place));
-        let mut verdict = Verdict {
+        let untraced = Verdict {
             importance: self.point(place.point).footing.importance,
             kept: 1.0,
         };
         if self.traced.is_empty() || !edge.is_visible() {
-            return verdict;
+            return untraced;
         }
         let index = self
             .lazy
             .traced
             .get_or_init(|| TracedIndex::new(&self.traced));
-        let (tangent, mut least) = (self.tangent(place), f64::INFINITY);
-        for (curve, start) in index.grid.at(pixel).map(|k| index.segments[k]) {
-            let curve = &self.traced[curve];
-            let [from, to] = [&curve.points[start], &curve.points[start + 1]];
-            let ends @ [a, b] = [from, to].map(|point| point.pixel.as_dvec2());
-            let (t, distance) = nearest_on(ends, pixel);
-            let askew = (b - a).normalize_or(DVec2::X).perp_dot(tangent).abs();
+        let (point, tangent) = (pixel.as_vec2(), self.tangent(place).as_vec2());
+        let mut best = (f32::INFINITY, 0, 0.0);
+        for k in index.grid.at(pixel) {
+            let segment = &index.segments[k];
+            let offset = point - segment.start;
+            let along = offset.dot(segment.direction).max(0.0).min(segment.length);
+            let distance = offset.distance(segment.direction * along);
+            let askew = segment.direction.perp_dot(tangent).abs();
             // A crease on the outline may be traced as a contour, but never as a ridge.
-            let own_family = edge.kinds.contains(curve.kind);
+            let own_family = edge.kinds.contains(segment.kind);
             let is_related =
-                own_family || !(edge.kinds | curve.kind.into()).intersects(LineKinds::CURVATURE);
-            let cost = distance + SAME_LINE * (askew + f64::from(!own_family) / 2.0);
-            if is_related && distance <= SAME_LINE && askew < MOST_ASKEW && cost < least {
-                least = cost;
-                verdict = Verdict {
-                    importance: from.importance + (to.importance - from.importance) * t as f32,
-                    kept: from.kept + (to.kept - from.kept) * t as f32,
-                };
-            }
+                own_family | !(edge.kinds | segment.kind.into()).intersects(LineKinds::CURVATURE);
+            let cost = distance + SAME_LINE * (askew + f32::from(!own_family) / 2.0);
+            let is_best =
+                is_related & (distance <= SAME_LINE) & (askew < MOST_ASKEW) & (cost < best.0);
+            best = select_unpredictable(is_best, (cost, k, along), best);
         }
-        verdict
+        let (cost, nearest, along) = best;
+        if cost == f32::INFINITY {
+            return untraced;
+        }
+        let Segment {
+            length,
+            verdicts: [from, to],
+            ..
+        } = index.segments[nearest];
+        let share = along / length.max(f32::MIN_POSITIVE);
+        Verdict {
+            importance: from.importance + (to.importance - from.importance) * share,
+            kept: from.kept + (to.kept - from.kept) * share,
+        }
     }
 }
