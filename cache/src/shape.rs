@@ -1,5 +1,5 @@
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3};
 use half::f16;
 use rkyv::{Archive, Deserialize, Serialize};
 
@@ -98,26 +98,11 @@ impl Jet {
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 pub struct Curvature {
-    normal: PackedNormal,
+    pub normal: PackedNormal,
     /// As half floats: the mean, the deviator, and the scale of `derivatives`.
-    halves: [u16; 4],
-    derivatives: [i8; 4],
-}
-
-impl From<Jet> for Curvature {
-    #[inline]
-    fn from(jet: Jet) -> Self {
-        let derivatives = Vec4::from((jet.slope, jet.skew));
-        let scale = derivatives.abs().max_element().max(f32::MIN_POSITIVE);
-        let most = Vec4::splat(f16::MAX.to_f32_const());
-        let halves = Vec4::new(jet.mean, jet.deviator.x, jet.deviator.y, scale).clamp(-most, most);
-        let rounded = derivatives / scale * 127.0 + Vec4::splat(0.5).copysign(derivatives);
-        Self {
-            normal: PackedNormal::new(jet.normal),
-            halves: halves.to_array().map(|x| f16::from_f32(x).to_bits()),
-            derivatives: rounded.to_array().map(|x| x as i8),
-        }
-    }
+    pub halves: [u16; 4],
+    /// The slope and the skew, in 127ths of that scale.
+    pub derivatives: [i8; 4],
 }
 
 impl From<Curvature> for Jet {

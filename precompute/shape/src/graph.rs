@@ -5,13 +5,13 @@
 use std::mem::replace;
 use std::ops::Range;
 
-use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
+use fearless_simd::{i32x16, u32x16};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::Surface;
-use crate::lanes::{GRAIN, Ids, LANES, items, per_block};
+use crate::lanes::{GRAIN, Ids, LANES, bits, items, look_up, per_block};
 use crate::lists::{Lists, READ_AHEAD};
 use crate::vectors::Vec3s;
 
@@ -102,30 +102,35 @@ impl Pieces {
             cell_keys(surface.positions(simd, &block.ids), per_unit)
         });
         let mut cells = items(cells.collect(), count);
-        let (mut of_vertex, mut members) = (vec![NO_NODE; count], vec![0; count + READ_AHEAD]);
+        // On a coarse mesh most vertices are alone in their cells, and all threads can find which.
+        let lone = per_block!(count, |simd, block| lone_lanes(
+            simd, neighbours, &cells, &block.ids
+        ));
+        let lone: Vec<_> = lone.collect();
+
+        let (mut of_vertex, mut members) = (vec![NO_NODE; count], Vec::with_capacity(count));
         let mut starts = Vec::with_capacity(count + 2);
         starts.extend([0, 0]);
-        let (mut done, mut found) = (0, 0);
-        for first in 0..count as u32 {
-            let cell = replace(&mut cells[first as usize], TAKEN);
-            if cell == TAKEN || neighbours.get(first).is_empty() {
+        for first in 0..count {
+            let cell = replace(&mut cells[first], TAKEN);
+            if cell == TAKEN || neighbours.get(first as u32).is_empty() {
                 continue;
             }
-            members[found] = first;
-            found += 1;
-            while done < found {
-                let vertex = members[done];
+            let node = starts.len() as u32 - 1;
+            let mut done = members.len() + usize::from(lone[first / LANES] >> (first % LANES) & 1);
+            members.push(first as u32);
+            of_vertex[first] = node;
+            while let Some(&vertex) = members.get(done) {
                 done += 1;
-                of_vertex[vertex as usize] = starts.len() as u32 - 1;
-                neighbours.for_each_padded(vertex, |other| {
-                    // With no branch, which would be mispredicted.
-                    let is_inside = cells[other as usize] == cell;
-                    cells[other as usize] &= u32::from(is_inside).wrapping_sub(1);
-                    members[found] = other;
-                    found += usize::from(is_inside);
-                });
+                for &other in neighbours.get(vertex) {
+                    if cells[other as usize] == cell {
+                        cells[other as usize] = TAKEN;
+                        of_vertex[other as usize] = node;
+                        members.push(other);
+                    }
+                }
             }
-            starts.push(found as u32);
+            starts.push(members.len() as u32);
         }
         Self {
             of_vertex,
@@ -140,6 +145,18 @@ impl Pieces {
             items: &self.members,
         }
     }
+}
+
+/// The vertices that have no neighbour in their own cell, as bits.
+#[inline(always)]
+fn lone_lanes<S: Simd>(simd: S, neighbours: Lists, cells: &[u32], vertices: &Ids) -> u16 {
+    let own = u32x16::simd_from(simd, look_up(cells, vertices));
+    let (mut lone, mut walk) = (u16::MAX, neighbours.walk(simd, vertices));
+    while let Some(others) = walk.step() {
+        let is_same = own.simd_eq(look_up(cells, others));
+        lone &= !bits(is_same & walk.unfinished());
+    }
+    lone
 }
 
 /// A hash of each point's cell. Only the two ends of an edge are ever compared.
@@ -169,15 +186,15 @@ impl Run {
         for node in nodes {
             last_linked[node as usize] = node;
             for &vertex in members.get(node) {
-                let room = count + rings.get(vertex).len() + 1;
+                let room = count + rings.get(vertex).len();
                 if neighbours.len() < room {
                     neighbours.resize(2 * room, 0);
                 }
-                rings.for_each_padded(vertex, |other| {
+                for &other in rings.get(vertex) {
                     let other = of_vertex[other as usize];
                     neighbours[count] = other;
                     count += usize::from(replace(&mut last_linked[other as usize], node) != node);
-                });
+                }
             }
             ends.push(count as u32);
         }

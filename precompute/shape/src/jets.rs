@@ -6,12 +6,13 @@
 use drypoint_cache::Jet;
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::Surface;
 use crate::graph::{Graph, NO_NODE, Node};
-use crate::lanes::{Floats, Ids, LANES, gather, items, only, per_block, rows, splat};
+use crate::harmonics::{Harmonics, Jets};
+use crate::lanes::{Floats, Ids, gather, items, look_up, only, per_block, rows, splat};
 use crate::lists::Lists;
 use crate::vectors::{Frame, Vec2s, Vec3s};
 
@@ -25,73 +26,6 @@ const STEP_REACH: f32 = 0.45;
 const REDUCED_STEP_REACH: f32 = 0.27;
 /// A node blends into the vertices as far as its farthest neighbour, over the root of this.
 const BLEND_TIGHTNESS: f32 = 0.4;
-
-/// A [`Jet`] in each lane, and the frame that it is given in.
-pub struct Jets<S: Simd> {
-    pub normal: Vec3s<S>,
-    pub frame: Frame<S>,
-    pub harmonics: Harmonics<S>,
-}
-
-#[derive(Clone, Copy)]
-pub struct Harmonics<S: Simd> {
-    pub mean: Floats<S>,
-    pub deviator: Vec2s<S>,
-    pub slope: Vec2s<S>,
-    pub skew: Vec2s<S>,
-}
-
-impl<S: Simd> Jets<S> {
-    #[inline(always)]
-    pub fn lane(&self, lane: usize) -> Jet {
-        let Harmonics {
-            mean,
-            deviator,
-            slope,
-            skew,
-        } = &self.harmonics;
-        Jet {
-            normal: self.normal.lane(lane),
-            mean: mean[lane],
-            deviator: Vec2::new(deviator.x[lane], deviator.y[lane]),
-            slope: Vec2::new(slope.x[lane], slope.y[lane]),
-            skew: Vec2::new(skew.x[lane], skew.y[lane]),
-        }
-    }
-}
-
-impl<S: Simd> Harmonics<S> {
-    #[inline(always)]
-    fn from_columns([mean, a, b, c, d, e, f, _]: [Floats<S>; 8]) -> Self {
-        Self {
-            mean,
-            deviator: Vec2s::new(a, b),
-            slope: Vec2s::new(c, d),
-            skew: Vec2s::new(e, f),
-        }
-    }
-
-    /// In a frame that is turned by the complex number `once`.
-    #[inline(always)]
-    fn turned(self, once: Vec2s<S>) -> Self {
-        let twice = once.rotate(once);
-        Self {
-            mean: self.mean,
-            deviator: self.deviator.rotate(twice),
-            slope: self.slope.rotate(once),
-            skew: self.skew.rotate(twice.rotate(once)),
-        }
-    }
-
-    /// Moves `share` of the way to `other`.
-    #[inline(always)]
-    fn approach(&mut self, other: Self, share: Floats<S>) {
-        self.mean += (other.mean - self.mean) * share;
-        self.deviator += (other.deviator - self.deviator) * share;
-        self.slope += (other.slope - self.slope) * share;
-        self.skew += (other.skew - self.skew) * share;
-    }
-}
 
 /// The jets of a graph's nodes.
 pub struct Smoothed {
@@ -117,15 +51,9 @@ impl Smoothed {
             false => STEP_REACH,
         };
         for step in 1..=STEPS {
+            let is_last = step == STEPS;
             let smoothed = per_block!(count, |simd, block| {
-                rows(smooth(
-                    simd,
-                    neighbours,
-                    &nodes,
-                    &block.ids,
-                    reach,
-                    step == STEPS,
-                ))
+                rows(smooth(simd, neighbours, &nodes, &block.ids, reach, is_last))
             });
             nodes = items(smoothed.collect(), count);
         }
@@ -149,10 +77,7 @@ impl Smoothed {
     /// Blends the jets of the nodes round each vertex by distance, into the frame of [`Jet::frame`].
     #[inline(always)]
     pub fn at_vertices<S: Simd>(&self, simd: S, surface: &Surface, vertices: &Ids) -> Jets<S> {
-        let mut own = [NO_NODE; LANES];
-        for lane in 0..LANES {
-            own[lane] = self.graph.node_of_vertex[vertices[lane] as usize];
-        }
+        let own = look_up(&self.graph.node_of_vertex, vertices);
         let position = surface.positions(simd, vertices) * self.sigma.recip();
         let columns = gather(simd, &self.harmonics, &own);
         let per_reach_squared = BLEND_TIGHTNESS / columns[7];

@@ -87,10 +87,24 @@ pub fn splat<S: Simd>(simd: S, value: f32) -> Floats<S> {
     Floats::splat(simd, value)
 }
 
+#[inline(always)]
+pub fn bits<S: Simd>(mask: Mask<S>) -> u16 {
+    mask.to_bitmask() as u16
+}
+
 /// `value` in the lanes of `mask`, and zero in the others.
 #[inline(always)]
 pub fn only<S: Simd>(mask: Mask<S>, value: Floats<S>) -> Floats<S> {
     mask.select(value, splat(value.simd, 0.0))
+}
+
+#[inline(always)]
+pub fn look_up<T: Copy + Default>(table: &[T], ids: &Ids) -> [T; LANES] {
+    let mut found = [T::default(); LANES];
+    for lane in 0..LANES {
+        found[lane] = table[ids[lane] as usize];
+    }
+    found
 }
 
 /// The columns of the rows that `ids` names. `N` is 4 or 8.

@@ -2,32 +2,24 @@
 
 mod crests;
 mod graph;
+mod harmonics;
 mod jets;
 mod lanes;
 mod lists;
 pub mod meyer;
 mod quantile;
 pub mod saliency;
+mod segments;
 mod surface;
 mod tracer;
 mod vectors;
 
-use drypoint_cache::{Curvature, Geometry, Jet, Level, Saliency, Shape};
+use drypoint_cache::{Curvature, Geometry, Jet, Level, LineKind, Saliency, Shape};
 use rayon::prelude::*;
 
 use jets::Smoothed;
-use lanes::{LANES, items, per_block};
+use lanes::{items, per_block};
 pub use surface::Surface;
-
-/// [`Surface::saliency`], where nothing else is wanted.
-pub fn saliency(geometry: &Geometry) -> Saliency {
-    Surface::new(geometry).saliency()
-}
-
-/// [`Surface::shape`], where nothing else is wanted.
-pub fn shape(geometry: &Geometry, saliency: &Saliency, level: Level) -> Shape {
-    Surface::new(geometry).shape(saliency, level)
-}
 
 impl Surface<'_> {
     /// The smoothed curvature of the part, and the lines that follow from it in any view.
@@ -36,18 +28,26 @@ impl Surface<'_> {
         let smoothed = Smoothed::new(self, sigma);
         let blocks = per_block!(count, |simd, block| {
             let jets = smoothed.at_vertices(simd, self, &block.ids);
-            let mut curvature = [Curvature::default(); LANES];
-            for (lane, packed) in curvature.iter_mut().enumerate() {
-                *packed = Curvature::from(jets.lane(lane));
-            }
-            (curvature, crests::fields(&jets))
+            let ridges = crests::fields(&jets, LineKind::Ridge);
+            (
+                jets.packed(),
+                (ridges, crests::fields(&jets, LineKind::Valley)),
+            )
         });
-        let (curvature, fields) = blocks.unzip();
+        let (curvature, (ridges, valleys)) = blocks.unzip();
         drop(smoothed);
-        let (curvature, fields) = (items(curvature, count), items(fields, count));
+        let curvature = items(curvature, count);
+        let families = [
+            (LineKind::Ridge, items(ridges, count)),
+            (LineKind::Valley, items(valleys, count)),
+        ];
+        let (lines, relief) = rayon::join(
+            || tracer::lines(self, &curvature, families, &saliency.values, sigma),
+            || relief(self.geometry, &curvature),
+        );
         Shape {
-            lines: tracer::lines(self, &curvature, &fields, &saliency.values, sigma),
-            relief: relief(self.geometry, &curvature),
+            lines,
+            relief,
             curvature: curvature.into(),
         }
     }

@@ -1,7 +1,5 @@
 //! A list of neighbours for each vertex or node, and a walk along sixteen of them at once.
 
-use std::hint::select_unpredictable;
-
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 
@@ -15,7 +13,7 @@ pub const READ_AHEAD: usize = 8;
 pub struct Lists<'a> {
     /// Where each list starts, and where the last one ends.
     pub starts: &'a [u32],
-    /// Followed by [`READ_AHEAD`] that are in no list.
+    /// A walk needs [`READ_AHEAD`] more after the last list.
     pub items: &'a [u32],
 }
 
@@ -23,22 +21,6 @@ impl<'a> Lists<'a> {
     #[inline]
     pub fn get(&self, list: u32) -> &'a [u32] {
         &self.items[self.starts[list as usize] as usize..self.starts[list as usize + 1] as usize]
-    }
-
-    /// A list, made up to a multiple of [`READ_AHEAD`] with its own number. Most lists then take
-    /// as long as each other, and the end of the loop is predicted.
-    #[inline(always)]
-    pub fn for_each_padded(&self, list: u32, mut each: impl FnMut(u32)) {
-        let (mut start, end) = (
-            self.starts[list as usize] as usize,
-            self.starts[list as usize + 1] as usize,
-        );
-        while start < end {
-            for (index, &item) in self.items[start..][..READ_AHEAD].iter().enumerate() {
-                each(select_unpredictable(start + index < end, item, list));
-            }
-            start += READ_AHEAD;
-        }
     }
 
     /// The first item of each of these lists, then the second, and so on. A list that has ended

@@ -1,10 +1,11 @@
 //! What saliency and every level need to know of a part's smooth faces.
 
-use drypoint_cache::{Geometry, PackedNormal};
+use drypoint_cache::{Geometry, HalfEdge};
 use fearless_simd::prelude::*;
+use fearless_simd::u32x16;
 use rayon::prelude::*;
 
-use crate::lanes::{Block, Floats, Ids, gather, items, per_block, rows, splat};
+use crate::lanes::{Block, Floats, Ids, LANES, gather, items, per_block, rows, splat};
 use crate::lists::{Lists, READ_AHEAD, Walk};
 use crate::vectors::Vec3s;
 
@@ -13,6 +14,8 @@ pub struct Surface<'a> {
     pub(crate) geometry: &'a Geometry,
     /// The geometry's: a position, and the bits of a packed normal.
     pub(crate) vertices: &'a [[f32; 4]],
+    /// The geometry's, as bits: the corners come first.
+    pub(crate) faces: &'a [[f32; 4]],
     /// Each vertex's share of its faces' normals weighted by area, and of their areas.
     pub(crate) shares: Vec<[f32; 4]>,
     /// Each vertex has a fan: the corners that follow and precede it in each of its smooth faces.
@@ -41,6 +44,7 @@ impl<'a> Surface<'a> {
         let mut surface = Self {
             geometry,
             vertices: bytemuck::cast_slice(&geometry.vertices),
+            faces: bytemuck::cast_slice(&geometry.faces),
             shares: Vec::new(),
             starts,
             following,
@@ -68,11 +72,29 @@ impl<'a> Surface<'a> {
     #[inline(always)]
     pub(crate) fn normals<S: Simd>(&self, simd: S, vertices: &Ids) -> Vec3s<S> {
         let [.., packed] = gather(simd, self.vertices, vertices);
-        Vec3s::from_fn(
-            simd,
-            #[inline(always)]
-            |lane| PackedNormal(packed[lane].to_bits()).get(),
-        )
+        Vec3s::unpack(simd, &packed.to_bits())
+    }
+
+    /// The corners of each edge's face, from the edge's start on.
+    #[inline(always)]
+    pub(crate) fn corners<S: Simd>(&self, simd: S, edges: &Ids) -> [Ids; 3] {
+        let (mut faces, mut firsts) = ([0; LANES], [0; LANES]);
+        for lane in 0..LANES {
+            let edge = HalfEdge(edges[lane]);
+            (faces[lane], firsts[lane]) = (edge.face().0, edge.edge() as u32);
+        }
+        let [a, b, c, _] = gather(simd, self.faces, &faces);
+        let (mut corners, firsts) = ([a, b, c], u32x16::simd_from(simd, firsts));
+        for turn in 1..3 {
+            let (is_due, [a, b, c]) = (firsts.simd_ge(turn), corners);
+            corners = [
+                is_due.select(b, a),
+                is_due.select(c, b),
+                is_due.select(a, c),
+            ];
+        }
+        let [a, b, c] = corners;
+        [*a.to_bits(), *b.to_bits(), *c.to_bits()]
     }
 
     #[inline(always)]

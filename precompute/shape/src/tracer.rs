@@ -1,15 +1,19 @@
-//! Chains the faces that ridges and valleys cross into polylines, and weighs their points.
+//! Chains the segments of ridges and valleys into polylines, and weighs their points.
 
 use std::cmp::Reverse;
 
 use drypoint_cache::{
-    Curvature, Face, FaceId, HalfEdge, Jet, LinePoint, Lines, PackedNormal, Polyline, Vertex,
+    Curvature, HalfEdge, Jet, LineKind, LinePoint, Lines, PackedNormal, Polyline,
 };
+use fearless_simd::prelude::*;
 use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::Surface;
-use crate::crests::{FAMILIES, Fields, crossed_edges};
+use crate::crests::{Field, Fields};
+use crate::lanes::{Floats, Ids, LANES, items, look_up, per_block};
+use crate::segments::{End, EndId, NO_END, Segments};
+use crate::vectors::Vec3s;
 
 /// In sigmas. The line has no finer course than this, so closer points would only cost time.
 const STEP: f32 = 1.2;
@@ -21,24 +25,20 @@ const USUAL_LENGTH: f32 = 50.0;
 pub fn lines(
     surface: &Surface,
     curvature: &[Curvature],
-    fields: &[Fields],
+    families: [(LineKind, Vec<Field>); 2],
     saliency: &[f32],
     sigma: f32,
 ) -> Lines {
-    let geometry = surface.geometry;
-    let families = crossed_edges(surface, fields).into_par_iter().enumerate();
-    let chains = families.map(|(family, crossed)| {
+    let chains = families.into_par_iter().map(|(family, fields)| {
         let tracer = Tracer {
-            vertices: &geometry.vertices,
-            faces: &geometry.faces,
-            twins: &geometry.twins,
+            surface,
             curvature,
             saliency,
-            fields,
+            fields: &fields,
             family,
             sigma,
         };
-        tracer.chains(crossed)
+        tracer.chains(Segments::new(surface, &fields))
     });
     let chains: Vec<_> = chains.collect();
 
@@ -63,60 +63,62 @@ pub fn lines(
 }
 
 struct Tracer<'a> {
-    vertices: &'a [Vertex],
-    faces: &'a [Face],
-    twins: &'a [[HalfEdge; 3]],
+    surface: &'a Surface<'a>,
     curvature: &'a [Curvature],
     saliency: &'a [f32],
-    fields: &'a [Fields],
-    family: usize,
+    fields: &'a [Field],
+    family: LineKind,
     sigma: f32,
-}
-
-/// A place on an edge.
-#[derive(Clone, Copy)]
-struct Crossing {
-    position: Vec3A,
-    ends: [u32; 2],
-    share: f32,
-    on: HalfEdge,
 }
 
 impl Tracer<'_> {
     /// The strongest lines come first, so that a frame can skip the rest in whole runs.
-    fn chains(&self, mut crossed: Vec<u8>) -> (Vec<LinePoint>, Vec<Polyline>) {
-        let (mut points, mut polylines) = (Vec::new(), Vec::new());
-        let (mut exits, mut kept) = (Vec::new(), Vec::new());
-        for face in 0..crossed.len() {
-            let edges = std::mem::take(&mut crossed[face]);
-            if edges == 0 {
+    fn chains(&self, mut segments: Segments) -> (Vec<LinePoint>, Vec<Polyline>) {
+        let (mut stops, mut polylines) = (Vec::new(), Vec::new());
+        let (ends, is_left) = (segments.ends.as_flattened(), &mut segments.is_crest);
+        let mut chain = Vec::new();
+        for segment in 0..is_left.len() {
+            if !std::mem::take(&mut is_left[segment]) {
                 continue;
             }
-            let exit = |edge: u32| HalfEdge::new(FaceId(face as u32), edge as usize);
-            exits.clear();
-            self.walk(exit(edges.trailing_zeros()), &mut crossed, &mut exits);
-            exits.reverse();
-            let behind = exits.len();
-            self.walk(exit(edges.ilog2()), &mut crossed, &mut exits);
-
-            let length = self.thin(&exits, &mut kept);
-            if length < LEAST_LENGTH * self.sigma {
-                continue;
-            }
-            polylines.push(Polyline {
-                first_point: points.len() as u32,
-                point_count: kept.len() as u32,
-                kinds: FAMILIES[self.family].into(),
-                length,
+            // The end by which the line enters each segment, and that by which it leaves the last.
+            chain.clear();
+            walk(ends, is_left, 2 * segment as EndId, |exit| chain.push(exit));
+            chain.reverse();
+            let mut last = 2 * segment as EndId + 1;
+            walk(ends, is_left, last, |exit| {
+                chain.extend((exit != last).then_some(exit ^ 1));
+                last = exit;
             });
-            let worth = (length / (USUAL_LENGTH * self.sigma))
+            chain.push(last);
+
+            let length = self.thin(ends, &mut chain);
+            if length >= LEAST_LENGTH * self.sigma {
+                polylines.push(Polyline {
+                    first_point: stops.len() as u32,
+                    point_count: chain.len() as u32,
+                    kinds: self.family.into(),
+                    length,
+                });
+                stops.extend(&chain);
+            }
+        }
+
+        let points = per_block!(stops.len(), |simd, block| self.points(
+            simd,
+            &segments,
+            &look_up(&stops, &block.ids)
+        ));
+        let mut points = items(points.collect(), stops.len());
+        for line in &polylines {
+            let points = &mut points[line.points()];
+            let worth = (line.length / (USUAL_LENGTH * self.sigma))
                 .sqrt()
                 .clamp(0.7, 2.0);
-            points.extend(kept.iter().map(|(index, crossing)| {
-                // Each point takes the face that the line enters there.
-                let entered = exits.get(index + usize::from(*index >= behind));
-                self.point(crossing, worth, entered.copied().unwrap_or(HalfEdge::NONE))
-            }));
+            for point in points.iter_mut() {
+                point.importance /= point.importance + Jet::MIDDLE_TURN / worth;
+            }
+            points[points.len() - 1].edge = HalfEdge::NONE;
         }
         polylines.sort_by_cached_key(|line| {
             let importances = points[line.points()].iter().map(|point| point.importance);
@@ -125,93 +127,92 @@ impl Tracer<'_> {
         (points, polylines)
     }
 
-    /// Follows a line out through `exit`, and lists the edge by which it leaves each face.
-    fn walk(&self, mut exit: HalfEdge, crossed: &mut [u8], exits: &mut Vec<HalfEdge>) {
-        loop {
-            exits.push(exit);
-            if self.faces[exit.face().index()].is_sharp(exit.edge()) {
-                return;
-            }
-            let entry = self.twins.as_flattened()[exit.0 as usize];
-            let edges = crossed[entry.face().index()];
-            if edges & 1 << entry.edge() == 0 {
-                return;
-            }
-            crossed[entry.face().index()] = 0;
-            let other = (edges ^ 1 << entry.edge()).trailing_zeros();
-            exit = HalfEdge::new(entry.face(), other as usize);
-        }
-    }
-
-    /// Keeps the ends, and crossings a step apart, each with its index. Returns the line's length.
-    fn thin(&self, exits: &[HalfEdge], kept: &mut Vec<(usize, Crossing)>) -> f32 {
-        kept.clear();
-        kept.extend(exits.iter().map(|&on| self.crossing(on)).enumerate());
-        let (mut length, mut last, mut count) = (0.0, kept[0].1.position, 1);
-        for index in 1..kept.len() {
-            let position = kept[index].1.position;
-            let step = last.distance(position);
-            if step >= STEP * self.sigma || index + 1 == kept.len() {
-                kept[count] = kept[index];
-                (length, last, count) = (length + step, position, count + 1);
+    /// Keeps a chain's first and last, and ends a step apart between. Returns its length.
+    fn thin(&self, ends: &[End], chain: &mut Vec<EndId>) -> f32 {
+        let position = |end: EndId| Vec3A::from(ends[end as usize].position);
+        let (mut length, mut last, mut count) = (0.0, position(chain[0]), 1);
+        for index in 1..chain.len() {
+            let here = position(chain[index]);
+            let step = last.distance(here);
+            if step >= STEP * self.sigma || index + 1 == chain.len() {
+                chain[count] = chain[index];
+                (length, last, count) = (length + step, here, count + 1);
             }
         }
-        kept.truncate(count);
+        chain.truncate(count);
         length
     }
 
-    #[inline]
-    fn position(&self, vertex: u32) -> Vec3A {
-        self.vertices[vertex as usize].position.into()
-    }
-
-    #[inline]
-    fn rise(&self, vertex: u32) -> Vec3A {
-        self.fields[vertex as usize][self.family].rise.into()
-    }
-
-    #[inline]
-    fn crossing(&self, on: HalfEdge) -> Crossing {
-        let corners = &self.faces[on.face().index()].corners;
-        let (a, b) = (corners[on.edge()], corners[(on.edge() + 1) % 3]);
-        // From the lower vertex, so that a loop closes on the very same point.
-        let (a, b) = (a.min(b), a.max(b));
-        let (here, there) = (self.rise(a).length(), self.rise(b).length());
-        let share = here / (here + there);
-        Crossing {
-            position: self.position(a).lerp(self.position(b), share),
-            ends: [a, b],
-            share,
-            on,
+    /// Their importance is still a turn, and their polyline is not yet known.
+    #[inline(always)]
+    fn points<S: Simd>(&self, simd: S, segments: &Segments, ends: &Ids) -> [LinePoint; LANES] {
+        let mut edges = [0; LANES];
+        for lane in 0..LANES {
+            edges[lane] = segments.edge_of(ends[lane]).0;
         }
-    }
+        let corners = self.surface.corners(simd, &edges);
+        let [
+            (from, saliency_from, normal_from),
+            (to, saliency_to, normal_to),
+        ] = [self.at(simd, &corners[0]), self.at(simd, &corners[1])];
+        let share = from.crossing(to);
+        let turn = from.turn + (to.turn - from.turn) * share;
+        let peak = (self.steepness(&corners, from, to) - turn * Jet::PEAK_NOISE).max(0.0);
+        let saliency = saliency_from + (saliency_to - saliency_from) * share;
+        let importance = turn.min(peak * Jet::PEAK_WORTH) * (saliency + 0.5);
+        let normal = normal_from + (normal_to - normal_from) * share;
 
-    /// How fast the derivative passes through zero on a face, in one sigma.
-    #[inline]
-    fn steepness(&self, corners: [u32; 3]) -> f32 {
-        let [a, b, c] = corners.map(|vertex| self.position(vertex));
-        let rises = corners.map(|vertex| self.rise(vertex));
-        let [f, g, h] = rises.map(|rise| rise.length().copysign(rise.dot(rises[0])));
-        let gradient = ((b - a) * (h - f) - (c - a) * (g - f)).length();
-        self.sigma * gradient / (b - a).cross(c - a).length().max(f32::MIN_POSITIVE)
-    }
-
-    /// Its polyline is not yet known.
-    #[inline]
-    fn point(&self, crossing: &Crossing, worth: f32, edge: HalfEdge) -> LinePoint {
-        let ends = crossing.ends.map(|vertex| vertex as usize);
-        let mix = |[a, b]: [f32; 2]| a + (b - a) * crossing.share;
-        let turn = mix(ends.map(|vertex| self.fields[vertex][self.family].turn));
-        let steepness = self.steepness(self.faces[crossing.on.face().index()].corners);
-        let turn = turn.min(Jet::PEAK_WORTH * (steepness - Jet::PEAK_NOISE * turn).max(0.0));
-        let turn = worth * turn * (0.5 + mix(ends.map(|vertex| self.saliency[vertex])));
-        let [from, to] = ends.map(|vertex| Jet::from(self.curvature[vertex]).normal);
-        LinePoint {
-            position: crossing.position.into(),
-            importance: turn / (turn + Jet::MIDDLE_TURN),
-            normals: [PackedNormal::new(from.lerp(to, crossing.share)); 2],
-            edge,
-            polyline: 0,
+        let mut points: [LinePoint; LANES] = bytemuck::Zeroable::zeroed();
+        for (lane, point) in points.iter_mut().enumerate() {
+            *point = LinePoint {
+                position: segments.ends.as_flattened()[ends[lane] as usize].position,
+                importance: importance[lane],
+                normals: [PackedNormal::new(normal.lane(lane)); 2],
+                edge: HalfEdge(edges[lane]),
+                polyline: 0,
+            };
         }
+        points
+    }
+
+    /// The field, the saliency and the smoothed normal.
+    #[inline(always)]
+    fn at<S: Simd>(&self, simd: S, vertices: &Ids) -> (Fields<S>, Floats<S>, Vec3s<S>) {
+        let mut normals = [0; LANES];
+        for lane in 0..LANES {
+            normals[lane] = self.curvature[vertices[lane] as usize].normal.0;
+        }
+        (
+            Fields::gather(simd, self.fields, vertices),
+            look_up(self.saliency, vertices).simd_into(simd),
+            Vec3s::unpack(simd, &normals),
+        )
+    }
+
+    /// How fast the derivative passes through zero in one sigma, on faces whose line runs between
+    /// their first two corners.
+    #[inline(always)]
+    fn steepness<S: Simd>(&self, corners: &[Ids; 3], a: Fields<S>, b: Fields<S>) -> Floats<S> {
+        let simd = a.size.simd;
+        let c = Fields::gather(simd, self.fields, &corners[2]);
+        let at_c = a.opposes(c).select(-c.size, c.size);
+        let first = self.surface.positions(simd, &corners[0]);
+        let to_b = self.surface.positions(simd, &corners[1]) - first;
+        let to_c = self.surface.positions(simd, &corners[2]) - first;
+        let gradient = (to_b * (at_c - a.size) + to_c * (b.size + a.size)).length();
+        gradient * self.sigma / to_b.cross(to_c).length().max(f32::MIN_POSITIVE)
+    }
+}
+
+/// Follows a line out through `exit`, and hands over the end by which it leaves each segment.
+#[inline]
+fn walk(ends: &[End], is_left: &mut [bool], mut exit: EndId, mut each: impl FnMut(EndId)) {
+    loop {
+        each(exit);
+        let entry = ends[exit as usize].joins;
+        if entry == NO_END || !std::mem::take(&mut is_left[entry as usize / 2]) {
+            return;
+        }
+        exit = entry ^ 1;
     }
 }

@@ -2,10 +2,11 @@
 
 use std::ops::{Add, AddAssign, Mul, Sub};
 
+use drypoint_cache::PackedNormal;
 use fearless_simd::prelude::*;
 use glam::Vec3;
 
-use crate::lanes::{Floats, LANES, Mask, splat};
+use crate::lanes::{Floats, Ids, LANES, Mask, splat};
 
 #[derive(Clone, Copy)]
 pub struct Vec2s<S: Simd> {
@@ -144,6 +145,16 @@ impl<S: Simd> Vec3s<S> {
             (x[lane], y[lane], z[lane]) = vector(lane).into();
         }
         Self::new(x.simd_into(simd), y.simd_into(simd), z.simd_into(simd))
+    }
+
+    /// From the bits of [`PackedNormal`]s.
+    #[inline(always)]
+    pub fn unpack(simd: S, normals: &Ids) -> Self {
+        Self::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| PackedNormal(normals[lane]).get(),
+        )
     }
 
     #[inline(always)]

@@ -61,11 +61,10 @@ impl Easel {
                 ..Rendition::default()
             });
             let geometry = own.geometry(&part.geometry).clone();
+            let surface = drypoint_shape::Surface::new(&geometry);
             for level in levels {
-                let saliency = own
-                    .saliency
-                    .get_or_insert_with(|| drypoint_shape::saliency(&geometry));
-                let shape = || drypoint_shape::shape(&geometry, saliency, level);
+                let saliency = own.saliency.get_or_insert_with(|| surface.saliency());
+                let shape = || surface.shape(saliency, level);
                 own.shapes.entry(level).or_insert_with(shape);
             }
         }

@@ -1,9 +1,13 @@
 //! The stages after geometry, each made only when a drawing needs it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
-use drypoint_cache::{EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition};
+use drypoint_cache::{
+    EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition, Saliency, Shape,
+};
+use drypoint_shape::Surface;
 use rayon::prelude::*;
 
 use super::{Job, key_for};
@@ -173,19 +177,33 @@ impl Job<'_> {
                 lacking.try_for_each(|draft| job.make_mesh(draft))
             })?;
         }
+        // Copies share their arrays, and leave the drafts free to change.
+        let mesh = |draft: &Draft| draft.rendition.geometry(&draft.part.geometry).clone();
+        let meshes: Vec<_> = drafts.iter().map(mesh).collect();
+        let mut surfaces: Vec<_> = (meshes.iter())
+            .map(|mesh| LazyCell::new(move || Surface::new(mesh)))
+            .collect();
         self.timed("saliency", |job| {
-            let lacking = drafts.par_iter_mut().filter(|draft| draft.lacks_saliency());
+            let all = drafts.par_iter_mut().zip(&mut surfaces);
+            let lacking = all.filter(|(draft, _)| draft.lacks_saliency());
             let parts = model.parts.par_iter();
             let bare = parts.filter(|part| needs.intersections && part.intersections.is_none());
             // Saliency has serial stretches, which the intersections fill. The job holds them.
             let (saliency, intersections) = rayon::join(
-                || lacking.try_for_each(|draft| job.make_saliency(draft)),
+                || {
+                    lacking.try_for_each(|(draft, surface)| {
+                        job.make_saliency(draft, || surface.saliency())
+                    })
+                },
                 || bare.try_for_each(|part| job.intersections_of(part).map(drop)),
             );
             saliency.and(intersections)
         })?;
         self.timed("curvature", |job| {
-            (drafts.par_iter_mut()).try_for_each(|draft| job.make_shapes(draft))
+            let all = drafts.par_iter_mut().zip(surfaces);
+            all.try_for_each(|(draft, surface)| {
+                job.make_shapes(draft, |saliency, level| surface.shape(saliency, level))
+            })
         })?;
         Ok(Draft::finish(drafts))
     }
@@ -196,23 +214,24 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn make_saliency(&self, draft: &mut Draft) -> Result<()> {
-        let make = || drypoint_shape::saliency(draft.rendition.geometry(&draft.part.geometry));
+    fn make_saliency(&self, draft: &mut Draft, make: impl FnOnce() -> Saliency) -> Result<()> {
         draft.rendition.saliency = Some(self.find_or_make(draft.key("saliency").finish(), make)?);
         Ok(())
     }
 
-    fn make_shapes(&self, draft: &mut Draft) -> Result<()> {
+    /// One level at a time: each uses every thread, and then hands its memory to the next.
+    fn make_shapes(
+        &self,
+        draft: &mut Draft,
+        make: impl Fn(&Saliency, Level) -> Shape,
+    ) -> Result<()> {
         let Some(saliency) = &draft.rendition.saliency else {
             return Ok(());
         };
-        let geometry = draft.rendition.geometry(&draft.part.geometry);
-        let made = draft.missing_levels().into_par_iter().map(|level| {
-            let make = || drypoint_shape::shape(geometry, saliency, level);
-            Ok((level, self.find_or_make(draft.shape_key(level), make)?))
-        });
-        let mut made = made.collect::<Result<BTreeMap<_, _>>>()?;
-        draft.rendition.shapes.append(&mut made);
+        for level in draft.missing_levels() {
+            let shape = self.find_or_make(draft.shape_key(level), || make(saliency, level))?;
+            draft.rendition.shapes.insert(level, shape);
+        }
         Ok(())
     }
 

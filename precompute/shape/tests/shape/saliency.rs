@@ -1,39 +1,55 @@
+use std::collections::HashMap;
+
 use drypoint_import::RawMesh;
 use drypoint_samples::{displace, grid, sphere, torus};
 use drypoint_shape::Surface;
 use drypoint_shape::meyer::{Principal, Principals};
-use drypoint_shape::saliency::{SCALE_UNIT, SCALES, compose};
-use glam::{DVec2, Vec3};
+use drypoint_shape::saliency::{Blurs, SCALE_UNIT, SCALES, compose};
+use glam::{DVec2, IVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::Part;
 
-/// The paper's eqs. 1 to 3 as written, weighted by area.
-fn brute_force(positions: &[Vec3], principal: &[Principal], sigma: f32) -> Vec<f32> {
+/// The paper's eqs. 1 to 3 as written, weighted by area. The sigmas rise.
+fn brute_force(positions: &[Vec3], principal: &[Principal], sigmas: Blurs) -> Vec<Blurs> {
     let curvature = |at: &Principal, direction: Vec3| {
         let projected = (direction - at.normal * at.normal.dot(direction)).normalize_or_zero();
         let share = projected.dot(at.direction).powi(2);
         at.curvatures[0] * share + at.curvatures[1] * (1.0 - share)
     };
-    let mut by_x: Vec<_> = positions.iter().zip(principal).collect();
-    by_x.sort_by(|a, b| a.0.x.total_cmp(&b.0.x));
-    let mean = |(centre, own): (&Vec3, &Principal)| {
-        let slab =
-            [-2.0, 2.0].map(|side| by_x.partition_point(|(p, _)| p.x < centre.x + side * sigma));
-        let (mut sum, mut total) = (0.0, 0.0);
-        for (position, at) in &by_x[slab[0]..slab[1]] {
-            let squared = position.distance_squared(*centre) / (sigma * sigma);
-            if squared < 4.0 {
+    let reach = 2.0 * sigmas[sigmas.len() - 1];
+    let cell = |position: Vec3| (position / reach).floor().as_ivec3();
+    let mut by_cell = HashMap::<_, Vec<_>>::new();
+    for (&position, &at) in positions.iter().zip(principal) {
+        by_cell
+            .entry(cell(position))
+            .or_default()
+            .push((position, at));
+    }
+    let means = |(&centre, own): (&Vec3, &Principal)| {
+        let around = (0..27).map(|k| cell(centre) + IVec3::new(k % 3, k / 3 % 3, k / 9) - 1);
+        let (mut sums, mut totals) = (Blurs::default(), Blurs::default());
+        for (position, at) in around.filter_map(|cell| by_cell.get(&cell)).flatten() {
+            let squared = position.distance_squared(centre);
+            if squared >= reach * reach {
+                continue;
+            }
+            let difference =
+                curvature(at, own.direction) - curvature(at, own.normal.cross(own.direction));
+            let widest_first = sigmas
+                .iter()
+                .map(|sigma| squared / (sigma * sigma))
+                .enumerate()
+                .rev();
+            for (scale, squared) in widest_first.take_while(|&(_, squared)| squared < 4.0) {
                 let weight = at.area * (-squared / 2.0).exp();
-                sum += weight
-                    * (curvature(at, own.direction)
-                        - curvature(at, own.normal.cross(own.direction)));
-                total += weight;
+                sums[scale] += weight * difference;
+                totals[scale] += weight;
             }
         }
-        sum / total
+        std::array::from_fn(|scale| sums[scale] / totals[scale])
     };
-    positions.par_iter().zip(principal).map(mean).collect()
+    positions.par_iter().zip(principal).map(means).collect()
 }
 
 fn correlation_with_brute_force(mesh: &RawMesh) -> f64 {
@@ -45,10 +61,13 @@ fn correlation_with_brute_force(mesh: &RawMesh) -> f64 {
         .map(|vertex| vertex.position)
         .collect();
     let unit = SCALE_UNIT * Vec3::from(geometry.bounds[0]).distance(geometry.bounds[1].into());
-    let maps = SCALES.map(|scale| brute_force(&positions, &principal, scale as f32 * unit));
-    let blurs = (0..positions.len()).map(|vertex| maps.each_ref().map(|map| map[vertex]));
+    let blurs = brute_force(
+        &positions,
+        &principal,
+        SCALES.map(|scale| scale as f32 * unit),
+    );
     let surface = Surface::new(geometry);
-    let exact = compose(&surface, &Principals::new(&surface), &Vec::from_iter(blurs));
+    let exact = compose(&surface, &Principals::new(&surface), &blurs);
     let fast = surface.saliency().values;
 
     let mean = |value: &dyn Fn(f64, f64) -> f64| {
