@@ -49,11 +49,11 @@ pub fn formats(bench: &mut Bench) {
         let (file, title) = (scan.file, scan.title);
         let precompute = bench.cold(&format!("precompute {file}"));
         let frame = device + bench.frame(&format!("{file} --frames 5"));
-        let strokes = bench.warm(&format!("render {file} --style plain -o a.json"));
-        for style in ["ink", "plain"] {
+        for style in ["ink", "plain", "pencil"] {
             let line = |format| format!("render {file} --style {style} -o a.{format}");
             let work = |format, cache| format!("`{style}` to {format}, {cache} cache: {title}");
             let warm = FORMATS.map(|format| (format, bench.warm(&line(format))));
+            let strokes = warm[0].1;
             bench.group(|bench| {
                 for (format, ours) in warm {
                     let floor = match (style, format) {
@@ -66,6 +66,10 @@ pub fn formats(bench: &mut Bench) {
                     bench.row(work(format, "warm"), ours, against);
                 }
             });
+            // It needs of the cache what `ink` does.
+            if style == "pencil" {
+                continue;
+            }
             bench.group(|bench| {
                 for (format, warm) in warm {
                     let against = Against::within(1.1, "warm and precompute", warm + precompute);

@@ -6,7 +6,7 @@ use drypoint_studio::{DrawingOptions, Source, Studio};
 use drypoint_styles::{Settings, Style, bundled};
 use drypoint_viewmap::ViewMap;
 
-use crate::bench::{Against, Bench, median};
+use crate::bench::{Against, Bench, time};
 use crate::scans::{CROWD, ENGINE, LARGE, Scan, copied};
 
 const VERTICES: f32 = 100_000.0;
@@ -57,9 +57,10 @@ pub fn measure(bench: &mut Bench) {
 }
 
 fn restyle(style: &Style, map: &ViewMap) -> Duration {
-    median(3, || {
-        style.draw(map, &Settings::default()).expect("a drawing")
-    })
+    let draw = || style.draw(map, &Settings::default()).expect("a drawing");
+    // The first fills what the map computes only when asked.
+    draw();
+    time(draw).min(time(draw))
 }
 
 /// Reads a property of the scene, and sets the place, the width and the alpha of every point.

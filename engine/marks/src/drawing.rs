@@ -60,9 +60,15 @@ pub struct Stroke {
 pub struct StrokePoint {
     pub position: Vec2,
     /// Pixels of ink to the left and to the right of the backbone, as seen on the page when
-    /// facing along the stroke: the left of the direction (x, y) is (y, -x).
+    /// facing along the stroke.
     pub thickness: [f32; 2],
     pub color: Color,
+}
+
+/// The left of a direction, on a page whose y runs down.
+#[inline]
+pub fn left_of(direction: Vec2) -> Vec2 {
+    -direction.perp()
 }
 
 /// The tool that makes a stroke. The default is a round pen with opaque ink.

@@ -13,7 +13,7 @@ pub mod write;
 
 pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
-    Texture,
+    Texture, left_of,
 };
 pub use pass::MarkPass;
 pub use plot::{Travel, grid::Grid, plot};

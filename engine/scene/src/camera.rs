@@ -108,10 +108,15 @@ impl View {
         point.truncate() / self.pixel_size(point.z) + self.centre
     }
 
+    /// From a pixel and a depth to view space.
+    #[inline]
+    pub fn lift(&self, pixel: DVec2, depth: f64) -> DVec3 {
+        ((pixel - self.centre) * self.pixel_size(depth)).extend(depth)
+    }
+
     /// From a pixel and a depth to the file's coordinates.
     pub fn unproject(&self, pixel: DVec2, depth: f64) -> DVec3 {
-        let point = ((pixel - self.centre) * self.pixel_size(depth)).extend(depth);
-        self.rotation.transpose() * point + self.camera.eye
+        self.rotation.transpose() * self.lift(pixel, depth) + self.camera.eye
     }
 
     /// The depth before which nothing is drawn and nothing hides, for a model within `bounds`.

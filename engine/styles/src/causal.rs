@@ -1,8 +1,9 @@
 //! Causal density: how dark the drawing is so far, at any scale (the paper's equation 4).
 
+use drypoint_marks::left_of;
 use glam::{IVec2, Vec2};
 
-use crate::curve::{Curve, left_of};
+use crate::curve::Curve;
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::paint::lightness;

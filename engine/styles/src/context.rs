@@ -14,9 +14,10 @@ use crate::error::Result;
 use crate::limits::Limits;
 use crate::noise::solid;
 use crate::paint::lightness;
+use crate::path::Path;
 use crate::plan::Plan;
 use crate::script::bridge::Bridge;
-use crate::sheet::{Path, Sheet};
+use crate::sheet::Sheet;
 use crate::silhouettes::Silhouettes;
 
 /// Style units that a stroke moves over the model before its random number is another. Strokes

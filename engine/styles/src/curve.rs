@@ -8,7 +8,7 @@ use glam::{Vec2, Vec4};
 
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::sheet::Path;
+use crate::path::Path;
 
 /// Style units between points, until a style resamples. Finer would not show.
 pub(crate) const DEFAULT_STEP: f32 = 2.5;
@@ -67,11 +67,6 @@ pub(crate) fn in_runs<T>(points: &[T]) -> impl Iterator<Item = (usize, &[T])> {
     (0..points.len() - 1)
         .step_by(LONGEST)
         .map(|first| (first, &points[first..points.len().min(first + LONGEST + 1)]))
-}
-
-/// The left of a direction, on a page whose y runs down.
-pub(crate) fn left_of(direction: Vec2) -> Vec2 {
-    -direction.perp()
 }
 
 impl Curve {

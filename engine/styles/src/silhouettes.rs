@@ -2,10 +2,11 @@
 //! what hatching stops at.
 
 use drypoint_cache::{LineKind, LineKinds};
+use drypoint_marks::left_of;
 use drypoint_viewmap::ViewEdgeId;
 use glam::{IVec2, Vec2};
 
-use crate::curve::{Curve, left_of};
+use crate::curve::Curve;
 use crate::sheet::Sheet;
 
 /// The families at which a surface passes in front of another.

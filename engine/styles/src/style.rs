@@ -106,16 +106,16 @@ impl Style {
             path: path.to_owned(),
             reason,
         };
-        let mut source = String::new();
+        let mut bytes = Vec::new();
         File::open(path)
-            .and_then(|file| file.take(LONGEST_SOURCE + 1).read_to_string(&mut source))
+            .and_then(|file| file.take(LONGEST_SOURCE + 1).read_to_end(&mut bytes))
             .map_err(|error| failed(error.to_string()))?;
-        if source.len() as u64 > LONGEST_SOURCE {
+        if bytes.len() as u64 > LONGEST_SOURCE {
             return Err(failed("a style may be 1 MiB long at most".into()));
         }
         Ok(Self {
             path: Some(path.to_owned()),
-            ..Self::from_source(&name, &source)
+            ..Self::from_source(&name, &encoding_rs::UTF_8.decode(&bytes).0)
         })
     }
 

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use drypoint_marks::Image;
+use drypoint_marks::noise::tiled;
 use glam::{UVec2, Vec2};
 
 use crate::field::ease;
-use drypoint_marks::noise::tiled;
 
 /// Pixels along a side of the largest PNG that a style may use.
 const LARGEST: u32 = 4096;

@@ -58,10 +58,7 @@ impl<'a> Surfaces<'a> {
         self.shade(
             paper,
             |instance, face| FaceNormals::new(&self.raster, instance, face, flat),
-            |normals, hit, pixel| {
-                let across = (pixel - view.centre) * view.pixel_size(hit.depth);
-                value(normals.at(across.extend(hit.depth)))
-            },
+            |normals, hit, pixel| value(normals.at(view.lift(pixel, hit.depth))),
         )
     }
 

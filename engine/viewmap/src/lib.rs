@@ -14,6 +14,7 @@ mod grid;
 mod lines;
 mod map;
 mod occlusion;
+mod paths;
 mod planar;
 mod properties;
 mod quartet;
@@ -21,9 +22,10 @@ mod span;
 mod stage;
 
 pub use build::{MERGE_TOLERANCE, Options};
-pub use chains::{Chain, Path, Visibility};
+pub use chains::{Chain, Visibility};
 pub use map::{
     DirectedEdge, Junction, Place, PointId, ViewEdge, ViewEdgeId, ViewMap, ViewPoint, ViewVertex,
     ViewVertexId,
 };
-pub use properties::{Density, Summary};
+pub use paths::Path;
+pub use properties::Density;

@@ -7,7 +7,7 @@ use drypoint_scene::{TracedCurve, View};
 use glam::DVec2;
 
 use crate::occlusion::Occluders;
-use crate::properties::Lazy;
+use crate::properties::{Lazy, REACH};
 use crate::stage::Stage;
 
 macro_rules! typed_index {
@@ -85,10 +85,6 @@ pub struct ViewEdge {
 impl ViewEdge {
     pub fn is_visible(&self) -> bool {
         self.invisibility == 0
-    }
-
-    pub fn point_ids(&self) -> impl DoubleEndedIterator<Item = PointId> + use<> {
-        self.points.clone().map(PointId)
     }
 }
 
@@ -261,8 +257,6 @@ impl ViewMap {
 
     /// The unit direction in which a walk sets out, taken over its first few pixels.
     pub fn heading(&self, walk: DirectedEdge) -> DVec2 {
-        /// Far enough to see past the jitter of a scan.
-        const REACH: f64 = 3.0;
         let PointId(first) = self.start(walk);
         let second = if walk.reversed { first - 1 } else { first + 1 };
         let [start, next] = [first, second].map(|k| self.point(PointId(k)));

@@ -144,12 +144,6 @@ impl Stage {
         (depth - other).abs() <= PIXELS * self.view.pixel_size(depth) + EDGES * edge
     }
 
-    /// From a pixel and a depth to view space.
-    #[inline]
-    pub fn unproject(&self, pixel: DVec2, depth: f64) -> DVec3 {
-        ((pixel - self.view.centre) * self.view.pixel_size(depth)).extend(depth)
-    }
-
     /// A measure that grows with depth and is linear along a straight line on the page. It is its
     /// own inverse.
     #[inline]

@@ -4,7 +4,7 @@ use std::f32::consts::PI;
 
 use glam::Vec2;
 
-use crate::{Cap, StrokePoint};
+use crate::{Cap, StrokePoint, left_of};
 
 /// How far the chords of a round join or cap may lie inside it, in pixels.
 const ARC_TOLERANCE: f32 = 0.02;
@@ -21,10 +21,6 @@ pub fn outline(points: &[StrokePoint], [start, end]: [Cap; 2]) -> Vec<Vec2> {
     side(&turned.collect::<Vec<_>>(), start, &mut polygon);
     polygon.push(polygon[0]);
     polygon
-}
-
-fn left_of(direction: Vec2) -> Vec2 {
-    -direction.perp()
 }
 
 /// The left side, and the cap at its end.

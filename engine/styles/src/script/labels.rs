@@ -1,6 +1,7 @@
 //! The properties that only a function can read, since they are names, lists or vectors.
 
 use drypoint_cache::InstanceId;
+use drypoint_marks::left_of;
 use drypoint_scene::Projection;
 use drypoint_viewmap::{Place, ViewMap};
 use glam::{DVec3, Vec4};
@@ -8,7 +9,7 @@ use mlua::{IntoLua, Lua, Table, Value, Vector};
 
 use super::names_in;
 use crate::context::Context;
-use crate::curve::{Curve, left_of};
+use crate::curve::Curve;
 use crate::error::{Result, fault, not_among, suggestion};
 use crate::properties::{BEND_REACH, surface_color};
 use crate::sheet::Sheet;

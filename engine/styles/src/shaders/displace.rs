@@ -2,10 +2,10 @@
 
 use std::f32::consts::TAU;
 
+use drypoint_marks::left_of;
 use glam::Vec2;
 
 use super::{Shader, sampled};
-use crate::curve::left_of;
 use crate::field::Field;
 
 /// Noise in both directions of the page, so that strokes which meet still meet.
@@ -50,7 +50,7 @@ pub(crate) fn wave(amount: Field, wavelength: f32) -> Shader {
     Shader::new(move |curve, context| {
         curve.step = curve.step.min(wavelength / 10.0);
         curve.densify(&context.limits)?;
-        let (amounts, arc) = (sampled(&amount, curve, context)?, curve.arc());
+        let (amounts, arc) = (amount.at_points(curve, context)?, curve.arc());
         let length = arc[arc.len() - 1];
         let wavelength = if curve.is_closed() {
             length / (length / wavelength).round().max(1.0)

@@ -2,13 +2,14 @@
 
 use std::f32::consts::TAU;
 
+use drypoint_marks::left_of;
+use drypoint_marks::noise::{hash, tiled};
 use glam::Vec2;
 
 use super::Shader;
 use crate::context::Context;
-use crate::curve::{Curve, Point, left_of};
+use crate::curve::{Curve, Point};
 use crate::error::Result;
-use drypoint_marks::noise::{hash, tiled};
 
 /// A straight line as long as the stroke's chord. `offset` 0 is the chord itself; 1 moves it to
 /// pass through the stroke's middle.

@@ -1,9 +1,10 @@
 //! Hatching that grows from a stroke: the shade on a form's dark side, or the shadow that it casts.
 
+use drypoint_marks::left_of;
 use glam::Vec2;
 
-use super::{Shader, sampled};
-use crate::curve::{Curve, Point, left_of};
+use super::Shader;
+use crate::curve::{Curve, Point};
 use crate::field::Field;
 
 /// Style units to either side over which the stroke's direction is taken, so that lines fan evenly.
@@ -18,10 +19,7 @@ pub(crate) fn hatch(length: Field, spacing: f32, degrees: Option<f32>) -> Shader
     let ruling = degrees.map(|degrees| Vec2::from_angle(-degrees.to_radians()));
     Shader::splitting(move |mut curve, context, out| {
         curve.densify(&context.limits)?;
-        let (lengths, tangents) = (
-            sampled(&length, &mut curve, context)?,
-            curve.tangents(REACH),
-        );
+        let (lengths, tangents) = (length.at_points(&curve, context)?, curve.tangents(REACH));
         // A line starts wherever this passes a whole number.
         let phases: Vec<f32> = match ruling {
             Some(ruling) => curve

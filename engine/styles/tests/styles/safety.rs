@@ -321,3 +321,12 @@ fn an_unknown_style_suggests_a_bundled_one() {
         Err(StyleError::Read { .. })
     ));
 }
+
+#[test]
+fn a_style_saved_as_utf_16_is_the_same_style() {
+    let folder = tempfile::tempdir().unwrap();
+    let (path, source) = (folder.path().join("mine.luau"), "layer('é'):chain():draw()");
+    let units = [0xfeff].into_iter().chain(source.encode_utf16());
+    fs::write(&path, units.flat_map(u16::to_le_bytes).collect::<Vec<_>>()).unwrap();
+    assert_eq!(Style::load(&path).unwrap().source(), source);
+}

@@ -65,7 +65,7 @@ fn hits(stage: &Stage, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<I
 /// between neighbours.
 fn depth_under(stage: &Stage, pixel: DVec2, corners: [DVec3; 3]) -> Option<f64> {
     let [a, b, c] = corners.map(|corner| {
-        let DVec3 { x, y, .. } = corner - stage.unproject(pixel, corner.z);
+        let DVec3 { x, y, .. } = corner - stage.view.lift(pixel, corner.z);
         Coord { x, y }
     });
     let area = |from, to| orient2d(from, to, Coord { x: 0.0, y: 0.0 });

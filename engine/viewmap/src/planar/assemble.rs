@@ -102,7 +102,7 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
     // A contour zigzags in space along a straight outline; any other line has corners there too.
     let turns_in_space = || {
         let point = |end: End| {
-            stage.unproject(
+            stage.view.lift(
                 net.span(end).pixels[end.side()],
                 net.span(end).depths[end.side()],
             )

@@ -148,7 +148,7 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
         surface.placement.to_view.matrix3 * along,
     );
     let share = |point: &ViewPoint| {
-        let offset = stage.unproject(point.pixel, point.depth) - origin;
+        let offset = stage.view.lift(point.pixel, point.depth) - origin;
         (offset.dot(direction) / direction.length_squared()).clamp(0.0, 1.0)
     };
     let (first, last) = (share(from), share(to));

@@ -1,7 +1,7 @@
 //! A priori density: the paper's section 2.3.1.
 
 use std::f64::consts::{FRAC_PI_4, PI};
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use glam::{DVec2, IVec2};
 
@@ -34,11 +34,7 @@ impl ViewMap {
     /// The field is kept for the next call: hold on to it when asking at many points.
     pub fn density(&self, sigma: f64, direction: Option<f64>) -> Arc<Density> {
         let key = (sigma.to_bits(), direction.map(f64::to_bits));
-        let mut fields = self
-            .lazy
-            .densities
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut fields = self.lazy.densities.lock();
         if let Some((_, field)) = fields.iter().find(|(known, _)| *known == key) {
             return field.clone();
         }
@@ -152,13 +148,5 @@ impl Density {
             (self.at(pixel + step) - self.at(pixel - step)) / self.cell
         };
         DVec2::new(slope(DVec2::X), slope(DVec2::Y))
-    }
-
-    /// The greatest density anywhere.
-    pub fn max(&self) -> f64 {
-        self.values
-            .iter()
-            .fold(0.0_f32, |most, &value| most.max(value))
-            .into()
     }
 }

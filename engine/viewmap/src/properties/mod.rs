@@ -3,15 +3,16 @@
 mod density;
 mod importance;
 mod page;
-mod summary;
 mod surface;
 mod surroundings;
+mod unions;
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, OnceLock};
 
 pub use density::Density;
 use drypoint_cache::InstanceId;
-pub use summary::Summary;
+pub(crate) use page::REACH;
+use parking_lot::Mutex;
 use surroundings::ByEdge;
 
 /// What is computed only if it is asked for. Several threads may ask at once.

@@ -4,9 +4,9 @@ use glam::{DVec2, DVec3};
 
 use crate::{Place, ViewEdgeId, ViewMap, ViewPoint};
 
-/// Pixels each way over which direction and curvature are taken: past the jitter of a scan, and
-/// small beside anything that reads as a bend.
-const REACH: f64 = 3.0;
+/// Pixels each way over which direction is taken: past the jitter of a scan, and small beside
+/// anything that reads as a bend.
+pub(crate) const REACH: f64 = 3.0;
 
 impl ViewMap {
     /// The edge that a place lies on.
@@ -54,42 +54,12 @@ impl ViewMap {
         self.view().unproject(self.pixel(place), self.depth(place))
     }
 
-    /// In the file's units.
-    pub fn length_3d(&self, edge: ViewEdgeId) -> f64 {
-        let lift = |point: &ViewPoint| self.stage.unproject(point.pixel, point.depth);
-        let segments = self.edge_points(edge).windows(2);
-        segments
-            .map(|ends| lift(&ends[0]).distance(lift(&ends[1])))
-            .sum()
-    }
-
     /// The unit direction of its edge on the page, from first point to last.
     pub fn tangent(&self, place: Place) -> DVec2 {
         let edge = self.edge_of(place);
         let reach = REACH.min(self.edge(edge).length / 4.0);
         let arc = self.arc_length(place);
         (self.pixel_at(edge, arc + reach) - self.pixel_at(edge, arc - reach)).normalize_or(DVec2::X)
-    }
-
-    /// The unit vector to the left of the tangent, as the page is seen.
-    pub fn normal_2d(&self, place: Place) -> DVec2 {
-        -self.tangent(place).perp()
-    }
-
-    /// In radians a pixel; positive where the edge turns left, as the page is seen.
-    pub fn curvature(&self, place: Place) -> f64 {
-        let id = self.edge_of(place);
-        let (edge, points) = (self.edge(id), self.edge_points(id));
-        // A polygon turns only at its corners: look as far as it takes to see one.
-        let side = edge.length / (points.len() - 1) as f64;
-        let reach = side.max(REACH).min(edge.length / 3.0);
-        let mut arc = self.arc_length(place);
-        if edge.vertices[0] != edge.vertices[1] {
-            arc = arc.clamp(reach, edge.length - reach);
-        }
-        let [before, here, after] = [-reach, 0.0, reach].map(|step| self.pixel_at(id, arc + step));
-        let (arriving, leaving) = (here - before, after - here);
-        leaving.perp_dot(arriving).atan2(leaving.dot(arriving)) / reach
     }
 
     /// Wraps round a loop, and stops at the ends of any other edge.

@@ -23,8 +23,8 @@ impl ViewMap {
         let placement = self.stage.placement(instance);
         let turn = self.model().instances[instance.index()].transform.matrix3;
         let vertices = &self.stage.geometry(instance).vertices;
-        let back = self.stage.unproject(self.pixel(place), 0.0)
-            - self.stage.unproject(self.pixel(place), 1.0);
+        let back = self.stage.view.lift(self.pixel(place), 0.0)
+            - self.stage.view.lift(self.pixel(place), 1.0);
         let to_part =
             |direction| placement.to_view.matrix3.transpose_mul_vec3(direction) / placement.scale;
         let near = match self.corner_weights(place) {
@@ -77,7 +77,7 @@ impl ViewMap {
     /// The vertices of the face under a place, and their shares of the nearest point of it.
     fn corner_weights(&self, place: Place) -> Option<([usize; 3], DVec3)> {
         let (face, corners) = self.stage.face(self.instance_at(place), self.face(place)?);
-        let point = self.stage.unproject(self.pixel(place), self.depth(place));
+        let point = self.stage.view.lift(self.pixel(place), self.depth(place));
         let [a, b, c] = corners.map(|corner| corner - point);
         let normal = (b - a).cross(c - a);
         let areas = DVec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));

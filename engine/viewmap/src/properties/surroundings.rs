@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use drypoint_cache::{InstanceId, LineKind, LineKinds};
 use glam::DVec2;
 
-use super::summary::sorted_set;
+use super::unions::sorted_set;
 use crate::occlusion::Hit;
 use crate::{MERGE_TOLERANCE, Place, ViewEdgeId, ViewMap};
 

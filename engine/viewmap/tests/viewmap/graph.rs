@@ -85,7 +85,7 @@ fn a_cube_shows_nine_edges_and_hides_three() {
     let map = ViewMap::build(&cube(), &view, &WITH_HIDDEN);
     assert_planar(&map);
     let hidden = map.edge_ids().filter(|&id| map.edge(id).invisibility == 1);
-    assert_near(hidden.map(|id| map.length_3d(id)).sum(), 6.0, 1e-6);
+    assert_near(hidden.map(|id| length_3d(&map, id)).sum(), 6.0, 1e-6);
     assert_eq!(count(&map, Junction::T), 2);
 }
 
@@ -172,7 +172,7 @@ fn intersections_are_drawn_within_a_part_and_between_parts() {
             let found = map
                 .edge_ids()
                 .filter(|&id| map.edge(id).kind == LineKind::Intersection);
-            found.map(|id| map.length_3d(id)).sum::<f64>()
+            found.map(|id| length_3d(&map, id)).sum::<f64>()
         };
         assert_near(drawn(&Options::default()), 2.0, 1e-3);
         assert_near(

@@ -4,7 +4,7 @@ use std::f64::consts::{FRAC_PI_2, FRAC_PI_8, TAU};
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Material};
 use drypoint_samples::{cylinder, grid};
-use drypoint_viewmap::{DirectedEdge, ViewMap, Visibility};
+use drypoint_viewmap::ViewMap;
 use glam::{DAffine3, DVec2, DVec3, dvec2, dvec3};
 
 use crate::scenes::*;
@@ -71,7 +71,7 @@ fn a_crease_has_two_normals_and_its_true_place_and_length() {
     let place = place_at(&map, view.project(view.to_view(point)).into());
     assert!(map.position(place).distance(point) < 0.01);
     assert_near(map.depth(place), view.to_view(point).z, 0.01);
-    assert_near(map.length_3d(map.edge_of(place)), 2.0, 1e-6);
+    assert_near(length_3d(&map, map.edge_of(place)), 2.0, 1e-6);
     let [a, b] = map.normals(place);
     assert!((a + b).distance(dvec3(1.0, -1.0, 0.0)) < 1e-3 && a.dot(b).abs() < 1e-3);
     assert_eq!(map.depth_discontinuity(place), 0.0);
@@ -79,7 +79,7 @@ fn a_crease_has_two_normals_and_its_true_place_and_length() {
 }
 
 #[test]
-fn a_circle_has_its_curvature_normal_and_arc_length() {
+fn a_circle_has_its_tangent_and_arc_length() {
     let map = ViewMap::build(
         &model(&[in_place(cylinder(2.0, 1.0, 90, 1))]),
         &parallel([0.0, 0.0, 10.0]),
@@ -89,43 +89,12 @@ fn a_circle_has_its_curvature_normal_and_arc_length() {
     assert_eq!(map.edges().len(), 1);
     assert_near(map.edge(id).length, 100.0 * TAU, 0.2);
     for place in places(&map, id, 13.0) {
-        assert_near(map.curvature(place), -0.01, 0.0005);
         assert!(
-            map.normal_2d(place)
-                .distance((map.pixel(place) - dvec2(200.0, 150.0)) / 100.0)
+            (-map.tangent(place).perp()).distance((map.pixel(place) - dvec2(200.0, 150.0)) / 100.0)
                 < 0.02
         );
     }
     assert_near(map.arc_length(map.place_at(id, 123.4)), 123.4, 1e-4);
-}
-
-#[test]
-fn a_summary_weighs_by_length() {
-    let map = ViewMap::build(
-        &model(&[block([-2.0, 0.0, -1.0], [2.0, 1.0, 1.0])]),
-        &front(),
-        &FLAT,
-    );
-    let top = DirectedEdge::from(map.edge_of(place_at(&map, [200.0, 100.0])));
-    let x = |place| map.pixel(place).x;
-    let summary = map.summarize([top], x).unwrap();
-    assert_eq!(
-        [summary.first, summary.last, summary.min, summary.max],
-        [100.0, 300.0, 100.0, 300.0]
-    );
-    assert_near(summary.variance, 200.0 * 200.0 / 12.0, 1e-6);
-    assert_eq!(map.summarize([top.reverse()], x).unwrap().first, 300.0);
-
-    let all_round = map
-        .summarize(map.chains(Visibility::Visible).remove(0).edges, x)
-        .unwrap();
-    assert_near(all_round.mean, 200.0, 1e-6);
-    assert_near(
-        all_round.variance,
-        (400.0 * summary.variance + 200.0 * 1e4) / 600.0,
-        1e-6,
-    );
-    assert_eq!(map.summarize([], x), None);
 }
 
 #[test]
@@ -191,7 +160,6 @@ fn density_is_length_over_area_by_scale_and_direction() {
     let all = map.density(12.0, None);
     assert_near(all.at(among), 0.2, 0.002);
     assert_near(all.at(rim), 0.1, 0.002);
-    assert_near(all.max(), 0.2, 0.002);
     assert_eq!(all.at(clear), 0.0);
     assert!(
         all.gradient(rim)

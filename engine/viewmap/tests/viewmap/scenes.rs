@@ -147,3 +147,10 @@ pub fn assert_near(found: f64, expected: f64, tolerance: f64) {
         "{found} is not within {tolerance} of {expected}"
     );
 }
+
+/// In the file's units.
+pub fn length_3d(map: &ViewMap, edge: ViewEdgeId) -> f64 {
+    let points = map.walk(edge.into()).map(|id| map.position(id.into()));
+    let points: Vec<DVec3> = points.collect();
+    points.array_windows().map(|[a, b]| a.distance(*b)).sum()
+}

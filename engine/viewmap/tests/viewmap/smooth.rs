@@ -2,7 +2,7 @@
 
 use drypoint_cache::LineKind;
 use drypoint_samples::{cylinder, roughen, sphere, torus};
-use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewMap, Visibility};
+use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewEdgeId, ViewMap, Visibility};
 use glam::{DVec2, dvec2};
 
 use crate::ray_casting::Caster;
@@ -30,11 +30,11 @@ fn a_coarse_sphere_is_one_true_circle() {
 
         let map = ViewMap::build(&model, &parallel(eye), &SMOOTH);
         let distance = glam::DVec3::from(eye).length();
-        for place in map.edges()[0].point_ids().map(Into::into) {
+        for place in map.walk(ViewEdgeId(0).into()).map(Into::into) {
             assert_near(map.depth(place), distance, 0.1);
             assert!(map.normals(place)[0].distance(map.position(place) / 2.8) < 0.03);
             assert!(
-                map.normal_2d(place).dot(map.pixel(place) - CENTRE) > 139.0,
+                (-map.tangent(place).perp()).dot(map.pixel(place) - CENTRE) > 139.0,
                 "its surface is on the right"
             );
         }
@@ -159,4 +159,23 @@ fn a_smooth_contour_goes_on_behind_a_box() {
             .any(|walk| !map.edge(walk.edge).is_visible())
     );
     assert!(round.by_ref().skip(1).take(8).any(|walk| walk == start));
+}
+
+#[test]
+fn a_map_of_paths_only_hides_the_same_smooth_contours() {
+    let model = model(&[
+        in_place(roughen(&torus(2.0, 0.8, 96, 48), 0.002, 3)),
+        block([0.5, -4.0, -2.5], [1.5, -3.0, 2.5]),
+    ]);
+    let [whole, quick] = [false, true].map(|paths_only| {
+        let options = Options {
+            hidden: true,
+            paths_only,
+            ..SMOOTH
+        };
+        let map = ViewMap::build(&model, &perspective([1.0, -9.0, 2.5]), &options);
+        length_of(&map, |edge| edge.smooth && !edge.is_visible())
+    });
+    assert!(whole > 100.0);
+    assert_near(quick, whole, 0.01 * whole);
 }
