@@ -43,6 +43,11 @@ impl Subject {
     pub fn model(&self) -> &Model {
         &self.whole
     }
+
+    /// What a user should know is missing from the drawings.
+    pub fn warnings(&self) -> Vec<&str> {
+        self.solid.warnings()
+    }
 }
 
 impl Studio {

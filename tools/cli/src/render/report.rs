@@ -39,7 +39,7 @@ impl Report {
         match event {
             Event::Loaded(source, subject) => {
                 let name = printable(&source.to_string());
-                for warning in subject.model().warnings() {
+                for warning in subject.warnings() {
                     self.say(format_args!("warning: {name}: {}", printable(warning)));
                 }
                 self.bar.set_message(name);
