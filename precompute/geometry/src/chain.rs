@@ -4,7 +4,6 @@ use std::ops::Range;
 
 use glam::Vec3A;
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use crate::runs::Runs;
 use crate::sets::Sets;
@@ -131,10 +130,15 @@ pub fn link_straightest(
 /// Numbers the sets of segments that hang together: each segment's, and how many there are.
 pub fn networks(segments: &[[u32; 2]]) -> (Vec<u32>, usize) {
     let mut sets = Sets::new(segments.len());
-    let mut first_at = FxHashMap::with_capacity_and_hasher(segments.len(), Default::default());
+    let highest = segments.as_flattened().iter().copied().fold(0, u32::max);
+    // One more than the first segment at each vertex, so that untouched memory means none.
+    let mut first_at = vec![0; highest as usize + 1];
     for (ends, segment) in segments.iter().zip(0..) {
         for &vertex in ends {
-            sets.join(*first_at.entry(vertex).or_insert(segment), segment);
+            match first_at[vertex as usize] {
+                0 => first_at[vertex as usize] = segment + 1,
+                first => sets.join(first - 1, segment),
+            }
         }
     }
     sets.labels()

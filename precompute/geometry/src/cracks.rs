@@ -21,8 +21,8 @@ const SLIT: (f32, f32) = (2e-6, 1e-3);
 /// The cosine within which two borders run along each other.
 const ALONGSIDE: f32 = 0.95;
 
-/// The cosine within which the faces round a sliver are one plane.
-const ONE_PLANE: f32 = 0.9999;
+/// The cosine within which faces are one plane.
+pub const ONE_PLANE: f32 = 0.9999;
 
 fn widest_crack(shortest_edge: f32, longest_edge: f32) -> f32 {
     let widths = CRACKS.map(|(width, share)| width.min(share * shortest_edge));

@@ -4,6 +4,7 @@ use glam::Vec3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::adjacency::Adjacency;
+use crate::cracks::ONE_PLANE;
 use crate::mesh::{Mesh, face_of, next, previous};
 use crate::{Finding, Findings, NONE};
 
@@ -60,11 +61,16 @@ fn pair_up(mesh: &Mesh, halves: &[u32], is_doubtful: impl Fn(u32) -> bool, twins
 }
 
 /// Drops each face that covers half of a quadrilateral again, cut along the other diagonal, which
-/// would draw as a border.
+/// would draw as a border. A literal mesh loses only those that lie in its plane.
 pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
-    if mesh.is_literal || adjacency.borders.is_empty() {
+    if adjacency.borders.is_empty() {
         return;
     }
+    let lying = if mesh.is_literal {
+        ONE_PLANE
+    } else {
+        ONE_SHEET
+    };
     let crowds: FxHashMap<u32, &[u32]> = adjacency
         .junctions
         .iter()
@@ -81,9 +87,7 @@ pub fn drop_overlaps(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut 
             .iter()
             .take(MOST_PAIRED);
         let lies_on = move |&&other: &&u32| {
-            other != NONE
-                && other != half
-                && shared.inward(other).dot(shared.inward(half)) > ONE_SHEET
+            other != NONE && other != half && shared.inward(other).dot(shared.inward(half)) > lying
         };
         others.filter(lies_on).map(|&other| shared.apex(other))
     };

@@ -6,6 +6,7 @@
 mod adjacency;
 mod bodies;
 mod boundaries;
+mod bounds;
 mod cells;
 mod chain;
 mod chunks;

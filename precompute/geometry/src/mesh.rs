@@ -1,13 +1,17 @@
 //! The mesh being mended: welded, in the part's own coordinates, with a way back to the file's data.
 
+use std::ops::Range;
+
 use drypoint_import::RawMesh;
 use glam::{DAffine3, Vec3A, Vec4};
+use rayon::prelude::*;
 
 use crate::cells::Cells;
 use crate::frame::{Extent, Frame};
-use crate::runs::{Runs, remove_sorted, select, sort_by_key, tabulate};
+use crate::runs::{Runs, fill, remove_sorted, select, sort_by_key, tabulate};
+use crate::warm::warm_around;
 use crate::weld::weld;
-use crate::{Finding, Findings};
+use crate::{Finding, Findings, GRAIN, NONE};
 
 /// A face lower than this, in the part's coordinates, has a normal that is mostly rounding.
 const ROUNDING_HEIGHT: f32 = 1e-6;
@@ -86,15 +90,13 @@ impl<'a> Mesh<'a> {
         let (sources, face_cells) = sort_triangles(raw, &cell_of_raw, cells.count());
         findings.add(Finding::NotFiniteFaces, raw.triangles.len() - sources.len());
         let vertex_of_raw = welded.vertex_of_raw;
-        let (triangles, numbers) = (&raw.triangles[..], &vertex_of_raw[..]);
-        let face = |face: usize| triangles[sources[face] as usize].map(|at| numbers[at as usize]);
         let mut mesh = Self {
             raw,
             to_mesh: frame.to_mesh(),
             is_literal,
             positions: welded.positions,
             raw_of_vertex: welded.raw_of_vertex,
-            faces: tabulate(sources.len(), face),
+            faces: corners_of(raw, &sources, &vertex_of_raw),
             facets: Vec::new(),
             vertex_of_raw,
             sources,
@@ -123,7 +125,11 @@ impl<'a> Mesh<'a> {
             let length = cross.length();
             (cross / length).extend(length / 2.0).into()
         };
-        self.facets = tabulate(faces.len(), facet);
+        let lowest = |face: usize| faces[face].into_iter().fold(NONE, u32::min) as usize;
+        let prepare =
+            |run: Range<usize>| warm_around(positions, lowest(run.start)..lowest(run.end - 1));
+        self.facets = vec![[0.0; 4]; faces.len()];
+        fill(&mut self.facets, prepare, facet);
         let degenerate = self.select_faces(|face| self.area(face) == 0.0);
         findings.add(Finding::DegenerateFaces, degenerate.len());
         self.remove_faces(&degenerate);
@@ -247,6 +253,22 @@ fn sort_triangles(raw: &RawMesh, cell_of_raw: &[u16], cell_count: usize) -> (Vec
     let runs = Runs::of_lengths(runs.iter().take(cell_count).map(|run| run.len()));
     sorted.truncate(runs.total());
     (sorted, runs)
+}
+
+/// The vertices of the triangles that `sources` names.
+fn corners_of(raw: &RawMesh, sources: &[u32], vertex_of_raw: &[u32]) -> Vec<[u32; 3]> {
+    let mut faces = vec![[0; 3]; sources.len()];
+    let runs = faces.par_chunks_mut(GRAIN).zip(sources.par_chunks(GRAIN));
+    // In two short loops, each of which has many reads from far away under way at once.
+    runs.for_each(|(faces, sources)| {
+        for (face, &source) in faces.iter_mut().zip(sources) {
+            *face = raw.triangles[source as usize];
+        }
+        for corner in faces.as_flattened_mut() {
+            *corner = vertex_of_raw[*corner as usize];
+        }
+    });
+    faces
 }
 
 #[inline]

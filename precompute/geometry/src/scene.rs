@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use bytemuck::cast_slice;
 use drypoint_cache::{EntryKey, Instance, KeyHasher, Model, Part, Report};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
-use glam::{BVec3, DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::bounds::Bounds;
 use crate::frame::Extent;
 use crate::stretch::{Factors, bake, factors};
 use crate::{Built, Finding, Params, build, chunks};
@@ -216,43 +217,5 @@ impl<'a> Plan<'a> {
         }
         report.bounds = bounds.0.unwrap_or_default();
         report
-    }
-}
-
-/// The tight box round placed sets of points.
-#[derive(Default)]
-struct Bounds(Option<[DVec3; 2]>);
-
-impl Bounds {
-    /// The points, whose own box is given, are read only if they are turned and might stick out.
-    fn add(
-        &mut self,
-        [low, high]: [DVec3; 2],
-        points: impl Iterator<Item = DVec3>,
-        transform: DAffine3,
-    ) {
-        let held = self.0.unwrap_or([DVec3::INFINITY, DVec3::NEG_INFINITY]);
-        let grow = |[low, high]: [DVec3; 2], point| {
-            let point = transform.transform_point3(point);
-            [low.min(point), high.max(point)]
-        };
-        let corner = |bits: u8| {
-            DVec3::select(
-                BVec3::new(bits & 1 != 0, bits & 2 != 0, bits & 4 != 0),
-                high,
-                low,
-            )
-        };
-        let loose = (0..8).map(corner).fold(held, grow);
-        let is_aligned = transform
-            .matrix3
-            .to_cols_array_2d()
-            .iter()
-            .all(|axis| axis.iter().filter(|&&entry| entry != 0.0).count() == 1);
-        self.0 = Some(if is_aligned || loose == held {
-            loose
-        } else {
-            points.fold(held, grow)
-        });
     }
 }

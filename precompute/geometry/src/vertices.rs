@@ -7,8 +7,8 @@ use drypoint_cache::Face;
 use glam::{Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
-use crate::GRAIN;
 use crate::mesh::{face_of, facets_beside, next, previous};
+use crate::runs::{Runs, tabulate};
 use crate::surface::Surface;
 
 /// The mesh's own vertices, and after them one for each fan round those that may have several.
@@ -24,39 +24,29 @@ pub struct Fans {
 impl Fans {
     /// `sums` are those of the mesh's own vertices.
     pub fn new(surface: &Surface, sums: Vec<Vec4>) -> Self {
+        let is_split = tabulate(sums.len(), |vertex| !is_one_fan(sums[vertex]));
+        let faces = Runs::even(if is_split.contains(&true) {
+            surface.twins.len()
+        } else {
+            0
+        });
+        let found: Vec<_> = faces
+            .par_iter()
+            .map(|faces| fans_from(surface, faces, &is_split))
+            .collect();
         let mut fans = Self {
             sums,
             added: Vec::new(),
             corners: Vec::new(),
         };
-        let is_split: Vec<bool> = fans
-            .sums
-            .par_iter()
-            .with_min_len(GRAIN)
-            .map(|&sum| !is_one_fan(sum))
-            .collect();
-        if !is_split.contains(&true) {
-            return fans;
-        }
-        let mesh = &surface.mesh;
-        let faces = mesh.select_faces(|face| {
-            let [a, b, c] = mesh.faces[face].map(|vertex| is_split[vertex as usize]);
-            a | b | c
-        });
-        let (mut is_walked, mut fan) = (vec![false; 3 * mesh.faces.len()], Vec::new());
-        for start in faces.iter().flat_map(|face| 3 * face..3 * face + 3) {
-            if !is_split[mesh.origin(start) as usize] || is_walked[start as usize] {
-                continue;
-            }
-            walk_fan(surface, start, &mut fan);
-            let mut sum = Vec4::ZERO;
-            for &corner in &fan {
-                let face = face_of(corner);
-                sum += share(surface, face) * angles(surface, face)[corner as usize % 3];
-                is_walked[corner as usize] = true;
-                fans.corners.push([corner, fans.count() as u32]);
-            }
-            fans.added.push((mesh.origin(start), sum));
+        for (added, corners) in found {
+            let first = fans.count() as u32;
+            fans.corners.extend(
+                corners
+                    .into_iter()
+                    .map(|[corner, fan]| [corner, first + fan]),
+            );
+            fans.added.extend(added);
         }
         fans
     }
@@ -74,6 +64,39 @@ impl Fans {
         };
         (welded, sum.truncate())
     }
+}
+
+/// The fans round split vertices whose lowest corner is in `faces`, as [`Fans::added`] and
+/// [`Fans::corners`] but numbered from zero.
+fn fans_from(
+    surface: &Surface,
+    faces: Range<usize>,
+    is_split: &[bool],
+) -> (Vec<(u32, Vec4)>, Vec<[u32; 2]>) {
+    let (mut added, mut corners, mut fan) = (Vec::new(), Vec::new(), Vec::new());
+    let first = 3 * faces.start;
+    let vertices = surface.mesh.faces[faces].as_flattened();
+    let mut is_walked = vec![false; vertices.len()];
+    for (index, &vertex) in vertices.iter().enumerate() {
+        if !is_split[vertex as usize] || is_walked[index] {
+            continue;
+        }
+        walk_fan(surface, (first + index) as u32, &mut fan);
+        for &corner in &fan {
+            if let Some(is_walked) = is_walked.get_mut((corner as usize).wrapping_sub(first)) {
+                *is_walked = true;
+            }
+        }
+        if fan.iter().all(|&corner| corner as usize >= first) {
+            let value = |&corner: &u32| {
+                let face = face_of(corner);
+                share(surface, face) * angles(surface, face)[corner as usize % 3]
+            };
+            corners.extend(fan.iter().map(|&corner| [corner, added.len() as u32]));
+            added.push((vertex, fan.iter().map(value).sum()));
+        }
+    }
+    (added, corners)
 }
 
 /// Adds the corners of a cell's `faces` to the `sums` of its vertices, which begin at `first`, as for

@@ -32,7 +32,7 @@ pub fn weld(raw: &[DVec3], frame: Frame, cells: &[u16], cell_count: usize) -> We
     let weld_cell =
         |scratch: &mut Scratch, run: Range<usize>| scratch.weld(raw, frame, &sorted[run], &in_cell);
     let firsts = runs.par_iter().take(cell_count);
-    let firsts: Vec<Vec<u32>> = firsts.map_init(Scratch::default, weld_cell).collect();
+    let (firsts, in_cells): (Vec<_>, Vec<_>) = firsts.map_init(Scratch::default, weld_cell).unzip();
     drop(sorted);
 
     let vertices = Runs::of_lengths(firsts.iter().map(Vec::len));
@@ -43,10 +43,9 @@ pub fn weld(raw: &[DVec3], frame: Frame, cells: &[u16], cell_count: usize) -> We
             *vertex += vertices.get(cell as usize).start as u32;
         }
     });
-    let raw_of_vertex = firsts.concat();
-    let positions = raw_of_vertex.par_iter().with_min_len(GRAIN);
+    let (positions, raw_of_vertex) = rayon::join(|| in_cells.concat(), || firsts.concat());
     Welded {
-        positions: positions.map(|&at| frame.place(raw[at as usize])).collect(),
+        positions,
         cells: vertices,
         vertex_of_raw,
         raw_of_vertex,
@@ -56,23 +55,32 @@ pub fn weld(raw: &[DVec3], frame: Frame, cells: &[u16], cell_count: usize) -> We
 
 #[derive(Default)]
 struct Scratch {
+    read: Vec<DVec3>,
     positions: Vec<Vec3A>,
     /// A hash table of the cell's vertices.
     table: Vec<u32>,
 }
 
 impl Scratch {
-    /// Numbers the vertices of one cell's `members` from zero, and gives each one's first member.
+    /// Numbers the vertices of one cell's `members` from zero, and gives each one's first member
+    /// and position.
     fn weld(
         &mut self,
         raw: &[DVec3],
         frame: Frame,
         members: &[u32],
         numbers: &[AtomicU32],
-    ) -> Vec<u32> {
-        let Self { positions, table } = self;
+    ) -> (Vec<u32>, Vec<Vec3A>) {
+        let Self {
+            read,
+            positions,
+            table,
+        } = self;
         positions.clear();
-        positions.extend(members.iter().map(|&at| frame.place(raw[at as usize])));
+        // A short loop, which has many reads from far away under way at once.
+        read.clear();
+        read.extend(members.iter().map(|&at| raw[at as usize]));
+        positions.extend(read.iter().map(|&position| frame.place(position)));
         table.clear();
         table.resize((4 * members.len()).next_power_of_two().max(2), NONE);
         let mut firsts = Vec::with_capacity(members.len().min(GRAIN / 4));
@@ -89,7 +97,8 @@ impl Scratch {
             }
             numbers[member as usize].store(table[slot], Relaxed);
         }
-        firsts
+        let positions = positions[..firsts.len()].to_vec();
+        (firsts, positions)
     }
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
-mod digits;
 mod error;
 mod fbx;
 mod files;

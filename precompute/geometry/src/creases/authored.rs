@@ -2,7 +2,8 @@
 
 use glam::Vec3A;
 
-use crate::mesh::face_of;
+use crate::NONE;
+use crate::mesh::{Mesh, face_of};
 use crate::surface::Surface;
 
 /// Degrees. Normals that differ by less at an edge were merely averaged or rounded apart.
@@ -29,8 +30,7 @@ pub struct Authored {
 
 impl Authored {
     pub fn new(surface: &Surface) -> Self {
-        let raw = surface.mesh.raw;
-        if raw.normals.is_empty() && raw.smoothing_groups.is_empty() {
+        if !may_have_hard_edges(&surface.mesh) {
             return Self {
                 shadings: vec![Shading::Uniform; surface.bodies.list.len()],
                 hard: Vec::new(),
@@ -74,6 +74,18 @@ impl Authored {
             hard,
         }
     }
+}
+
+/// A scan's normals are usually one to a vertex, and then none of its edges need be looked at.
+fn may_have_hard_edges(mesh: &Mesh) -> bool {
+    let raw = mesh.raw;
+    let is_alone =
+        |(&vertex, index)| vertex == NONE || mesh.raw_of_vertex[vertex as usize] == index;
+    let has_one_normal_each = || {
+        (raw.normal_indices.is_empty() || raw.normal_indices == raw.triangles)
+            && mesh.vertex_of_raw.iter().zip(0..).all(is_alone)
+    };
+    !raw.smoothing_groups.is_empty() || !raw.normals.is_empty() && !has_one_normal_each()
 }
 
 /// `None` where the file does not say, or is unclear. Normals come before smoothing groups.

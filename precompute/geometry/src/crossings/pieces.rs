@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use drypoint_cache::{Cluster, Face, Geometry, HalfEdge};
-use glam::{Affine3A, Vec3A};
+use glam::{Affine3A, Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::triangles::Placed;
@@ -132,22 +132,27 @@ impl<'a> Pieces<'a> {
     pub fn slab<'b>(&self, piece: &'b Piece) -> &'b Slab {
         piece.slab.get_or_init(|| {
             let part = Placed::new(self.geometry, None);
-            let triangles: Vec<_> = self
-                .faces(piece)
-                .iter()
-                .map(|&face| part.corners(face))
-                .collect();
-            let normals = triangles.iter().map(|&[a, b, c]| (b - a).cross(c - a));
-            let axis = normals.clone().sum::<Vec3A>().normalize_or(Vec3A::Z);
-            let cosines = normals.map(|normal| normal.dot_into_vec(axis) / normal.length());
-            let heights = triangles
-                .iter()
-                .map(|corners| Vec3A::from(corners.map(|at| at.dot(axis))));
-            let heights = Aabb::of(heights);
+            let triangles = self.faces(piece).iter().map(|&face| part.corners(face));
+            let cross = |[a, b, c]: [Vec3A; 3]| (b - a).cross(c - a);
+            let axis = triangles
+                .clone()
+                .map(cross)
+                .sum::<Vec3A>()
+                .normalize_or(Vec3A::Z);
+            // The heights of a face's corners, and then the cosine of its normal.
+            let (mut low, mut high) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+            for corners @ [a, b, c] in triangles {
+                let normal = cross(corners);
+                let [a, b, c, normal] =
+                    [a, b, c, normal / normal.length()].map(|at| (at * axis).extend(0.0));
+                let products = Mat4::from_cols(a, b, c, normal).transpose();
+                let along = products.x_axis + products.y_axis + products.z_axis;
+                (low, high) = (along.min(low), along.max(high));
+            }
             Slab {
                 axis,
-                spread: cosines.fold(Vec3A::ONE, Vec3A::min).x.max(-1.0).acos(),
-                heights: [heights.low.min_element(), heights.high.max_element()],
+                spread: low.w.clamp(-1.0, 1.0).acos(),
+                heights: [low.truncate().min_element(), high.truncate().max_element()],
             }
         })
     }

@@ -398,13 +398,9 @@ fn a_quad_covered_again_along_its_other_diagonal_shows_none() {
         .map(|halves| [halves[1][2], halves[0][0], halves[0][1]])
         .collect();
     mesh.triangles.extend(extra);
-    let cube = built(&mesh);
-    assert_eq!(
-        (
-            cube.geometry.faces.len(),
-            cube.geometry.lines.polylines.len()
-        ),
-        (12, 12)
-    );
-    assert!(is_closed(&cube.geometry));
+    for crease_angle in [None, Some(30.0)] {
+        let cube = built_with(&mesh, crease_angle).geometry;
+        assert_eq!((cube.faces.len(), cube.lines.polylines.len()), (12, 12));
+        assert!(is_closed(&cube));
+    }
 }

@@ -1,9 +1,9 @@
 //! The body of an ASCII PLY.
 
-use super::header::{Header, Scalar};
+use super::header::{Header, Kind, Scalar};
 use super::{Rows, Values};
 use crate::error::{Parsed, Place};
-use crate::piece::Piece;
+use crate::piece::{Piece, vertex_index};
 use crate::text::{self, Cursor};
 
 /// One row to a line, as nearly every file has it.
@@ -49,12 +49,22 @@ pub fn read(body: Cursor, header: &Header) -> Parsed<Vec<Piece>> {
         let mut rows = Rows::new(header);
         let mut to_skip = first;
         for element in &header.elements {
+            let plain = element.is_plain().then_some(element.kind);
             for _ in to_skip..element.rows {
                 if !cursor.next_record() {
                     return Ok(rows.piece);
                 }
                 let start = cursor.at;
-                let read = rows.read(element, &mut cursor);
+                let read = match plain {
+                    Some(Kind::Vertex) => {
+                        cursor.point().map(|at| rows.piece.mesh.positions.push(at))
+                    }
+                    Some(Kind::Face) if cursor.rest().starts_with(b"3 ") => {
+                        let triangle = read_triangle(&mut cursor, header.vertices);
+                        triangle.map(|triangle| rows.piece.mesh.triangles.push(triangle))
+                    }
+                    _ => cursor.aside(|cursor| rows.read(element, cursor)),
+                };
                 read.map_err(|fault| fault.or_place(Place::Byte(start)))?;
                 cursor.skip_line();
             }
@@ -62,6 +72,15 @@ pub fn read(body: Cursor, header: &Header) -> Parsed<Vec<Piece>> {
         }
         Ok(rows.piece)
     })
+}
+
+/// From a row that begins with its count of 3.
+#[inline(always)]
+fn read_triangle(cursor: &mut Cursor, vertices: usize) -> Parsed<[u32; 3]> {
+    cursor.at += 1;
+    let a = vertex_index(cursor.integer()?, vertices)?;
+    let b = vertex_index(cursor.integer()?, vertices)?;
+    Ok([a, b, vertex_index(cursor.integer()?, vertices)?])
 }
 
 /// `None` unless the values fit the header exactly.

@@ -110,6 +110,18 @@ impl Element {
         self.slots[first..first + 3].iter().all(Option::is_some)
     }
 
+    /// Whether a row holds just a position or just corners, as in most scans.
+    pub fn is_plain(&self) -> bool {
+        let slots = self.properties.iter().map(|property| match *property {
+            Property::Value { slot, .. } => slot,
+            Property::List { .. } => UNUSED,
+        });
+        match self.kind {
+            Kind::Vertex => slots.eq(POSITION..POSITION + 3),
+            _ => slots.count() == 1,
+        }
+    }
+
     fn read(cursor: &mut Cursor) -> Parsed<Self> {
         let name = cursor.word();
         Ok(Self {

@@ -109,14 +109,6 @@ impl Rows {
 
     #[inline]
     fn read_face(&mut self, count: i64, of: Scalar, values: &mut impl Values) -> Parsed<()> {
-        if count == 3 {
-            let mut triangle = [0; 3];
-            for slot in &mut triangle {
-                *slot = vertex_index(values.integer(of)?, self.vertices)?;
-            }
-            self.piece.mesh.triangles.push(triangle);
-            return Ok(());
-        }
         self.corners.clear();
         for _ in 0..count {
             self.corners

@@ -16,7 +16,7 @@ const EACH_BYTE: u64 = u64::MAX / 255;
 
 /// The value of the digits with which eight bytes begin, and how many they are.
 #[inline(always)]
-pub(crate) fn leading(bytes: [u8; 8]) -> (u64, usize) {
+pub fn leading(bytes: [u8; 8]) -> (u64, usize) {
     let digits = u64::from_le_bytes(bytes) ^ (EACH_BYTE * b'0' as u64);
     // A byte over 9 has its top bit set, or gets it. A carry spoils only the bytes after such a one.
     let others = (digits.wrapping_add(EACH_BYTE * (127 - 9)) | digits) & (EACH_BYTE * 128);
@@ -39,7 +39,7 @@ pub(crate) fn leading(bytes: [u8; 8]) -> (u64, usize) {
 /// The value and length of a number such as -12.5 with which `bytes` begin, if it has under eight
 /// digits before its point and up to eight after, and a blank follows it.
 #[inline(always)]
-pub(crate) fn plain_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
+pub fn plain_decimal(bytes: &[u8; 32]) -> Option<(f64, usize)> {
     let sign = usize::from(bytes[0] == b'-');
     let (whole, before) = leading(*bytes[sign..].first_chunk()?);
     let point = sign + before;

@@ -1,15 +1,14 @@
-//! Words and numbers in lines of text, and cutting text into chunks that are parsed in parallel.
+//! Words and numbers in lines of text.
+
+mod chunks;
+mod digits;
 
 use std::borrow::Cow;
 
 use glam::DVec3;
-use rayon::prelude::*;
 
-use crate::digits;
+pub(crate) use self::chunks::parse_each;
 use crate::error::{Fault, Parsed, quoted};
-
-/// Small enough that a chunk's output stays in the processor's cache until it is used.
-const CHUNK_BYTES: usize = 128 << 10;
 
 /// Text without its byte-order mark, and as UTF-8 if it was UTF-16.
 pub(crate) fn decode(bytes: &[u8]) -> Cow<'_, [u8]> {
@@ -48,8 +47,17 @@ impl<'a> Cursor<'a> {
         self.text.get(self.at).copied().unwrap_or(b'\n')
     }
 
+    /// Calls a rare step on a copy, so that a hot loop's own cursor can stay in registers.
+    #[inline(always)]
+    pub fn aside<T>(&mut self, step: impl FnOnce(&mut Self) -> T) -> T {
+        let mut copy = *self;
+        let result = step(&mut copy);
+        self.at = copy.at;
+        result
+    }
+
     /// Moves to the next word, on whichever line. False at the end.
-    #[inline]
+    #[inline(always)]
     pub fn next_record(&mut self) -> bool {
         while let Some(&byte) = self.text.get(self.at) {
             match byte {
@@ -71,7 +79,7 @@ impl<'a> Cursor<'a> {
                 true
             }
             [b'\n' | b'\r', ..] => false,
-            _ => self.more_after_blanks(),
+            _ => self.aside(Self::more_after_blanks),
         }
     }
 
@@ -101,7 +109,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Moves to the end of the line.
-    #[inline]
+    #[inline(always)]
     pub fn skip_line(&mut self) {
         // Many writers end each line with one.
         self.at += usize::from(self.peek() == b' ');
@@ -137,12 +145,13 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn number(&mut self) -> Parsed<f64> {
         self.more();
-        let Some((value, length)) = self.rest().first_chunk().and_then(digits::plain_decimal)
-        else {
-            return self.any_number();
-        };
-        self.at += length;
-        Ok(value)
+        if let Some(bytes) = self.rest().first_chunk()
+            && let Some((value, length)) = digits::plain_decimal(bytes)
+        {
+            self.at += length;
+            return Ok(value);
+        }
+        self.aside(Self::any_number)
     }
 
     #[inline(never)]
@@ -194,7 +203,7 @@ impl<'a> Cursor<'a> {
         before.take_while(is_data).chain(after).any(|&b| b == b'.')
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn point(&mut self) -> Parsed<DVec3> {
         Ok(DVec3::new(self.number()?, self.number()?, self.number()?))
     }
@@ -208,7 +217,7 @@ impl<'a> Cursor<'a> {
                 Some(value as i64)
             }
             _ if self.peek() == b'/' => None,
-            _ => self.any_digits(),
+            _ => self.aside(Self::any_digits),
         }
     }
 
@@ -235,7 +244,7 @@ impl<'a> Cursor<'a> {
             Some(value) if self.at_word_end() => Ok(value),
             _ => {
                 self.at = start;
-                self.unusual_integer()
+                self.aside(Self::unusual_integer)
             }
         }
     }
@@ -268,83 +277,4 @@ impl<'a> Cursor<'a> {
         };
         self.fault(format!("expected {what}, but {found}"))
     }
-
-    /// Cuts the rest into chunks, each beginning with a line that `may_begin` accepts.
-    pub fn chunks(mut self, may_begin: impl Fn(Self) -> bool) -> Vec<Self> {
-        let mut chunks = Vec::new();
-        while self.at < self.text.len() {
-            let start = self.at;
-            self.at = self.text.len().min(start + CHUNK_BYTES);
-            loop {
-                self.skip_line();
-                let is_continued = self.text[..self.at].trim_ascii_end().ends_with(b"\\");
-                if !self.next_line() || (!is_continued && may_begin(self)) {
-                    break;
-                }
-            }
-            let text = &self.text[..self.at];
-            chunks.push(Self { text, at: start });
-        }
-        chunks
-    }
-
-    fn next_line(&mut self) -> bool {
-        self.at = self.text.len() - self.rest().trim_ascii_start().len();
-        self.at < self.text.len()
-    }
-
-    /// The rest as chunks, each with the number of its first record, and the count of records.
-    /// A record is a line that is neither blank nor a comment.
-    pub fn records(self) -> (Vec<(Self, usize)>, usize) {
-        let chunks = self.chunks(|_| true);
-        let counts: Vec<_> = chunks
-            .par_iter()
-            .map(|chunk| chunk.count_records())
-            .collect();
-        let mut total = 0;
-        let numbered = chunks.into_iter().zip(counts).map(|(chunk, count)| {
-            total += count;
-            (chunk, total - count)
-        });
-        (numbered.collect(), total)
-    }
-
-    fn count_records(mut self) -> usize {
-        let mut records = 0;
-        while self.next_record() {
-            records += 1 + self.skip_plain_lines();
-            self.skip_line();
-        }
-        records
-    }
-
-    /// Moves on into a later line, for as long as each has a word in its first column, and counts
-    /// those. It takes no branch within a block, so it becomes vector code.
-    fn skip_plain_lines(&mut self) -> usize {
-        const BLOCK: usize = 128;
-        let (mut lines, mut at) = (0, self.at);
-        while let Some(block) = self.text[at..].first_chunk::<{ BLOCK + 1 }>() {
-            let (mut starts, mut others) = (0u8, 0u8);
-            for (&before, &byte) in block[..BLOCK].iter().zip(&block[1..]) {
-                let is_start = is_break(before) & !is_break(byte);
-                starts += u8::from(is_start);
-                others |= u8::from(is_start & (byte <= b'#'));
-            }
-            if others != 0 {
-                break;
-            }
-            (lines, at) = (lines + usize::from(starts), at + BLOCK);
-        }
-        self.at = at;
-        lines
-    }
-}
-
-/// Maps in parallel. Of several faults, gives the first in the file, on any number of threads.
-pub(crate) fn parse_each<C: Sync, T: Send>(
-    chunks: &[C],
-    parse: impl Fn(&C) -> Parsed<T> + Sync + Send,
-) -> Parsed<Vec<T>> {
-    let results: Vec<_> = chunks.par_iter().map(parse).collect();
-    results.into_iter().collect()
 }
