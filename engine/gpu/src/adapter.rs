@@ -27,6 +27,8 @@ pub struct Adapter {
     pub float_blending: bool,
     /// How many bits of a timestamp count. Zero where there are no timestamps.
     pub timestamp_bits: u32,
+    /// Devices with one id can share a [`PipelineCache`](crate::PipelineCache).
+    pub cache_id: [u8; vk::UUID_SIZE],
     pub(crate) raw: vk::PhysicalDevice,
     pub(crate) queue_family: u32,
 }
@@ -103,6 +105,7 @@ impl Adapter {
                 .optimal_tiling_features
                 .contains(vk::FormatFeatureFlags::COLOR_ATTACHMENT_BLEND),
             timestamp_bits: families[queue_family].timestamp_valid_bits,
+            cache_id: properties.pipeline_cache_uuid,
             raw,
             queue_family: queue_family as u32,
         })

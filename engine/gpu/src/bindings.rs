@@ -87,6 +87,10 @@ impl Bindings {
         Ok(made)
     }
 
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
     /// Points a slot at `buffer`, which must outlive every use of the slot.
     pub fn bind(&mut self, binding: u32, buffer: &Buffer) -> Result<()> {
         let slot = self.slots[binding as usize];

@@ -5,6 +5,7 @@
 #![allow(unsafe_code, reason = "this crate is the one that calls Vulkan")]
 
 mod adapter;
+mod bandwidth;
 mod bindings;
 mod buffer;
 mod commands;
@@ -13,6 +14,7 @@ mod error;
 mod faults;
 mod instance;
 mod pipeline;
+mod pipeline_cache;
 #[cfg(feature = "window")]
 mod present;
 mod recorder;
@@ -26,6 +28,7 @@ pub use commands::{Commands, PassTime, Timing};
 pub use device::{Gpu, GpuOptions};
 pub use error::{GpuError, Result};
 pub use pipeline::{Graphics, Pipeline};
+pub use pipeline_cache::PipelineCache;
 #[cfg(feature = "window")]
 pub use present::{Overlay, Presenter, Window, window_extensions};
 pub use recorder::Recorder;

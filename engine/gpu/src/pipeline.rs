@@ -4,7 +4,7 @@ use std::sync::Arc;
 use ash::vk;
 
 use crate::device::lock;
-use crate::{Bindings, Gpu, GpuError, Result};
+use crate::{Bindings, Gpu, GpuError, PipelineCache, Result};
 
 pub struct Pipeline {
     gpu: Arc<Gpu>,
@@ -28,17 +28,26 @@ pub struct Graphics<'a> {
 
 impl Pipeline {
     /// `constants` are specialisation constants, numbered from 0.
-    pub fn compute(bindings: &Bindings, shader: &str, constants: &[u32]) -> Result<Self> {
+    pub fn compute(
+        bindings: &Bindings,
+        shader: &str,
+        constants: &[u32],
+        cache: Option<&PipelineCache>,
+    ) -> Result<Self> {
         Self::build(&bindings.gpu, &[shader], constants, |device, stages| {
             let info = vk::ComputePipelineCreateInfo::default()
                 .stage(stages[0])
                 .layout(bindings.layout);
             // SAFETY: the stage and the layout outlive the call.
-            unsafe { device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None) }
+            unsafe { device.create_compute_pipelines(raw_of(cache), &[info], None) }
         })
     }
 
-    pub fn graphics(bindings: &Bindings, graphics: &Graphics) -> Result<Self> {
+    pub fn graphics(
+        bindings: &Bindings,
+        graphics: &Graphics,
+        cache: Option<&PipelineCache>,
+    ) -> Result<Self> {
         let input = vk::PipelineVertexInputStateCreateInfo::default();
         let assembly =
             vk::PipelineInputAssemblyStateCreateInfo::default().topology(graphics.topology);
@@ -81,9 +90,7 @@ impl Pipeline {
                     .layout(bindings.layout)
                     .push_next(&mut formats);
                 // SAFETY: everything that `info` points to outlives the call.
-                unsafe {
-                    device.create_graphics_pipelines(vk::PipelineCache::null(), &[info], None)
-                }
+                unsafe { device.create_graphics_pipelines(raw_of(cache), &[info], None) }
             },
         )
     }
@@ -121,6 +128,10 @@ impl Pipeline {
             raw: create(&gpu.device, &stages).map_err(|(_, error)| error)?[0],
         })
     }
+}
+
+fn raw_of(cache: Option<&PipelineCache>) -> vk::PipelineCache {
+    cache.map_or(vk::PipelineCache::null(), |cache| cache.raw)
 }
 
 type Created = std::result::Result<Vec<vk::Pipeline>, (Vec<vk::Pipeline>, vk::Result)>;

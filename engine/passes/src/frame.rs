@@ -129,6 +129,8 @@ pub(crate) struct FrameData {
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
     pub lens: Lens,
+    /// Of the meshes that are drawn, counting every instance.
+    pub faces: usize,
     /// For each instance that is drawn reduced, as [`drypoint_cache::Reduced::sources`].
     pub sources: Vec<Option<Array<FaceId>>>,
 }
@@ -140,6 +142,7 @@ impl FrameData {
             frame: uniforms(&lens, look),
             instances: Vec::with_capacity(model.model.instances.len()),
             batches: Vec::new(),
+            faces: 0,
             sources: Vec::with_capacity(model.model.instances.len()),
             lens,
         };
@@ -157,6 +160,7 @@ impl FrameData {
             placed.first_material = part.first_material;
             data.add_batches(index, &part.lines, 1.0, weight);
             data.frame.placements += place.clusters.len() as u32;
+            data.faces += place.face_count;
             data.sources.push(place.sources.clone());
             if place.sources.is_some() {
                 data.frame.reduction_error = Grade::MOST_ERROR_PIXELS;

@@ -4,18 +4,20 @@
 //! [`Renderer::draw`] it. `passes.rs` is the frame itself.
 
 mod batches;
+mod floor;
 mod frame;
 mod look;
 mod model;
 mod passes;
 mod pipelines;
 mod renderer;
+mod route;
 mod scale;
 mod traced;
 mod workspace;
 
 pub use look::{Focus, Knob, Look, Show};
 pub use model::GpuModel;
-pub use pipelines::Route;
 pub use renderer::{FrameStats, Renderer};
+pub use route::Route;
 pub use scale::needs;

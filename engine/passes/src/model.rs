@@ -48,6 +48,7 @@ pub(crate) struct MeshPlace {
     pub first_saliency: u32,
     pub first_color: u32,
     pub clusters: Range<u32>,
+    pub face_count: usize,
     pub shapes: BTreeMap<Level, ShapePlace>,
     /// Of a reduced mesh.
     pub sources: Option<Array<FaceId>>,
@@ -146,6 +147,7 @@ impl<'a> Arrays<'a> {
                 false => self.colors.add(&geometry.colors),
             },
             clusters: self.clusters.add(&geometry.clusters)..self.clusters.count,
+            face_count: geometry.faces.len(),
             sources: rendition.reduced.as_ref().map(|own| own.sources.clone()),
         }
     }

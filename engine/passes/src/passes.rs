@@ -13,7 +13,7 @@ use crate::{Look, Route, Show};
 
 /// In the first, every line suppresses; in each later one, only those that the last left. After an
 /// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
-const SUPPRESSION_ROUNDS: usize = 3;
+pub(crate) const SUPPRESSION_ROUNDS: usize = 3;
 
 const SEARCHES: [u32; 3] = [QUEUE_EDGES, QUEUE_CONTOURS, QUEUE_CURVED];
 
@@ -188,8 +188,8 @@ impl<'a> Passes<'a> {
     }
 
     /// Runs a shader over what is in a queue.
-    fn each(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, queue) {
+    fn each(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
+        if let Some(pipeline) = self.pipelines.get(shader, queue) {
             r.dispatch_indirect(
                 pipeline,
                 self.buffer(BIND_QUEUES),
@@ -199,22 +199,22 @@ impl<'a> Passes<'a> {
     }
 
     /// Draws what is in a queue, as one instance each.
-    fn draw(&self, r: &mut Recorder<'a>, shader: &str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, queue) {
+    fn draw(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
+        if let Some(pipeline) = self.pipelines.get(shader, queue) {
             let offset = queue as usize * size_of::<Queue>() + offset_of!(Queue, vertices);
             r.draw_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
         }
     }
 
     /// Runs a shader once for each of `count` items.
-    fn items(&self, r: &mut Recorder<'a>, shader: &str, count: u32) {
+    fn items(&self, r: &mut Recorder<'a>, shader: &'static str, count: u32) {
         let row = GROUP * GROUPS_ACROSS;
         self.grid(r, shader, UVec2::new(count.min(row), count.div_ceil(row)));
     }
 
     /// Runs a shader once for each cell of a grid.
-    fn grid(&self, r: &mut Recorder<'a>, shader: &str, size: UVec2) {
-        if let Some(pipeline) = self.pipelines.get(self.bindings, shader, 0) {
+    fn grid(&self, r: &mut Recorder<'a>, shader: &'static str, size: UVec2) {
+        if let Some(pipeline) = self.pipelines.get(shader, 0) {
             r.dispatch(pipeline, [size.x.div_ceil(GROUP), size.y]);
         }
     }

@@ -1,144 +1,123 @@
-use std::cell::{OnceCell, RefCell};
-use std::collections::HashMap;
+//! The passes' pipelines: only those that a frame uses are built, side by side.
 
-use drypoint_gpu::{Adapter, Bindings, DeviceKind, GpuError, Graphics, Pipeline, Result, vk};
+use std::cell::RefCell;
+use std::collections::{BTreeSet, HashMap};
+use std::num::NonZero;
+use std::thread;
+
+use drypoint_cache::{Array, KeyHasher, Stage, Store};
+use drypoint_gpu::{Bindings, DeviceKind, Gpu, Graphics, Pipeline, PipelineCache, Result, vk};
 use drypoint_shaders::passes as shared;
-
-/// The two ways through the passes. They draw the same picture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Route {
-    /// The paper's: hardware depth, contours in a geometry shader, importance by MAX blending.
-    Raster,
-    /// The same GLSL functions in compute shaders.
-    Compute,
-}
-
-impl Route {
-    /// A fixed rule and never a timing, so that one device always gives the same bytes. Software
-    /// and data-centre devices have little raster hardware; so, for geometry shaders, have tilers.
-    pub fn for_device(adapter: &Adapter) -> Self {
-        const DATA_CENTRE: [&str; 8] = [
-            "A100", "A800", "H100", "H200", "H800", "B100", "B200", "Instinct",
-        ];
-        let is_data_centre = DATA_CENTRE.iter().any(|name| adapter.name.contains(name));
-        let has_raster_hardware = adapter.kind == DeviceKind::Discrete && !is_data_centre;
-        if has_raster_hardware && Self::Raster.check(adapter).is_ok() {
-            Self::Raster
-        } else {
-            Self::Compute
-        }
-    }
-
-    pub(crate) fn check(self, adapter: &Adapter) -> Result<()> {
-        if self == Self::Raster && !(adapter.geometry_shaders && adapter.float_blending) {
-            return Err(GpuError::Unsupported(format!(
-                "{} lacks the geometry shaders or the float blending of the raster pipeline; \
-                 use --pipeline compute",
-                adapter.name
-            )));
-        }
-        Ok(())
-    }
-}
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub(crate) const CLAIM_FORMAT: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
 pub(crate) const SURFACE_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
-/// The pipelines, each named by its file in `shaders/glsl`; a graphics one by its last stage.
-const SHADERS: [&str; 26] = [
-    "cull.comp",
-    "depth.comp",
-    "depth_bands.comp",
-    "depth.vert",
-    "find.comp",
-    "extract.comp",
-    "extract.geom",
-    "polylines.comp",
-    "link_pair.comp",
-    "link_start.comp",
-    "link_jump.comp",
-    "link_curves.comp",
-    "link_samples.comp",
-    "visibility.comp",
-    "threshold.comp",
-    "density.comp",
-    "density_filter.comp",
-    "width.comp",
-    "importance.comp",
-    "importance.frag",
-    "eliminate.comp",
-    "mend.comp",
-    "finish.comp",
-    "ink.comp",
-    "surface.frag",
-    "show.comp",
-];
+/// The shaders that are specialised for the families of view-dependent lines.
+const BY_FAMILIES: [&str; 3] = ["find.comp", "extract.comp", "extract.geom"];
 
-/// One for each queue of clusters, where a shader is specialised for them.
-type Variants = [OnceCell<Pipeline>; shared::QUEUE_BANDS as usize];
+/// What a pipeline is built from.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Recipe {
+    /// Its file in `shaders/glsl`; of a graphics pipeline, the last stage.
+    name: &'static str,
+    /// The threads in a workgroup that shares a cluster or a band, the families, and the queue of
+    /// clusters that it searches.
+    constants: [u32; 3],
+}
 
-/// Builds each pipeline when a frame first uses it.
+/// A [`PipelineCache`] in the store.
+#[derive(rkyv::Archive, rkyv::Serialize, rkyv::Deserialize)]
+struct Compiled(Array<u8>);
+
+impl Stage for Compiled {
+    const NAME: &str = "pipelines";
+}
+
 pub(crate) struct Pipelines {
-    built: HashMap<&'static str, Variants>,
-    /// Threads in a workgroup that shares a cluster or a band among them.
+    built: HashMap<Recipe, Pipeline>,
+    missing: RefCell<BTreeSet<Recipe>>,
     lanes: u32,
-    families: u32,
-    failure: RefCell<Option<GpuError>>,
+    /// Of the view-dependent lines that the next frame draws.
+    pub kinds: u32,
 }
 
 impl Pipelines {
-    pub fn new(adapter: &Adapter) -> Self {
+    pub fn new(gpu: &Gpu) -> Self {
         Self {
-            built: SHADERS
-                .into_iter()
-                .map(|name| (name, Variants::default()))
-                .collect(),
+            built: HashMap::new(),
+            missing: RefCell::default(),
             // A software device loads what the threads share once for each vector of them.
-            lanes: if adapter.kind == DeviceKind::Software {
-                8
-            } else {
-                shared::GROUP
+            lanes: match gpu.adapter.kind {
+                DeviceKind::Software => 8,
+                _ => shared::GROUP,
             },
-            families: 0,
-            failure: RefCell::new(None),
+            kinds: 0,
         }
     }
 
-    /// Specialises extraction for the view-dependent families among `kinds`.
-    pub fn specialise(&mut self, kinds: u32) {
-        let families = kinds & shared::VIEW_CURVATURE_KINDS;
-        if std::mem::replace(&mut self.families, families) != families {
-            for name in ["find.comp", "extract.comp", "extract.geom"] {
-                self.built.insert(name, Variants::default());
-            }
-        }
-    }
-
-    /// The pipeline that runs over `queue`. `None` if it could not be built, which [`Self::finish`] then reports.
-    pub fn get(&self, bindings: &Bindings, name: &str, queue: u32) -> Option<&Pipeline> {
+    /// The pipeline that runs over `queue`. Once one is missing there are no more, since later
+    /// passes would read what was never written: the recording only names what to build.
+    pub fn get(&self, name: &'static str, queue: u32) -> Option<&Pipeline> {
+        let families = u32::from(BY_FAMILIES.contains(&name)) * shared::VIEW_CURVATURE_KINDS;
         let search = if queue < shared::QUEUE_BANDS {
             queue
         } else {
             0
         };
-        let cell = &self.built[name][search as usize];
-        if cell.get().is_none() {
-            match self.build(bindings, name, search) {
-                Ok(pipeline) => drop(cell.set(pipeline)),
-                Err(error) => drop(self.failure.replace(Some(error))),
-            }
+        let constants = [self.lanes, self.kinds & families, search];
+        let recipe = Recipe { name, constants };
+        let (found, mut missing) = (self.built.get(&recipe), self.missing.borrow_mut());
+        if found.is_none() {
+            missing.insert(recipe);
         }
-        // After a failure, later passes would read what was never written.
-        cell.get().filter(|_| self.failure.borrow().is_none())
+        found.filter(|_| missing.is_empty())
     }
 
-    pub fn finish(&self) -> Result<()> {
-        self.failure.take().map_or(Ok(()), Err)
+    /// Returns whether any were missing. The driver's work is kept in `store`.
+    pub fn build_missing(&mut self, bindings: &Bindings, store: Option<&Store>) -> Result<bool> {
+        let recipes = Vec::from_iter(self.missing.take());
+        if recipes.is_empty() {
+            return Ok(false);
+        }
+        let gpu = bindings.gpu();
+        let device = KeyHasher::new("pipelines").with(&gpu.adapter.cache_id);
+        let key = (recipes.iter()).fold(device, |key, recipe| recipe.add_to(key));
+        let key = key.finish();
+        let kept = store.and_then(|store| store.get::<Compiled>(key));
+        let cache = PipelineCache::new(gpu, kept.as_ref().map_or(&[], |kept| &kept.0))?;
+
+        let threads = thread::available_parallelism().map_or(1, NonZero::get);
+        let build_share = |first: usize| -> Result<Vec<_>> {
+            let share = recipes.iter().skip(first).step_by(threads);
+            share
+                .map(|own| Ok((*own, own.build(bindings, &cache)?)))
+                .collect()
+        };
+        thread::scope(|scope| {
+            let firsts = 0..threads.min(recipes.len());
+            let shares = firsts.map(|first| scope.spawn(move || build_share(first)));
+            Vec::from_iter(shares).into_iter().try_for_each(|share| {
+                let built = share.join().expect("building does not panic");
+                built.map(|built| self.built.extend(built))
+            })
+        })?;
+        if let (Some(store), None) = (store, kept) {
+            // Without it, the next start is only slower.
+            let _ = store.put(key, &Compiled(cache.bytes()?.into()));
+        }
+        Ok(true)
+    }
+}
+
+impl Recipe {
+    fn add_to(&self, key: KeyHasher) -> KeyHasher {
+        let spirv = drypoint_shaders::spirv(self.name).unwrap_or_default();
+        key.with(spirv).with(&self.constants)
     }
 
-    fn build(&self, bindings: &Bindings, name: &str, search: u32) -> Result<Pipeline> {
-        let constants = &[self.lanes, self.families, search];
+    fn build(&self, bindings: &Bindings, cache: &PipelineCache) -> Result<Pipeline> {
+        let (name, constants) = (self.name, &self.constants);
         let replace = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA);
         let solid = Graphics {
@@ -173,8 +152,8 @@ impl Pipelines {
                     .alpha_blend_op(vk::BlendOp::MAX),
                 ..Graphics::default()
             },
-            _ => return Pipeline::compute(bindings, name, constants),
+            _ => return Pipeline::compute(bindings, name, constants, Some(cache)),
         };
-        Pipeline::graphics(bindings, &graphics)
+        Pipeline::graphics(bindings, &graphics, Some(cache))
     }
 }

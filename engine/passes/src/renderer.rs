@@ -1,16 +1,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use drypoint_cache::Model;
+use drypoint_cache::{Model, Store};
 use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
-use drypoint_scene::{TracedCurve, View};
+use drypoint_scene::{Camera, Projection, TracedCurve, View};
 use drypoint_shaders::passes::{self as shared, Queue, Sample};
+use glam::{DVec3, UVec2};
 
 use crate::frame::FrameData;
 use crate::passes::{Passes, targets};
 use crate::pipelines::Pipelines;
 use crate::workspace::{Capacity, Workspace, slots};
-use crate::{GpuModel, Look, Route, traced};
+use crate::{GpuModel, Look, Route, floor, traced};
 
 /// What a frame did.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +20,10 @@ pub struct FrameStats {
     pub wall_ms: f64,
     /// In order; the rounds of a pass are added up.
     pub passes: Vec<PassTime>,
+    /// For each of `passes`, the bytes that it must move.
+    pub least_bytes: Vec<u64>,
+    /// At the levels of detail that were drawn, before culling.
+    pub faces: usize,
     pub clusters: u32,
     pub segments: u32,
     pub samples: u32,
@@ -31,6 +36,8 @@ pub struct Renderer {
     route: Route,
     /// How the passes are timed.
     pub timing: Timing,
+    /// Where compiled pipelines are kept.
+    pub store: Option<Store>,
     bindings: Bindings,
     pipelines: Pipelines,
     commands: Commands,
@@ -55,8 +62,9 @@ impl Renderer {
             gpu: gpu.clone(),
             route,
             timing: Timing::Timestamps,
+            store: None,
             bindings: Bindings::new(gpu, &slots())?,
-            pipelines: Pipelines::new(&gpu.adapter),
+            pipelines: Pipelines::new(gpu),
             commands: Commands::new(gpu)?,
             workspace: Workspace::new(gpu)?,
             model: GpuModel::new(gpu, &Model::default())?,
@@ -91,7 +99,19 @@ impl Renderer {
 
     /// Builds the pipelines anew, after [`Gpu::replace_shader`].
     pub fn reload_shaders(&mut self) {
-        self.pipelines = Pipelines::new(&self.gpu.adapter);
+        self.pipelines = Pipelines::new(&self.gpu);
+    }
+
+    /// Builds the pipelines that `look` uses, ahead of its first frame.
+    pub fn warm_up(&mut self, look: &Look) -> Result<()> {
+        let camera = Camera {
+            eye: DVec3::Z,
+            target: DVec3::ZERO,
+            up: DVec3::Y,
+            projection: Projection::Parallel { height: 1.0 },
+        };
+        let view = View::new(camera, UVec2::ONE).expect("this camera is sound");
+        self.draw(&view, look).map(drop)
     }
 
     /// Draws a frame, and waits for it. Stages that the model lacks are done without.
@@ -99,7 +119,7 @@ impl Renderer {
         let started = Instant::now();
         self.last = None;
         let mut data = FrameData::new(&self.model, view, look);
-        self.pipelines.specialise(look.lines.0);
+        self.pipelines.kinds = look.lines.0;
         self.workspace
             .prepare_targets(&targets(&data.frame, look, self.route))?;
         let mut stats = FrameStats::default();
@@ -119,7 +139,9 @@ impl Renderer {
             let times = self
                 .commands
                 .run(self.timing, |recorder| passes.record(recorder))?;
-            self.pipelines.finish()?;
+            if (self.pipelines).build_missing(&self.bindings, self.store.as_ref())? {
+                continue;
+            }
             let queues = self.workspace.counts.mapped::<Queue>().to_vec();
             let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
             let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
@@ -138,6 +160,9 @@ impl Renderer {
                 None => stats.passes.push(time),
             }
         }
+        let floor = |pass: &PassTime| floor::least_bytes(pass.name, &data, &queues);
+        stats.least_bytes = stats.passes.iter().map(floor).collect();
+        stats.faces = data.faces;
         stats.clusters = queues[shared::QUEUE_DEPTH as usize].count;
         stats.segments = queues[shared::QUEUE_SEGMENTS as usize].count;
         stats.samples = queues[shared::QUEUE_SAMPLES as usize].count;
@@ -177,6 +202,9 @@ impl Renderer {
 
     fn read<T: bytemuck::Pod>(&mut self, binding: u32, count: usize) -> Result<&[T]> {
         let bytes = count * size_of::<T>();
+        if self.workspace.buffer(binding).is_host_memory() {
+            return Ok(&self.workspace.buffer(binding).mapped()[..count]);
+        }
         if self.readback.size() < bytes {
             self.readback = Buffer::new(&self.gpu, "the picture", bytes, Memory::Readback)?;
         }

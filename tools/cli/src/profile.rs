@@ -65,21 +65,29 @@ fn print_table(out: &mut impl Write, profile: &Measured) -> io::Result<()> {
     writeln!(out, "{}, {} pipeline", profile.device, profile.pipeline)?;
     writeln!(
         out,
-        "{} segments, {} samples\n",
-        profile.segments, profile.samples
+        "{} faces, {} segments, {} samples; it copies at {:.0} GB/s\n",
+        profile.faces, profile.segments, profile.samples, profile.gigabytes_a_second
     )?;
     let alone = if profile.note.is_some() {
         "  alone, ms"
     } else {
         ""
     };
-    writeln!(out, "{:12}{:>14}{alone}", "pass", "timestamps, ms")?;
+    writeln!(
+        out,
+        "pass        least MB  floor, ms  timestamps, ms{alone}"
+    )?;
     for pass in &profile.passes {
         let alone = pass
             .alone_ms
             .map(|ms| format!("{ms:11.3}"))
             .unwrap_or_default();
-        writeln!(out, "{:12}{:14.3}{alone}", pass.name, pass.gpu_ms)?;
+        let (name, megabytes) = (pass.name, pass.least_bytes as f64 / 1e6);
+        writeln!(
+            out,
+            "{name:12}{megabytes:8.2}{:11.3}{:16.3}{alone}",
+            pass.floor_ms, pass.gpu_ms
+        )?;
     }
     let frame = profile.frame_ms;
     writeln!(

@@ -75,6 +75,20 @@ impl Manner {
         }
     }
 
+    /// The families that the real-time passes draw for it, if it needs them.
+    pub fn traced_lines(&self, options: &DrawingOptions) -> Option<LineKinds> {
+        let lines = self.lines(options);
+        let needs_passes = match self {
+            Self::Ink => true,
+            Self::Plain => uses_passes(Needs {
+                lines,
+                ..Needs::default()
+            }),
+            Self::Script(script) => uses_passes(script.outline.needs),
+        };
+        needs_passes.then_some(lines)
+    }
+
     pub fn parameters(&self) -> &[Parameter] {
         match self {
             Self::Script(script) => &script.outline.parameters,
@@ -89,6 +103,10 @@ impl Manner {
             Self::Ink | Self::Plain => &[],
         }
     }
+}
+
+fn uses_passes(needs: Needs) -> bool {
+    needs.verdicts || needs.lines.intersects(LineKinds::CURVATURE)
 }
 
 impl Script {
@@ -134,8 +152,8 @@ impl DrawingOptions {
 impl Studio {
     /// The view map that a style needs. The passes run only if it needs them.
     pub fn view_map(&self, model: &Model, view: &View, needs: Needs) -> Result<ViewMap> {
-        let needs_passes = needs.verdicts || needs.lines.intersects(LineKinds::CURVATURE);
-        let traced = needs_passes.then(|| self.traced(model, view, needs.lines, needs.more_detail));
+        let traced =
+            uses_passes(needs).then(|| self.traced(model, view, needs.lines, needs.more_detail));
         let options = Options {
             lines: needs.lines,
             flat: self.options.flat,

@@ -23,6 +23,10 @@ pub struct Profile {
     pub frame_ms: Spread,
     /// Medians.
     pub passes: Vec<PassProfile>,
+    /// Reading and writing together, measured by copying.
+    pub gigabytes_a_second: f64,
+    /// At the level of detail that the first frame was drawn at.
+    pub faces: usize,
     pub segments: u32,
     pub samples: u32,
     /// Says so when the timestamps do not add up to the frame.
@@ -42,6 +46,10 @@ pub struct Spread {
 pub struct PassProfile {
     pub name: &'static str,
     pub gpu_ms: f64,
+    /// What it must read and write at the least.
+    pub least_bytes: u64,
+    /// The time in which the device copies that much.
+    pub floor_ms: f64,
     /// By the clock, submitted alone. Measured only where the timestamps do not add up.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alone_ms: Option<f64>,
@@ -109,6 +117,20 @@ impl Studio {
             .map(|pass| median(&frames, pass))
             .sum();
         let adds_up = frame_ms.median - counted <= (OVERHEAD.0 * frame_ms.median).max(OVERHEAD.1);
+        let (device, route, bytes_a_ms) = self.frame(model, &first, &look, |renderer, _| {
+            let gpu = renderer.gpu();
+            Ok((
+                gpu.adapter.name.clone(),
+                renderer.route(),
+                gpu.measure_bandwidth()?,
+            ))
+        })?;
+        let bytes = |pass: usize| {
+            let each = frames
+                .iter()
+                .filter_map(|(_, stats)| stats.least_bytes.get(pass));
+            Spread::of(each.map(|&bytes| bytes as f64)).median
+        };
         let passes = stats
             .passes
             .iter()
@@ -116,16 +138,17 @@ impl Studio {
             .map(|(index, pass)| PassProfile {
                 name: pass.name,
                 gpu_ms: median(&frames, index),
+                least_bytes: bytes(index) as u64,
+                floor_ms: bytes(index) / bytes_a_ms,
                 alone_ms: (!adds_up).then(|| median(&alone, index)),
             });
-        let (device, route) = self.frame(model, &first, &look, |renderer, _| {
-            Ok((renderer.gpu().adapter.name.clone(), renderer.route()))
-        })?;
         Ok(Profile {
             device,
             pipeline: format!("{route:?}").to_lowercase(),
             frame_ms,
             passes: passes.collect(),
+            gigabytes_a_second: bytes_a_ms / 1e6,
+            faces: stats.faces,
             segments: stats.segments,
             samples: stats.samples,
             note: (!adds_up).then(|| {

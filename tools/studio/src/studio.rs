@@ -21,6 +21,8 @@ pub struct Studio {
     pub(crate) loader: Loader,
     pub(crate) marks: Mutex<Option<MarkPass>>,
     pub(crate) renderer: Mutex<Option<Renderer>>,
+    /// One that [`Self::warm_up`] has made, until a frame takes it.
+    pub(crate) fresh_renderer: Mutex<Option<Renderer>>,
     pub(crate) cameras: Cameras,
     cancel: Arc<AtomicBool>,
     gpu: Mutex<Option<Arc<Gpu>>>,
@@ -76,6 +78,7 @@ impl Studio {
             gpu: Mutex::default(),
             marks: Mutex::default(),
             renderer: Mutex::default(),
+            fresh_renderer: Mutex::default(),
             options,
         })
     }
@@ -175,6 +178,7 @@ impl Studio {
                 // The device goes first, so that no other thread builds on it again.
                 self.gpu.lock().take();
                 self.renderer.lock().take();
+                self.fresh_renderer.lock().take();
                 self.marks.lock().take();
                 work()
             }

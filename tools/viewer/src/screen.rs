@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
+use drypoint_cache::Store;
 use drypoint_gpu::{
     Buffer, DeviceKind, Gpu, GpuError, GpuOptions, Memory, Overlay, Presenter, Result, Timing,
     window_extensions,
@@ -23,15 +24,17 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: &Arc<Window>, options: &DrawingOptions) -> Result<Self> {
+    pub fn new(window: &Arc<Window>, options: &DrawingOptions, store: &Store) -> Result<Self> {
         let gpu = Gpu::open(&GpuOptions {
             device: options.device.clone(),
             extensions: window_extensions(window)?,
             ..GpuOptions::default()
         })?;
+        let mut renderer = Renderer::new(&gpu, options.ink.route())?;
+        renderer.store = Some(store.clone());
         Ok(Self {
             presenter: Presenter::new(&gpu, window.clone())?,
-            renderer: Renderer::new(&gpu, options.ink.route())?,
+            renderer,
             drawn: None,
             gpu,
         })

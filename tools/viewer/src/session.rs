@@ -68,7 +68,7 @@ pub struct Session {
     /// The size and the view at which the model could not be brought to the device.
     failed_at: Option<(UVec2, Option<View>)>,
     feed: Feed,
-    loader: Arc<Loader>,
+    pub loader: Arc<Loader>,
     watching: WatchOptions,
     log: fn(&str),
 }

@@ -84,7 +84,7 @@ impl App {
 
     fn start(&mut self, window: Arc<Window>, shows: Shows) -> Result<()> {
         let mut open = Open {
-            screen: Screen::new(&window, &self.session.options)?,
+            screen: Screen::new(&window, &self.session.options, self.session.loader.store())?,
             interface: Interface::new(&window, shows),
             window,
             due: None,

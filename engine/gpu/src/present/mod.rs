@@ -72,7 +72,7 @@ impl Presenter {
         Ok(Self {
             painter: Renderer::with_default_allocator(instance, adapter, device, mode, options)?,
             picture: None,
-            on_paper: Pipeline::compute(&bindings, "present.comp", &[])?,
+            on_paper: Pipeline::compute(&bindings, "present.comp", &[], None)?,
             bindings,
             swapchain,
             commands: Commands::new(gpu)?,

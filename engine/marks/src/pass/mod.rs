@@ -149,6 +149,7 @@ impl MarkPass {
                 &self.bindings,
                 "marks.comp",
                 &[textured.into()],
+                None,
             )?),
         };
         self.commands.run(Timing::None, |recorder| {

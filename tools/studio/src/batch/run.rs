@@ -7,13 +7,14 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
+use drypoint_cache::Model;
 use drypoint_gpu::GpuError;
 use drypoint_marks::Travel;
+use drypoint_passes::Look;
 use drypoint_service::Cancel;
 use parking_lot::Mutex;
 
 use super::{Batch, Content, Job, Output};
-use crate::manner::Manner;
 use crate::output::{Inputs, identity, write_atomically};
 use crate::{Error, Format, Images, Result, Source, Studio, Subject};
 
@@ -36,6 +37,9 @@ pub enum Event<'a> {
 impl Batch {
     /// Makes the pictures. A fault that would meet every one of them ends it, and is returned.
     pub fn run(&self, studio: &Studio, tell: &(dyn Fn(Event) + Sync)) -> Result<()> {
+        if self.jobs.is_empty() {
+            return Ok(());
+        }
         self.spare_each_others_files(studio)?;
         let (fatal, has_stopped) = (Mutex::new(None), AtomicBool::new(false));
         let is_going = || !has_stopped.load(Ordering::Relaxed);
@@ -69,8 +73,14 @@ impl Batch {
         });
 
         thread::scope(|scope| {
-            if self.needs_device(studio) {
-                // It opens while the first model loads. A failure is met again by whatever draws.
+            // The device opens while the first model loads. A failure is met again by whatever draws.
+            if let Some(lines) = studio.manner.traced_lines(&studio.options) {
+                let look = Look {
+                    lines,
+                    ..studio.options.look(&Model::default())
+                };
+                scope.spawn(move || studio.warm_up(&look));
+            } else if self.has_png() {
                 scope.spawn(|| studio.gpu().ok());
             }
             if self.jobs.len() == 1 {
@@ -89,10 +99,9 @@ impl Batch {
         fatal.into_inner().map_or(Ok(()), Err)
     }
 
-    fn needs_device(&self, studio: &Studio) -> bool {
+    fn has_png(&self) -> bool {
         let is_png = |output: &Output| matches!(output.content, Content::Drawing(Format::Png));
-        let is_ink = matches!(studio.manner, Manner::Ink);
-        !self.jobs.is_empty() && (is_ink || self.outputs.iter().any(is_png))
+        self.outputs.iter().any(is_png)
     }
 
     /// One model's picture may have the name of another's texture, which only opening that one

@@ -3,11 +3,14 @@
 mod runs;
 mod strokes;
 
+use std::thread;
+
 use drypoint_cache::{LineKinds, Model};
 use drypoint_marks::Drawing;
 use drypoint_passes::{FrameStats, Look, Renderer, needs};
 use drypoint_scene::{TracedCurve, View};
 use drypoint_service::is_fulfilled;
+use parking_lot::MutexGuard;
 
 use crate::pen::by_family;
 use crate::{Result, Studio};
@@ -27,29 +30,51 @@ impl Studio {
         read: impl FnOnce(&mut Renderer, FrameStats) -> drypoint_gpu::Result<T>,
     ) -> Result<T> {
         let needs = needs(model, view, look);
+        let known = |slot: &Option<Renderer>| {
+            let known = slot.as_ref().map(Renderer::model);
+            known.filter(|known| is_same(known, model)).cloned()
+        };
+        let is_ready = |slot: &Option<Renderer>| {
+            let known = slot.as_ref().map(Renderer::model);
+            known.is_some_and(|known| is_same(known, model) && is_fulfilled(known, &needs))
+        };
         let mut slot = self.renderer.lock();
-        let known = slot
-            .as_ref()
-            .map(Renderer::model)
-            .filter(|known| is_same(known, model));
-        if !known.is_some_and(|known| is_fulfilled(known, &needs)) {
-            let mut model = known.unwrap_or(model).clone();
-            // Opening the device and computing curvature wait for different things.
-            let (fulfilled, gpu) = std::thread::scope(|scope| {
-                let gpu = scope.spawn(|| self.gpu());
-                (self.loader.fulfil(&mut model, &needs), gpu.join())
-            });
-            let gpu = gpu.unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            fulfilled?;
-            let mut renderer = slot
-                .take()
-                .map_or_else(|| Renderer::new(&gpu, self.options.ink.route()), Ok)?;
-            renderer.upload(&model)?;
-            *slot = Some(renderer);
+        if !is_ready(&slot) {
+            let mut model = known(&slot).unwrap_or_else(|| model.clone());
+            // Not under the lock: a pool's thread that waits in here may take up another drawing.
+            MutexGuard::unlocked(&mut slot, || {
+                thread::scope(|scope| {
+                    scope.spawn(|| self.warm_up(look));
+                    self.loader.fulfil(&mut model, &needs)
+                })
+            })?;
+            if !is_ready(&slot) {
+                let renderer = slot.take().or_else(|| self.fresh_renderer.lock().take());
+                let mut renderer = renderer.map_or_else(|| self.new_renderer(), Ok)?;
+                renderer.upload(&model)?;
+                *slot = Some(renderer);
+            }
         }
         let renderer = slot.as_mut().expect("it was made above");
         let stats = renderer.draw(view, look)?;
         Ok(read(renderer, stats)?)
+    }
+
+    /// Opens the device and builds the pipelines of `look`, while a model is being prepared. A
+    /// failure is met again by whatever draws.
+    pub(crate) fn warm_up(&self, look: &Look) {
+        let is_first = self.renderer.lock().is_none();
+        let mut fresh = self.fresh_renderer.lock();
+        if is_first && fresh.is_none() {
+            let warm = |mut renderer: Renderer| renderer.warm_up(look).ok().map(|()| renderer);
+            *fresh = self.new_renderer().ok().and_then(warm);
+        }
+    }
+
+    fn new_renderer(&self) -> Result<Renderer> {
+        let mut renderer = Renderer::new(&self.gpu()?, self.options.ink.route())?;
+        renderer.store = Some(self.loader.store().clone());
+        Ok(renderer)
     }
 
     /// The visible lines of these families, with their importance, verdicts and widths.
