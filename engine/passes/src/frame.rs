@@ -1,5 +1,7 @@
 //! What the host works out for each frame: the look in pixels, and each instance in this view.
 
+use std::collections::BTreeSet;
+
 use drypoint_cache::{Array, Blend, FaceId, Grade, LineKind, LineKinds};
 use drypoint_scene::View;
 use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
@@ -129,6 +131,8 @@ pub(crate) struct FrameData {
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
     pub lens: Lens,
+    /// The queues of clusters to search that culling may fill. The others need no pipeline.
+    pub searches: BTreeSet<u32>,
     /// Of the meshes that are drawn, counting every instance.
     pub faces: usize,
     /// For each instance that is drawn reduced, as [`drypoint_cache::Reduced::sources`].
@@ -142,6 +146,7 @@ impl FrameData {
             frame: uniforms(&lens, look),
             instances: Vec::with_capacity(model.model.instances.len()),
             batches: Vec::new(),
+            searches: BTreeSet::new(),
             faces: 0,
             sources: Vec::with_capacity(model.model.instances.len()),
             lens,
@@ -193,6 +198,7 @@ impl FrameData {
                     data.add_batches(index, &wide.lines, fade(blend.share), weight);
                 }
             }
+            data.add_searches(placed.flags, place.cluster_flags);
             data.instances.push(placed);
         }
         for (instance, run) in &model.seams {
@@ -253,6 +259,32 @@ impl FrameData {
             usual_scale: (scale * USUAL_DIAGONAL / self.lens.diagonal) as f32,
             weight,
             ..Instance::default()
+        }
+    }
+
+    /// Those that `cull.comp` may choose for an instance.
+    fn add_searches(&mut self, instance_flags: u32, cluster_flags: u32) {
+        let follows_edges = instance_flags & shared::INSTANCE_FOLLOWS_EDGES != 0;
+        let has_contours = LineKinds(self.frame.kinds).contains(LineKind::Contour);
+        let has_smooth = cluster_flags & shared::CLUSTER_HAS_SMOOTH != 0;
+        if has_contours && (follows_edges || cluster_flags & shared::CLUSTER_HAS_FACETED != 0) {
+            self.searches.insert(shared::QUEUE_EDGES);
+        }
+        if has_contours && has_smooth && !follows_edges {
+            self.searches.insert(shared::QUEUE_CONTOURS);
+        }
+        if instance_flags & shared::INSTANCE_HAS_SHAPE != 0
+            && self.frame.kinds & shared::VIEW_CURVATURE_KINDS != 0
+        {
+            self.searches.insert(shared::QUEUE_CURVED);
+        }
+    }
+
+    /// The families that extraction must be built for.
+    pub fn view_curvature_kinds(&self) -> u32 {
+        match self.searches.contains(&shared::QUEUE_CURVED) {
+            true => self.frame.kinds & shared::VIEW_CURVATURE_KINDS,
+            false => 0,
         }
     }
 

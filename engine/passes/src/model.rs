@@ -48,6 +48,8 @@ pub(crate) struct MeshPlace {
     pub first_saliency: u32,
     pub first_color: u32,
     pub clusters: Range<u32>,
+    /// Those that any of its clusters has.
+    pub cluster_flags: u32,
     pub face_count: usize,
     pub shapes: BTreeMap<Level, ShapePlace>,
     /// Of a reduced mesh.
@@ -147,6 +149,7 @@ impl<'a> Arrays<'a> {
                 false => self.colors.add(&geometry.colors),
             },
             clusters: self.clusters.add(&geometry.clusters)..self.clusters.count,
+            cluster_flags: (geometry.clusters.iter()).fold(0, |all, own| all | own.flags),
             face_count: geometry.faces.len(),
             sources: rendition.reduced.as_ref().map(|own| own.sources.clone()),
         }

@@ -15,8 +15,6 @@ use crate::{Look, Route, Show};
 /// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
 pub(crate) const SUPPRESSION_ROUNDS: usize = 3;
 
-const SEARCHES: [u32; 3] = [QUEUE_EDGES, QUEUE_CONTOURS, QUEUE_CURVED];
-
 pub(crate) struct Passes<'a> {
     pub bindings: &'a Bindings,
     pub pipelines: &'a Pipelines,
@@ -82,7 +80,7 @@ impl<'a> Passes<'a> {
             ..Queue::default()
         }; QUEUES as usize];
         queues[QUEUE_DEPTH as usize].vertices = 3 * CLUSTER_FACES;
-        for queue in SEARCHES {
+        for &queue in &self.data.searches {
             queues[queue as usize].vertices = CLUSTER_FACES;
         }
         queues[QUEUE_HOPEFUL as usize].vertices = 4;
@@ -109,15 +107,18 @@ impl<'a> Passes<'a> {
     }
 
     fn extract(&self, r: &mut Recorder<'a>) {
+        if self.data.searches.is_empty() {
+            return;
+        }
         if self.route == Route::Raster {
             r.render(&[], [0.0; 4], |r| {
-                for queue in SEARCHES {
+                for &queue in &self.data.searches {
                     self.draw(r, "extract.geom", queue);
                 }
             });
         } else {
             r.together(|r| {
-                for queue in SEARCHES {
+                for &queue in &self.data.searches {
                     self.each(r, "find.comp", queue);
                 }
             });

@@ -39,7 +39,7 @@ pub(crate) struct Pipelines {
     missing: RefCell<BTreeSet<Recipe>>,
     lanes: u32,
     /// Of the view-dependent lines that the next frame draws.
-    pub kinds: u32,
+    pub families: u32,
 }
 
 impl Pipelines {
@@ -52,20 +52,20 @@ impl Pipelines {
                 DeviceKind::Software => 8,
                 _ => shared::GROUP,
             },
-            kinds: 0,
+            families: 0,
         }
     }
 
     /// The pipeline that runs over `queue`. Once one is missing there are no more, since later
     /// passes would read what was never written: the recording only names what to build.
     pub fn get(&self, name: &'static str, queue: u32) -> Option<&Pipeline> {
-        let families = u32::from(BY_FAMILIES.contains(&name)) * shared::VIEW_CURVATURE_KINDS;
+        let families = u32::from(BY_FAMILIES.contains(&name)) * self.families;
         let search = if queue < shared::QUEUE_BANDS {
             queue
         } else {
             0
         };
-        let constants = [self.lanes, self.kinds & families, search];
+        let constants = [self.lanes, families, search];
         let recipe = Recipe { name, constants };
         let (found, mut missing) = (self.built.get(&recipe), self.missing.borrow_mut());
         if found.is_none() {

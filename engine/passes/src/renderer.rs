@@ -119,7 +119,7 @@ impl Renderer {
         let started = Instant::now();
         self.last = None;
         let mut data = FrameData::new(&self.model, view, look);
-        self.pipelines.kinds = look.lines.0;
+        self.pipelines.families = data.view_curvature_kinds();
         self.workspace
             .prepare_targets(&targets(&data.frame, look, self.route))?;
         let mut stats = FrameStats::default();

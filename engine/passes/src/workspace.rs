@@ -35,13 +35,23 @@ impl Capacity {
     /// allows. Returns whether any list had overflowed.
     pub fn grow_to(&mut self, queues: &[Queue], most_bytes: u32) -> bool {
         let before = *self;
-        // Most candidates become segments: do not wait for another frame to find that out.
+        // Most candidates become segments, and a segment about one sample: do not wait for another
+        // frame to find that out.
         let mut queues = queues.to_vec();
-        let candidates = queues[shared::QUEUE_CANDIDATES as usize].count;
-        if candidates > self.candidates {
-            let likely = candidates.min(most_bytes / size_of::<Segment>() as u32);
-            queues[shared::QUEUE_SEGMENTS as usize].count =
-                queues[shared::QUEUE_SEGMENTS as usize].count.max(likely);
+        for (from, capacity, to) in [
+            (
+                shared::QUEUE_CANDIDATES,
+                self.candidates,
+                shared::QUEUE_SEGMENTS,
+            ),
+            (shared::QUEUE_SEGMENTS, self.segments, shared::QUEUE_SAMPLES),
+        ] {
+            let count = queues[from as usize].count;
+            if count > capacity {
+                let likely =
+                    count.min(most_bytes / size_of::<Sample>().max(size_of::<Segment>()) as u32);
+                queues[to as usize].count = queues[to as usize].count.max(likely);
+            }
         }
         for (capacity, queue, item_bytes) in [
             (&mut self.bands, shared::QUEUE_BANDS, 16),
