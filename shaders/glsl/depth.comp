@@ -23,7 +23,7 @@ void main() {
     if (GROUP_INDEX >= queues[QUEUE_DEPTH].count) return;
     uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, GROUP_INDEX);
     Instance instance = instanceAt(cluster.x);
-    bool hidesItsBack = has(cluster.w, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_SEEN_FROM_OUTSIDE);
+    bool hidesItsBack = has(cluster.w, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_HIDES_BACKS);
     // Bit k stands for this thread's kth face.
     uint large = 0, bit = 1;
     for (uint rank = gl_LocalInvocationID.x; rank < cluster.z; rank += gl_WorkGroupSize.x, bit <<= 1) {

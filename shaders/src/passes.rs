@@ -111,8 +111,9 @@ crate::shared! {
         /// The importance buffers, which are the four channels of one image.
         DIRECTIONS: u32 = 4;
 
-        /// The eye is outside the instance and the near plane does not cut it.
-        INSTANCE_SEEN_FROM_OUTSIDE: u32 = 1;
+        /// The backs of its closed shells cannot show: the eye is outside it, the near plane does not
+        /// cut it, and it does not pass through itself.
+        INSTANCE_HIDES_BACKS: u32 = 1;
         INSTANCE_MIRRORED: u32 = 2;
         INSTANCE_HAS_SHAPE: u32 = 4;
         /// Its contours follow the mesh's edges, even on smooth faces.

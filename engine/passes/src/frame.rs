@@ -1,38 +1,25 @@
-//! What the host works out for each frame: the look in pixels, and each instance in this view.
+//! What the host works out for each frame: each instance in this view.
 
 use std::collections::BTreeSet;
 
-use drypoint_cache::{Array, Blend, FaceId, Grade, LineKind, LineKinds};
+use drypoint_cache::{Array, Blend, FaceId, Grade, LineKind, LineKinds, Part};
 use drypoint_scene::View;
 use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
-use glam::{BVec3, DMat4, DVec3, DVec4, UVec2, Vec2, Vec4};
+use glam::{DMat4, UVec2};
 
 use crate::batches::LineRun;
+use crate::lens::Lens;
 use crate::model::{MeshPlace, ShapePlace};
 use crate::scale::Zoom;
+use crate::uniforms::uniforms;
 use crate::{GpuModel, Look};
 
-// Lengths in units: pixels of a 1080p picture.
-const SAMPLE_SPACING: f32 = 1.5;
-/// The paper averages density over 8 or 16 pixels; the filter doubles this.
-const DENSITY_CELL: f32 = 8.0;
-/// An isolated line's width, which is α s / β in eq. 5.
-const PEN: f32 = 2.3;
-/// β of eq. 5.
-const CROWDING: f32 = 0.8;
-const REACH: f32 = 5.6;
-const LEAST_LENGTH: f32 = 18.0;
-const TAPER: f32 = 14.0;
-/// The diagonal of a model's box in a fitted view.
+/// The diagonal of a model's box in a fitted 1080p view, in pixels.
 const USUAL_DIAGONAL: f64 = 1440.0;
-/// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
-const FULL_STEP: f64 = 0.012;
 /// In pixels: with longer edges than this, a smooth contour strays over a pixel from the outline.
 const COARSE_EDGE: f32 = 11.0;
 /// A calmer surface than this gets lines for slighter forms, and a busier one only for stronger.
 const USUAL_RELIEF: f32 = 0.019;
-/// The share of importance that is lost far from the focus.
-const FOCUS_LOSS: f32 = 0.6;
 
 /// The families that are drawn from the cached polylines when `kinds` are asked for.
 fn cached_kinds(kinds: LineKinds) -> LineKinds {
@@ -41,87 +28,6 @@ fn cached_kinds(kinds: LineKinds) -> LineKinds {
         kinds | LineKind::Crease.into()
     } else {
         kinds
-    }
-}
-
-/// The map from view space to clip space.
-#[derive(Clone, Copy)]
-pub(crate) struct Lens {
-    view: View,
-    to_clip: DMat4,
-    near: f64,
-    /// Of the model's box.
-    diagonal: f64,
-    /// The depths of the nearest and farthest corners of the model's box.
-    depths: [f64; 2],
-    /// The depth at which closeness is 0 in a parallel view, and at which w is 1 in perspective.
-    far: f64,
-}
-
-impl Lens {
-    pub fn new(view: &View, bounds: [DVec3; 2]) -> Self {
-        let corners = (0..8).map(|k| {
-            let upper = BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0);
-            view.to_view(DVec3::select(upper, bounds[1], bounds[0])).z
-        });
-        let depths = corners.fold([f64::MAX, f64::MIN], |[low, high], z| {
-            [low.min(z), high.max(z)]
-        });
-        let diagonal = bounds[0].distance(bounds[1]).max(f64::MIN_POSITIVE);
-        let margin = 0.01 * diagonal;
-        let near = view
-            .near(bounds)
-            .max(depths[0] - margin)
-            .max(f64::MIN_POSITIVE);
-        let far = depths[1].max(near) + margin;
-        let (focal, centre) = (view.focal, view.centre);
-        let to_clip = if view.is_perspective() {
-            let z = DVec4::new(centre.x, centre.y, 0.0, 1.0);
-            DMat4::from_cols(DVec4::X * focal, DVec4::Y * focal, z, DVec4::Z * near) / far
-        } else {
-            let origin = DVec4::new(centre.x, centre.y, far / (far - near), 1.0);
-            DMat4::from_cols(
-                DVec4::X * focal,
-                DVec4::Y * focal,
-                DVec4::Z / (near - far),
-                origin,
-            )
-        };
-        Self {
-            view: *view,
-            to_clip,
-            near,
-            diagonal,
-            depths,
-            far,
-        }
-    }
-
-    pub fn depth(&self, closeness: f32) -> f32 {
-        let closeness = f64::from(closeness);
-        let parallel = self.far - closeness * (self.far - self.near);
-        (if self.view.is_perspective() {
-            self.near / closeness
-        } else {
-            parallel
-        }) as f32
-    }
-
-    /// The closeness of the far and the near side of the model's box.
-    pub fn closeness_range(&self) -> Vec2 {
-        let [near, far] = self
-            .depths
-            .map(|z| self.to_clip * DVec4::new(0.0, 0.0, z.max(self.near), 1.0));
-        Vec2::new((far.z / far.w) as f32, (near.z / near.w) as f32)
-    }
-
-    /// The coefficients of a step in closeness that stands for `perspective` or `parallel`.
-    fn either(&self, perspective: f64, parallel: f64) -> Vec2 {
-        if self.view.is_perspective() {
-            Vec2::new(perspective as f32, 0.0)
-        } else {
-            Vec2::new(0.0, (parallel / (self.far - self.near)) as f32)
-        }
     }
 }
 
@@ -153,7 +59,8 @@ impl FrameData {
         };
         let zoom = Zoom::new(&model.model, view, look);
         for (index, instance) in (0..).zip(&model.model.instances) {
-            let geometry = &model.model.parts[instance.part].geometry;
+            let own = &model.model.parts[instance.part];
+            let geometry = &own.geometry;
             let part = &model.parts[instance.part];
             let place = part.nearest_mesh(zoom.grade(instance, geometry));
             let weight = look
@@ -161,7 +68,7 @@ impl FrameData {
                 .get(index as usize)
                 .copied()
                 .unwrap_or(1.0);
-            let mut placed = data.place(instance, &geometry.bounds, place, weight);
+            let mut placed = data.place(instance, own, place, weight);
             placed.first_material = part.first_material;
             data.add_batches(index, &part.lines, 1.0, weight);
             data.frame.placements += place.clusters.len() as u32;
@@ -212,7 +119,7 @@ impl FrameData {
     fn place(
         &self,
         instance: &drypoint_cache::Instance,
-        bounds: &[[f32; 3]; 2],
+        part: &Part,
         place: &MeshPlace,
         weight: f32,
     ) -> Instance {
@@ -230,9 +137,13 @@ impl FrameData {
         } else {
             ((-back.z_axis).extend(0.0), 1.0)
         };
-        let [low, high] = bounds.map(|corner| glam::Vec3::from(corner).as_dvec3());
+        let [low, high] = part
+            .geometry
+            .bounds
+            .map(|corner| glam::Vec3::from(corner).as_dvec3());
         let forward = back.z_axis * scale;
         let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
+        let is_simple = (part.intersections.as_ref()).is_some_and(|lines| lines.points.is_empty());
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         Instance {
             to_clip: [
@@ -249,8 +160,8 @@ impl FrameData {
             first_cluster: place.clusters.start,
             first_placement: self.frame.placements,
             flags: flag(
-                nearest >= self.lens.near,
-                shared::INSTANCE_SEEN_FROM_OUTSIDE,
+                nearest >= self.lens.near && is_simple,
+                shared::INSTANCE_HIDES_BACKS,
             ) | flag(
                 to_view.matrix3.determinant() < 0.0,
                 shared::INSTANCE_MIRRORED,
@@ -322,68 +233,4 @@ fn nearest_shapes<'a>(place: &'a MeshPlace, blend: &Blend) -> Option<[&'a ShapeP
             .map(|(_, shape)| shape)
     });
     Some([fine?, wide?]).filter(|_| place.first_saliency != NONE)
-}
-
-fn uniforms(lens: &Lens, look: &Look) -> Frame {
-    let view = &lens.view;
-    let unit = look.unit(view.size);
-    let cells = |side: f32| (view.size.as_vec2() / side).ceil().as_uvec2();
-    // A wider pen needs more room.
-    let reach = REACH * unit * look.spacing * look.width.max(1.0).sqrt();
-    let spacing = SAMPLE_SPACING * unit.max(0.8);
-    // Samples must fall in every cell that their line passes.
-    let importance_cell = (reach / 2.0).max(1.5 * spacing);
-    let full_step = FULL_STEP * lens.diagonal;
-
-    let mut weights = [0.0; 16];
-    for (kind, weight) in LineKind::ALL.into_iter().zip(&mut weights) {
-        *weight = usual_weight(kind) * look.weights[kind as usize];
-    }
-    let focus = look.focus.map_or(Vec4::Z, |focus| {
-        let height = view.size.y as f32;
-        let pixel = view.project(view.to_view(focus.point)).as_vec2();
-        Vec4::from((pixel, focus.radius * height, FOCUS_LOSS))
-    });
-    Frame {
-        weights: std::array::from_fn(|row| Vec4::from_slice(&weights[4 * row..])),
-        focus,
-        size: view.size,
-        density_size: cells(DENSITY_CELL * unit),
-        importance_size: cells(importance_cell),
-        depth_unit: lens.either(view.focal.recip(), view.focal.recip()),
-        emphasis_unit: lens.either(full_step / lens.near, full_step),
-        unit,
-        spacing,
-        density_cell: DENSITY_CELL * unit,
-        importance_cell,
-        pen: PEN * CROWDING * unit * look.width / look.thinning.max(1e-3),
-        crowding: CROWDING / look.thinning.max(1e-3),
-        emphasis: look.emphasis,
-        outline_weight: look.outline,
-        reach,
-        threshold: if look.eliminate {
-            look.threshold()
-        } else {
-            1e-6
-        },
-        least_length: (LEAST_LENGTH * unit * look.least_length).max(1e-3),
-        taper: TAPER * unit * look.taper,
-        painted: look.painted,
-        kinds: look.lines.0,
-        flat_contours: look.flat.into(),
-        eliminate: look.eliminate.into(),
-        show: look.show as u32,
-        ..Frame::default()
-    }
-}
-
-/// What makes the families' importances comparable.
-fn usual_weight(kind: LineKind) -> f32 {
-    match kind {
-        LineKind::Suggestive | LineKind::SuggestiveHighlight => 6.0,
-        LineKind::Valley | LineKind::Tangent => 1.35,
-        LineKind::Demarcating => 4.0,
-        LineKind::Ridge | LineKind::PrincipalHighlight => 0.55,
-        _ => 1.0,
-    }
 }

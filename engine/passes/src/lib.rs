@@ -6,6 +6,7 @@
 mod batches;
 mod floor;
 mod frame;
+mod lens;
 mod look;
 mod model;
 mod passes;
@@ -14,6 +15,7 @@ mod renderer;
 mod route;
 mod scale;
 mod traced;
+mod uniforms;
 mod workspace;
 
 pub use look::{Focus, Knob, Look, Show};

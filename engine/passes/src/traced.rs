@@ -4,7 +4,7 @@ use drypoint_cache::{Array, FaceId, InstanceId, LineKind, LineKinds};
 use drypoint_scene::{TracedCurve, TracedPoint};
 use drypoint_shaders::passes::{self as shared, Sample};
 
-use crate::frame::Lens;
+use crate::lens::Lens;
 
 /// `sources` are the frame's, by instance.
 pub(crate) fn curves(

@@ -110,6 +110,22 @@ fn a_sheet_hides_one_that_lies_just_beneath_it() {
 }
 
 #[test]
+fn the_inside_out_lobe_of_a_closed_shell_hides_what_is_in_it() {
+    // A box whose right end is turned over, so that its top passes through its bottom.
+    let mut twisted = cuboid(DVec3::new(2.0, 1.0, 1.0));
+    for corner in twisted.positions.iter_mut().filter(|corner| corner.x > 0.0) {
+        corner.z *= -0.5;
+    }
+    let first = twisted.positions.len() as u32;
+    (twisted.positions).extend([DVec3::new(0.9, -0.3, 0.0), DVec3::new(0.9, 0.3, 0.0)]);
+    twisted.wires.push([first, first + 1]);
+    let look = only(&[LineKind::Wire, LineKind::Intersection]);
+    let sheet = Easel::new(twisted).draw(&from_above(3.0), &look);
+    assert!(!sheet.kept(LineKind::Intersection).is_empty());
+    assert!(sheet.kept(LineKind::Wire).is_empty());
+}
+
+#[test]
 fn lists_that_overflow_grow_and_drop_nothing() {
     let ticks = (0..280 * 280).map(|k| (f64::from(20 + k % 280 * 2), f64::from(20 + k / 280 * 2)));
     let ticks: Vec<_> = ticks

@@ -31,11 +31,13 @@ impl Easel {
     }
 
     pub fn by(route: Route, mesh: RawMesh) -> Self {
+        let scene = RawScene::of_mesh("part", mesh);
+        let mut model = drypoint_geometry::assemble(&scene, &Default::default());
+        for part in &mut model.parts {
+            part.intersections = Some(drypoint_geometry::self_intersections(&part.geometry));
+        }
         Self {
-            model: drypoint_geometry::assemble(
-                &RawScene::of_mesh("part", mesh),
-                &Default::default(),
-            ),
+            model,
             renderer: Renderer::new(&GPU, Some(route)).unwrap(),
         }
     }

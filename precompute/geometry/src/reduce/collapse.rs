@@ -123,7 +123,12 @@ impl<'a> Collapser<'a> {
     /// The link condition (Dey, Edelsbrunner, Guha and Nekhayev 1999): the target has none of its
     /// new edges already. On the rim that cannot be known.
     fn keeps_topology(&self, fan: &Fan, target: usize) -> bool {
-        let gained = &fan.neighbours[target + 2..target + fan.ring.count - 1];
+        // Of a fixed length, so that each search is one comparison of vectors.
+        let gained: [u32; 8] = std::array::from_fn(|k| match k + 3 < fan.ring.count {
+            true => fan.neighbours[target + 2 + k],
+            false => NONE,
+        });
+        let is_gained = |vertex| gained.iter().fold(false, |any, &own| any | (own == vertex));
         // Round the target, away from the fan: to the fan's other side, or else both ways to a crease.
         let last = previous(self.sheet.twin(fan.spokes[target]));
         let mut half = self.sheet.twin(next(fan.spokes[target]));
@@ -132,7 +137,7 @@ impl<'a> Collapser<'a> {
             return false;
         }
         while Sheet::is_inside(half) {
-            if gained.contains(&self.sheet.start(previous(half))) {
+            if is_gained(self.sheet.start(previous(half))) {
                 return false;
             }
             (half, faces) = (next(half), faces + 1);
@@ -147,7 +152,7 @@ impl<'a> Collapser<'a> {
         }
         half = self.sheet.twin(last);
         while Sheet::is_inside(half) {
-            if gained.contains(&self.sheet.start(previous(half))) {
+            if is_gained(self.sheet.start(previous(half))) {
                 return false;
             }
             half = self.sheet.twin(previous(half));
