@@ -27,6 +27,10 @@ mod window;
 
 use bench::Bench;
 
+/// The program's own, so that work timed in this process costs what it does there.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 type Topic = (&'static str, fn(&mut Bench));
 
 /// It takes minutes, and 6 GiB.

@@ -8,10 +8,10 @@ pub struct Bounds(pub Option<[DVec3; 2]>);
 
 impl Bounds {
     /// The points, whose own box is given, are read only if they are turned and might stick out.
-    pub fn add(
+    pub fn add<Points: Iterator<Item = DVec3>>(
         &mut self,
         [low, high]: [DVec3; 2],
-        points: impl Iterator<Item = DVec3>,
+        points: impl FnOnce() -> Points,
         transform: DAffine3,
     ) {
         let held = self.0.unwrap_or([DVec3::INFINITY, DVec3::NEG_INFINITY]);
@@ -35,7 +35,7 @@ impl Bounds {
         self.0 = Some(if is_aligned || loose == held {
             loose
         } else {
-            points.fold(held, grow)
+            points().fold(held, grow)
         });
     }
 }

@@ -42,9 +42,10 @@ mod weld;
 
 use std::collections::BTreeMap;
 
-use drypoint_cache::Geometry;
+use drypoint_cache::{AsBytes, Geometry, Stage};
 use drypoint_import::RawMesh;
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
+use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::adjacency::Adjacency;
 pub use crate::crossings::{seams, self_intersections};
@@ -76,13 +77,21 @@ pub struct Params {
 }
 
 /// One part, mended.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Archive, Serialize, Deserialize)]
 pub struct Built {
     pub geometry: Geometry,
     /// From the geometry's coordinates to the mesh's: a scale by a power of two, and a shift.
+    #[rkyv(with = AsBytes)]
     pub to_mesh: DAffine3,
+    /// The box round the positions that the mesh uses, in its own coordinates.
+    #[rkyv(with = AsBytes)]
+    pub mesh_bounds: [DVec3; 2],
     /// Counts by what they count, such as "duplicate faces dropped". None is zero.
     pub findings: BTreeMap<String, u64>,
+}
+
+impl Stage for Built {
+    const NAME: &str = "geometry";
 }
 
 /// Mends one part, and finds its lines and clusters.
@@ -99,6 +108,7 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
         tangents::mark(&mut surface);
         Built {
             to_mesh: surface.mesh.to_mesh,
+            mesh_bounds: surface.mesh.raw_bounds,
             geometry: layout::lay_out(surface),
             findings: findings.named(),
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use drypoint_import::RawMesh;
-use glam::{DAffine3, Vec3A, Vec4};
+use glam::{DAffine3, DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::cells::Cells;
@@ -26,6 +26,8 @@ pub type Facet = [f32; 4];
 pub struct Mesh<'a> {
     pub raw: &'a RawMesh,
     pub to_mesh: DAffine3,
+    /// The box round the file's positions that are used.
+    pub raw_bounds: [DVec3; 2],
     /// The caller gave a crease angle, and so wants the edges as they are: only clear faults are mended.
     pub is_literal: bool,
     pub positions: Vec<Vec3A>,
@@ -93,6 +95,7 @@ impl<'a> Mesh<'a> {
         let mut mesh = Self {
             raw,
             to_mesh: frame.to_mesh(),
+            raw_bounds: extent.bounds,
             is_literal,
             positions: welded.positions,
             raw_of_vertex: welded.raw_of_vertex,

@@ -1,11 +1,12 @@
 //! From a scene to a model: which parts to build, and where their instances go.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
 use bytemuck::cast_slice;
 use drypoint_cache::{EntryKey, Instance, KeyHasher, Model, Part, Report};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
-use glam::{DAffine3, DMat3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -156,7 +157,7 @@ impl<'a> Plan<'a> {
             let points = vertices.chain(geometry.lines.points.iter().map(|point| point.position));
             bounds.add(
                 geometry.bounds.map(|corner| Vec3::from(corner).as_dvec3()),
-                points.map(|point| point.as_dvec3()),
+                || points.map(|point| point.as_dvec3()),
                 transform,
             );
             model.instances.push(Instance {
@@ -193,29 +194,40 @@ impl<'a> Plan<'a> {
                 .warnings
                 .push(format!("{}: {count}", Finding::NotFiniteFaces.name()));
         }
-        let extents: Vec<_> = scene
-            .meshes
-            .par_iter()
-            .map(|mesh| Extent::new(&mesh.positions, &[mesh.triangles.as_flattened()]))
-            .collect();
-        let mut bounds = Bounds::default();
-        for instance in &scene.instances {
-            let (mesh, extent) = (&scene.meshes[instance.mesh], &extents[instance.mesh]);
-            report.triangles += mesh.triangles.len() as u64;
-            if extent.bounds[0].is_finite() {
-                let points = mesh
-                    .positions
-                    .iter()
-                    .zip(&extent.is_used)
-                    .filter(|(_, used)| **used);
-                bounds.add(
-                    extent.bounds,
-                    points.map(|(&point, _)| point),
-                    instance.transform,
-                );
+        let triangles = |instance: &RawInstance| scene.meshes[instance.mesh].triangles.len() as u64;
+        report.triangles = scene.instances.iter().map(triangles).sum();
+        report.bounds = self.stored_bounds(built);
+        report
+    }
+
+    /// The box round the triangles as the file holds them.
+    fn stored_bounds(&self, built: &[(EntryKey, Built)]) -> [DVec3; 2] {
+        let meshes = &self.scene.meshes;
+        let mut boxes = vec![None; meshes.len()];
+        for ((_, built), part) in built.iter().zip(&self.parts) {
+            if part.chunks.is_empty()
+                && part.stretch.is_none()
+                && meshes[part.mesh].wires.is_empty()
+            {
+                boxes[part.mesh] = Some(built.mesh_bounds);
             }
         }
-        report.bounds = bounds.0.unwrap_or_default();
-        report
+        // Most meshes' boxes are known by now, and are all that is needed of them.
+        let extents: Vec<_> = meshes.iter().map(|_| OnceCell::new()).collect();
+        let mut bounds = Bounds::default();
+        for instance in &self.scene.instances {
+            let mesh = &meshes[instance.mesh];
+            let measure = || Extent::new(&mesh.positions, &[mesh.triangles.as_flattened()]);
+            let extent = || extents[instance.mesh].get_or_init(measure);
+            let own = boxes[instance.mesh].unwrap_or_else(|| extent().bounds);
+            if own[0].is_finite() {
+                let points = || {
+                    let points = mesh.positions.iter().zip(&extent().is_used);
+                    points.filter_map(|(&point, &is_used)| is_used.then_some(point))
+                };
+                bounds.add(own, points, instance.transform);
+            }
+        }
+        bounds.0.unwrap_or_default()
     }
 }

@@ -1,16 +1,13 @@
 //! From a file or a scene to a model's parts.
 
-use std::collections::BTreeMap;
 use std::path::Path;
 use std::thread;
 use std::time::Duration;
 
-use drypoint_cache::{AsBytes, EntryKey, Geometry, Model, Stage};
+use drypoint_cache::{EntryKey, Model};
 use drypoint_geometry::{Built, Plan, build, fingerprint};
 use drypoint_import::RawScene;
-use glam::DAffine3;
 use rayon::prelude::*;
-use rkyv::{Archive, Deserialize, Serialize};
 
 use super::{Job, WAIT, key_for};
 use crate::source::{Reading, Source, SourceFile};
@@ -22,21 +19,29 @@ const LEAST_BYTES_A_SECOND: f64 = 10e6;
 const MOST_READS: usize = 100;
 const READ_AGAIN_AFTER: Duration = Duration::from_millis(30);
 
-/// A [`Built`], as the store holds it.
-#[derive(Clone, Archive, Serialize, Deserialize)]
-struct BuiltEntry {
-    geometry: Geometry,
-    #[rkyv(with = AsBytes)]
-    to_mesh: DAffine3,
-    findings: BTreeMap<String, u64>,
-}
-
-impl Stage for BuiltEntry {
-    const NAME: &str = "geometry";
-}
-
 fn geometry_key(part: EntryKey) -> EntryKey {
     key_for("geometry").with(&part.0).finish()
+}
+
+/// The files are known even where the scene is at fault: mending one may mend it.
+type Read = (Vec<SourceFile>, Result<RawScene>);
+
+/// `None` if the file was being written meanwhile.
+fn read_once(path: &Path) -> Result<Option<Read>> {
+    let Some(reading) = Reading::of(path) else {
+        return Ok(None);
+    };
+    let (bytes, mut sides) = (reading.bytes.as_ref().map_err(Clone::clone)?, Vec::new());
+    let mut note =
+        |side: &Path, bytes: Option<&[u8]>| sides.push(SourceFile::side(path, side, bytes));
+    let (scene, own) = rayon::join(
+        || drypoint_import::parse(bytes, path, &mut note),
+        || SourceFile::own(&reading),
+    );
+    sides.insert(0, own);
+    // Otherwise it was caught between two writes of one save.
+    let is_whole = !reading.stamp.was_written_on(&Stamp::of(path));
+    Ok(is_whole.then(|| (sides, scene.map_err(LoadError::from))))
 }
 
 impl Job<'_> {
@@ -80,19 +85,7 @@ impl Job<'_> {
     fn part(&self, plan: &Plan, part: usize, params: &Params) -> Result<(EntryKey, Built)> {
         let mesh = plan.mesh(part);
         let key = fingerprint(&mesh, params);
-        let entry = self.find_or_make(geometry_key(key), || {
-            let built = build(&mesh, params);
-            BuiltEntry {
-                geometry: built.geometry,
-                to_mesh: built.to_mesh,
-                findings: built.findings,
-            }
-        })?;
-        let built = Built {
-            geometry: entry.geometry,
-            to_mesh: entry.to_mesh,
-            findings: entry.findings,
-        };
+        let built = self.find_or_make(geometry_key(key), || build(&mesh, params))?;
         Ok((key, built))
     }
 
@@ -103,7 +96,7 @@ impl Job<'_> {
             let is_renewed = source.confirm(path)?;
             let mut model = source.model.clone();
             model.parts.par_iter_mut().try_for_each(|part| {
-                part.geometry = job.find::<BuiltEntry>(geometry_key(part.key))?.geometry;
+                part.geometry = job.find::<Built>(geometry_key(part.key))?.geometry;
                 Some(())
             })?;
             let files = source.files.iter().map(|file| file.path(path)).collect();
@@ -129,19 +122,12 @@ impl Job<'_> {
         Ok(model)
     }
 
-    /// The files are known even where the scene is at fault: mending one may mend it.
-    fn read(&self, path: &Path) -> Result<(Vec<SourceFile>, Result<RawScene>)> {
+    fn read(&self, path: &Path) -> Result<Read> {
         for _ in 0..MOST_READS {
             self.go_on()?;
-            if let Some(reading) = Reading::of(path) {
-                let mut files = vec![SourceFile::own(&reading)];
-                let scene = drypoint_import::parse(&reading.bytes?, path, &mut |side, bytes| {
-                    files.push(SourceFile::side(path, side, bytes));
-                });
-                // Otherwise it was caught between two writes of one save.
-                if !reading.stamp.was_written_on(&Stamp::of(path)) {
-                    return Ok((files, scene.map_err(LoadError::from)));
-                }
+            // On one of the pool's threads, whose memory the later stages then take over.
+            if let Some(read) = rayon::scope(|_| read_once(path))? {
+                return Ok(read);
             }
             thread::sleep(READ_AGAIN_AFTER);
         }
