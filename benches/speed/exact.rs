@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use glam::{DQuat, DVec3};
 
-use crate::bench::{Against, Bench};
+use crate::bench::{Against, Bench, middle, run, time};
 use crate::blender::{Engine, FREESTYLE, LINE_ART};
 use crate::scans::{centre_and_diagonal, one_mesh, refined};
 
@@ -30,7 +30,11 @@ pub fn measure(bench: &mut Bench) {
         };
         let (subject, turntable) = (&race.subject, race.turntable(EXACT, views));
         let work = format!("Exact strokes for a new view, to JSON: {subject}");
-        bench.row(work, bench.warm(&turntable) / views, race.against(10.0));
+        bench.row(
+            work,
+            each_view(bench, &turntable, views),
+            race.against(10.0),
+        );
         if subdivisions == 0 {
             continue;
         }
@@ -45,15 +49,26 @@ pub fn measure(bench: &mut Bench) {
 }
 
 pub fn styled(bench: &mut Bench) {
-    const VIEWS: u32 = 60;
+    const VIEWS: u32 = 48;
     for name in ["bunny.ply", "nefertiti.obj"] {
         if let Some(race) = Race::new(bench, &FREESTYLE, name, 0) {
             let work = "Styled strokes with curvature lines for a new view, to JSON";
-            let ours = bench.warm(&race.turntable(STYLED, VIEWS)) / VIEWS;
+            let ours = each_view(bench, &race.turntable(STYLED, VIEWS), VIEWS);
             let work = format!("{work}: {}", race.subject);
             bench.row(work, ours, race.against(20.0));
         }
     }
+}
+
+/// Into a new folder each time: replacing a file waits for the disk, which the peers never do.
+fn each_view(bench: &Bench, turntable: &str, views: u32) -> Duration {
+    let once = || {
+        let taken = time(|| run(&mut bench.drypoint(turntable)));
+        std::fs::remove_dir_all(bench.path("views")).expect("the views are ours");
+        taken
+    };
+    once();
+    middle([once(), once(), once()]) / views
 }
 
 /// A model in `mesh.ply`, and how a peer fared on it from three sides.

@@ -86,9 +86,9 @@ impl Batch {
             if self.jobs.len() == 1 {
                 return loaded.flatten().for_each(make);
             }
-            // Threads of their own, not the pool's: they block on the device and the disk. Two at
-            // least, so that one encodes while the other waits for a frame.
-            let workers = rayon::current_num_threads().clamp(2, self.jobs.len().max(2));
+            // Threads of their own, not the pool's: they block on the device and the disk, so each
+            // core has two.
+            let workers = (2 * rayon::current_num_threads()).min(self.jobs.len().max(1));
             let (queue, waiting) = crossbeam::channel::bounded(workers);
             for waiting in std::iter::repeat_n(waiting, workers) {
                 scope.spawn(move || waiting.into_iter().for_each(make));
