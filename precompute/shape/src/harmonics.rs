@@ -85,6 +85,17 @@ impl<S: Simd> Harmonics<S> {
         }
     }
 
+    /// With lengths measured in a unit that is `length` long.
+    #[inline(always)]
+    pub fn in_units_of(self, length: f32) -> Self {
+        Self {
+            mean: self.mean * length,
+            deviator: self.deviator * length,
+            slope: self.slope * (length * length),
+            skew: self.skew * (length * length),
+        }
+    }
+
     /// Moves `share` of the way to `other`.
     #[inline(always)]
     pub fn approach(&mut self, other: Self, share: Floats<S>) {

@@ -3,7 +3,7 @@
 //! Normals are smoothed first and differentiated after (Ni, Jeong, Lee and Markosian 2006), so
 //! that the three orders describe one surface. Lengths are in sigmas.
 
-use drypoint_cache::Jet;
+use drypoint_cache::{Geometry, Jet};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use glam::Vec3;
@@ -18,18 +18,45 @@ use crate::vectors::{Frame, Vec2s, Vec3s};
 
 /// A cell's side: as large as leaves the grid's pattern out of the lines.
 const CELL: f32 = 0.8;
-/// With `STEP_REACH`, this many averaging steps add up to a variance near sigma squared.
-const STEPS: usize = 4;
 /// The distance at which a neighbour counts half as much as the node itself.
 const STEP_REACH: f32 = 0.45;
-/// The same on a reduced mesh, whose long edges blur it already.
-const REDUCED_STEP_REACH: f32 = 0.27;
-/// A node blends into the vertices as far as its farthest neighbour, over the root of this.
-const BLEND_TIGHTNESS: f32 = 0.4;
+
+#[derive(Clone, Copy)]
+struct Smoothing {
+    /// Of averaging with the neighbours.
+    steps: usize,
+    /// A node blends into the vertices as far as its farthest neighbour, over the root of this.
+    tightness: f32,
+    /// How many times wider than a sigma it comes out. Curvature is given for that width.
+    widening: f32,
+}
+
+impl Smoothing {
+    /// A variance near sigma squared.
+    const USUAL: Self = Self {
+        steps: 4,
+        tightness: 0.4,
+        widening: 1.0,
+    };
+
+    /// A reduced mesh's long edges blur it already, yet its jets should be those of the full one.
+    /// These numbers bring them closest on scans and carvings; any less smoothing lets noise in.
+    fn of(geometry: &Geometry, sigma: f32) -> Self {
+        match geometry.smooth_edge {
+            Some(edge) if geometry.is_reduced => Self {
+                steps: 2,
+                tightness: 1.0,
+                widening: 1.0 + 0.18 * (edge / sigma - 1.0).clamp(0.0, 1.5),
+            },
+            _ => Self::USUAL,
+        }
+    }
+}
 
 /// The jets of a graph's nodes.
 pub struct Smoothed {
     sigma: f32,
+    smoothing: Smoothing,
     graph: Graph,
     /// Each node's position before smoothing, and its area.
     places: Vec<[f32; 4]>,
@@ -46,14 +73,11 @@ impl Smoothed {
         let (neighbours, count) = (graph.neighbours(), nodes.len());
         let places = nodes.par_iter().with_min_len(1 << 14);
         let places: Vec<_> = places.map(|&[x, y, z, area, ..]| [x, y, z, area]).collect();
-        let reach = match surface.geometry.is_reduced {
-            true => REDUCED_STEP_REACH,
-            false => STEP_REACH,
-        };
-        for step in 1..=STEPS {
-            let is_last = step == STEPS;
+        let smoothing = Smoothing::of(surface.geometry, sigma);
+        for step in 1..=smoothing.steps {
+            let is_last = step == smoothing.steps;
             let smoothed = per_block!(count, |simd, block| {
-                rows(smooth(simd, neighbours, &nodes, &block.ids, reach, is_last))
+                rows(smooth(simd, neighbours, &nodes, &block.ids, is_last))
             });
             nodes = items(smoothed.collect(), count);
         }
@@ -67,6 +91,7 @@ impl Smoothed {
         let harmonics = items(harmonics.collect(), count);
         Self {
             sigma,
+            smoothing,
             graph,
             places,
             nodes,
@@ -80,7 +105,7 @@ impl Smoothed {
         let own = look_up(&self.graph.node_of_vertex, vertices);
         let position = surface.positions(simd, vertices) * self.sigma.recip();
         let columns = gather(simd, &self.harmonics, &own);
-        let per_reach_squared = BLEND_TIGHTNESS / columns[7];
+        let per_reach_squared = self.smoothing.tightness / columns[7];
 
         // Gathered in the node's own frame, and turned into the vertex's once at the end.
         let node = Nodes::gather(simd, &self.nodes, &own);
@@ -115,10 +140,11 @@ impl Smoothed {
             u,
             v: normal.cross(u),
         };
+        let harmonics = harmonics.turned(own_frame.turn_to(&frame));
         Jets {
             normal,
             frame,
-            harmonics: harmonics.turned(own_frame.turn_to(&frame)),
+            harmonics: harmonics.in_units_of(self.smoothing.widening),
         }
     }
 
@@ -163,7 +189,6 @@ fn smooth<S: Simd>(
     neighbours: Lists,
     nodes: &[Node],
     ids: &Ids,
-    reach: f32,
     is_last: bool,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
@@ -172,7 +197,7 @@ fn smooth<S: Simd>(
     while let Some(others) = walk.step() {
         let other = Nodes::gather(simd, nodes, others);
         let offset = other.position - own.position;
-        let fall = offset.length_squared().mul_add(reach.powi(-2), 1.0);
+        let fall = offset.length_squared().mul_add(STEP_REACH.powi(-2), 1.0);
         let weight = only(walk.unfinished(), other.area / fall);
         shift += offset * weight;
         normal += other.normal * weight;

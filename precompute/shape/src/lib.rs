@@ -7,6 +7,7 @@ mod jets;
 mod lanes;
 mod lists;
 pub mod meyer;
+mod points;
 mod quantile;
 pub mod saliency;
 mod segments;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 
 use jets::Smoothed;
 use lanes::{items, per_block};
+use points::Weigher;
 pub use surface::Surface;
 
 impl Surface<'_> {
@@ -41,8 +43,14 @@ impl Surface<'_> {
             (LineKind::Ridge, items(ridges, count)),
             (LineKind::Valley, items(valleys, count)),
         ];
+        let weigher = Weigher {
+            surface: self,
+            curvature: &curvature,
+            saliency: &saliency.values,
+            sigma,
+        };
         let (lines, relief) = rayon::join(
-            || tracer::lines(self, &curvature, families, &saliency.values, sigma),
+            || tracer::lines(&weigher, families),
             || relief(self.geometry, &curvature),
         );
         Shape {

@@ -11,8 +11,10 @@ use rayon::prelude::*;
 use crate::Surface;
 use crate::crests::{Field, Fields};
 use crate::lanes::{
-    Block, Ids, LANES, Mask, bits, gather, items, lane_numbers, look_up, per_block, rows, widest,
+    Block, Floats, Ids, LANES, Mask, bits, gather, items, lane_numbers, look_up, per_block, rows,
+    widest,
 };
+use crate::vectors::Vec3s;
 
 /// End `k` of segment `s`, numbered `2 s + k`.
 pub type EndId = u32;
@@ -31,9 +33,9 @@ pub struct Segments {
     /// The corner that each segment parts from the other two, as the edge that starts there.
     apexes: Vec<u32>,
     /// The first on that edge, and the second on the one before it.
-    pub ends: Vec<[End; 2]>,
-    /// False where curvature has a trough along the segment, and no crest.
-    pub is_crest: Vec<bool>,
+    ends: Vec<[End; 2]>,
+    /// How fast the derivative passes through zero. Negative along a trough of the curvature.
+    steepness: Vec<f32>,
 }
 
 impl Segments {
@@ -50,12 +52,33 @@ impl Segments {
         let blocks = per_block!(apexes.len(), |simd, block| {
             finder.segments(simd, &cuts, &look_up(&apexes, &block.ids))
         });
-        let (ends, is_crest) = blocks.unzip();
+        let (ends, steepness) = blocks.unzip();
         Self {
             ends: items(ends, apexes.len()),
-            is_crest: items(is_crest, apexes.len()),
+            steepness: items(steepness, apexes.len()),
             apexes,
         }
+    }
+
+    /// For each segment, whether curvature has a crest along it.
+    pub fn are_crests(&self) -> Vec<bool> {
+        self.steepness
+            .iter()
+            .map(|own| own.is_sign_positive())
+            .collect()
+    }
+
+    #[inline]
+    pub fn end(&self, end: EndId) -> End {
+        self.ends.as_flattened()[end as usize]
+    }
+
+    /// The mean of the faces on its two sides, since one face's wavers with its shape.
+    #[inline]
+    pub fn steepness_at(&self, end: EndId) -> f32 {
+        let own = self.steepness[end as usize / 2];
+        let other = self.steepness.get(self.end(end).joins as usize / 2);
+        (own + other.filter(|&&other| other > 0.0).unwrap_or(&own)) / 2.0
     }
 
     #[inline]
@@ -145,12 +168,7 @@ impl Finder<'_> {
     }
 
     #[inline(always)]
-    fn segments<S: Simd>(
-        &self,
-        simd: S,
-        cuts: &[Cuts],
-        apexes: &Ids,
-    ) -> ([[End; 2]; LANES], [bool; LANES]) {
+    fn joins(&self, cuts: &[Cuts], apexes: &Ids) -> [[EndId; LANES]; 2] {
         let mut joins = [[NO_END; LANES]; 2];
         for lane in 0..LANES {
             let apex = HalfEdge(apexes[lane]);
@@ -163,34 +181,61 @@ impl Finder<'_> {
                 }
             }
         }
+        joins
+    }
 
-        let corners = self.surface.corners(simd, apexes);
-        let (apex, field) = (
-            self.surface.positions(simd, &corners[0]),
-            Fields::gather(simd, self.fields, &corners[0]),
-        );
-        // The ends again, from the apex: a difference of positions would round too coarsely.
-        let [mut ends, mut offsets] = [[apex; 2]; 2];
-        for (side, end) in ends.iter_mut().enumerate() {
-            let other = self.surface.positions(simd, &corners[side + 1]);
-            let there = Fields::gather(simd, self.fields, &corners[side + 1]);
-            *end = apex * there.crossing(field) + other * field.crossing(there);
-            offsets[side] = (other - apex) * field.crossing(there);
-        }
-        // Curvature must rise from the apex to the line.
-        let along = offsets[1] - offsets[0];
-        let to_line = offsets[0] * along.length_squared() - along * offsets[0].dot(along);
-        let is_crest = bits(field.rise.dot(to_line).simd_ge(0.0));
-
-        let ([a, b], [to_a, to_b]) = (ends, bytemuck::cast::<_, [[f32; LANES]; 2]>(joins));
+    /// Their ends and their steepness.
+    #[inline(always)]
+    fn segments<S: Simd>(
+        &self,
+        simd: S,
+        cuts: &[Cuts],
+        apexes: &Ids,
+    ) -> ([[End; 2]; LANES], [f32; LANES]) {
+        let [apex, next, previous] = self.surface.corners(simd, apexes);
+        let apex = self.corner(simd, &apex);
+        let (next, previous) = (self.corner(simd, &next), self.corner(simd, &previous));
+        let (a, b) = (apex.crossing(next), apex.crossing(previous));
+        let [to_a, to_b]: [[f32; LANES]; 2] = bytemuck::cast(self.joins(cuts, apexes));
         let (to_a, to_b) = (to_a.simd_into(simd), to_b.simd_into(simd));
-        let mut flags = [false; LANES];
-        for (lane, flag) in flags.iter_mut().enumerate() {
-            *flag = is_crest >> lane & 1 != 0;
+        let ends = rows([a.x, a.y, a.z, to_a, b.x, b.y, b.z, to_b]);
+        (bytemuck::cast(ends), *apex.steepness(next, previous))
+    }
+
+    #[inline(always)]
+    fn corner<S: Simd>(&self, simd: S, vertices: &Ids) -> Corner<S> {
+        Corner {
+            position: self.surface.positions(simd, vertices),
+            field: Fields::gather(simd, self.fields, vertices),
         }
-        (
-            bytemuck::cast(rows([a.x, a.y, a.z, to_a, b.x, b.y, b.z, to_b])),
-            flags,
-        )
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Corner<S: Simd> {
+    position: Vec3s<S>,
+    field: Fields<S>,
+}
+
+impl<S: Simd> Corner<S> {
+    /// The same from either end of the edge.
+    #[inline(always)]
+    fn crossing(self, other: Self) -> Vec3s<S> {
+        self.position * other.field.crossing(self.field)
+            + other.position * self.field.crossing(other.field)
+    }
+
+    /// Of a segment whose apex this is.
+    #[inline(always)]
+    fn steepness(self, b: Self, c: Self) -> Floats<S> {
+        let (to_b, to_c) = (b.position - self.position, c.position - self.position);
+        let (fall_b, fall_c) = (
+            self.field.size + b.field.size,
+            self.field.size + c.field.size,
+        );
+        let (normal, along) = (to_b.cross(to_c), to_b * fall_c - to_c * fall_b);
+        // On a crest, curvature rises from the apex towards the line.
+        let rise = self.field.rise.dot(normal.cross(along));
+        (along.length() / normal.length().max(1e-18)).copysign(rise)
     }
 }

@@ -39,7 +39,7 @@ fn a_reduced_mesh_gives_the_full_ones_drawing() {
         reduced.share_missing_from(&fuller_full, 2),
         full.share_missing_from(&fuller_reduced, 2),
     ];
-    assert!(missing.iter().all(|&share| share < 0.15), "{missing:?}");
+    assert!(missing.iter().all(|&share| share < 0.1), "{missing:?}");
 }
 
 #[test]

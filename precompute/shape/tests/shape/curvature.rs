@@ -1,9 +1,12 @@
+use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use drypoint_cache::{Jet, Level};
+use drypoint_cache::{Grade, Jet, Level};
+use drypoint_geometry::reduce;
 use drypoint_import::RawMesh;
-use drypoint_samples::{cylinder, grid, sphere, torus};
-use glam::{DVec2, Vec2, Vec3, Vec3Swizzles};
+use drypoint_samples::{cylinder, displace, grid, sphere, torus};
+use drypoint_shape::Surface;
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
 
 use crate::Part;
 
@@ -87,6 +90,36 @@ fn gaussian_curvature_adds_up_as_gauss_and_bonnet_say() {
             .sum();
         assert!((total - TAU * characteristic).abs() < 0.15, "{total}");
     }
+}
+
+#[test]
+fn a_reduced_mesh_has_about_the_curvature_of_the_full_one() {
+    let grooves = |p: DVec3| -0.02 * (-((6.0 * p.x + 2.0 * p.z).sin() / 0.25).powi(2)).exp();
+    let full = Part::of(&displace(&sphere(1.0, 6), grooves)).geometry;
+    let level = Level((1.5 * full.smooth_edge.unwrap()).log2().floor() as i8);
+    let reduced = reduce(&full, Grade(2 * level.0)).geometry;
+    assert!(reduced.faces.len() * 3 < full.faces.len());
+
+    // The reduced mesh's vertices are some of the full one's.
+    let [full, reduced] = [full, reduced].map(|geometry| {
+        let surface = Surface::new(&geometry);
+        let curvature = surface.shape(&surface.saliency(), level).curvature;
+        let places = geometry
+            .vertices
+            .iter()
+            .map(|vertex| vertex.position.to_array().map(f32::to_bits));
+        let means = curvature.iter().map(|&packed| Jet::from(packed).mean);
+        places.zip(means).collect::<BTreeMap<_, _>>()
+    });
+    let norm = |value: fn(f32, f32) -> f32| {
+        let squares = reduced
+            .iter()
+            .map(|(place, &own)| value(own, full[place]).powi(2));
+        squares.sum::<f32>().sqrt()
+    };
+    let [size, error] =
+        [norm(|own, _| own), norm(|own, full| own - full)].map(|x| x / norm(|_, full| full));
+    assert!((size - 1.0).abs() < 0.1 && error < 0.3, "{size} {error}");
 }
 
 #[test]
