@@ -138,7 +138,7 @@ fn vertices(mesh: &Mesh, fans: &Fans, used: &[u32]) -> Vec<Vertex> {
 }
 
 /// Renumbers the corners, which are below `count`, and gives the old number of each new one.
-fn number_by_first_use(faces: &mut [Face], count: usize) -> Vec<u32> {
+pub fn number_by_first_use(faces: &mut [Face], count: usize) -> Vec<u32> {
     let (mut numbers, mut used, mut fresh) = (vec![NONE; count], vec![0; count + 1], 0);
     for face in faces {
         for corner in &mut face.corners {

@@ -16,7 +16,7 @@ pub struct Collapser<'a> {
     tolerance: f32,
     /// By half-edge, for the vertex that it starts from.
     is_tried: Vec<bool>,
-    /// The removed vertices of the fan at hand, each with the face that it would pass to.
+    /// The vertex at hand and those removed from its fan, each with the face that it would pass to.
     passed: Vec<(u32, u32)>,
 }
 
@@ -62,7 +62,7 @@ impl<'a> Collapser<'a> {
                     && self.stays_close(fan, &slide)
                     && self.keeps_topology(fan, target)
                 {
-                    return self.collapse(fan, target, &slide);
+                    return self.collapse(fan, target);
                 }
             }
         }
@@ -102,18 +102,19 @@ impl<'a> Collapser<'a> {
     /// Fills `passed`.
     #[inline]
     fn stays_close(&mut self, fan: &Fan, slide: &Slide) -> bool {
-        if slide.place(Vec3A::ZERO).1 > self.tolerance {
+        let Some(own) = slide.place(Vec3A::ZERO, self.tolerance) else {
             return false;
-        }
+        };
         self.passed.clear();
+        self.passed.push((self.sheet.removed.len() as u32, own));
         for &spoke in &fan.spokes[..fan.ring.count] {
             let mut index = self.sheet.triangles[face_of(spoke)].removed;
             while let Some(removed) = self.sheet.removed.get(index as usize) {
-                let (face, distance) = slide.place(Vec3A::from(removed.position) - fan.centre);
-                if distance > self.tolerance {
+                let offset = Vec3A::from(removed.position) - fan.centre;
+                let Some(face) = slide.place(offset, self.tolerance) else {
                     return false;
-                }
-                self.passed.push((index, face as u32));
+                };
+                self.passed.push((index, face));
                 index = removed.next;
             }
         }
@@ -160,7 +161,7 @@ impl<'a> Collapser<'a> {
         half == NONE
     }
 
-    fn collapse(&mut self, fan: &Fan, target: usize, slide: &Slide) {
+    fn collapse(&mut self, fan: &Fan, target: usize) {
         let spokes = &fan.spokes[target..target + fan.ring.count];
         let (left, right) = (spokes[0], spokes[fan.ring.count - 1]);
         self.sheet.close_over(previous(left), next(left));
@@ -170,15 +171,11 @@ impl<'a> Collapser<'a> {
             triangle.corners[spoke as usize % 3] = fan.neighbours[target];
             triangle.removed = NONE;
         }
-        let own = (
-            self.sheet.removed.len() as u32,
-            slide.place(Vec3A::ZERO).0 as u32,
-        );
         self.sheet.removed.push(Removed {
             position: fan.centre.into(),
             next: NONE,
         });
-        for &(index, face) in self.passed.iter().chain([&own]) {
+        for &(index, face) in &self.passed {
             let first = &mut self.sheet.triangles[face_of(spokes[1 + face as usize])].removed;
             self.sheet.removed[index as usize].next = std::mem::replace(first, index);
         }

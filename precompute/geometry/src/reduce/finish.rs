@@ -4,23 +4,23 @@ use std::ops::Range;
 
 use drypoint_cache::{Cluster, Face, FaceId, Geometry, HalfEdge, PackedNormal, Reduced, Vertex};
 use glam::Vec3A;
-use rayon::prelude::*;
 
 use super::sheet::Triangle;
+use crate::NONE;
 use crate::cones::Sorted;
-use crate::{GRAIN, NONE};
+use crate::layout::number_by_first_use;
+use crate::runs::tabulate;
 
 /// Clusters are merged while the sphere round them is at most this many times as wide as a disc
 /// of their own size would be.
 const MOST_SPREAD: f32 = 1.6;
 
 pub fn reduced(full: &Geometry, triangles: &[Triangle]) -> Reduced {
-    let each = || triangles.par_iter().with_min_len(GRAIN);
     let ((faces, vertices), (twins, sources, (sizes, are_closed))) = rayon::join(
         || faces_and_vertices(full, triangles),
         || {
-            let twins: Vec<_> = each().map(|own| own.twins.map(HalfEdge)).collect();
-            let sources: Vec<_> = each().map(|own| FaceId(own.source)).collect();
+            let twins = tabulate(triangles.len(), |at| triangles[at].twins.map(HalfEdge));
+            let sources = tabulate(triangles.len(), |at| FaceId(triangles[at].source));
             (twins, sources, merged_clusters(full, triangles))
         },
     );
@@ -48,35 +48,36 @@ pub fn reduced(full: &Geometry, triangles: &[Triangle]) -> Reduced {
 /// With the vertices numbered by first use.
 fn faces_and_vertices(full: &Geometry, triangles: &[Triangle]) -> (Vec<Face>, Vec<Vertex>) {
     let (full_faces, full_vertices) = (&*full.faces, &*full.vertices);
-    let mut numbers = vec![NONE; full_vertices.len()];
-    // A vertex's position, and the sum of its faces' normals weighted by area.
-    let mut sums = Vec::<[Vec3A; 2]>::with_capacity(triangles.len() * 5 / 8);
-    let face = |triangle: &Triangle| {
-        let corners = triangle.corners.map(|corner| {
-            let number = &mut numbers[corner as usize];
-            if *number == NONE {
-                *number = sums.len() as u32;
-                sums.push([full_vertices[corner as usize].position.into(), Vec3A::ZERO]);
-            }
-            *number
-        });
-        let [a, b, c] = corners.map(|corner| sums[corner as usize][0]);
-        let mut face = full_faces[triangle.source as usize];
-        (face.corners, face.flags) = (corners, face.flags & Face::FACETED);
-        for edge in 0..3 {
-            sums[corners[edge] as usize][1] += (b - a).cross(c - a);
-            if triangle.twins[edge] == NONE {
-                face.flags |= Face::SHARP_EDGE << edge;
-            }
+    let mut faces = tabulate(triangles.len(), |index| {
+        let Triangle {
+            corners,
+            twins,
+            source,
+            ..
+        } = triangles[index];
+        let sharp = |edge: usize| u16::from(twins[edge] == NONE) * (Face::SHARP_EDGE << edge);
+        let source = full_faces[source as usize];
+        Face {
+            corners,
+            flags: source.flags & Face::FACETED | sharp(0) | sharp(1) | sharp(2),
+            material: source.material,
         }
-        face
-    };
-    let faces: Vec<Face> = triangles.iter().map(face).collect();
-    let vertex = |[position, normal]: [Vec3A; 2]| Vertex {
-        position: position.into(),
-        normal: PackedNormal::new(normal.into()),
-    };
-    (faces, sums.into_iter().map(vertex).collect())
+    });
+    let used = number_by_first_use(&mut faces, full_vertices.len());
+    let mut vertices = tabulate(used.len(), |index| full_vertices[used[index] as usize]);
+    // Weighted by area, since thinning leaves faces of very unequal sizes.
+    let mut normals = vec![Vec3A::ZERO; vertices.len()];
+    for Face { corners, .. } in &faces {
+        let position = |k: usize| Vec3A::from(vertices[corners[k] as usize].position);
+        let area = (position(1) - position(0)).cross(position(2) - position(0));
+        corners
+            .iter()
+            .for_each(|&corner| normals[corner as usize] += area);
+    }
+    for (vertex, normal) in vertices.iter_mut().zip(normals) {
+        vertex.normal = PackedNormal::new(normal.into());
+    }
+    (faces, vertices)
 }
 
 /// The sizes of clusters made of whole clusters of the full mesh, and whether each is closed.

@@ -14,6 +14,7 @@ use rayon::prelude::*;
 use self::collapse::Collapser;
 use self::sheet::{Sheet, Triangle};
 use crate::NONE;
+use crate::warm::warm_at;
 
 /// Faces to a sheet: it stays in the processor's cache, and its rim is a few percent of it.
 const SHEET_FACES: usize = 24 << 10;
@@ -87,6 +88,8 @@ impl Round<'_> {
         let thin = |sheet: &mut Sheet, index: usize| {
             let first = index * SHEET_FACES;
             sheet.cut(first..count.min(first + SHEET_FACES), &triangle);
+            let corners = sheet.triangles.iter().map(|own| own.corners[0]);
+            warm_at(self.vertices, corners);
             for &longest in self.limits {
                 let all = 0..3 * sheet.triangles.len() as u32;
                 self.sweep(sheet, longest, all);

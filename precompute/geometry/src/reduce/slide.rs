@@ -105,7 +105,8 @@ impl Ring {
             if !(is_good | left.cmplt(Vec4::ONE)).all() {
                 return None;
             }
-            slide.normals[first / 4] = Four(own.0.map(|own| own / area_squared.sqrt()));
+            slide.normals[first / 4] = own;
+            slide.areas_squared[first / 4] = area_squared;
             slide.sides[first / 4] = normal.cross(b);
         }
         Some(slide)
@@ -127,20 +128,27 @@ pub struct Survey {
 pub struct Slide {
     apex: Vec3A,
     faces: usize,
+    /// As long as twice the faces' areas.
     normals: [Four; 2],
+    areas_squared: [Vec4; 2],
     /// Across each face's far edge, towards the next face.
     sides: [Four; 2],
 }
 
 impl Slide {
-    /// The face that a point lies at, and its distance from it.
+    /// The face that a point lies at, if it is within `tolerance` of its plane.
     #[inline]
-    pub fn place(&self, offset: Vec3A) -> (usize, f32) {
+    pub fn place(&self, offset: Vec3A, tolerance: f32) -> Option<u32> {
         let point = Four::splat(offset - self.apex);
-        let beyond = |four: usize| self.sides[four].dot(point).cmpgt(Vec4::ZERO).bitmask();
-        let face = (beyond(0) | beyond(1) << 4).trailing_ones() as usize;
-        let face = face.min(self.faces - 1);
-        (face, self.normals[face / 4].dot(point)[face % 4].abs())
+        let (mut beyond, mut near) = (0, 0);
+        for four in 0..self.faces.div_ceil(4) {
+            let height = self.normals[four].dot(point);
+            let is_near = (height * height).cmple(tolerance * tolerance * self.areas_squared[four]);
+            near |= is_near.bitmask() << (4 * four);
+            beyond |= self.sides[four].dot(point).cmpgt(Vec4::ZERO).bitmask() << (4 * four);
+        }
+        let face = beyond.trailing_ones().min(self.faces as u32 - 1);
+        (near >> face & 1 != 0).then_some(face)
     }
 }
 
