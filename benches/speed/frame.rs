@@ -7,11 +7,12 @@ use glam::{DAffine3, DQuat, DVec3};
 use serde_json::Value;
 
 use crate::bench::{Against, Bench, middle, run};
-use crate::rtsc::{self, Rtsc, SIZE};
+use crate::rtsc::{self, Rtsc, SIZE, Window};
 use crate::scans::{DRAGON, LARGE, Scan};
 
 /// Evenly round the model, as `drypoint profile` takes them.
 const FRAMES: u32 = 12;
+const LAPS: usize = 3;
 
 /// A camera that circles the Y axis through its target, level with it.
 struct Orbit {
@@ -22,7 +23,8 @@ struct Orbit {
 impl Orbit {
     /// As near as it may come while the whole height of the model shows from every side.
     fn round(bench: &Bench, scan: &Scan) -> Self {
-        let info = json(bench, &format!("info {} --json", scan.file));
+        let info = run(&mut bench.drypoint(&format!("info {} --json", scan.file)));
+        let info: Value = serde_json::from_str(&info).expect("info prints JSON");
         let bounds: [[f64; 3]; 2] =
             serde_json::from_value(info["bounds"].clone()).expect("info gives bounds");
         let [low, high] = bounds.map(DVec3::from);
@@ -48,27 +50,34 @@ pub fn measure(bench: &mut Bench) {
             continue;
         }
         let orbit = Orbit::round(bench, &scan);
-        let theirs = rtsc.as_ref().map(|rtsc| {
-            let mut window = rtsc.open(&bench.path(scan.file));
-            window.add_ridges_and_valleys();
-            middle((0..FRAMES).map(|frame| window.frame(orbit.pose(frame).inverse().into())))
-        });
-        // A software device takes `compute` by default. `raster` should at least keep up.
-        for (pipeline, lead) in [("compute", lead), ("raster", 1.0)] {
-            let name = "rtsc";
-            bench.row(
-                format!("Frame, 1080p, lavapipe, {pipeline}: {}", scan.title),
-                our_frame(bench, &scan, &orbit, pipeline),
-                theirs.map_or(Against::Nothing, |time| Against::Peer { name, time, lead }),
-            );
+        let mut window = rtsc.as_ref().map(|rtsc| rtsc.open(&bench.path(scan.file)));
+        window.iter_mut().for_each(Window::add_ridges_and_valleys);
+        // In turns, so that a busy spell falls on both.
+        let (mut ours, mut theirs) = (Vec::new(), Vec::new());
+        for _ in 0..LAPS {
+            ours.push(our_frame(bench, &scan, &orbit, "compute"));
+            if let Some(window) = &mut window {
+                let poses = (0..FRAMES).map(|frame| orbit.pose(frame).inverse());
+                theirs.push(middle(poses.map(|pose| window.frame(pose.into()))));
+            }
         }
+        let title = |pipeline| format!("Frame, 1080p, lavapipe, {pipeline}: {}", scan.title);
+        let against = window.map_or(Against::Nothing, |_| Against::Peer {
+            name: "rtsc",
+            time: middle(theirs),
+            lead,
+        });
+        bench.row(title("compute"), middle(ours), against);
+        // It is meant for hardware, and no software device takes it by default.
+        let raster = our_frame(bench, &scan, &orbit, "raster");
+        bench.row(title("raster"), raster, Against::Nothing);
     }
 }
 
 fn our_frame(bench: &Bench, scan: &Scan, orbit: &Orbit, pipeline: &str) -> Duration {
     let list = |point: DVec3| format!("{},{},{}", point.x, point.y, point.z);
-    let line = format!(
-        "profile {} --json --frames {FRAMES} --device llvmpipe --pipeline {pipeline} \
+    bench.frame(&format!(
+        "{} --frames {FRAMES} --device llvmpipe --pipeline {pipeline} \
          --size {}x{} --eye={} --target={} --up y --fov {}",
         scan.file,
         SIZE[0],
@@ -76,11 +85,5 @@ fn our_frame(bench: &Bench, scan: &Scan, orbit: &Orbit, pipeline: &str) -> Durat
         list(orbit.pose(0).translation),
         list(orbit.target),
         rtsc::field_of_view().to_degrees(),
-    );
-    let ms = json(bench, &line)["frame_ms"]["median"].as_f64();
-    Duration::from_secs_f64(ms.expect("profile gives a median") / 1e3)
-}
-
-fn json(bench: &Bench, line: &str) -> Value {
-    serde_json::from_str(&run(&mut bench.drypoint(line))).expect("drypoint prints JSON")
+    ))
 }

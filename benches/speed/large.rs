@@ -128,7 +128,7 @@ fn stages(bench: &Bench, file: &str) -> Stages {
 }
 
 /// Cuts each triangle into nine: halving edges gives no sizes that are about ten times apart.
-fn trisected(mesh: &RawMesh) -> RawMesh {
+pub fn trisected(mesh: &RawMesh) -> RawMesh {
     let (mut positions, mut triangles) = (mesh.positions.clone(), Vec::new());
     let mut thirds = HashMap::new();
     for &[a, b, c] in &mesh.triangles {

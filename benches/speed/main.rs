@@ -10,6 +10,7 @@ mod exact;
 mod families;
 mod frame;
 mod geometry;
+mod gpu;
 mod growth;
 mod large;
 mod precompute;
@@ -43,6 +44,7 @@ const TOPICS: &[Topic] = &[
     ("formats", render::formats),
     ("frame", frame::measure),
     ("geometry", geometry::measure),
+    ("gpu", gpu::measure),
     ("growth", growth::measure),
     ("large", large::measure),
     ("options", render::options),

@@ -53,6 +53,7 @@ impl Rtsc {
         let program = bench.peer("DRYPOINT_RTSC")?.canonicalize();
         let program = program.expect("DRYPOINT_RTSC names a file");
         let screen = format!("{}x{}x24", SIZE[0], SIZE[1] + STRIP);
+        // Not the tests' server: its screen is a file, which might slow rtsc's frames.
         let mut server = Process::start(
             Command::new("Xvfb")
                 .args("-displayfd 1 -nolisten tcp -noreset -screen 0".split(' '))

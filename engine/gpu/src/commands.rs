@@ -3,7 +3,6 @@ use std::time::Instant;
 
 use ash::vk;
 
-use crate::device::lock;
 use crate::{Gpu, Recorder, Result};
 
 const MOST_PASSES: u32 = 63;
@@ -140,7 +139,7 @@ impl Commands {
         // SAFETY: the lock gives the queue to one thread, and the fence is unsignalled.
         unsafe {
             device.end_command_buffer(self.raw)?;
-            device.queue_submit(*lock(&self.gpu.queue), &[info], self.fence)?;
+            device.queue_submit(*self.gpu.queue.lock(), &[info], self.fence)?;
             device.wait_for_fences(&[self.fence], true, u64::MAX)?;
             device.reset_fences(&[self.fence])?;
         }

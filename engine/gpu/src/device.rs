@@ -1,13 +1,14 @@
 use std::collections::HashMap;
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use ash::{khr, vk};
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::{
     Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
 };
+use parking_lot::Mutex;
 
 use crate::faults::Faults;
 use crate::instance::{Instance, is_offered};
@@ -43,11 +44,6 @@ pub struct Gpu {
     pub(crate) faults: Faults,
     /// Last, so that it outlives the device.
     pub(crate) instance: Instance,
-}
-
-/// A panic on another thread leaves these values whole.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Gpu {
@@ -108,14 +104,15 @@ impl Gpu {
 
     /// The bytes that buffers and images hold now.
     pub fn memory_used(&self) -> u64 {
-        lock(&self.allocator)
+        self.allocator
+            .lock()
             .generate_report()
             .total_allocated_bytes
     }
 
     /// Pipelines made from now on use `spirv` in place of the built-in shader `name`.
     pub fn replace_shader(&self, name: &str, spirv: Vec<u8>) {
-        lock(&self.replaced_shaders).insert(name.to_owned(), spirv);
+        self.replaced_shaders.lock().insert(name.to_owned(), spirv);
     }
 
     pub(crate) fn allocate(
@@ -126,7 +123,7 @@ impl Gpu {
         linear: bool,
     ) -> Result<Allocation> {
         (self.faults).check_memory(|| self.memory_used() + requirements.size)?;
-        Ok(lock(&self.allocator).allocate(&AllocationCreateDesc {
+        Ok(self.allocator.lock().allocate(&AllocationCreateDesc {
             name,
             requirements,
             location,
@@ -137,7 +134,7 @@ impl Gpu {
 
     pub(crate) fn free(&self, allocation: &mut Allocation) {
         // Only a foreign allocation is refused, and a destructor could do nothing about it.
-        let _ = lock(&self.allocator).free(std::mem::take(allocation));
+        let _ = self.allocator.lock().free(std::mem::take(allocation));
     }
 }
 

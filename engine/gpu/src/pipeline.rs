@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use ash::vk;
 
-use crate::device::lock;
 use crate::{Bindings, Gpu, GpuError, PipelineCache, Result};
 
 pub struct Pipeline {
@@ -151,7 +150,7 @@ struct Module<'a> {
 
 impl<'a> Module<'a> {
     fn new(gpu: &'a Gpu, name: &str) -> Result<Self> {
-        let replaced = lock(&gpu.replaced_shaders).get(name).cloned();
+        let replaced = gpu.replaced_shaders.lock().get(name).cloned();
         let words = (replaced.as_deref().or(drypoint_shaders::spirv(name)))
             .and_then(|bytes| ash::util::read_spv(&mut Cursor::new(bytes)).ok())
             .ok_or_else(|| GpuError::Unsupported(format!("there is no SPIR-V for {name}")))?;

@@ -10,7 +10,6 @@ use drypoint_shaders::present::{PRESENT_GROUP, Sheet};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, RenderMode, Renderer, RendererError};
 
-use crate::device::lock;
 use crate::{
     Bindings, Buffer, Commands, Gpu, GpuError, Memory, Pipeline, Recorder, Result, Slot, Timing,
 };
@@ -116,7 +115,7 @@ impl Presenter {
         let (set, free): (Vec<_>, Vec<_>) = (set.collect(), free.collect());
         for (id, deltas) in set {
             for delta in deltas.into_iter().map(gamma::texture) {
-                let queue = lock(&self.commands.gpu.queue);
+                let queue = self.commands.gpu.queue.lock();
                 self.painter
                     .set_texture(*queue, self.commands.pool, id, &delta)?;
             }

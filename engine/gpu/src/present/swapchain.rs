@@ -6,7 +6,6 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::device::lock;
 use crate::{Gpu, GpuError, Result};
 
 /// A hidden window may never be given an image.
@@ -138,7 +137,7 @@ impl Swapchain {
             .swapchains(&swapchains)
             .image_indices(&indices);
         // SAFETY: the lock gives the queue to one thread.
-        let result = unsafe { self.swapchains.queue_present(*lock(&self.gpu.queue), &info) };
+        let result = unsafe { self.swapchains.queue_present(*self.gpu.queue.lock(), &info) };
         self.survive(result.and_then(|is_suboptimal| match is_suboptimal {
             true => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
             false => Ok(()),
@@ -216,7 +215,7 @@ impl Swapchain {
         let device = &self.gpu.device;
         // SAFETY: an idle queue uses none of them; nor does a lost one, which is why it may fail.
         unsafe {
-            let _ = device.queue_wait_idle(*lock(&self.gpu.queue));
+            let _ = device.queue_wait_idle(*self.gpu.queue.lock());
             for image in self.images.drain(..) {
                 device.destroy_image_view(image.view, None);
             }
