@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use drypoint_cache::{LineKind, LineKinds};
+use drypoint_cache::LineKinds;
 use drypoint_scene::TracedCurve;
 use glam::Vec2;
 
@@ -26,7 +26,7 @@ struct Segment {
     /// Of unit length.
     direction: Vec2,
     length: f32,
-    kind: LineKind,
+    kind: LineKinds,
     /// At its two ends.
     verdicts: [Verdict; 2],
 }
@@ -47,7 +47,7 @@ impl TracedIndex {
                     start: from.pixel,
                     direction,
                     length,
-                    kind: curve.kind,
+                    kind: curve.kind.into(),
                     verdicts: ends.map(|end| Verdict {
                         importance: end.importance,
                         kept: end.kept,
@@ -101,9 +101,9 @@ impl ViewMap {
             let distance = offset.distance(segment.direction * along);
             let askew = segment.direction.perp_dot(tangent).abs();
             // A crease on the outline may be traced as a contour, but never as a ridge.
-            let own_family = edge.kinds.contains(segment.kind);
+            let own_family = edge.kinds.intersects(segment.kind);
             let is_related =
-                own_family | !(edge.kinds | segment.kind.into()).intersects(LineKinds::CURVATURE);
+                own_family | !(edge.kinds | segment.kind).intersects(LineKinds::CURVATURE);
             let cost = distance + SAME_LINE * (askew + f32::from(!own_family) / 2.0);
             let is_best =
                 is_related & (distance <= SAME_LINE) & (askew < MOST_ASKEW) & (cost < best.0);
