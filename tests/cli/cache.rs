@@ -1,8 +1,9 @@
 //! `info`, `precompute` and `cache`.
 
+use std::collections::BTreeSet;
 use std::fs;
 
-use drypoint_samples::{torus, write_obj};
+use drypoint_samples::{Encoding, torus, write_obj, write_ply};
 use serde_json::json;
 
 use crate::support::{Outcome, Sandbox, box_obj};
@@ -44,6 +45,24 @@ fn precompute_takes_trees_and_goes_on_after_a_bad_model() {
     outcome.said("b.obj: 12 triangles, 1 of 1 part built");
     sandbox.ok("precompute tree/deep").said("up to date");
     sandbox.run("precompute empty").failed(1, "holds no models");
+}
+
+#[test]
+fn after_precompute_a_drawing_of_a_dense_model_adds_only_its_pipelines() {
+    let sandbox = Sandbox::new();
+    let ring = torus(1.0, 0.03, 4000, 120);
+    sandbox.write("ring.ply", write_ply(&ring, Encoding::Binary));
+    let stages = |files: &[std::path::PathBuf]| -> BTreeSet<String> {
+        let stage = |file: &std::path::PathBuf| file.extension().unwrap().display().to_string();
+        files.iter().map(stage).collect()
+    };
+    sandbox.ok("precompute ring.ply");
+    let prepared = entries(&sandbox);
+    assert!(stages(&prepared).contains("reduced"));
+    sandbox.ok("render ring.ply -o ring.png");
+    let mut added = entries(&sandbox);
+    added.retain(|file| !prepared.contains(file));
+    assert_eq!(stages(&added), ["pipelines".to_owned()].into());
 }
 
 #[test]

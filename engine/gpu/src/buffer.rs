@@ -125,7 +125,7 @@ impl Buffer {
     pub fn is_host_memory(&self) -> bool {
         use vk::MemoryPropertyFlags as Flags;
         let wanted = Flags::HOST_VISIBLE | Flags::HOST_COHERENT | Flags::HOST_CACHED;
-        self.allocation.memory_properties().contains(wanted)
+        self.gpu.shares_memory && self.allocation.memory_properties().contains(wanted)
     }
 
     /// The contents of a buffer that is not [`Memory::Device`], or [`Self::is_host_memory`].

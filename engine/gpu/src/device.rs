@@ -20,6 +20,9 @@ pub struct GpuOptions {
     pub device: Option<String>,
     /// Turns on the validation layers, synchronisation included. Any message aborts the process.
     pub validation: bool,
+    /// Whether the host uses the device's memory directly where it can. Without, data is staged as
+    /// for a discrete GPU, so that tests on a software device take that way too.
+    pub shares_memory: bool,
     /// Instance extensions that a window needs. With any, the device gets swapchains.
     pub extensions: Vec<&'static CStr>,
 }
@@ -29,6 +32,7 @@ impl Default for GpuOptions {
         Self {
             device: None,
             validation: std::env::var_os("DRYPOINT_VALIDATION").is_some_and(|value| value != "0"),
+            shares_memory: true,
             extensions: Vec::new(),
         }
     }
@@ -37,6 +41,7 @@ impl Default for GpuOptions {
 /// An open device with its one queue. Threads may share it.
 pub struct Gpu {
     pub adapter: Adapter,
+    pub(crate) shares_memory: bool,
     pub(crate) device: ash::Device,
     pub(crate) queue: Mutex<vk::Queue>,
     allocator: ManuallyDrop<Mutex<Allocator>>,
@@ -93,6 +98,7 @@ impl Gpu {
         })?;
         Ok(Arc::new(Self {
             adapter,
+            shares_memory: options.shares_memory,
             device,
             queue: Mutex::new(queue),
             allocator: ManuallyDrop::new(Mutex::new(allocator)),

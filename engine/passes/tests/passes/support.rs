@@ -15,6 +15,7 @@ pub const SIZE: UVec2 = UVec2::new(600, 600);
 static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
     let options = GpuOptions {
         validation: true,
+        shares_memory: false,
         ..GpuOptions::default()
     };
     Gpu::open(&options).unwrap()
