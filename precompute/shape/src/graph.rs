@@ -103,9 +103,9 @@ impl Pieces {
         });
         let mut cells = items(cells.collect(), count);
         // On a coarse mesh most vertices are alone in their cells, and all threads can find which.
-        let lone = per_block!(count, |simd, block| lone_lanes(
-            simd, neighbours, &cells, &block.ids
-        ));
+        let lone = per_block!(count, |simd, block| {
+            lone_lanes(simd, neighbours, &cells, &block.ids)
+        });
         let lone: Vec<_> = lone.collect();
 
         let (mut of_vertex, mut members) = (vec![NO_NODE; count], Vec::with_capacity(count));

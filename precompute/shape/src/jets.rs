@@ -13,7 +13,6 @@ use crate::Surface;
 use crate::graph::{Graph, NO_NODE, Node};
 use crate::harmonics::{Harmonics, Jets};
 use crate::lanes::{Floats, Ids, gather, items, look_up, only, per_block, rows, splat};
-use crate::lists::Lists;
 use crate::vectors::{Frame, Vec2s, Vec3s};
 
 /// A cell's side: as large as leaves the grid's pattern out of the lines.
@@ -71,22 +70,45 @@ impl Smoothed {
     pub fn new(surface: &Surface, sigma: f32) -> Self {
         let (graph, mut nodes) = Graph::new(surface, CELL * sigma, sigma);
         let (neighbours, count) = (graph.neighbours(), nodes.len());
+        // Every pass below walks the same lists.
+        let walks = per_block!(count, |simd, block| neighbours
+            .walk(simd, &block.ids)
+            .into_steps());
+        let walks: Vec<_> = walks.collect();
         let places = nodes.par_iter().with_min_len(1 << 14);
         let places: Vec<_> = places.map(|&[x, y, z, area, ..]| [x, y, z, area]).collect();
         let smoothing = Smoothing::of(surface.geometry, sigma);
         for step in 1..=smoothing.steps {
             let is_last = step == smoothing.steps;
             let smoothed = per_block!(count, |simd, block| {
-                rows(smooth(simd, neighbours, &nodes, &block.ids, is_last))
+                rows(smooth(
+                    simd,
+                    &walks[block.index],
+                    &nodes,
+                    &block.ids,
+                    is_last,
+                ))
             });
             nodes = items(smoothed.collect(), count);
         }
         let second = per_block!(count, |simd, block| {
-            rows(second_order(simd, neighbours, &nodes, &places, &block.ids))
+            rows(second_order(
+                simd,
+                &walks[block.index],
+                &nodes,
+                &places,
+                &block.ids,
+            ))
         });
         let second = items(second.collect(), count);
         let harmonics = per_block!(count, |simd, block| {
-            rows(third_order(simd, neighbours, &nodes, &second, &block.ids))
+            rows(third_order(
+                simd,
+                &walks[block.index],
+                &nodes,
+                &second,
+                &block.ids,
+            ))
         });
         let harmonics = items(harmonics.collect(), count);
         Self {
@@ -186,19 +208,19 @@ impl<S: Simd> Nodes<S> {
 #[inline(always)]
 fn smooth<S: Simd>(
     simd: S,
-    neighbours: Lists,
+    steps: &[Ids],
     nodes: &[Node],
     ids: &Ids,
     is_last: bool,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
     let (mut shift, mut normal, mut total) = (Vec3s::zero(simd), own.normal * own.area, own.area);
-    let mut walk = neighbours.walk(simd, ids);
-    while let Some(others) = walk.step() {
+    for others in steps {
         let other = Nodes::gather(simd, nodes, others);
+        let is_neighbour = u32x16::simd_from(simd, *others).simd_ne(*ids);
         let offset = other.position - own.position;
         let fall = offset.length_squared().mul_add(STEP_REACH.powi(-2), 1.0);
-        let weight = only(walk.unfinished(), other.area / fall);
+        let weight = only(is_neighbour, other.area / fall);
         shift += offset * weight;
         normal += other.normal * weight;
         total += weight;
@@ -256,7 +278,7 @@ impl<S: Simd, const N: usize> Gradients<S, N> {
 #[inline(always)]
 fn second_order<S: Simd>(
     simd: S,
-    neighbours: Lists,
+    steps: &[Ids],
     nodes: &[Node],
     places: &[[f32; 4]],
     ids: &Ids,
@@ -264,8 +286,8 @@ fn second_order<S: Simd>(
     let own = Nodes::gather(simd, nodes, ids);
     let (frame, [x, y, z, _]) = (Frame::about(own.normal), gather(simd, places, ids));
     let (place, mut farthest) = (Vec3s::new(x, y, z), splat(simd, 1e-20));
-    let (mut gradients, mut walk) = (Gradients::new(simd), neighbours.walk(simd, ids));
-    while let Some(others) = walk.step() {
+    let mut gradients = Gradients::new(simd);
+    for others in steps {
         let (other, [x, y, z, _]) = (
             Nodes::gather(simd, nodes, others),
             gather(simd, places, others),
@@ -290,15 +312,15 @@ fn second_order<S: Simd>(
 #[inline(always)]
 fn third_order<S: Simd>(
     simd: S,
-    neighbours: Lists,
+    steps: &[Ids],
     nodes: &[Node],
     second: &[[f32; 4]],
     ids: &Ids,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
     let (frame, [mean, cos, sin, farthest]) = (Frame::about(own.normal), gather(simd, second, ids));
-    let (mut gradients, mut walk) = (Gradients::new(simd), neighbours.walk(simd, ids));
-    while let Some(others) = walk.step() {
+    let mut gradients = Gradients::new(simd);
+    for others in steps {
         let other = Nodes::gather(simd, nodes, others);
         let [other_mean, x, y, _] = gather(simd, second, others);
         let turn = Frame::about(other.normal).turn_to(&frame);

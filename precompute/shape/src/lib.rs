@@ -12,6 +12,7 @@ mod quantile;
 pub mod saliency;
 mod segments;
 mod surface;
+mod tour;
 mod tracer;
 mod vectors;
 

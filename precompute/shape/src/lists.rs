@@ -70,6 +70,15 @@ impl<S: Simd> Walk<'_, S> {
         Some(&self.ahead[index])
     }
 
+    #[inline(always)]
+    pub fn into_steps(mut self) -> Vec<Ids> {
+        let mut steps = Vec::with_capacity(self.steps as usize);
+        while let Some(items) = self.step() {
+            steps.push(*items);
+        }
+        steps
+    }
+
     /// The lanes in which the latest step gave an item.
     #[inline(always)]
     pub fn unfinished(&self) -> Mask<S> {

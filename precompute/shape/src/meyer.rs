@@ -5,7 +5,8 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use crate::Surface;
-use crate::lanes::{Block, Floats, LANES, only, per_block, splat};
+use crate::lanes::{Block, Floats, Ids, LANES, Mask, look_up, only, per_block, splat};
+use crate::tour::Tour;
 use crate::vectors::{Frame, Vec2s, Vec3s};
 
 #[derive(Clone, Copy, Debug)]
@@ -19,14 +20,19 @@ pub struct Principal {
     pub area: f32,
 }
 
+const COLUMNS: usize = 12;
+
 /// A [`Principal`] for each vertex.
 pub struct Principals {
-    /// For each block, its fields' columns in their order.
-    blocks: Vec<[[f32; LANES]; 9]>,
+    /// The place of each vertex in the [`Tour`], which the blocks follow.
+    pub(crate) places: Vec<u32>,
+    /// For each block, the positions' columns, and those of the fields in their order.
+    blocks: Vec<[[f32; LANES]; COLUMNS]>,
 }
 
 /// What saliency needs of a block's. Unused lanes have no area.
 pub(crate) struct Bends<S: Simd> {
+    pub position: Vec3s<S>,
     pub normal: Vec3s<S>,
     /// Along the greater curvature and the lesser.
     pub frame: Frame<S>,
@@ -37,19 +43,22 @@ pub(crate) struct Bends<S: Simd> {
 
 impl Principals {
     pub fn new(surface: &Surface) -> Self {
-        let blocks = per_block!(surface.vertices.len(), |simd, block| fit(
-            simd, surface, &block
-        ));
+        let Tour { vertices, places } = Tour::new(surface);
+        let blocks = per_block!(vertices.len(), |simd, block| {
+            fit(surface, &look_up(&vertices, &block.ids), block.used(simd))
+        });
         Self {
+            places,
             blocks: blocks.collect(),
         }
     }
 
     #[inline]
     pub fn get(&self, vertex: usize) -> Principal {
-        let columns = &self.blocks[vertex / LANES];
-        let [a, b, c, x, y, z, greater, lesser, area] =
-            columns.each_ref().map(|column| column[vertex % LANES]);
+        let place = self.places[vertex] as usize;
+        let columns = &self.blocks[place / LANES];
+        let [_, _, _, a, b, c, x, y, z, greater, lesser, area] =
+            columns.each_ref().map(|column| column[place % LANES]);
         Principal {
             normal: Vec3::new(a, b, c),
             direction: Vec3::new(x, y, z),
@@ -60,13 +69,14 @@ impl Principals {
 
     #[inline(always)]
     pub(crate) fn bends<S: Simd>(&self, simd: S, block: &Block) -> Bends<S> {
-        let mut columns = [splat(simd, 0.0); 9];
+        let mut columns = [splat(simd, 0.0); COLUMNS];
         for (index, column) in columns.iter_mut().enumerate() {
             *column = self.blocks[block.index][index].simd_into(simd);
         }
-        let [a, b, c, x, y, z, greater, lesser, area] = columns;
+        let [p, q, r, a, b, c, x, y, z, greater, lesser, area] = columns;
         let (normal, u) = (Vec3s::new(a, b, c), Vec3s::new(x, y, z));
         Bends {
+            position: Vec3s::new(p, q, r),
             normal,
             frame: Frame {
                 u,
@@ -81,12 +91,16 @@ impl Principals {
 /// Fits a quadratic form to the normal curvatures of the edges. With cotangent weights, their mean
 /// is the mean curvature of the paper's eq. 8.
 #[inline(always)]
-fn fit<S: Simd>(simd: S, surface: &Surface, block: &Block) -> [[f32; LANES]; 9] {
-    let normal = surface.normals(simd, &block.ids);
+fn fit<S: Simd>(surface: &Surface, vertices: &Ids, used: Mask<S>) -> [[f32; LANES]; COLUMNS] {
+    let simd = used.token();
+    let (position, normal) = (
+        surface.positions(simd, vertices),
+        surface.normals(simd, vertices),
+    );
     let frame = Frame::about(normal);
     // The normal equations, for the terms 1, cos 2θ and sin 2θ.
     let (mut products, mut moments) = ([Vec3s::zero(simd); 3], Vec3s::zero(simd));
-    let mut fans = surface.fans(simd, &block.ids);
+    let mut fans = surface.fans(simd, vertices);
     while let Some(edges) = fans.step() {
         let weights = mixed_areas(edges);
         for side in 0..2 {
@@ -105,7 +119,7 @@ fn fit<S: Simd>(simd: S, surface: &Surface, block: &Block) -> [[f32; LANES]; 9] 
         }
     }
 
-    let has_area = products[0].x.simd_gt(1e-17) & block.used(simd);
+    let has_area = products[0].x.simd_gt(1e-17) & used;
     let (area, per_area) = (
         only(has_area, products[0].x),
         products[0].x.max(1e-17).recip(),
@@ -124,6 +138,9 @@ fn fit<S: Simd>(simd: S, surface: &Surface, block: &Block) -> [[f32; LANES]; 9] 
     let deviator = Vec2s::select(has_area, deviator, Vec2s::zero(simd));
     let (Vec3s { x, y, z }, spread) = (frame.lift(deviator.half_angle()), deviator.length());
     [
+        *position.x,
+        *position.y,
+        *position.z,
         *normal.x,
         *normal.y,
         *normal.z,

@@ -1,7 +1,7 @@
 //! Eqs. 2 and 3: the weighted sum of the sources round each vertex.
 //!
-//! Consecutive vertices lie close together, and so do consecutive sources. So the vertices are
-//! split again and again, and each run keeps the blocks of sources that reach its box.
+//! Consecutive vertices of the tour lie close together, and so do consecutive sources. So the tour
+//! is split again and again, and each run keeps the blocks of sources that reach its box.
 
 use fearless_simd::prelude::*;
 use glam::Vec3A;
@@ -9,7 +9,6 @@ use rayon::prelude::*;
 
 use super::sources::{Sources, square};
 use super::{Blurs, SCALES};
-use crate::Surface;
 use crate::lanes::{
     Block, Floats, GRAIN, LANES, Mask, lane_numbers, only, per_block, rows, splat, widest,
 };
@@ -24,14 +23,13 @@ type Bounds = [Vec3A; 2];
 /// For each scale, the numbers of some blocks of its sources.
 type Near = [Vec<u32>; SCALES.len()];
 
-pub fn at_vertices(surface: &Surface, principals: &Principals, scales: &[Sources]) -> Vec<Blurs> {
-    let count = surface.vertices.len();
+pub fn at_vertices(principals: &Principals, scales: &[Sources]) -> Vec<Blurs> {
+    let count = principals.places.len();
     let bounds = per_block!(count, |simd, block| {
-        let has_area = principals.bends(simd, &block).area.simd_gt(0.0);
-        bounds_of(surface.positions(simd, &block.ids), has_area)
+        let bends = principals.bends(simd, &block);
+        bounds_of(bends.position, bends.area.simd_gt(0.0))
     });
     let blur = Blur {
-        surface,
         principals,
         scales,
         bounds: bounds.collect(),
@@ -39,8 +37,8 @@ pub fn at_vertices(surface: &Surface, principals: &Principals, scales: &[Sources
     let mut blurs = vec![[0.0; SCALES.len()]; count.next_multiple_of(LANES)];
     let all = std::array::from_fn(|scale| (0..scales[scale].positions.len() as u32).collect());
     blur.fill(0, blurs.as_chunks_mut().0, &all);
-    blurs.truncate(count);
-    blurs
+    let places = principals.places.par_iter().with_min_len(GRAIN * LANES);
+    places.map(|&place| blurs[place as usize]).collect()
 }
 
 #[inline(always)]
@@ -61,7 +59,6 @@ fn bounds_of<S: Simd>(points: Vec3s<S>, mask: Mask<S>) -> Bounds {
 }
 
 struct Blur<'a> {
-    surface: &'a Surface<'a>,
     principals: &'a Principals,
     scales: &'a [Sources],
     /// Of each block's vertices.
@@ -89,7 +86,7 @@ impl Blur<'_> {
             let longest = near.iter().map(Vec::len).max().unwrap_or(0);
             let mut chosen = vec![0; (longest + 1) * LANES];
             return widest!(|simd| for (index, blurs) in run.iter_mut().enumerate() {
-                let block = Block::new(simd, first + index, self.surface.vertices.len());
+                let block = Block::new(simd, first + index, self.principals.places.len());
                 *blurs = rows(self.at_block(simd, &block, &near, &mut chosen));
             });
         }
@@ -112,7 +109,6 @@ impl Blur<'_> {
         chosen: &mut [u32],
     ) -> [Floats<S>; SCALES.len()] {
         let bends = self.principals.bends(simd, block);
-        let position = self.surface.positions(simd, &block.ids);
         let (greater, lesser) = (Form::along(bends.frame.u), Form::along(bends.frame.v));
         let mut blurs = [splat(simd, 0.0); SCALES.len()];
         for (scale, sources) in self.scales.iter().enumerate() {
@@ -123,7 +119,11 @@ impl Blur<'_> {
                 numbers.store_slice(&mut chosen[count..][..LANES]);
                 count += reaches.to_bitmask().count_ones() as usize;
             }
-            let sums = weighted_sums(sources, &chosen[..count], position * sources.per_reach);
+            let sums = weighted_sums(
+                sources,
+                &chosen[..count],
+                bends.position * sources.per_reach,
+            );
             let difference = greater.deviation(&sums) - lesser.deviation(&sums);
             blurs[scale] = only(bends.area.simd_gt(0.0), difference);
         }

@@ -33,8 +33,8 @@ impl Surface<'_> {
     pub fn saliency(&self) -> Saliency {
         let principals = Principals::new(self);
         let [low, high] = self.geometry.bounds.map(Vec3::from);
-        let sources = sources::at_each_scale(self, &principals, SCALE_UNIT * low.distance(high));
-        let blurs = blur::at_vertices(self, &principals, &sources);
+        let sources = sources::at_each_scale(&principals, low, SCALE_UNIT * low.distance(high));
+        let blurs = blur::at_vertices(&principals, &sources);
         Saliency {
             values: compose(self, &principals, &blurs).into(),
         }
@@ -43,9 +43,9 @@ impl Surface<'_> {
 
 /// The differences between each scale and its double, normalised, weighted and summed.
 pub fn compose(surface: &Surface, principals: &Principals, blurs: &[Blurs]) -> Vec<f32> {
-    let peaks = per_block!(blurs.len(), |simd, block| peaks(
-        simd, surface, blurs, &block
-    ));
+    let peaks = per_block!(blurs.len(), |simd, block| {
+        peaks(simd, surface, blurs, &block)
+    });
     let peaks: Vec<_> = peaks.collect();
     let weights: [f32; OCTAVES.len()] =
         std::array::from_fn(|octave| suppression(peaks.iter().map(|block| block[octave])));

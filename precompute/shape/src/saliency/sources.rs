@@ -9,7 +9,6 @@ use glam::Vec3;
 use rayon::prelude::*;
 
 use super::SCALES;
-use crate::Surface;
 use crate::lanes::{Block, Floats, LANES, Mask, gather_with, rows, splat, widest};
 use crate::meyer::Principals;
 use crate::vectors::Vec3s;
@@ -20,6 +19,8 @@ const REACH: f32 = 2.4;
 const CELL: f32 = 1.0;
 /// The side of the cells from which those of every scale are summed, in units of the scales.
 const GRAIN_SIDE: f32 = 2.0;
+/// The fewest blocks of vertices that a thread sums.
+const RUN: usize = 512;
 /// The grid of recent cells repeats after two to this power.
 const PERIOD_BITS: u32 = 4;
 
@@ -42,26 +43,29 @@ pub struct Sources {
     pub positions: Vec<[[f32; LANES]; 3]>,
 }
 
-pub fn at_each_scale(surface: &Surface, principals: &Principals, unit: f32) -> Vec<Sources> {
-    let count = surface.vertices.len();
+/// `low` is the least corner of the part's box.
+pub fn at_each_scale(principals: &Principals, low: Vec3, unit: f32) -> Vec<Sources> {
+    let count = principals.places.len();
     let blocks = count.div_ceil(LANES);
     // A cell that two runs share is merged again below.
-    let size = (blocks / 16).max(512);
-    let (low, side) = (Vec3::from(surface.geometry.bounds[0]), GRAIN_SIDE * unit);
+    let size = (blocks / 16).max(RUN);
     let runs = (0..blocks).into_par_iter().step_by(size).map(|first| {
-        let mut cells = Cells::new(low, side);
+        let mut cells = Cells::new(low, GRAIN_SIDE * unit, RUN);
         widest!(|simd| for index in first..blocks.min(first + size) {
             cells.add(
                 simd,
-                &moments(simd, surface, principals, &Block::new(simd, index, count)),
+                &moments(simd, principals, &Block::new(simd, index, count)),
             );
         });
         cells.finish()
     });
     let grains: Vec<_> = runs.collect();
+    let grain_blocks: usize = grains.iter().map(Vec::len).sum();
     let sources = SCALES.par_iter().with_max_len(1).map(|&scale| {
         let sigma = scale as f32 * unit;
-        let mut cells = Cells::new(low, CELL * sigma);
+        // A quarter more than the sides alone would give.
+        let expected = 1.25 * grain_blocks as f32 * (GRAIN_SIDE * unit / (CELL * sigma)).powi(2);
+        let mut cells = Cells::new(low, CELL * sigma, expected as usize);
         widest!(|simd| {
             for block in grains.iter().flatten() {
                 cells.add(simd, block);
@@ -73,14 +77,9 @@ pub fn at_each_scale(surface: &Surface, principals: &Principals, unit: f32) -> V
 }
 
 #[inline(always)]
-fn moments<S: Simd>(
-    simd: S,
-    surface: &Surface,
-    principals: &Principals,
-    block: &Block,
-) -> [Moments; LANES] {
+fn moments<S: Simd>(simd: S, principals: &Principals, block: &Block) -> [Moments; LANES] {
     let bends = principals.bends(simd, block);
-    let Vec3s { x, y, z } = surface.positions(simd, &block.ids) * bends.area;
+    let Vec3s { x, y, z } = bends.position * bends.area;
     let mut columns = [splat(simd, 0.0); 16];
     [columns[0], columns[1], columns[2], columns[3]] = [x, y, z, bends.area];
     let [greater, lesser, normal] = [
@@ -122,12 +121,13 @@ struct Cells {
 }
 
 impl Cells {
-    fn new(low: Vec3, side: f32) -> Self {
+    /// With room for `blocks` of sums.
+    fn new(low: Vec3, side: f32, blocks: usize) -> Self {
         Self {
             low,
             per_unit: side.recip(),
             recent: Box::new([(u32::MAX, 0); _]),
-            sums: Vec::new(),
+            sums: Vec::with_capacity(blocks),
             count: 0,
         }
     }
