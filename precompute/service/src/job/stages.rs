@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use drypoint_cache::{
-    EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition, Saliency, Shape,
+    EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition, Saliency,
 };
 use drypoint_shape::Surface;
 use rayon::prelude::*;
@@ -15,6 +15,9 @@ use crate::Result;
 
 /// Slower than any machine makes a stage.
 const LEAST_FACES_A_SECOND: f64 = 200e3;
+/// Levels made side by side fill each other's serial stretches. A larger mesh's are made in turn,
+/// each in the memory of the last.
+const MOST_FACES_SIDE_BY_SIDE: usize = 1 << 20;
 
 fn intersections_key(part: &Part) -> EntryKey {
     key_for("intersections").with(&part.key.0).finish()
@@ -201,9 +204,8 @@ impl Job<'_> {
         })?;
         self.timed("curvature", |job| {
             let all = drafts.par_iter_mut().zip(surfaces);
-            all.try_for_each(|(draft, surface)| {
-                job.make_shapes(draft, |saliency, level| surface.shape(saliency, level))
-            })
+            all.filter(|(draft, _)| !draft.missing_levels().is_empty())
+                .try_for_each(|(draft, surface)| job.make_shapes(draft, &surface))
         })?;
         Ok(Draft::finish(drafts))
     }
@@ -219,19 +221,23 @@ impl Job<'_> {
         Ok(())
     }
 
-    /// One level at a time: each uses every thread, and then hands its memory to the next.
-    fn make_shapes(
-        &self,
-        draft: &mut Draft,
-        make: impl Fn(&Saliency, Level) -> Shape,
-    ) -> Result<()> {
+    fn make_shapes(&self, draft: &mut Draft, surface: &Surface) -> Result<()> {
         let Some(saliency) = &draft.rendition.saliency else {
             return Ok(());
         };
-        for level in draft.missing_levels() {
-            let shape = self.find_or_make(draft.shape_key(level), || make(saliency, level))?;
-            draft.rendition.shapes.insert(level, shape);
-        }
+        let faces = draft.rendition.geometry(&draft.part.geometry).faces.len();
+        let in_turn = if faces > MOST_FACES_SIDE_BY_SIDE {
+            usize::MAX
+        } else {
+            1
+        };
+        let levels = draft.missing_levels().into_par_iter().with_min_len(in_turn);
+        let made = levels.map(|level| {
+            let make = || surface.shape(saliency, level);
+            Ok((level, self.find_or_make(draft.shape_key(level), make)?))
+        });
+        let made = made.collect::<Result<Vec<_>>>()?;
+        draft.rendition.shapes.extend(made);
         Ok(())
     }
 
