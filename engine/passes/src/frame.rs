@@ -143,7 +143,8 @@ impl FrameData {
             .map(|corner| glam::Vec3::from(corner).as_dvec3());
         let forward = back.z_axis * scale;
         let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
-        let is_simple = (part.intersections.as_ref()).is_some_and(|lines| lines.points.is_empty());
+        let is_simple = (part.intersections.as_ref())
+            .is_some_and(|lines| lines.points.is_empty() && !lines.is_abandoned);
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         Instance {
             to_clip: [

@@ -76,6 +76,9 @@ impl<'a> Pair<'a> {
     }
 
     pub fn cross(&mut self, pieces: [&Piece; 2], least_span: f32) {
+        if !self.budget.is_left() {
+            return;
+        }
         let mut candidates = std::mem::take(&mut self.candidates);
         if self.admit(pieces, &mut candidates) {
             let is_same = std::ptr::eq(pieces[0], pieces[1]) && self.placed[1].transform.is_none();
