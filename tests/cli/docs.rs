@@ -12,8 +12,8 @@ use crate::running::Running;
 use crate::support::{Outcome, Sandbox};
 use crate::viewer::ring;
 
-/// Commands with these words need a build, or another's program. `tools/test-install` runs the
-/// first three, and docs/install.md lists the rest.
+/// Commands with these words need a build, or another's program. `.ci/run` tries the first four,
+/// and docs/install.md lists the rest.
 const RUN_ELSEWHERE: [&str; 8] = [
     "cargo install --locked",
     "tar -xzf",
