@@ -14,13 +14,12 @@ use crate::viewer::ring;
 
 /// Commands with these words need a build, or another's program. `.ci/run` tries the first four,
 /// and docs/install.md lists the rest.
-const RUN_ELSEWHERE: [&str; 8] = [
+const RUN_ELSEWHERE: [&str; 7] = [
     "cargo install --locked",
     "tar -xzf",
     "--features shader-reload",
     "tools/",
     "cargo bench",
-    "cargo install cargo-fuzz",
     "cargo +nightly fuzz",
     "luau-lsp",
 ];
