@@ -5,7 +5,7 @@ use crate::bench::{Against, Bench, middle, run, time};
 use crate::rtsc::Rtsc;
 use crate::scans::{DRAGON, LARGE};
 
-const RUNS: usize = 5;
+const RUNS: usize = 11;
 
 pub fn measure(bench: &mut Bench) {
     let rtsc = Rtsc::find(bench);
