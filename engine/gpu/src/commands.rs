@@ -35,6 +35,7 @@ pub struct Commands {
     /// Since when the present pass has been recorded, under [`Timing::Isolated`].
     began: Instant,
     failure: Result<()>,
+    pub(crate) is_discarded: bool,
 }
 
 impl Commands {
@@ -49,6 +50,7 @@ impl Commands {
             passes: Vec::new(),
             began: Instant::now(),
             failure: Ok(()),
+            is_discarded: false,
         };
         // SAFETY: plain creation; `drop` frees whatever was made.
         unsafe {
@@ -93,6 +95,9 @@ impl Commands {
         record(&mut recorder);
         let commands = recorder.finish();
         std::mem::replace(&mut commands.failure, Ok(()))?;
+        if std::mem::take(&mut commands.is_discarded) {
+            return Ok(Vec::new());
+        }
         commands.submit()?;
         if commands.timing == Timing::Timestamps {
             commands.read_timestamps()?;

@@ -39,6 +39,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Nothing that is recorded will run, but for passes that were timed alone.
+    pub fn discard(&mut self) {
+        self.commands.is_discarded = true;
+    }
+
     /// Records commands that need no order among themselves.
     pub fn together(&mut self, record: impl FnOnce(&mut Self)) {
         self.order();

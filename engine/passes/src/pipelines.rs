@@ -8,6 +8,7 @@ use std::thread;
 use drypoint_cache::{Array, KeyHasher, Stage, Store};
 use drypoint_gpu::{Bindings, DeviceKind, Gpu, Graphics, Pipeline, PipelineCache, Result, vk};
 use drypoint_shaders::passes as shared;
+use parking_lot::Mutex;
 
 pub(crate) const DEPTH_FORMAT: vk::Format = vk::Format::D32_SFLOAT;
 pub(crate) const CLAIM_FORMAT: vk::Format = vk::Format::R32G32B32A32_SFLOAT;
@@ -56,8 +57,8 @@ impl Pipelines {
         }
     }
 
-    /// The pipeline that runs over `queue`. Once one is missing there are no more, since later
-    /// passes would read what was never written: the recording only names what to build.
+    /// The pipeline that runs over `queue`. If it is missing, the recording is to be discarded:
+    /// it only names what to build.
     pub fn get(&self, name: &'static str, queue: u32) -> Option<&Pipeline> {
         let families = u32::from(BY_FAMILIES.contains(&name)) * self.families;
         let search = if queue < shared::QUEUE_BANDS {
@@ -67,38 +68,49 @@ impl Pipelines {
         };
         let constants = [self.lanes, families, search];
         let recipe = Recipe { name, constants };
-        let (found, mut missing) = (self.built.get(&recipe), self.missing.borrow_mut());
+        let found = self.built.get(&recipe);
         if found.is_none() {
-            missing.insert(recipe);
+            self.missing.borrow_mut().insert(recipe);
         }
-        found.filter(|_| missing.is_empty())
+        // Passes that are timed alone run all the same, and would read what was never written.
+        found.filter(|_| !self.are_missing())
+    }
+
+    pub fn are_missing(&self) -> bool {
+        !self.missing.borrow().is_empty()
     }
 
     /// Returns whether any were missing. The driver's work is kept in `store`.
     pub fn build_missing(&mut self, bindings: &Bindings, store: Option<&Store>) -> Result<bool> {
-        let recipes = Vec::from_iter(self.missing.take());
+        let mut recipes = Vec::from_iter(self.missing.take());
         if recipes.is_empty() {
             return Ok(false);
         }
         let gpu = bindings.gpu();
         let device = KeyHasher::new("pipelines").with(&gpu.adapter.cache_id);
-        let key = (recipes.iter()).fold(device, |key, recipe| recipe.add_to(key));
+        let key = (recipes.iter()).fold(device, |key, recipe| {
+            key.with(recipe.spirv()).with(&recipe.constants)
+        });
         let key = key.finish();
         let kept = store.and_then(|store| store.get::<Compiled>(key));
         let cache = PipelineCache::new(gpu, kept.as_ref().map_or(&[], |kept| &kept.0))?;
 
-        let threads = thread::available_parallelism().map_or(1, NonZero::get);
-        let build_share = |first: usize| -> Result<Vec<_>> {
-            let share = recipes.iter().skip(first).step_by(threads);
-            share
-                .map(|own| Ok((*own, own.build(bindings, &cache)?)))
+        let threads = thread::available_parallelism()
+            .map_or(1, NonZero::get)
+            .min(recipes.len());
+        // The largest first, so that the threads finish together.
+        recipes.sort_by_key(|recipe| recipe.spirv().len());
+        let waiting = Mutex::new(recipes);
+        let build_all = || -> Result<Vec<_>> {
+            let taken = std::iter::from_fn(|| waiting.lock().pop());
+            taken
+                .map(|own| Ok((own, own.build(bindings, &cache)?)))
                 .collect()
         };
         thread::scope(|scope| {
-            let firsts = 0..threads.min(recipes.len());
-            let shares = firsts.map(|first| scope.spawn(move || build_share(first)));
-            Vec::from_iter(shares).into_iter().try_for_each(|share| {
-                let built = share.join().expect("building does not panic");
+            let builders: Vec<_> = (0..threads).map(|_| scope.spawn(build_all)).collect();
+            builders.into_iter().try_for_each(|builder| {
+                let built = builder.join().expect("building does not panic");
                 built.map(|built| self.built.extend(built))
             })
         })?;
@@ -111,9 +123,8 @@ impl Pipelines {
 }
 
 impl Recipe {
-    fn add_to(&self, key: KeyHasher) -> KeyHasher {
-        let spirv = drypoint_shaders::spirv(self.name).unwrap_or_default();
-        key.with(spirv).with(&self.constants)
+    fn spirv(&self) -> &'static [u8] {
+        drypoint_shaders::spirv(self.name).unwrap_or_default()
     }
 
     fn build(&self, bindings: &Bindings, cache: &PipelineCache) -> Result<Pipeline> {

@@ -111,7 +111,9 @@ impl Renderer {
             projection: Projection::Parallel { height: 1.0 },
         };
         let view = View::new(camera, UVec2::ONE).expect("this camera is sound");
-        self.draw(&view, look).map(drop)
+        let mut data = FrameData::new(&self.model, &view, look);
+        self.last = None;
+        self.run(&mut data, look).map(drop)
     }
 
     /// Draws a frame, and waits for it. Stages that the model lacks are done without.
@@ -119,29 +121,11 @@ impl Renderer {
         let started = Instant::now();
         self.last = None;
         let mut data = FrameData::new(&self.model, view, look);
-        self.pipelines.families = data.view_curvature_kinds();
-        self.workspace
-            .prepare_targets(&targets(&data.frame, look, self.route))?;
         let mut stats = FrameStats::default();
         let (times, queues) = loop {
-            // What could not be had is not asked for again by the next frame.
-            self.workspace
-                .prepare(&mut self.bindings, &mut data, look.show.needs_surface())
-                .inspect_err(|_| self.workspace.capacity = Capacity::least())?;
-            let passes = Passes {
-                bindings: &self.bindings,
-                pipelines: &self.pipelines,
-                workspace: &self.workspace,
-                data: &data,
-                look,
-                route: self.route,
-            };
-            let times = self
-                .commands
-                .run(self.timing, |recorder| passes.record(recorder))?;
-            if (self.pipelines).build_missing(&self.bindings, self.store.as_ref())? {
+            let Some(times) = self.run(&mut data, look)? else {
                 continue;
-            }
+            };
             let queues = self.workspace.counts.mapped::<Queue>().to_vec();
             let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
             let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
@@ -173,6 +157,33 @@ impl Renderer {
         });
         stats.wall_ms = started.elapsed().as_secs_f64() * 1e3;
         Ok(stats)
+    }
+
+    /// Runs the passes once. `None` if pipelines were missing, which are then built instead.
+    fn run(&mut self, data: &mut FrameData, look: &Look) -> Result<Option<Vec<PassTime>>> {
+        self.pipelines.families = data.view_curvature_kinds();
+        self.workspace
+            .prepare_targets(&targets(&data.frame, look, self.route))?;
+        // What could not be had is not asked for again by the next frame.
+        self.workspace
+            .prepare(&mut self.bindings, data, look.show.needs_surface())
+            .inspect_err(|_| self.workspace.capacity = Capacity::least())?;
+        let passes = Passes {
+            bindings: &self.bindings,
+            pipelines: &self.pipelines,
+            workspace: &self.workspace,
+            data,
+            look,
+            route: self.route,
+        };
+        let times = self.commands.run(self.timing, |recorder| {
+            passes.record(recorder);
+            if passes.pipelines.are_missing() {
+                recorder.discard();
+            }
+        })?;
+        let has_built = (self.pipelines).build_missing(&self.bindings, self.store.as_ref())?;
+        Ok((!has_built).then_some(times))
     }
 
     /// The last frame on the device, as [`Self::picture`] describes it.
