@@ -82,6 +82,7 @@ impl Commands {
             other => other,
         };
         self.passes.clear();
+        self.is_discarded = false;
         self.begin()?;
         if self.timing == Timing::Timestamps {
             // SAFETY: the buffer is recording, and the last run's queries have been read.
@@ -95,7 +96,7 @@ impl Commands {
         record(&mut recorder);
         let commands = recorder.finish();
         std::mem::replace(&mut commands.failure, Ok(()))?;
-        if std::mem::take(&mut commands.is_discarded) {
+        if commands.is_discarded {
             return Ok(Vec::new());
         }
         commands.submit()?;
