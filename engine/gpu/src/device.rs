@@ -48,6 +48,10 @@ pub struct Gpu {
     pub(crate) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     pub(crate) faults: Faults,
     /// Last, so that it outlives the device.
+    #[cfg_attr(
+        not(feature = "window"),
+        expect(dead_code, reason = "only windows read it")
+    )]
     pub(crate) instance: Instance,
 }
 

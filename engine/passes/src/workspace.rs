@@ -20,14 +20,14 @@ pub(crate) struct Capacity {
 }
 
 impl Capacity {
-    const LEAST: u32 = 1 << 16;
-
+    /// Room for most models' first frame, which an overflow would draw twice. Only the segments'
+    /// costs time when unused, since their hash table is cleared in every frame.
     pub const fn least() -> Self {
         Self {
-            bands: Self::LEAST,
-            candidates: Self::LEAST,
-            segments: Self::LEAST,
-            samples: Self::LEAST,
+            bands: 1 << 18,
+            candidates: 1 << 19,
+            segments: 1 << 16,
+            samples: 1 << 18,
         }
     }
 
