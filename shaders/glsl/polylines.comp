@@ -18,6 +18,10 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     vec3 left = unpackNormal(surface.x), right = unpackNormal(surface.y);
     vec2 facing = vec2(dot(left, toEye), dot(right, toEye));
     bool isFold = has(polyline.z, 1u << CREASE) && (facing.x > EDGE_ON) != (facing.y > EDGE_ON);
+    // A solid's crease is hidden if both its faces are turned away, and hides nothing if neither is.
+    // Depth alone would say so only by turns, where it runs a pixel from a fold.
+    bool isOnSolid = has(polyline.z, 1u << CREASE) && has(instance.flags, INSTANCE_IS_SOLID);
+    if (isOnSolid && max(facing.x, facing.y) < -EDGE_ON) return;
     uint kinds = polyline.z & frame.kinds;
     if (kinds == 0 && !(isFold && has(frame.kinds, 1u << CONTOUR))) return;
     uint kind = kinds == 0 ? CONTOUR : findLSB(kinds);
@@ -34,6 +38,7 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     piece.keys = uvec2(keyOfPoint(piece.line, start.xyz), keyOfPoint(piece.line, end.xyz));
     piece.flags = kind;
     if (!isCurvatureLine(kind)) piece.flags |= LINE_HARD | LINE_OCCLUDES | (kind == WIRE ? 0 : LINE_EXACT);
+    if (isOnSolid && min(facing.x, facing.y) > EDGE_ON) piece.flags &= ~LINE_OCCLUDES;
     // The side that is seen most squarely; from behind, where neither faces the eye.
     bool seenFromBehind = max(facing.x, facing.y) <= EDGE_ON;
     piece.normal = kind == WIRE ? vec3(0) : (facing.x > facing.y) != seenFromBehind ? left : right;

@@ -118,6 +118,8 @@ crate::shared! {
         INSTANCE_HAS_SHAPE: u32 = 4;
         /// Its contours follow the mesh's edges, even on smooth faces.
         INSTANCE_FOLLOWS_EDGES: u32 = 8;
+        /// It hides its backs, and all its shells are closed.
+        INSTANCE_IS_SOLID: u32 = 16;
 
         /// The low bits of `flags` are the line's kind.
         KIND_BITS: u32 = 0xff;

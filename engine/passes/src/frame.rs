@@ -145,6 +145,7 @@ impl FrameData {
         let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
         let is_simple = (part.intersections.as_ref())
             .is_some_and(|lines| lines.points.is_empty() && !lines.is_abandoned);
+        let hides_backs = nearest >= self.lens.near && is_simple;
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         Instance {
             to_clip: [
@@ -160,13 +161,12 @@ impl FrameData {
             first_color: place.first_color,
             first_cluster: place.clusters.start,
             first_placement: self.frame.placements,
-            flags: flag(
-                nearest >= self.lens.near && is_simple,
-                shared::INSTANCE_HIDES_BACKS,
-            ) | flag(
-                to_view.matrix3.determinant() < 0.0,
-                shared::INSTANCE_MIRRORED,
-            ),
+            flags: flag(hides_backs, shared::INSTANCE_HIDES_BACKS)
+                | flag(hides_backs && place.is_closed, shared::INSTANCE_IS_SOLID)
+                | flag(
+                    to_view.matrix3.determinant() < 0.0,
+                    shared::INSTANCE_MIRRORED,
+                ),
             scale: (scale * view.focal / w_depth) as f32,
             usual_scale: (scale * USUAL_DIAGONAL / self.lens.diagonal) as f32,
             weight,

@@ -50,6 +50,7 @@ pub(crate) struct MeshPlace {
     pub clusters: Range<u32>,
     /// Those that any of its clusters has.
     pub cluster_flags: u32,
+    pub is_closed: bool,
     pub face_count: usize,
     pub shapes: BTreeMap<Level, ShapePlace>,
     /// Of a reduced mesh.
@@ -150,6 +151,7 @@ impl<'a> Arrays<'a> {
             },
             clusters: self.clusters.add(&geometry.clusters)..self.clusters.count,
             cluster_flags: (geometry.clusters.iter()).fold(0, |all, own| all | own.flags),
+            is_closed: (geometry.clusters.iter()).all(|own| own.flags & Cluster::CLOSED != 0),
             face_count: geometry.faces.len(),
             sources: rendition.reduced.as_ref().map(|own| own.sources.clone()),
         }

@@ -110,6 +110,29 @@ fn a_sheet_hides_one_that_lies_just_beneath_it() {
 }
 
 #[test]
+fn the_far_edge_of_a_thin_plate_is_one_unbroken_line() {
+    let plate = |side: f64, z: f64| moved(&cuboid(DVec3::new(side, side, 0.006)), [0.0, 0.0, z]);
+    let view = three_quarters();
+    let sheet = Easel::new(merge(&[plate(1.0, 0.0), plate(1.6, -0.02)])).draw(&view, &usual());
+    for step in -45..=45 {
+        let along = f64::from(step) / 100.0;
+        for point in [
+            DVec3::new(-0.5, along, 0.003),
+            DVec3::new(along, -0.5, 0.003),
+        ] {
+            let pixel = view.project(view.to_view(point)).as_ivec2();
+            assert!(sheet.has_ink_near(pixel, 1), "{point}");
+        }
+    }
+    // Four edges of each top, and two of each bottom, with the three short ones between.
+    let creases = sheet
+        .curves
+        .iter()
+        .filter(|curve| curve.kind == LineKind::Crease);
+    assert!(creases.count() <= 2 * (4 + 2 + 3));
+}
+
+#[test]
 fn the_inside_out_lobe_of_a_closed_shell_hides_what_is_in_it() {
     // A box whose right end is turned over, so that its top passes through its bottom.
     let mut twisted = cuboid(DVec3::new(2.0, 1.0, 1.0));
