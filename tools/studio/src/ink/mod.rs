@@ -30,17 +30,12 @@ impl Studio {
         read: impl FnOnce(&mut Renderer, FrameStats) -> drypoint_gpu::Result<T>,
     ) -> Result<T> {
         let needs = needs(model, view, look);
-        let known = |slot: &Option<Renderer>| {
-            let known = slot.as_ref().map(Renderer::model);
-            known.filter(|known| is_same(known, model)).cloned()
-        };
         let is_ready = |slot: &Option<Renderer>| {
-            let known = slot.as_ref().map(Renderer::model);
-            known.is_some_and(|known| is_same(known, model) && is_fulfilled(known, &needs))
+            uploaded(slot, model).is_some_and(|known| is_fulfilled(known, &needs))
         };
         let mut slot = self.renderer.lock();
         if !is_ready(&slot) {
-            let mut model = known(&slot).unwrap_or_else(|| model.clone());
+            let mut model = uploaded(&slot, model).unwrap_or(model).clone();
             // Not under the lock: a pool's thread that waits in here may take up another drawing.
             MutexGuard::unlocked(&mut slot, || {
                 thread::scope(|scope| {
@@ -141,6 +136,12 @@ impl Studio {
             Look::default().unit(view.size)
         }
     }
+}
+
+/// `model` with the stages that the renderer has of it, if that is the one that it holds.
+fn uploaded<'a>(renderer: &'a Option<Renderer>, model: &Model) -> Option<&'a Model> {
+    let known = renderer.as_ref().map(Renderer::model);
+    known.filter(|known| is_same(known, model))
 }
 
 fn is_same(a: &Model, b: &Model) -> bool {
