@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use drypoint_geometry::{Params, assemble, seams, self_intersections};
+use drypoint_geometry::{Params, assemble, instance_intersections, self_intersections};
 
 use crate::bench::{Against, Bench, median};
 use crate::scans::{DRAGON, LARGE};
@@ -33,7 +33,7 @@ fn stages(bench: &mut Bench, title: &str, path: &Path, goal: Against) {
             .parts
             .iter()
             .map(|part| self_intersections(&part.geometry));
-        (within.collect::<Vec<_>>(), seams(&model))
+        (within.collect::<Vec<_>>(), instance_intersections(&model))
     };
     bench.row(
         format!("Intersections: {title}"),

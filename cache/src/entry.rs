@@ -15,7 +15,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 use xxhash_rust::xxh3::{Xxh3Default, xxh3_64};
 
 use crate::archive::{ALIGNMENT, Backing, Reader};
-use crate::{EntryKey, Lines, Reduced, Saliency, Seams, Shape};
+use crate::{EntryKey, Intersections, Lines, Reduced, Saliency, Shape};
 
 const MAGIC: [u8; 8] = *b"drypoint";
 /// Of the header and the archive's conventions. What an entry means is a part of its key.
@@ -68,8 +68,8 @@ impl Stage for Lines {
     const NAME: &str = "lines";
 }
 
-impl Stage for Seams {
-    const NAME: &str = "seams";
+impl Stage for Intersections {
+    const NAME: &str = "crossings";
 }
 
 impl Stage for Reduced {

@@ -60,7 +60,7 @@ impl Polyline {
 
 /// Lines that span instances: where two pass through each other.
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
-pub struct Seams {
+pub struct Intersections {
     /// Each polyline is in the coordinates of the first of its `sides`, and on that one's faces.
     pub lines: Lines,
     /// For each polyline, the two instances that meet along it.

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use rkyv::with::Skip;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{AsBytes, EntryKey, Geometry, Grade, Level, Lines, Rendition, Seams};
+use crate::{AsBytes, EntryKey, Geometry, Intersections, Level, Lines, Lod, LodMesh};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
 /// Cloning shares the arrays. Its archive leaves out the stages, which are entries of their own.
@@ -16,7 +16,7 @@ pub struct Model {
     pub materials: Vec<Material>,
     pub cameras: Vec<FileCamera>,
     #[rkyv(with = Skip)]
-    pub seams: Option<Seams>,
+    pub intersections: Option<Intersections>,
     /// The box round everything, in the file's coordinates.
     #[rkyv(with = AsBytes)]
     pub bounds: [DVec3; 2],
@@ -32,7 +32,7 @@ impl Model {
         const TANGLE: &str = "surfaces pass through each other too often to trace: \
             some or all intersection lines are left out";
         let within = self.parts.iter().flat_map(|part| &part.intersections);
-        let mut crossings = within.chain(self.seams.iter().map(|seams| &seams.lines));
+        let mut crossings = within.chain(self.intersections.iter().map(|between| &between.lines));
         let tangle = crossings.any(|lines| lines.is_abandoned).then_some(TANGLE);
         let warnings = self.report.warnings.iter().map(String::as_str);
         warnings.chain(tangle).collect()
@@ -51,16 +51,16 @@ pub struct Part {
     #[rkyv(with = Skip)]
     pub intersections: Option<Lines>,
     #[rkyv(with = Skip)]
-    pub renditions: BTreeMap<Grade, Rendition>,
+    pub lod_meshes: BTreeMap<Lod, LodMesh>,
 }
 
 /// The later stages that a drawing uses.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Needs {
-    /// [`Part::intersections`] and [`Model::seams`].
+    /// [`Part::intersections`] and [`Model::intersections`].
     pub intersections: bool,
     /// By index of part, each with the levels of its shapes. With any, it has saliency too.
-    pub renditions: BTreeMap<(usize, Grade), BTreeSet<Level>>,
+    pub lod_meshes: BTreeMap<(usize, Lod), BTreeSet<Level>>,
 }
 
 #[derive(Clone, Debug, Archive, Serialize, Deserialize)]

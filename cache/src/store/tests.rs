@@ -48,7 +48,7 @@ fn a_scene_is_stored_without_its_stages() {
     let model = Model {
         parts: vec![Part {
             key: key(7),
-            renditions: [(crate::Grade::FULL, Default::default())].into(),
+            lod_meshes: [(crate::Lod::FULL, Default::default())].into(),
             ..Part::default()
         }],
         instances: vec![Instance {
@@ -62,7 +62,7 @@ fn a_scene_is_stored_without_its_stages() {
     let read: Model = store.get(key(0)).unwrap();
     assert_eq!(read.instances[0].transform, transform);
     assert_eq!(read.parts[0].key, key(7));
-    assert!(read.parts[0].renditions.is_empty());
+    assert!(read.parts[0].lod_meshes.is_empty());
 }
 
 #[test]

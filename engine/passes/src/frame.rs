@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use drypoint_cache::{Array, Blend, FaceId, Grade, LineKind, LineKinds, Part};
+use drypoint_cache::{Array, Blend, FaceId, LineKind, LineKinds, Lod, Part};
 use drypoint_scene::View;
 use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
 use glam::{DMat4, UVec2};
@@ -62,7 +62,7 @@ impl FrameData {
             let own = &model.model.parts[instance.part];
             let geometry = &own.geometry;
             let part = &model.parts[instance.part];
-            let place = part.nearest_mesh(zoom.grade(instance, geometry));
+            let place = part.nearest_mesh(zoom.lod(instance, geometry));
             let weight = look
                 .part_weights
                 .get(index as usize)
@@ -75,7 +75,7 @@ impl FrameData {
             data.faces += place.face_count;
             data.sources.push(place.sources.clone());
             if place.sources.is_some() {
-                data.frame.reduction_error = Grade::MOST_ERROR_PIXELS;
+                data.frame.reduction_error = Lod::MOST_ERROR_PIXELS;
             }
 
             let is_coarse = |edge: f32| edge > COARSE_EDGE * zoom.pixel(instance);
@@ -108,7 +108,7 @@ impl FrameData {
             data.add_searches(placed.flags, place.cluster_flags);
             data.instances.push(placed);
         }
-        for (instance, run) in &model.seams {
+        for (instance, run) in &model.intersections {
             data.add_batches(*instance, &[*run], 1.0, 1.0);
         }
         data.frame.instances = data.instances.len() as u32;

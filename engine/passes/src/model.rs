@@ -6,8 +6,8 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use drypoint_cache::{
-    Array, Cluster, Curvature, Face, FaceId, Geometry, Grade, HalfEdge, Level, LinePoint, Lines,
-    Model, Polyline, Rendition, Seams, Vertex,
+    Array, Cluster, Curvature, Face, FaceId, Geometry, HalfEdge, Intersections, Level, LinePoint,
+    Lines, Lod, LodMesh, Model, Polyline, Vertex,
 };
 use drypoint_gpu::{Buffer, Gpu, Result};
 use drypoint_shaders::passes::{self as shared, NONE};
@@ -17,8 +17,8 @@ use crate::batches::{LineRun, runs};
 /// For a face with no material.
 const PLAIN_COLOR: [f32; 4] = [0.8, 0.8, 0.8, 1.0];
 
-/// A part with no rendition yet is drawn from its own mesh.
-static BARE: Rendition = Rendition {
+/// A part with no LOD mesh yet is drawn from its own mesh.
+static BARE: LodMesh = LodMesh {
     reduced: None,
     saliency: None,
     shapes: BTreeMap::new(),
@@ -38,10 +38,10 @@ pub(crate) struct PartPlace {
     pub first_material: u32,
     pub lines: Vec<LineRun>,
     /// At least one.
-    meshes: Vec<(Grade, MeshPlace)>,
+    meshes: Vec<(Lod, MeshPlace)>,
 }
 
-/// Where a rendition's arrays begin.
+/// Where a LOD mesh's arrays begin.
 pub(crate) struct MeshPlace {
     pub first_vertex: u32,
     pub first_face: u32,
@@ -64,9 +64,9 @@ pub(crate) struct ShapePlace {
 }
 
 impl PartPlace {
-    /// The mesh of that grade or, while it is being made, the nearest that the part has.
-    pub fn nearest_mesh(&self, wanted: Grade) -> &MeshPlace {
-        let distance = |(grade, _): &&(Grade, _)| grade.0.abs_diff(wanted.0);
+    /// The mesh of that level of detail or, while it is being made, the nearest that the part has.
+    pub fn nearest_mesh(&self, wanted: Lod) -> &MeshPlace {
+        let distance = |(lod, _): &&(Lod, _)| lod.0.abs_diff(wanted.0);
         &self
             .meshes
             .iter()
@@ -88,10 +88,9 @@ impl GpuModel {
                 .into_iter()
                 .chain(&part.intersections);
             let lines = lines.flat_map(|lines| arrays.add_lines(lines)).collect();
-            let bare = part.renditions.is_empty().then_some((&Grade::FULL, &BARE));
-            let renditions = part.renditions.iter().chain(bare);
-            let meshes =
-                renditions.map(|(&grade, own)| (grade, arrays.add_mesh(own, &part.geometry)));
+            let bare = part.lod_meshes.is_empty().then_some((&Lod::FULL, &BARE));
+            let lod_meshes = part.lod_meshes.iter().chain(bare);
+            let meshes = lod_meshes.map(|(&lod, own)| (lod, arrays.add_mesh(own, &part.geometry)));
             parts.push(PartPlace {
                 first_material,
                 lines,
@@ -99,7 +98,7 @@ impl GpuModel {
             });
         }
         let seams = model
-            .seams
+            .intersections
             .iter()
             .flat_map(|own| arrays.add_seams(own))
             .collect();
@@ -128,10 +127,10 @@ struct Arrays<'a> {
 }
 
 impl<'a> Arrays<'a> {
-    fn add_mesh(&mut self, rendition: &'a Rendition, full: &'a Geometry) -> MeshPlace {
-        let geometry = rendition.geometry(full);
+    fn add_mesh(&mut self, lod_mesh: &'a LodMesh, full: &'a Geometry) -> MeshPlace {
+        let geometry = lod_mesh.geometry(full);
         self.twins.add(&geometry.twins);
-        let shapes = rendition.shapes.iter().map(|(&level, shape)| {
+        let shapes = lod_mesh.shapes.iter().map(|(&level, shape)| {
             let place = ShapePlace {
                 first_jet: self.jets.add(&shape.curvature),
                 relief: shape.relief,
@@ -143,7 +142,7 @@ impl<'a> Arrays<'a> {
             shapes: shapes.collect(),
             first_vertex: self.vertices.add(&geometry.vertices),
             first_face: self.faces.add(&geometry.faces),
-            first_saliency: (rendition.saliency.as_ref())
+            first_saliency: (lod_mesh.saliency.as_ref())
                 .map_or(NONE, |own| self.saliency.add(&own.values)),
             first_color: match geometry.colors.is_empty() {
                 true => NONE,
@@ -153,7 +152,7 @@ impl<'a> Arrays<'a> {
             cluster_flags: (geometry.clusters.iter()).fold(0, |all, own| all | own.flags),
             is_closed: (geometry.clusters.iter()).all(|own| own.flags & Cluster::CLOSED != 0),
             face_count: geometry.faces.len(),
-            sources: rendition.reduced.as_ref().map(|own| own.sources.clone()),
+            sources: lod_mesh.reduced.as_ref().map(|own| own.sources.clone()),
         }
     }
 
@@ -169,7 +168,7 @@ impl<'a> Arrays<'a> {
         runs(lines, 0..lines.polylines.len(), self.add_points(lines))
     }
 
-    fn add_seams(&mut self, seams: &'a Seams) -> Vec<(u32, LineRun)> {
+    fn add_seams(&mut self, seams: &'a Intersections) -> Vec<(u32, LineRun)> {
         let (firsts, mut start) = (self.add_points(&seams.lines), 0);
         let mut placed = Vec::new();
         for sides in seams.sides.chunk_by(|a, b| a[0] == b[0]) {

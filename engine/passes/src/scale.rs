@@ -1,6 +1,6 @@
 //! Which level of detail and which levels of smoothing suit a view.
 
-use drypoint_cache::{Blend, Geometry, Grade, Instance, Level, LineKind, LineKinds, Model, Needs};
+use drypoint_cache::{Blend, Geometry, Instance, Level, LineKind, LineKinds, Lod, Model, Needs};
 use drypoint_scene::View;
 use glam::Vec3;
 
@@ -15,9 +15,9 @@ pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
     };
     for instance in &model.instances {
         let geometry = &model.parts[instance.part].geometry;
-        let rendition = (instance.part, zoom.grade(instance, geometry));
+        let lod_mesh = (instance.part, zoom.lod(instance, geometry));
         let levels = zoom.blend(instance, geometry).map(|blend| blend.levels);
-        (needs.renditions.entry(rendition).or_default()).extend(levels.into_iter().flatten());
+        (needs.lod_meshes.entry(lod_mesh).or_default()).extend(levels.into_iter().flatten());
     }
     needs
 }
@@ -55,13 +55,13 @@ impl<'a> Zoom<'a> {
         Level::blend(edge, self.sigma * self.pixel(instance))
     }
 
-    pub fn grade(&self, instance: &Instance, geometry: &Geometry) -> Grade {
+    pub fn lod(&self, instance: &Instance, geometry: &Geometry) -> Lod {
         // These looks show the mesh's own edges and vertices.
         if self.look.flat || self.look.painted != 0.0 && !geometry.colors.is_empty() {
-            return Grade::FULL;
+            return Lod::FULL;
         }
         let sigma = self.sigma * self.pixel(instance);
-        Grade::suiting(geometry, sigma, self.least_pixel(instance, geometry))
+        Lod::suiting(geometry, sigma, self.least_pixel(instance, geometry))
     }
 
     /// The width of a pixel on an instance, in its part's coordinates.

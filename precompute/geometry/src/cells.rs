@@ -9,7 +9,7 @@ use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::GRAIN;
-use crate::frame::Frame;
+use crate::normalization::Normalization;
 
 /// On average a cell has at most this many faces, and over half as many.
 const FACES: usize = 16 * Cluster::MOST_FACES;
@@ -32,7 +32,7 @@ pub struct Cells {
 }
 
 impl Cells {
-    pub fn new(raw: &RawMesh, frame: Frame) -> Self {
+    pub fn new(raw: &RawMesh, normalization: Normalization) -> Self {
         let faces = raw.triangles.len();
         let count = faces.div_ceil(FACES).next_power_of_two().min(MOST_CELLS);
         let mut cuts = vec![Cut::default()];
@@ -44,7 +44,7 @@ impl Cells {
             let share = (index as u32).wrapping_mul(0x9e37_79b9);
             let face = (u64::from(share) * faces as u64) >> 32;
             let corner = raw.triangles[face as usize][index % 3];
-            let position = frame.place(raw.positions[corner as usize]);
+            let position = normalization.place(raw.positions[corner as usize]);
             Vec3A::select(position.is_finite_mask(), position, Vec3A::ZERO)
         };
         let indices = (0..count * SAMPLES_IN_CELL).into_par_iter();
@@ -62,7 +62,12 @@ impl Cells {
     }
 
     /// Each position's cell, or [`Self::count`] for one that is not used.
-    pub fn of_positions(&self, raw: &RawMesh, frame: Frame, is_used: &[bool]) -> Vec<u16> {
+    pub fn of_positions(
+        &self,
+        raw: &RawMesh,
+        normalization: Normalization,
+        is_used: &[bool],
+    ) -> Vec<u16> {
         let mut cells = vec![0; is_used.len()];
         let batches = (cells.par_chunks_mut(BATCH))
             .zip(raw.positions.par_chunks(BATCH))
@@ -71,7 +76,7 @@ impl Cells {
         batches.for_each(|((cells, positions), is_used)| {
             let mut points = [[0.0; 4]; BATCH];
             for (point, &position) in points.iter_mut().zip(positions) {
-                *point = frame.place(position).extend(0.0).into();
+                *point = normalization.place(position).extend(0.0).into();
             }
             let leaves = self.descend(&points);
             for ((cell, leaf), &is_used) in cells.iter_mut().zip(leaves).zip(is_used) {

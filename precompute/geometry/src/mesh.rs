@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use crate::cells::Cells;
-use crate::frame::{Extent, Frame};
+use crate::normalization::{Extent, Normalization};
 use crate::runs::{Runs, fill, remove_sorted, select, sort_by_key, tabulate};
 use crate::warm::warm_around;
 use crate::weld::weld;
@@ -81,10 +81,10 @@ impl<'a> Mesh<'a> {
     pub fn new(raw: &'a RawMesh, is_literal: bool, findings: &mut Findings) -> Self {
         let indices = [raw.triangles.as_flattened(), raw.wires.as_flattened()];
         let extent = Extent::new(&raw.positions, &indices);
-        let frame = Frame::around(extent.bounds);
-        let cells = Cells::new(raw, frame);
-        let cell_of_raw = cells.of_positions(raw, frame, &extent.is_used);
-        let welded = weld(&raw.positions, frame, &cell_of_raw, cells.count());
+        let normalization = Normalization::around(extent.bounds);
+        let cells = Cells::new(raw, normalization);
+        let cell_of_raw = cells.of_positions(raw, normalization, &extent.is_used);
+        let welded = weld(&raw.positions, normalization, &cell_of_raw, cells.count());
         findings.add(Finding::UnusedVertices, welded.unused);
         let repeated = raw.positions.len() - welded.unused - welded.positions.len();
         findings.add(Finding::WeldedVertices, repeated);
@@ -94,7 +94,7 @@ impl<'a> Mesh<'a> {
         let vertex_of_raw = welded.vertex_of_raw;
         let mut mesh = Self {
             raw,
-            to_mesh: frame.to_mesh(),
+            to_mesh: normalization.to_mesh(),
             raw_bounds: extent.bounds,
             is_literal,
             positions: welded.positions,

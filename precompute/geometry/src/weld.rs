@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glam::{DVec3, Vec3A};
 use rayon::prelude::*;
 
-use crate::frame::Frame;
+use crate::normalization::Normalization;
 use crate::runs::{Runs, sort_by_key};
 use crate::{GRAIN, NONE, slot_of};
 
@@ -25,12 +25,18 @@ pub struct Welded {
 }
 
 /// `cells` is each position's, or `cell_count` for one to leave out.
-pub fn weld(raw: &[DVec3], frame: Frame, cells: &[u16], cell_count: usize) -> Welded {
+pub fn weld(
+    raw: &[DVec3],
+    normalization: Normalization,
+    cells: &[u16],
+    cell_count: usize,
+) -> Welded {
     let (sorted, runs) = sort_by_key(cells, cell_count + 1);
     let unnumbered = cells.par_iter().with_min_len(GRAIN);
     let in_cell: Vec<_> = unnumbered.map(|_| AtomicU32::new(NONE)).collect();
-    let weld_cell =
-        |scratch: &mut Scratch, run: Range<usize>| scratch.weld(raw, frame, &sorted[run], &in_cell);
+    let weld_cell = |scratch: &mut Scratch, run: Range<usize>| {
+        scratch.weld(raw, normalization, &sorted[run], &in_cell)
+    };
     let firsts = runs.par_iter().take(cell_count);
     let (firsts, in_cells): (Vec<_>, Vec<_>) = firsts.map_init(Scratch::default, weld_cell).unzip();
     drop(sorted);
@@ -67,7 +73,7 @@ impl Scratch {
     fn weld(
         &mut self,
         raw: &[DVec3],
-        frame: Frame,
+        normalization: Normalization,
         members: &[u32],
         numbers: &[AtomicU32],
     ) -> (Vec<u32>, Vec<Vec3A>) {
@@ -80,7 +86,7 @@ impl Scratch {
         // A short loop, which has many reads from far away under way at once.
         read.clear();
         read.extend(members.iter().map(|&at| raw[at as usize]));
-        positions.extend(read.iter().map(|&position| frame.place(position)));
+        positions.extend(read.iter().map(|&position| normalization.place(position)));
         table.clear();
         table.resize((4 * members.len()).next_power_of_two().max(2), NONE);
         let mut firsts = Vec::with_capacity(members.len().min(GRAIN / 4));

@@ -7,11 +7,11 @@ use half::f16;
 use half::slice::{HalfBitsSliceExt, HalfFloatSliceExt};
 
 use crate::lanes::{Floats, LANES, rows};
-use crate::vectors::{Frame, Vec2s, Vec3s};
+use crate::vectors::{TangentFrame, Vec2s, Vec3s};
 
 pub struct Jets<S: Simd> {
     pub normal: Vec3s<S>,
-    pub frame: Frame<S>,
+    pub frame: TangentFrame<S>,
     pub harmonics: Harmonics<S>,
 }
 

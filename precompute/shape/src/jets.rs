@@ -13,7 +13,7 @@ use crate::Surface;
 use crate::graph::{Graph, NO_NODE, Node};
 use crate::harmonics::{Harmonics, Jets};
 use crate::lanes::{Floats, Ids, gather, items, look_up, only, per_block, rows, splat};
-use crate::vectors::{Frame, Vec2s, Vec3s};
+use crate::vectors::{TangentFrame, Vec2s, Vec3s};
 
 /// A cell's side: as large as leaves the grid's pattern out of the lines.
 const CELL: f32 = 0.8;
@@ -61,7 +61,7 @@ pub struct Smoothed {
     places: Vec<[f32; 4]>,
     /// Smoothed, with unit normals.
     nodes: Vec<Node>,
-    /// Each node's [`Harmonics`] in the frame [about](Frame::about) its normal, and the squared
+    /// Each node's [`Harmonics`] in the frame [about](TangentFrame::about) its normal, and the squared
     /// distance to its farthest neighbour.
     harmonics: Vec<[f32; 8]>,
 }
@@ -131,8 +131,10 @@ impl Smoothed {
 
         // Gathered in the node's own frame, and turned into the vertex's once at the end.
         let node = Nodes::gather(simd, &self.nodes, &own);
-        let (own_frame, mut harmonics) =
-            (Frame::about(node.normal), Harmonics::from_columns(columns));
+        let (own_frame, mut harmonics) = (
+            TangentFrame::about(node.normal),
+            Harmonics::from_columns(columns),
+        );
         let mut total = self
             .weight(&own, position, per_reach_squared)
             .max(node.area * 1e-3);
@@ -145,7 +147,7 @@ impl Smoothed {
             let weight = only(walk.unfinished(), weight);
             total += weight;
             normal += other_normal * weight;
-            let turn = Frame::about(other_normal).turn_to(&own_frame);
+            let turn = TangentFrame::about(other_normal).turn_to(&own_frame);
             harmonics.approach(other.turned(turn), weight / total);
         }
 
@@ -158,7 +160,7 @@ impl Smoothed {
             #[inline(always)]
             |lane| Jet::frame(vertex_normal.lane(lane), normal.lane(lane))[0],
         );
-        let frame = Frame {
+        let frame = TangentFrame {
             u,
             v: normal.cross(u),
         };
@@ -284,7 +286,7 @@ fn second_order<S: Simd>(
     ids: &Ids,
 ) -> [Floats<S>; 4] {
     let own = Nodes::gather(simd, nodes, ids);
-    let (frame, [x, y, z, _]) = (Frame::about(own.normal), gather(simd, places, ids));
+    let (frame, [x, y, z, _]) = (TangentFrame::about(own.normal), gather(simd, places, ids));
     let (place, mut farthest) = (Vec3s::new(x, y, z), splat(simd, 1e-20));
     let mut gradients = Gradients::new(simd);
     for others in steps {
@@ -318,12 +320,13 @@ fn third_order<S: Simd>(
     ids: &Ids,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
-    let (frame, [mean, cos, sin, farthest]) = (Frame::about(own.normal), gather(simd, second, ids));
+    let (frame, [mean, cos, sin, farthest]) =
+        (TangentFrame::about(own.normal), gather(simd, second, ids));
     let mut gradients = Gradients::new(simd);
     for others in steps {
         let other = Nodes::gather(simd, nodes, others);
         let [other_mean, x, y, _] = gather(simd, second, others);
-        let turn = Frame::about(other.normal).turn_to(&frame);
+        let turn = TangentFrame::about(other.normal).turn_to(&frame);
         let deviator = Vec2s::new(x, y).rotate(turn.rotate(turn));
         let changes = [other_mean - mean, deviator.x - cos, deviator.y - sin];
         gradients.add(frame.flatten(other.position - own.position), changes);

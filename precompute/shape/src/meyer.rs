@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use crate::Surface;
 use crate::lanes::{Block, Floats, Ids, LANES, Mask, look_up, only, per_block, splat};
 use crate::tour::Tour;
-use crate::vectors::{Frame, Vec2s, Vec3s};
+use crate::vectors::{TangentFrame, Vec2s, Vec3s};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Principal {
@@ -35,7 +35,7 @@ pub(crate) struct Bends<S: Simd> {
     pub position: Vec3s<S>,
     pub normal: Vec3s<S>,
     /// Along the greater curvature and the lesser.
-    pub frame: Frame<S>,
+    pub frame: TangentFrame<S>,
     /// Half their difference.
     pub spread: Floats<S>,
     pub area: Floats<S>,
@@ -78,7 +78,7 @@ impl Principals {
         Bends {
             position: Vec3s::new(p, q, r),
             normal,
-            frame: Frame {
+            frame: TangentFrame {
                 u,
                 v: normal.cross(u),
             },
@@ -97,7 +97,7 @@ fn fit<S: Simd>(surface: &Surface, vertices: &Ids, used: Mask<S>) -> [[f32; LANE
         surface.positions(simd, vertices),
         surface.normals(simd, vertices),
     );
-    let frame = Frame::about(normal);
+    let frame = TangentFrame::about(normal);
     // The normal equations, for the terms 1, cos 2θ and sin 2θ.
     let (mut products, mut moments) = ([Vec3s::zero(simd); 3], Vec3s::zero(simd));
     let mut fans = surface.fans(simd, vertices);

@@ -174,12 +174,12 @@ impl<S: Simd> Vec3s<S> {
 
 /// Two unit vectors that span a tangent plane.
 #[derive(Clone, Copy)]
-pub struct Frame<S: Simd> {
+pub struct TangentFrame<S: Simd> {
     pub u: Vec3s<S>,
     pub v: Vec3s<S>,
 }
 
-impl<S: Simd> Frame<S> {
+impl<S: Simd> TangentFrame<S> {
     /// Some right-handed frame about a unit normal (Duff and others 2017).
     #[inline(always)]
     pub fn about(Vec3s { x, y, z }: Vec3s<S>) -> Self {

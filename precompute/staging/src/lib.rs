@@ -62,7 +62,7 @@ fn rearranged(model: &Model, instances: impl Iterator<Item = (Instance, Option<P
         bounds: bounds.unwrap_or(model.bounds),
         parts,
         instances,
-        seams: None,
+        intersections: None,
         ..model.clone()
     }
 }

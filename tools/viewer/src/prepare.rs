@@ -153,14 +153,14 @@ impl Task {
         let view = self.options.first_view(&self.model, self.options.size())?;
         let needs = needs(&self.model, &view, &self.options.look(&self.model));
         self.note("arrange", start);
-        // The renditions of other zooms would fill the device.
+        // The LOD meshes of other zooms would fill the device.
         for part in &mut self.model.parts {
-            part.renditions.clear();
+            part.lod_meshes.clear();
         }
         job.attach(&mut self.model, &needs);
 
         let parts = self.model.parts.iter();
-        let has_shapes = |part: &Part| part.renditions.values().any(|own| !own.shapes.is_empty());
+        let has_shapes = |part: &Part| part.lod_meshes.values().any(|own| !own.shapes.is_empty());
         let bare = parts.filter(|part| !has_shapes(part) && part.intersections.is_none());
         let faces: usize = bare.map(|part| part.geometry.faces.len()).sum();
         if !self.is_arranged && faces >= CONTOURS_FIRST_FROM && !is_fulfilled(&self.model, &needs) {

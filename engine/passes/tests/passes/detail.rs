@@ -1,6 +1,6 @@
 //! Dense parts, drawn from a reduced mesh.
 
-use drypoint_cache::{Grade, LineKind};
+use drypoint_cache::{LineKind, Lod};
 use drypoint_passes::{Look, needs};
 use drypoint_samples::{displace, sphere};
 use drypoint_scene::Projection;
@@ -12,18 +12,18 @@ fn dense_ball() -> Easel {
     Easel::new(displace(&sphere(1.0, 7), carving))
 }
 
-fn grades(easel: &Easel, height: f64, look: &Look) -> Vec<Grade> {
+fn lods(easel: &Easel, height: f64, look: &Look) -> Vec<Lod> {
     let needs = needs(&easel.model, &from_above(height), look);
-    needs.renditions.keys().map(|&(_, grade)| grade).collect()
+    needs.lod_meshes.keys().map(|&(_, lod)| lod).collect()
 }
 
 #[test]
 fn a_reduced_mesh_gives_the_full_ones_drawing() {
     let (mut easel, view) = (dense_ball(), from_above(4.5));
-    assert_ne!(grades(&easel, 4.5, &usual()), [Grade::FULL]);
+    assert_ne!(lods(&easel, 4.5, &usual()), [Lod::FULL]);
     let mut both = |look: &Look| {
         let reduced = easel.draw(&view, look);
-        [reduced, easel.draw_at(&view, look, |_| Grade::FULL)]
+        [reduced, easel.draw_at(&view, look, |_| Lod::FULL)]
     };
     let [reduced, full] = both(&only(&[LineKind::Contour]));
     assert!(reduced.stats.clusters * 2 < full.stats.clusters);
@@ -63,8 +63,8 @@ fn close_ups_and_flat_contours_use_the_full_mesh() {
         ..usual()
     };
     let easel = dense_ball();
-    assert_eq!(grades(&easel, 1.0, &usual()), [Grade::FULL]);
-    assert_eq!(grades(&easel, 4.5, &flat), [Grade::FULL]);
+    assert_eq!(lods(&easel, 1.0, &usual()), [Lod::FULL]);
+    assert_eq!(lods(&easel, 4.5, &flat), [Lod::FULL]);
 }
 
 #[test]
@@ -82,8 +82,8 @@ fn instances_of_one_part_each_get_their_own_detail() {
         .into();
     easel.model.bounds = [DVec3::splat(-2.0), DVec3::splat(2.0)];
     let look = only(&[LineKind::Contour]);
-    assert_eq!(grades(&easel, 4.0, &look).len(), 3);
+    assert_eq!(lods(&easel, 4.0, &look).len(), 3);
     let view = view([0.0, 0.0, 9.0], Projection::Parallel { height: 4.0 });
-    let full = easel.draw_at(&view, &look, |_| Grade::FULL);
+    let full = easel.draw_at(&view, &look, |_| Lod::FULL);
     assert!(easel.draw(&view, &look).mismatch(&full, 1) < 0.002);
 }

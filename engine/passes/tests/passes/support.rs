@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
-use drypoint_cache::{Grade, LineKind, Model, Rendition};
+use drypoint_cache::{LineKind, Lod, LodMesh, Model};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_import::{RawMesh, RawScene};
 use drypoint_passes::{FrameStats, Look, Renderer, Route, needs};
@@ -44,24 +44,23 @@ impl Easel {
     }
 
     pub fn draw(&mut self, view: &View, look: &Look) -> Sheet {
-        self.draw_at(view, look, |grade| grade)
+        self.draw_at(view, look, |lod| lod)
     }
 
-    /// With other grades than those that the view needs.
-    pub fn draw_at(&mut self, view: &View, look: &Look, regrade: fn(Grade) -> Grade) -> Sheet {
+    /// With other levels of detail than those that the view needs.
+    pub fn draw_at(&mut self, view: &View, look: &Look, regrade: fn(Lod) -> Lod) -> Sheet {
         let mut needs = needs(&self.model, view, look);
-        needs.renditions = (needs.renditions.into_iter())
-            .map(|((part, grade), levels)| ((part, regrade(grade)), levels))
+        needs.lod_meshes = (needs.lod_meshes.into_iter())
+            .map(|((part, lod), levels)| ((part, regrade(lod)), levels))
             .collect();
         for (index, part) in self.model.parts.iter_mut().enumerate() {
-            (part.renditions).retain(|&grade, _| needs.renditions.contains_key(&(index, grade)));
+            (part.lod_meshes).retain(|&lod, _| needs.lod_meshes.contains_key(&(index, lod)));
         }
-        for ((part, grade), levels) in needs.renditions {
+        for ((part, lod), levels) in needs.lod_meshes {
             let part = &mut self.model.parts[part];
-            let own = part.renditions.entry(grade).or_insert_with(|| Rendition {
-                reduced: (grade != Grade::FULL)
-                    .then(|| drypoint_geometry::reduce(&part.geometry, grade)),
-                ..Rendition::default()
+            let own = part.lod_meshes.entry(lod).or_insert_with(|| LodMesh {
+                reduced: (lod != Lod::FULL).then(|| drypoint_geometry::reduce(&part.geometry, lod)),
+                ..LodMesh::default()
             });
             let geometry = own.geometry(&part.geometry).clone();
             let surface = drypoint_shape::Surface::new(&geometry);

@@ -67,10 +67,10 @@ fn jobs<'a>(stage: &'a Stage, occluders: &'a Occluders, options: &Options) -> Ve
             add(instance, lines, 0..lines.points.len());
         }
     }
-    if let Some(seams) = stage.model.seams.as_ref().filter(|_| intersections) {
-        for (polyline, sides) in seams.lines.polylines.iter().zip(seams.sides.iter()) {
+    if let Some(between) = stage.model.intersections.as_ref().filter(|_| intersections) {
+        for (polyline, sides) in between.lines.polylines.iter().zip(between.sides.iter()) {
             if stage.placement(sides[0]).on_page {
-                add(sides[0], &seams.lines, polyline.points());
+                add(sides[0], &between.lines, polyline.points());
             }
         }
     }

@@ -1,7 +1,7 @@
 //! The shape of the graph, and the paths made from it.
 
 use drypoint_cache::{LineKind, Model};
-use drypoint_geometry::{seams, self_intersections};
+use drypoint_geometry::{instance_intersections, self_intersections};
 use drypoint_import::RawMesh;
 use drypoint_samples::{cuboid, cylinder, roughen, sphere, subdivide, torus};
 use drypoint_viewmap::{
@@ -162,7 +162,7 @@ fn intersections_are_drawn_within_a_part_and_between_parts() {
         block([-0.3, -1.0, -0.5], [0.7, 0.5, 0.5]),
     ];
     for mut model in [model(&solids), model(&[merged(&solids)])] {
-        model.seams = Some(seams(&model));
+        model.intersections = Some(instance_intersections(&model));
         for part in &mut model.parts {
             part.intersections = Some(self_intersections(&part.geometry));
         }

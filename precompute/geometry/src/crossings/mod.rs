@@ -4,7 +4,7 @@ mod pair;
 mod pieces;
 mod triangles;
 
-use drypoint_cache::{Geometry, Instance, InstanceId, LineKind, Lines, Model, Seams};
+use drypoint_cache::{Geometry, Instance, InstanceId, Intersections, LineKind, Lines, Model};
 use glam::{Affine3A, DAffine3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
@@ -71,10 +71,10 @@ fn run_on(part: &Pieces, pieces: [&Piece; 2], is_beside: bool) -> bool {
 }
 
 /// Where instances pass through each other. Each line is given on the smaller of the two.
-pub fn seams(model: &Model) -> Seams {
-    try_seams(model).unwrap_or_else(|| Seams {
+pub fn instance_intersections(model: &Model) -> Intersections {
+    try_intersections(model).unwrap_or_else(|| Intersections {
         lines: abandoned(),
-        ..Seams::default()
+        ..Intersections::default()
     })
 }
 
@@ -86,7 +86,7 @@ fn abandoned() -> Lines {
 }
 
 /// `None` for a tangle.
-fn try_seams(model: &Model) -> Option<Seams> {
+fn try_intersections(model: &Model) -> Option<Intersections> {
     let pairs = overlapping_instances(model)?;
     let mut is_needed = vec![false; model.parts.len()];
     for instance in pairs.as_flattened() {
@@ -103,7 +103,7 @@ fn try_seams(model: &Model) -> Option<Seams> {
             .map(|instance| model.parts[instance.part].geometry.faces.len())
             .sum(),
     );
-    let seam = |sides: &[InstanceId; 2]| {
+    let between = |sides: &[InstanceId; 2]| {
         let [a, b] = sides.map(|side| &model.instances[side.index()]);
         match (&parts[a.part], &parts[b.part]) {
             (Some(first), Some(second)) if budget.is_left() => between(
@@ -114,16 +114,16 @@ fn try_seams(model: &Model) -> Option<Seams> {
             _ => Polylines::default(),
         }
     };
-    let found: Vec<Polylines> = pairs.par_iter().map(seam).collect();
+    let found: Vec<Polylines> = pairs.par_iter().map(between).collect();
     if !budget.is_left() {
         return None;
     }
     let (mut lines, mut sides) = (Polylines::default(), Vec::new());
-    for (seam, pair) in found.into_iter().zip(pairs) {
-        sides.extend(std::iter::repeat_n(pair, seam.polylines.len()));
-        lines.append(seam);
+    for (between, pair) in found.into_iter().zip(pairs) {
+        sides.extend(std::iter::repeat_n(pair, between.polylines.len()));
+        lines.append(between);
     }
-    Some(Seams {
+    Some(Intersections {
         lines: lines.finish(),
         sides: sides.into(),
     })

@@ -4,13 +4,13 @@
 use drypoint_cache::Vertex;
 use glam::Vec3A;
 
-use super::sheet::{Removed, Sheet, Triangle};
 use super::slide::{MOST_NEIGHBOURS, Ring, Slide};
+use super::submesh::{Removed, Submesh, Triangle};
 use crate::NONE;
 use crate::mesh::{face_of, next, previous};
 
 pub struct Collapser<'a> {
-    sheet: &'a mut Sheet,
+    submesh: &'a mut Submesh,
     vertices: &'a [Vertex],
     longest: f32,
     tolerance: f32,
@@ -32,11 +32,16 @@ struct Fan {
 }
 
 impl<'a> Collapser<'a> {
-    pub fn new(sheet: &'a mut Sheet, vertices: &'a [Vertex], longest: f32, tolerance: f32) -> Self {
+    pub fn new(
+        submesh: &'a mut Submesh,
+        vertices: &'a [Vertex],
+        longest: f32,
+        tolerance: f32,
+    ) -> Self {
         Self {
-            is_tried: vec![false; 3 * sheet.triangles.len()],
+            is_tried: vec![false; 3 * submesh.triangles.len()],
             passed: Vec::new(),
-            sheet,
+            submesh,
             vertices,
             longest,
             tolerance,
@@ -47,7 +52,7 @@ impl<'a> Collapser<'a> {
     pub fn sweep(mut self, half_edges: impl Iterator<Item = u32>) {
         let mut fan = Fan::default();
         for half in half_edges {
-            if !self.is_tried[half as usize] && !self.sheet.triangles[face_of(half)].is_gone() {
+            if !self.is_tried[half as usize] && !self.submesh.triangles[face_of(half)].is_gone() {
                 self.try_vertex(half, &mut fan);
             }
         }
@@ -73,18 +78,18 @@ impl<'a> Collapser<'a> {
         self.vertices[vertex as usize].position.into()
     }
 
-    /// The fan that `first` starts from. False unless it is closed, within the sheet and free.
+    /// The fan that `first` starts from. False unless it is closed, within the submesh and free.
     #[inline]
     fn gather(&mut self, first: u32, fan: &mut Fan) -> bool {
-        fan.centre = self.position(self.sheet.start(first));
+        fan.centre = self.position(self.submesh.start(first));
         let (mut spoke, mut is_fixed) = (first, false);
         for rank in 0..MOST_NEIGHBOURS {
             self.is_tried[spoke as usize] = true;
-            let neighbour = self.sheet.start(next(spoke));
+            let neighbour = self.submesh.start(next(spoke));
             (fan.spokes[rank], fan.neighbours[rank]) = (spoke, neighbour);
             fan.ring.set(rank, self.position(neighbour) - fan.centre);
-            is_fixed |= self.sheet.triangles[face_of(spoke)].removed == Triangle::FIXED;
-            spoke = self.sheet.twin(previous(spoke));
+            is_fixed |= self.submesh.triangles[face_of(spoke)].removed == Triangle::FIXED;
+            spoke = self.submesh.twin(previous(spoke));
             if spoke == first {
                 let count = rank + 1;
                 fan.ring.close(count);
@@ -92,7 +97,7 @@ impl<'a> Collapser<'a> {
                 fan.neighbours.copy_within(..MOST_NEIGHBOURS, count);
                 return count >= 3 && !is_fixed;
             }
-            if !Sheet::is_inside(spoke) {
+            if !Submesh::is_inside(spoke) {
                 break;
             }
         }
@@ -106,10 +111,10 @@ impl<'a> Collapser<'a> {
             return false;
         };
         self.passed.clear();
-        self.passed.push((self.sheet.removed.len() as u32, own));
+        self.passed.push((self.submesh.removed.len() as u32, own));
         for &spoke in &fan.spokes[..fan.ring.count] {
-            let mut index = self.sheet.triangles[face_of(spoke)].removed;
-            while let Some(removed) = self.sheet.removed.get(index as usize) {
+            let mut index = self.submesh.triangles[face_of(spoke)].removed;
+            while let Some(removed) = self.submesh.removed.get(index as usize) {
                 let offset = Vec3A::from(removed.position) - fan.centre;
                 let Some(face) = slide.place(offset, self.tolerance) else {
                     return false;
@@ -131,32 +136,32 @@ impl<'a> Collapser<'a> {
         });
         let is_gained = |vertex| gained.iter().fold(false, |any, &own| any | (own == vertex));
         // Round the target, away from the fan: to the fan's other side, or else both ways to a crease.
-        let last = previous(self.sheet.twin(fan.spokes[target]));
-        let mut half = self.sheet.twin(next(fan.spokes[target]));
+        let last = previous(self.submesh.twin(fan.spokes[target]));
+        let mut half = self.submesh.twin(next(fan.spokes[target]));
         let mut faces = 0;
         if half == last {
             return false;
         }
-        while Sheet::is_inside(half) {
-            if is_gained(self.sheet.start(previous(half))) {
+        while Submesh::is_inside(half) {
+            if is_gained(self.submesh.start(previous(half))) {
                 return false;
             }
             (half, faces) = (next(half), faces + 1);
-            if self.sheet.twin(half) == last {
+            if self.submesh.twin(half) == last {
                 // With fewer, the target would be left between two faces.
                 return faces + fan.ring.count > 4;
             }
-            half = self.sheet.twin(half);
+            half = self.submesh.twin(half);
         }
         if half != NONE {
             return false;
         }
-        half = self.sheet.twin(last);
-        while Sheet::is_inside(half) {
-            if is_gained(self.sheet.start(previous(half))) {
+        half = self.submesh.twin(last);
+        while Submesh::is_inside(half) {
+            if is_gained(self.submesh.start(previous(half))) {
                 return false;
             }
-            half = self.sheet.twin(previous(half));
+            half = self.submesh.twin(previous(half));
         }
         half == NONE
     }
@@ -164,20 +169,20 @@ impl<'a> Collapser<'a> {
     fn collapse(&mut self, fan: &Fan, target: usize) {
         let spokes = &fan.spokes[target..target + fan.ring.count];
         let (left, right) = (spokes[0], spokes[fan.ring.count - 1]);
-        self.sheet.close_over(previous(left), next(left));
-        self.sheet.close_over(right, next(right));
+        self.submesh.close_over(previous(left), next(left));
+        self.submesh.close_over(right, next(right));
         for &spoke in &spokes[1..fan.ring.count - 1] {
-            let triangle = &mut self.sheet.triangles[face_of(spoke)];
+            let triangle = &mut self.submesh.triangles[face_of(spoke)];
             triangle.corners[spoke as usize % 3] = fan.neighbours[target];
             triangle.removed = NONE;
         }
-        self.sheet.removed.push(Removed {
+        self.submesh.removed.push(Removed {
             position: fan.centre.into(),
             next: NONE,
         });
         for &(index, face) in &self.passed {
-            let first = &mut self.sheet.triangles[face_of(spokes[1 + face as usize])].removed;
-            self.sheet.removed[index as usize].next = std::mem::replace(first, index);
+            let first = &mut self.submesh.triangles[face_of(spokes[1 + face as usize])].removed;
+            self.submesh.removed[index as usize].next = std::mem::replace(first, index);
         }
     }
 }

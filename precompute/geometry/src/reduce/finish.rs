@@ -5,7 +5,7 @@ use std::ops::Range;
 use drypoint_cache::{Cluster, Face, FaceId, Geometry, HalfEdge, PackedNormal, Reduced, Vertex};
 use glam::Vec3A;
 
-use super::sheet::Triangle;
+use super::submesh::Triangle;
 use crate::NONE;
 use crate::cones::Sorted;
 use crate::layout::number_by_first_use;

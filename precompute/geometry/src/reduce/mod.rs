@@ -1,22 +1,22 @@
 //! A coarser mesh of a dense part, within a tolerance of the full one.
 //!
-//! Consecutive faces lie together, so runs of them are thinned side by side as [`Sheet`]s whose
-//! rims stay. The sheets are then sewn up, and the seams thinned.
+//! Consecutive faces lie together, so runs of them are thinned side by side as [`Submesh`]s whose
+//! rims stay. The submeshes are then sewn up, and the joins thinned.
 
 mod collapse;
 mod finish;
-mod sheet;
 mod slide;
+mod submesh;
 
-use drypoint_cache::{Geometry, Grade, HalfEdge, Reduced, Vertex};
+use drypoint_cache::{Geometry, HalfEdge, Lod, Reduced, Vertex};
 use rayon::prelude::*;
 
 use self::collapse::Collapser;
-use self::sheet::{Sheet, Triangle};
+use self::submesh::{Submesh, Triangle};
 use crate::NONE;
 use crate::warm::warm_at;
 
-/// Faces to a sheet: it stays in the processor's cache, and its rim is a few percent of it.
+/// Faces to a submesh: it stays in the processor's cache, and its rim is a few percent of it.
 const SHEET_FACES: usize = 24 << 10;
 /// A sweep lengthens edges by at most this factor, so that the mesh coarsens evenly.
 const SWEEP_GROWTH: f32 = 1.7;
@@ -24,12 +24,12 @@ const SWEEP_GROWTH: f32 = 1.7;
 /// too many removed vertices to measure.
 const SWEEPS_A_ROUND: usize = 2;
 
-pub fn reduce(full: &Geometry, grade: Grade) -> Reduced {
-    let limits = edge_limits(full, grade);
+pub fn reduce(full: &Geometry, lod: Lod) -> Reduced {
+    let limits = edge_limits(full, lod);
     let rounds = limits.rchunks(SWEEPS_A_ROUND).rev();
     // Their errors add up, so each gets a share of the tolerance, by the length of its edges.
     let longest = |limits: &[f32]| limits[limits.len() - 1];
-    let share = grade.tolerance() / rounds.clone().map(longest).sum::<f32>();
+    let share = lod.tolerance() / rounds.clone().map(longest).sum::<f32>();
     let mut rounds = rounds.map(|limits| Round {
         vertices: &full.vertices,
         limits,
@@ -58,11 +58,11 @@ pub fn reduce(full: &Geometry, grade: Grade) -> Reduced {
 }
 
 /// The longest edge that each sweep may make.
-fn edge_limits(full: &Geometry, grade: Grade) -> Vec<f32> {
+fn edge_limits(full: &Geometry, lod: Lod) -> Vec<f32> {
     // Removing a vertex from an even mesh makes an edge of twice the length.
     let least = 2.0 * full.smooth_edge.unwrap_or(f32::INFINITY);
     let shorter = |limit: &f32| Some(limit / SWEEP_GROWTH).filter(|&next| next > least);
-    let mut limits: Vec<_> = std::iter::successors(Some(grade.longest_edge()), shorter).collect();
+    let mut limits: Vec<_> = std::iter::successors(Some(lod.longest_edge()), shorter).collect();
     limits.reverse();
     limits
 }
@@ -85,29 +85,29 @@ struct Round<'a> {
 
 impl Round<'_> {
     fn thin(&self, count: usize, triangle: impl Fn(usize) -> Triangle + Sync) -> Vec<Triangle> {
-        let thin = |sheet: &mut Sheet, index: usize| {
+        let thin = |submesh: &mut Submesh, index: usize| {
             let first = index * SHEET_FACES;
-            sheet.cut(first..count.min(first + SHEET_FACES), &triangle);
-            let corners = sheet.triangles.iter().map(|own| own.corners[0]);
+            submesh.cut(first..count.min(first + SHEET_FACES), &triangle);
+            let corners = submesh.triangles.iter().map(|own| own.corners[0]);
             warm_at(self.vertices, corners);
             for &longest in self.limits {
-                let all = 0..3 * sheet.triangles.len() as u32;
-                self.sweep(sheet, longest, all);
-                sheet.drop_collapsed();
+                let all = 0..3 * submesh.triangles.len() as u32;
+                self.sweep(submesh, longest, all);
+                submesh.drop_collapsed();
             }
-            sheet.clone()
+            submesh.clone()
         };
-        let sheets = (0..count.div_ceil(SHEET_FACES)).into_par_iter();
-        let (mut whole, seams) = Sheet::sew(sheets.map_init(Sheet::default, thin).collect());
+        let submeshes = (0..count.div_ceil(SHEET_FACES)).into_par_iter();
+        let (mut whole, joins) = Submesh::sew(submeshes.map_init(Submesh::default, thin).collect());
         // Twice over, since a row of vertices thins more slowly than a field of them.
         for &longest in self.limits.iter().flat_map(|limit| [limit; 2]) {
-            self.sweep(&mut whole, longest, seams.iter().copied());
+            self.sweep(&mut whole, longest, joins.iter().copied());
         }
         whole.drop_collapsed();
         whole.triangles
     }
 
-    fn sweep(&self, sheet: &mut Sheet, longest: f32, from: impl Iterator<Item = u32>) {
-        Collapser::new(sheet, self.vertices, longest, self.tolerance).sweep(from);
+    fn sweep(&self, submesh: &mut Submesh, longest: f32, from: impl Iterator<Item = u32>) {
+        Collapser::new(submesh, self.vertices, longest, self.tolerance).sweep(from);
     }
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use drypoint_cache::LineKind::Intersection;
-use drypoint_geometry::{assemble, seams, self_intersections};
+use drypoint_geometry::{assemble, instance_intersections, self_intersections};
 use drypoint_import::{RawInstance, RawScene};
 use drypoint_samples::{cylinder, grid, merge, roughen, sphere, subdivide, torus};
 use glam::DVec2;
@@ -32,7 +32,7 @@ fn crossings(a: &RawMesh, b: &RawMesh, place_b: DAffine3) -> [(f64, usize); 2] {
         ..RawScene::default()
     };
     let model = assemble(&scene, &Params::default());
-    let between = seams(&model);
+    let between = instance_intersections(&model);
     contract::check_lines(&between.lines);
     assert_eq!(between.sides.len(), between.lines.polylines.len());
     let first = between.sides.first().map_or(0, |sides| sides[0].index());

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drypoint_cache::{Geometry, Grade, HalfEdge, Reduced};
+use drypoint_cache::{Geometry, HalfEdge, Lod, Reduced};
 use drypoint_geometry::reduce;
 use drypoint_import::RawMesh;
 use drypoint_samples::{cylinder, displace, grid, roughen, sphere, torus};
@@ -12,13 +12,13 @@ use crate::built;
 use crate::contract::{face_normal, triangle};
 
 /// With edges of up to `factor` times the mesh's own.
-fn reduced_by(mesh: &RawMesh, factor: f32) -> (Geometry, Reduced, Grade) {
+fn reduced_by(mesh: &RawMesh, factor: f32) -> (Geometry, Reduced, Lod) {
     let full = built(mesh).geometry;
     let edge = full.smooth_edge.expect("it is smooth");
-    let is_long_enough = |grade: &Grade| grade.longest_edge() >= factor * edge;
-    let grade = (-60..).map(Grade).find(is_long_enough).unwrap();
-    let reduced = reduce(&full, grade);
-    (full, reduced, grade)
+    let is_long_enough = |lod: &Lod| lod.longest_edge() >= factor * edge;
+    let lod = (-60..).map(Lod).find(is_long_enough).unwrap();
+    let reduced = reduce(&full, lod);
+    (full, reduced, lod)
 }
 
 fn bumpy_ball() -> RawMesh {
@@ -69,7 +69,7 @@ fn farthest(from: &Geometry, to: &Geometry, cell: f32) -> f32 {
 fn each_mesh_stays_near_the_other() {
     let rough_ring = roughen(&torus(1.0, 0.3, 500, 160), 2e-4, 3);
     for (mesh, factor, least_gain) in [(bumpy_ball(), 12.0, 10), (rough_ring, 3.0, 2)] {
-        let (full, Reduced { geometry, .. }, grade) = reduced_by(&mesh, factor);
+        let (full, Reduced { geometry, .. }, lod) = reduced_by(&mesh, factor);
         assert!(
             geometry.faces.len() * least_gain < full.faces.len(),
             "{}",
@@ -77,11 +77,8 @@ fn each_mesh_stays_near_the_other() {
         );
         let cell = 2.0 * full.smooth_edge.unwrap();
         let error = farthest(&full, &geometry, cell).max(farthest(&geometry, &full, cell));
-        let tolerances = error / grade.tolerance();
-        assert!(
-            0.3 < tolerances && tolerances < Grade::MARGIN,
-            "{tolerances}"
-        );
+        let tolerances = error / lod.tolerance();
+        assert!(0.3 < tolerances && tolerances < Lod::MARGIN, "{tolerances}");
     }
 }
 
@@ -127,10 +124,10 @@ fn creases_and_borders_stay_whole() {
 
 #[test]
 fn each_face_has_a_source_beside_it() {
-    let (full, Reduced { geometry, sources }, grade) = reduced_by(&bumpy_ball(), 5.0);
+    let (full, Reduced { geometry, sources }, lod) = reduced_by(&bumpy_ball(), 5.0);
     for (face, source) in sources.iter().enumerate() {
         let corner = triangle(&full, source.index())[0];
-        assert!(distance_to_triangle(corner, triangle(&geometry, face)) < grade.longest_edge());
+        assert!(distance_to_triangle(corner, triangle(&geometry, face)) < lod.longest_edge());
         assert!(face_normal(&geometry, face).dot(face_normal(&full, source.index())) > 0.9);
     }
 }

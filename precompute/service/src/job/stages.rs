@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use drypoint_cache::{
-    EntryKey, Grade, KeyHasher, Level, Lines, Model, Needs, Part, Rendition, Saliency,
+    EntryKey, KeyHasher, Level, Lines, Lod, LodMesh, Model, Needs, Part, Saliency,
 };
 use drypoint_shape::Surface;
 use rayon::prelude::*;
@@ -34,35 +34,35 @@ fn scene_key(step: &str, model: &Model) -> EntryKey {
     hasher.finish()
 }
 
-/// A rendition on its way to what a drawing needs of it.
+/// A LOD mesh on its way to what a drawing needs of it.
 struct Draft<'a> {
     index: usize,
     part: &'a Part,
-    grade: Grade,
+    lod: Lod,
     levels: &'a BTreeSet<Level>,
-    rendition: Rendition,
+    lod_mesh: LodMesh,
 }
 
 impl<'a> Draft<'a> {
-    /// One for each rendition that `model` lacks, or lacks levels of.
+    /// One for each LOD mesh that `model` lacks, or lacks levels of.
     fn all(model: &'a Model, needs: &'a Needs) -> impl Iterator<Item = Self> {
-        let wanted = needs.renditions.iter();
-        wanted.filter_map(|(&(index, grade), levels)| {
+        let wanted = needs.lod_meshes.iter();
+        wanted.filter_map(|(&(index, lod), levels)| {
             let part = &model.parts[index];
-            let known = part.renditions.get(&grade);
-            let has_levels = |own: &Rendition| levels.iter().all(|l| own.shapes.contains_key(l));
+            let known = part.lod_meshes.get(&lod);
+            let has_levels = |own: &LodMesh| levels.iter().all(|l| own.shapes.contains_key(l));
             (!known.is_some_and(has_levels)).then(|| Self {
                 index,
                 part,
-                grade,
+                lod,
                 levels,
-                rendition: known.cloned().unwrap_or_default(),
+                lod_mesh: known.cloned().unwrap_or_default(),
             })
         })
     }
 
     fn key(&self, step: &str) -> KeyHasher {
-        key_for(step).with(&self.part.key.0).with(&[self.grade.0])
+        key_for(step).with(&self.part.key.0).with(&[self.lod.0])
     }
 
     fn shape_key(&self, level: Level) -> EntryKey {
@@ -70,44 +70,45 @@ impl<'a> Draft<'a> {
     }
 
     fn lacks_mesh(&self) -> bool {
-        self.grade != Grade::FULL && self.rendition.reduced.is_none()
+        self.lod != Lod::FULL && self.lod_mesh.reduced.is_none()
     }
 
     fn lacks_saliency(&self) -> bool {
-        !self.levels.is_empty() && self.rendition.saliency.is_none()
+        !self.levels.is_empty() && self.lod_mesh.saliency.is_none()
     }
 
     fn missing_levels(&self) -> Vec<Level> {
-        let is_missing = |level: &Level| !self.rendition.shapes.contains_key(level);
+        let is_missing = |level: &Level| !self.lod_mesh.shapes.contains_key(level);
         self.levels.iter().copied().filter(is_missing).collect()
     }
 
     /// Those that can be drawn, by index of part.
-    fn finish(drafts: Vec<Self>) -> Vec<(usize, Grade, Rendition)> {
+    fn finish(drafts: Vec<Self>) -> Vec<(usize, Lod, LodMesh)> {
         let drafts = drafts.into_iter().filter(|draft| !draft.lacks_mesh());
         drafts
-            .map(|draft| (draft.index, draft.grade, draft.rendition))
+            .map(|draft| (draft.index, draft.lod, draft.lod_mesh))
             .collect()
     }
 }
 
-fn lacks_renditions(model: &Model, needs: &Needs) -> bool {
+fn lacks_lod_meshes(model: &Model, needs: &Needs) -> bool {
     Draft::all(model, needs).next().is_some()
 }
 
 fn lacks_intersections(model: &Model, needs: &Needs) -> bool {
     let mut parts = model.parts.iter();
-    needs.intersections && (model.seams.is_none() || parts.any(|part| part.intersections.is_none()))
+    needs.intersections
+        && (model.intersections.is_none() || parts.any(|part| part.intersections.is_none()))
 }
 
 /// Whether `model` has every stage in `needs`.
 pub fn is_fulfilled(model: &Model, needs: &Needs) -> bool {
-    !lacks_renditions(model, needs) && !lacks_intersections(model, needs)
+    !lacks_lod_meshes(model, needs) && !lacks_intersections(model, needs)
 }
 
-fn add_renditions(model: &mut Model, renditions: Vec<(usize, Grade, Rendition)>) {
-    for (index, grade, rendition) in renditions {
-        model.parts[index].renditions.insert(grade, rendition);
+fn add_lod_meshes(model: &mut Model, lod_meshes: Vec<(usize, Lod, LodMesh)>) {
+    for (index, lod, lod_mesh) in lod_meshes {
+        model.parts[index].lod_meshes.insert(lod, lod_mesh);
     }
 }
 
@@ -121,12 +122,13 @@ impl Job<'_> {
         let mut drafts: Vec<_> = Draft::all(model, needs).collect();
         drafts.par_iter_mut().for_each(|draft| self.look_up(draft));
         let found = Draft::finish(drafts);
-        add_renditions(model, found);
+        add_lod_meshes(model, found);
         if needs.intersections {
             let parts = model.parts.par_iter_mut();
             let lacking = parts.filter(|part| part.intersections.is_none());
             lacking.for_each(|part| part.intersections = self.find(intersections_key(part)));
-            model.seams = (model.seams.take()).or_else(|| self.find(scene_key("seams", model)));
+            model.intersections = (model.intersections.take())
+                .or_else(|| self.find(scene_key("between instances", model)));
         }
         self.note("cache", start);
     }
@@ -136,10 +138,10 @@ impl Job<'_> {
         self.attach(model, needs);
         let faces = model.parts.iter().map(|part| part.geometry.faces.len());
         let at_most = Duration::from_secs_f64(faces.sum::<usize>() as f64 / LEAST_FACES_A_SECOND);
-        if lacks_renditions(model, needs) {
-            let lock = scene_key("making renditions", model);
-            let made = self.alone(lock, at_most, |job| job.make_renditions(model, needs))?;
-            add_renditions(model, made);
+        if lacks_lod_meshes(model, needs) {
+            let lock = scene_key("making lod_meshes", model);
+            let made = self.alone(lock, at_most, |job| job.make_lod_meshes(model, needs))?;
+            add_lod_meshes(model, made);
         }
         if lacks_intersections(model, needs) {
             let lock = scene_key("making intersections", model);
@@ -152,27 +154,27 @@ impl Job<'_> {
 
     fn look_up(&self, draft: &mut Draft) {
         if draft.lacks_mesh() {
-            draft.rendition.reduced = self.find(draft.key("reduced").finish());
+            draft.lod_mesh.reduced = self.find(draft.key("reduced").finish());
         }
         if draft.lacks_saliency() {
-            draft.rendition.saliency = self.find(draft.key("saliency").finish());
+            draft.lod_mesh.saliency = self.find(draft.key("saliency").finish());
         }
-        if draft.rendition.saliency.is_some() {
+        if draft.lod_mesh.saliency.is_some() {
             let find = |level| Some((level, self.find(draft.shape_key(level))?));
             let found: Vec<_> = draft
                 .missing_levels()
                 .into_iter()
                 .filter_map(find)
                 .collect();
-            draft.rendition.shapes.extend(found);
+            draft.lod_mesh.shapes.extend(found);
         }
     }
 
-    fn make_renditions(
+    fn make_lod_meshes(
         &mut self,
         model: &Model,
         needs: &Needs,
-    ) -> Result<Vec<(usize, Grade, Rendition)>> {
+    ) -> Result<Vec<(usize, Lod, LodMesh)>> {
         let mut drafts: Vec<_> = Draft::all(model, needs).collect();
         if drafts.iter().any(Draft::lacks_mesh) {
             self.timed("reduce", |job| {
@@ -181,7 +183,7 @@ impl Job<'_> {
             })?;
         }
         // Copies share their arrays, and leave the drafts free to change.
-        let mesh = |draft: &Draft| draft.rendition.geometry(&draft.part.geometry).clone();
+        let mesh = |draft: &Draft| draft.lod_mesh.geometry(&draft.part.geometry).clone();
         let meshes: Vec<_> = drafts.iter().map(mesh).collect();
         let mut surfaces: Vec<_> = (meshes.iter())
             .map(|mesh| LazyCell::new(move || Surface::new(mesh)))
@@ -211,21 +213,21 @@ impl Job<'_> {
     }
 
     fn make_mesh(&self, draft: &mut Draft) -> Result<()> {
-        let make = || drypoint_geometry::reduce(&draft.part.geometry, draft.grade);
-        draft.rendition.reduced = Some(self.find_or_make(draft.key("reduced").finish(), make)?);
+        let make = || drypoint_geometry::reduce(&draft.part.geometry, draft.lod);
+        draft.lod_mesh.reduced = Some(self.find_or_make(draft.key("reduced").finish(), make)?);
         Ok(())
     }
 
     fn make_saliency(&self, draft: &mut Draft, make: impl FnOnce() -> Saliency) -> Result<()> {
-        draft.rendition.saliency = Some(self.find_or_make(draft.key("saliency").finish(), make)?);
+        draft.lod_mesh.saliency = Some(self.find_or_make(draft.key("saliency").finish(), make)?);
         Ok(())
     }
 
     fn make_shapes(&self, draft: &mut Draft, surface: &Surface) -> Result<()> {
-        let Some(saliency) = &draft.rendition.saliency else {
+        let Some(saliency) = &draft.lod_mesh.saliency else {
             return Ok(());
         };
-        let faces = draft.rendition.geometry(&draft.part.geometry).faces.len();
+        let faces = draft.lod_mesh.geometry(&draft.part.geometry).faces.len();
         let in_turn = if faces > MOST_FACES_SIDE_BY_SIDE {
             usize::MAX
         } else {
@@ -237,7 +239,7 @@ impl Job<'_> {
             Ok((level, self.find_or_make(draft.shape_key(level), make)?))
         });
         let made = made.collect::<Result<Vec<_>>>()?;
-        draft.rendition.shapes.extend(made);
+        draft.lod_mesh.shapes.extend(made);
         Ok(())
     }
 
@@ -253,9 +255,10 @@ impl Job<'_> {
             let lines = self.intersections_of(part);
             lines.map(|lines| part.intersections = Some(lines))
         })?;
-        if model.seams.is_none() {
-            let make = || drypoint_geometry::seams(model);
-            model.seams = Some(self.find_or_make(scene_key("seams", model), make)?);
+        if model.intersections.is_none() {
+            let make = || drypoint_geometry::instance_intersections(model);
+            model.intersections =
+                Some(self.find_or_make(scene_key("between instances", model), make)?);
         }
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Barrier;
 use std::thread;
 
-use drypoint_cache::{Grade, Level, Model, Needs, Store};
+use drypoint_cache::{Level, Lod, Model, Needs, Store};
 use drypoint_import::{RawInstance, RawScene};
 use drypoint_samples::{Encoding, sphere, torus, write_obj, write_ply};
 use drypoint_service::{Cancel, Job, LoadError, Loader, Params, is_fulfilled};
@@ -52,8 +52,8 @@ fn prepare(job: &mut Job, path: &Path) -> Model {
     let mut model = job.open(path, &PARAMS).unwrap();
     let needs = Needs {
         intersections: true,
-        renditions: [Grade::FULL, Grade(-10)]
-            .map(|grade| ((0, grade), [Level(-6)].into()))
+        lod_meshes: [Lod::FULL, Lod(-10)]
+            .map(|lod| ((0, lod), [Level(-6)].into()))
             .into(),
     };
     job.fulfil(&mut model, &needs).unwrap();
@@ -74,7 +74,7 @@ fn a_warm_open_gives_the_same_model_with_no_work() {
     let desk = Desk::new();
     let path = desk.ring();
     let (cold, stages, _) = desk.prepare(&path);
-    assert!(stages.contains(&"read") && !cold.parts[0].renditions[&Grade(-10)].shapes.is_empty());
+    assert!(stages.contains(&"read") && !cold.parts[0].lod_meshes[&Lod(-10)].shapes.is_empty());
     let (warm, stages, made) = desk.prepare(&path);
     assert_eq!((stages, made), (vec!["cache", "cache"], 0));
     assert_same(&cold, &warm);

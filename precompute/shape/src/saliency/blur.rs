@@ -74,10 +74,10 @@ impl Blur<'_> {
         };
         let mut near = outer.clone();
         widest!(|simd| for (scale, blocks) in near.iter_mut().enumerate() {
-            let (mut count, sieve) = (0, Sieve::new(simd, &self.scales[scale], bounds));
+            let (mut count, filter) = (0, SourceFilter::new(simd, &self.scales[scale], bounds));
             for &block in &outer[scale] {
                 blocks[count] = block;
-                count += usize::from(sieve.passes(block).any_true());
+                count += usize::from(filter.passes(block).any_true());
             }
             blocks.truncate(count);
         });
@@ -112,9 +112,12 @@ impl Blur<'_> {
         let (greater, lesser) = (Form::along(bends.frame.u), Form::along(bends.frame.v));
         let mut blurs = [splat(simd, 0.0); SCALES.len()];
         for (scale, sources) in self.scales.iter().enumerate() {
-            let (mut count, sieve) = (0, Sieve::new(simd, sources, self.bounds[block.index]));
+            let (mut count, filter) = (
+                0,
+                SourceFilter::new(simd, sources, self.bounds[block.index]),
+            );
             for &near in &near[scale] {
-                let reaches = sieve.passes(near);
+                let reaches = filter.passes(near);
                 let numbers = (lane_numbers(simd) + near * LANES as u32).compress(reaches);
                 numbers.store_slice(&mut chosen[count..][..LANES]);
                 count += reaches.to_bitmask().count_ones() as usize;
@@ -132,13 +135,13 @@ impl Blur<'_> {
 }
 
 /// Finds the sources that reach a box.
-struct Sieve<'a, S: Simd> {
+struct SourceFilter<'a, S: Simd> {
     positions: &'a [[[f32; LANES]; 3]],
     low: Vec3s<S>,
     high: Vec3s<S>,
 }
 
-impl<'a, S: Simd> Sieve<'a, S> {
+impl<'a, S: Simd> SourceFilter<'a, S> {
     #[inline(always)]
     fn new(simd: S, sources: &'a Sources, [low, high]: Bounds) -> Self {
         Self {

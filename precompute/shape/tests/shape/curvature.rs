@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::f32::consts::TAU;
 
-use drypoint_cache::{Grade, Jet, Level};
+use drypoint_cache::{Jet, Level, Lod};
 use drypoint_geometry::reduce;
 use drypoint_import::RawMesh;
 use drypoint_samples::{cylinder, displace, grid, sphere, torus};
@@ -97,7 +97,7 @@ fn a_reduced_mesh_has_about_the_curvature_of_the_full_one() {
     let grooves = |p: DVec3| -0.02 * (-((6.0 * p.x + 2.0 * p.z).sin() / 0.25).powi(2)).exp();
     let full = Part::of(&displace(&sphere(1.0, 6), grooves)).geometry;
     let level = Level((1.5 * full.smooth_edge.unwrap()).log2().floor() as i8);
-    let reduced = reduce(&full, Grade(2 * level.0)).geometry;
+    let reduced = reduce(&full, Lod(2 * level.0)).geometry;
     assert!(reduced.faces.len() * 3 < full.faces.len());
 
     // The reduced mesh's vertices are some of the full one's.

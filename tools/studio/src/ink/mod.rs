@@ -153,7 +153,12 @@ fn is_same(a: &Model, b: &Model) -> bool {
             .map(|instance| (instance.part, instance.transform))
             .collect()
     };
-    let seams = |model: &Model| model.seams.as_ref().map(|seams| seams.lines.points.len());
+    let seams = |model: &Model| {
+        model
+            .intersections
+            .as_ref()
+            .map(|seams| seams.lines.points.len())
+    };
     keys(a) == keys(b)
         && places(a) == places(b)
         && seams(a) == seams(b)

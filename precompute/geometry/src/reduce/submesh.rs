@@ -7,7 +7,7 @@ use glam::Vec3;
 use crate::NONE;
 use crate::mesh::face_of;
 
-/// Marks a twin in another sheet. The other bits name the edge alike from both sides.
+/// Marks a twin in another submesh. The other bits name the edge alike from both sides.
 const ON_RIM: u32 = 1 << 31;
 
 #[derive(Clone, Copy)]
@@ -41,12 +41,12 @@ pub struct Removed {
 }
 
 #[derive(Clone, Default)]
-pub struct Sheet {
+pub struct Submesh {
     pub triangles: Vec<Triangle>,
     pub removed: Vec<Removed>,
 }
 
-impl Sheet {
+impl Submesh {
     /// Starts anew with `faces`, numbered from 0.
     pub fn cut(&mut self, faces: Range<usize>, triangle: impl Fn(usize) -> Triangle) {
         let (first, count) = (3 * faces.start as u32, 3 * faces.len() as u32);
@@ -68,23 +68,23 @@ impl Sheet {
         }));
     }
 
-    /// The sheets end to end with twins across their rims, and the half-edges along those seams.
-    pub fn sew(sheets: Vec<Self>) -> (Self, Vec<u32>) {
+    /// The submeshes end to end with twins across their rims, and the half-edges along those joins.
+    pub fn sew(submeshes: Vec<Self>) -> (Self, Vec<u32>) {
         let mut whole = Self {
-            triangles: Vec::with_capacity(sheets.iter().map(|own| own.triangles.len()).sum()),
-            removed: Vec::with_capacity(sheets.iter().map(|own| own.removed.len()).sum()),
+            triangles: Vec::with_capacity(submeshes.iter().map(|own| own.triangles.len()).sum()),
+            removed: Vec::with_capacity(submeshes.iter().map(|own| own.removed.len()).sum()),
         };
         let mut rim = Vec::new();
-        for sheet in sheets {
+        for submesh in submeshes {
             let first_half = 3 * whole.triangles.len() as u32;
             let first_removed = whole.removed.len() as u32;
             let moved = |index: u32| index + first_removed * u32::from(index < Triangle::FIXED);
-            let removed = sheet.removed.into_iter();
+            let removed = submesh.removed.into_iter();
             whole.removed.extend(removed.map(|own| Removed {
                 next: moved(own.next),
                 ..own
             }));
-            let triangles = sheet.triangles.into_iter().zip((first_half..).step_by(3));
+            let triangles = submesh.triangles.into_iter().zip((first_half..).step_by(3));
             whole.triangles.extend(triangles.map(|(mut own, half)| {
                 own.removed = moved(own.removed);
                 for (twin, half) in own.twins.iter_mut().zip(half..) {
@@ -97,12 +97,12 @@ impl Sheet {
                 own
             }));
         }
-        let seams = rim.iter().map(|&(_, half)| half).collect();
+        let joins = rim.iter().map(|&(_, half)| half).collect();
         rim.sort_unstable();
         for &[(_, a), (_, b)] in rim.as_chunks().0 {
             whole.join(a, b);
         }
-        (whole, seams)
+        (whole, joins)
     }
 
     #[inline]

@@ -51,12 +51,12 @@ impl Extent {
 
 /// A centre and a power of two that bring a box within half a unit of the origin.
 #[derive(Clone, Copy)]
-pub struct Frame {
+pub struct Normalization {
     centre: DVec3,
     shrink: f64,
 }
 
-impl Frame {
+impl Normalization {
     pub fn around([low, high]: [DVec3; 2]) -> Self {
         let middle = low / 2.0 + high / 2.0;
         let reach = (high / 2.0 - low / 2.0).max_element();

@@ -4,11 +4,11 @@ use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::{Array, FaceId, Geometry, Level, Saliency, Shape};
 
-/// A level of detail. Each grade's edges are √2 times as long as those of the one below.
+/// A level of detail. Each level of detail's edges are √2 times as long as those of the one below.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Grade(pub i8);
+pub struct Lod(pub i8);
 
-impl Grade {
+impl Lod {
     /// The part's own mesh.
     pub const FULL: Self = Self(i8::MIN);
     /// The most by which a reduced mesh strays from the full one on the page, in pixels.
@@ -27,7 +27,7 @@ impl Grade {
 
     /// No collapse makes a longer edge. In the part's coordinates.
     pub fn longest_edge(self) -> f32 {
-        // So a grade changes wherever a level does, and once between.
+        // So a level of detail changes wherever a level does, and once between.
         Self::EDGE_SIGMAS * (f32::from(self.0) / 2.0).exp2()
     }
 
@@ -37,15 +37,15 @@ impl Grade {
         self.longest_edge() / Self::EDGE_TOLERANCES
     }
 
-    /// The coarsest grade for a drawing that smooths by `sigma`, and in which no pixel of the part
+    /// The coarsest level of detail for a drawing that smooths by `sigma`, and in which no pixel of the part
     /// is narrower than `pixel`.
     pub fn suiting(geometry: &Geometry, sigma: f32, pixel: f32) -> Self {
         let tolerance = pixel * Self::MOST_ERROR_PIXELS / Self::MARGIN;
         let by_error = tolerance * Self::EDGE_TOLERANCES / Self::EDGE_SIGMAS;
-        let grade = Self((2.0 * sigma.min(by_error).min(1.0).log2()).floor() as i8);
-        let is_dense = |edge| edge < Self::DENSE_SHARE * grade.longest_edge();
+        let lod = Self((2.0 * sigma.min(by_error).min(1.0).log2()).floor() as i8);
+        let is_dense = |edge| edge < Self::DENSE_SHARE * lod.longest_edge();
         if geometry.faces.len() >= Self::LEAST_FACES && geometry.smooth_edge.is_some_and(is_dense) {
-            grade
+            lod
         } else {
             Self::FULL
         }
@@ -61,16 +61,16 @@ pub struct Reduced {
     pub sources: Array<FaceId>,
 }
 
-/// A part at one [`Grade`], as the real-time passes draw it.
+/// A part at one [`Lod`], as the real-time passes draw it.
 #[derive(Clone, Debug, Default)]
-pub struct Rendition {
-    /// `None` at [`Grade::FULL`].
+pub struct LodMesh {
+    /// `None` at [`Lod::FULL`].
     pub reduced: Option<Reduced>,
     pub saliency: Option<Saliency>,
     pub shapes: BTreeMap<Level, Shape>,
 }
 
-impl Rendition {
+impl LodMesh {
     /// The mesh that its saliency and shapes belong to. `full` is the part's.
     pub fn geometry<'a>(&'a self, full: &'a Geometry) -> &'a Geometry {
         self.reduced.as_ref().map_or(full, |own| &own.geometry)
