@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use drypoint_cache::{Array, Blend, FaceId, LineKind, LineKinds, Lod, Part};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
 use glam::{DMat4, UVec2};
 

@@ -1,4 +1,4 @@
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{BVec3, DMat4, DVec3, DVec4, Vec2};
 
 /// The map from view space to clip space.

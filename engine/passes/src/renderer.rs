@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use drypoint_cache::{Model, Store};
 use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
-use drypoint_scene::{Camera, Projection, TracedCurve, View};
+use drypoint_lines::{Camera, Projection, TracedCurve, View};
 use drypoint_shaders::passes::{self as shared, Queue, Sample};
 use glam::{DVec3, UVec2};
 

@@ -1,7 +1,7 @@
 //! Which level of detail and which levels of smoothing suit a view.
 
 use drypoint_cache::{Blend, Geometry, Instance, Level, LineKind, LineKinds, Lod, Model, Needs};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::Vec3;
 
 use crate::Look;

@@ -1,7 +1,7 @@
 //! A frame's samples, read back as curves.
 
 use drypoint_cache::{Array, FaceId, InstanceId, LineKind, LineKinds};
-use drypoint_scene::{TracedCurve, TracedPoint};
+use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_shaders::passes::{self as shared, Sample};
 
 use crate::lens::Lens;

@@ -237,5 +237,5 @@ fn fits(patterns: &str, name: &str) -> bool {
     patterns == name
         || patterns
             .split(',')
-            .any(|pattern| drypoint_scene::name_fits(pattern.trim(), name))
+            .any(|pattern| drypoint_lines::name_fits(pattern.trim(), name))
 }

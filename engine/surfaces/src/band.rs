@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use drypoint_cache::Model;
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
 pub const BAND_ROWS: usize = 64;

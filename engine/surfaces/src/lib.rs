@@ -8,7 +8,7 @@ mod regions;
 mod tests;
 
 use drypoint_cache::{FaceId, InstanceId, Model};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{DVec2, DVec3};
 use rayon::prelude::*;
 

@@ -2,7 +2,7 @@
 //! most of what is hidden is never drawn.
 
 use drypoint_cache::{Cluster, FaceId, Geometry, InstanceId, Model};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{DAffine3, DVec2, DVec3};
 use rayon::prelude::*;
 

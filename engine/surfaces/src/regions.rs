@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use drypoint_cache::{InstanceId, Model};
+use drypoint_lines::View;
 use drypoint_marks::simplified;
-use drypoint_scene::View;
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;

@@ -1,6 +1,6 @@
 use drypoint_import::{RawInstance, RawMesh, RawScene};
+use drypoint_lines::{Camera, Projection};
 use drypoint_samples::{cuboid, sphere, torus};
-use drypoint_scene::{Camera, Projection};
 use glam::{DAffine3, UVec2, Vec2};
 
 use super::*;

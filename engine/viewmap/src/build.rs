@@ -1,7 +1,7 @@
 //! From a model and a camera to a view map.
 
 use drypoint_cache::{LineKind, LineKinds, Model};
-use drypoint_scene::{TracedCurve, View};
+use drypoint_lines::{TracedCurve, View};
 
 use crate::occlusion::Occluders;
 use crate::stage::Stage;

@@ -10,7 +10,6 @@
 
 mod build;
 mod chains;
-mod grid;
 mod lines;
 mod map;
 mod occlusion;

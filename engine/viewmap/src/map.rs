@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use drypoint_cache::{HalfEdge, InstanceId, LineKind, LineKinds, Model, PackedNormal};
-use drypoint_scene::{TracedCurve, View};
+use drypoint_lines::{TracedCurve, View};
 use glam::DVec2;
 
 use crate::occlusion::Occluders;

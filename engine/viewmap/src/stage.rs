@@ -1,7 +1,7 @@
 //! A model set before a camera: its instances in view space, and the tolerances of the view.
 
 use drypoint_cache::{Face, FaceId, Geometry, InstanceId, Model, Part};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{DAffine3, DVec2, DVec3};
 
 /// Surfaces nearer to each other than this share of the model's radius, or of the view's height

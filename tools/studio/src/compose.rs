@@ -2,8 +2,8 @@
 //! highlights, then the page's pens and its scale bar.
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
+use drypoint_lines::View;
 use drypoint_marks::{Canvas, Color, Drawing, Layer, Region, Stroke, plot};
-use drypoint_scene::View;
 use drypoint_surfaces::{Patch, patches};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 

@@ -1,5 +1,5 @@
 use drypoint_cache::{LineKind, LineKinds, Model};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::DVec3;
 
 use crate::Extent;

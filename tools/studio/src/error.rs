@@ -2,7 +2,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use drypoint_gpu::GpuError;
-use drypoint_scene::CameraError;
+use drypoint_lines::CameraError;
 use drypoint_service::LoadError;
 use drypoint_styles::StyleError;
 

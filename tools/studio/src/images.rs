@@ -3,8 +3,8 @@
 
 use std::path::Path;
 
+use drypoint_lines::{Projection, View};
 use drypoint_marks::write;
-use drypoint_scene::{Projection, View};
 use drypoint_surfaces::{Hit, Surfaces};
 use glam::{DMat4, DVec3, UVec2};
 use serde_json::json;

@@ -6,9 +6,9 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use drypoint_cache::{LineKinds, Model};
+use drypoint_lines::View;
 use drypoint_marks::Drawing;
 use drypoint_passes::Look;
-use drypoint_scene::View;
 use drypoint_styles::{Needs, Outline, Parameter, Settings, Style, bundled, default_scale};
 use drypoint_viewmap::{Options, ViewMap, Visibility};
 use glam::UVec2;

@@ -1,8 +1,8 @@
 //! Lines drawn with one pen: the `plain` style, hidden lines and ghosts.
 
 use drypoint_cache::LineKind;
+use drypoint_lines::View;
 use drypoint_marks::{Color, Drawing, Layer, Mark, Stroke, StrokePoint};
-use drypoint_scene::View;
 use drypoint_viewmap::Path;
 use glam::Vec4;
 

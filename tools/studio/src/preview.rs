@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use drypoint_cache::LineKinds;
-use drypoint_scene::View;
+use drypoint_lines::View;
 use drypoint_styles::Parameter;
 use glam::{DVec2, UVec2};
 

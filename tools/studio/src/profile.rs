@@ -4,8 +4,8 @@ use std::f64::consts::TAU;
 use std::time::Instant;
 
 use drypoint_gpu::Timing;
+use drypoint_lines::{Camera, View};
 use drypoint_passes::FrameStats;
-use drypoint_scene::{Camera, View};
 use glam::DQuat;
 use serde::Serialize;
 use serde_json::{Value, json};

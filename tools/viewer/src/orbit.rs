@@ -1,6 +1,6 @@
 //! The camera as the mouse moves it: a turntable about a pivot.
 
-use drypoint_scene::{Camera, Projection, View};
+use drypoint_lines::{Camera, Projection, View};
 use drypoint_studio::{DEFAULT_FOV, Extent, Frame, NamedView};
 use glam::{DQuat, DVec2, DVec3, UVec2};
 

@@ -1,7 +1,7 @@
 //! The point of the model that a pixel shows.
 
 use drypoint_cache::{Geometry, Model};
-use drypoint_scene::View;
+use drypoint_lines::View;
 use glam::{DVec2, DVec3};
 
 /// In the file's coordinates.
@@ -46,7 +46,7 @@ fn nearest_hit(geometry: &Geometry, origin: DVec3, direction: DVec3) -> Option<f
 #[cfg(test)]
 mod tests {
     use drypoint_import::RawScene;
-    use drypoint_scene::{Camera, Projection};
+    use drypoint_lines::{Camera, Projection};
     use glam::UVec2;
 
     use super::*;

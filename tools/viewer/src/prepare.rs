@@ -5,8 +5,8 @@ use std::time::Instant;
 
 use drypoint_cache::{Model, Part};
 use drypoint_gpu::Gpu;
+use drypoint_lines::View;
 use drypoint_passes::{GpuModel, needs};
-use drypoint_scene::View;
 use drypoint_service::{Cancel, Held, Job, Loader, is_fulfilled};
 use drypoint_studio::options::PartOptions;
 use drypoint_studio::{DrawingOptions, Result};

@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use drypoint_cache::{LineKinds, Model};
 use drypoint_gpu::Gpu;
+use drypoint_lines::View;
 use drypoint_passes::{GpuModel, Look, Show};
-use drypoint_scene::View;
 use drypoint_service::{Loader, WatchOptions};
 use drypoint_studio::options::{Pattern, Size};
 use drypoint_studio::{DrawingOptions, Source, Studio};

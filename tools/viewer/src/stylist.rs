@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use drypoint_cache::Model;
-use drypoint_scene::View;
+use drypoint_lines::View;
 use drypoint_service::{Notice, WatchOptions, Watcher};
 use drypoint_studio::options::Setting;
 use drypoint_studio::{DrawingOptions, Result, Studio, StyleFacts};

@@ -1,9 +1,9 @@
 //! Dense parts, drawn from a reduced mesh.
 
 use drypoint_cache::{LineKind, Lod};
+use drypoint_lines::Projection;
 use drypoint_passes::{Look, needs};
 use drypoint_samples::{displace, sphere};
-use drypoint_scene::Projection;
 use glam::{DAffine3, DVec3};
 
 use crate::support::*;

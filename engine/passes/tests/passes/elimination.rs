@@ -1,9 +1,9 @@
 //! The effects in the figures of the importance paper.
 
 use drypoint_cache::LineKind;
+use drypoint_lines::View;
 use drypoint_passes::Look;
 use drypoint_samples::{cuboid, displace, sphere};
-use drypoint_scene::View;
 use glam::{DVec2, DVec3, Vec2};
 
 use crate::support::*;

@@ -1,9 +1,9 @@
 //! Where each view-dependent family lies on a straight rib, whose answer is known.
 
 use drypoint_cache::LineKind;
+use drypoint_lines::Projection;
 use drypoint_passes::Look;
 use drypoint_samples::grid;
-use drypoint_scene::Projection;
 use glam::DVec2;
 
 use crate::support::*;

@@ -1,9 +1,9 @@
 //! Depth, linking, visibility and ink, by both routes.
 
 use drypoint_cache::LineKind;
+use drypoint_lines::Projection;
 use drypoint_passes::{Look, Route, Show};
 use drypoint_samples::{cuboid, merge, sphere, torus, transformed};
-use drypoint_scene::Projection;
 use glam::{DAffine3, DVec3, IVec2, Vec2};
 
 use crate::support::*;

@@ -1,9 +1,9 @@
 //! What steers the drawing, and what must not.
 
 use drypoint_cache::LineKind;
+use drypoint_lines::View;
 use drypoint_passes::{Focus, Look};
 use drypoint_samples::{displace, lathe, roughen, sphere, subdivide};
-use drypoint_scene::View;
 use glam::{DQuat, DVec2, DVec3, Vec2};
 
 use crate::support::*;
@@ -54,7 +54,7 @@ fn zooming_in_reveals_finer_forms() {
     let [far, near] = [6.0, 1.2].map(|height| {
         let view = view(
             [0.0, 0.0, 3.0],
-            drypoint_scene::Projection::Parallel { height },
+            drypoint_lines::Projection::Parallel { height },
         );
         let middle = |pixel: Vec2| pixel.distance(Vec2::splat(300.0)) < (300.0 / height) as f32;
         easel.draw(&view, &usual()).inner_length(middle) * height as f32
@@ -65,7 +65,7 @@ fn zooming_in_reveals_finer_forms() {
 #[test]
 fn strokes_taper_to_their_ends_and_the_outline_is_heaviest() {
     let sheet = Easel::new(carved_ball()).draw(&three_quarters(), &usual());
-    let widest = |points: &[drypoint_scene::TracedPoint]| {
+    let widest = |points: &[drypoint_lines::TracedPoint]| {
         points.iter().map(|point| point.width).fold(0.0, f32::max)
     };
     let valleys = sheet

@@ -5,9 +5,9 @@ use std::sync::{Arc, LazyLock};
 use drypoint_cache::{LineKind, Lod, LodMesh, Model};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_import::{RawMesh, RawScene};
+use drypoint_lines::{Camera, Projection, TracedCurve, TracedPoint, View};
 use drypoint_passes::{FrameStats, Look, Renderer, Route, needs};
 use drypoint_samples::{displace, grid, sphere};
-use drypoint_scene::{Camera, Projection, TracedCurve, TracedPoint, View};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 
 pub const SIZE: UVec2 = UVec2::new(600, 600);

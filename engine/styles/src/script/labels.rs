@@ -1,8 +1,8 @@
 //! The properties that only a function can read, since they are names, lists or vectors.
 
 use drypoint_cache::InstanceId;
+use drypoint_lines::Projection;
 use drypoint_marks::left_of;
-use drypoint_scene::Projection;
 use drypoint_viewmap::{Place, ViewMap};
 use glam::{DVec3, Vec4};
 use mlua::{IntoLua, Lua, Table, Value, Vector};

@@ -1,6 +1,6 @@
 use drypoint_cache::{InstanceId, LineKind};
+use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_samples::{grid, transformed};
-use drypoint_scene::{TracedCurve, TracedPoint};
 use drypoint_styles::{Settings, Style};
 use glam::{DAffine3, DVec2, DVec3, Vec2};
 

@@ -3,9 +3,9 @@
 use drypoint_cache::{Material, Model};
 use drypoint_geometry::{Params, assemble};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
+use drypoint_lines::{Camera, Projection, TracedCurve, View};
 use drypoint_marks::{Drawing, Stroke, StrokePoint};
 use drypoint_samples::{cuboid, sphere, transformed};
-use drypoint_scene::{Camera, Projection, TracedCurve, View};
 use drypoint_styles::{Settings, Style, StyleError};
 use drypoint_viewmap::{Options, ViewMap};
 use glam::{DAffine3, DVec3, UVec2, Vec2};

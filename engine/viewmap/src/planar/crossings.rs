@@ -6,9 +6,9 @@ use rayon::prelude::*;
 use robust::{Coord, orient2d};
 
 use super::net::{Net, SPANS_A_JOB};
-use crate::grid::Grid;
 use crate::span::Nature;
 use crate::stage::Stage;
+use drypoint_lines::Grid;
 
 pub(super) fn split(stage: &Stage, net: &mut Net) {
     // A visible line that passes behind a contour stops there, so it crosses none; nor is a contour

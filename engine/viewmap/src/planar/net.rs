@@ -5,9 +5,9 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::MERGE_TOLERANCE;
-use crate::grid::Grid;
 use crate::span::Span;
 use crate::stage::Stage;
+use drypoint_lines::Grid;
 
 const NONE: u32 = u32::MAX;
 /// Some hundreds of microseconds of work.

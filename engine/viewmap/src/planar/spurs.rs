@@ -10,10 +10,10 @@ use glam::DVec2;
 
 use super::crossings::crossing;
 use super::net::{End, Net};
-use crate::grid::Grid;
 use crate::lines::Surface;
 use crate::span::Span;
 use crate::stage::Stage;
+use drypoint_lines::Grid;
 
 /// Pixels within which a contour that runs beside another is always too many.
 const LEAST_REACH: f64 = 1.0;

@@ -4,9 +4,9 @@
 use glam::DVec2;
 
 use super::net::{End, Net};
-use crate::grid::{Grid, nearest_on};
 use crate::span::Span;
 use crate::stage::Stage;
+use drypoint_lines::{Grid, nearest_on};
 
 /// Pixels that a free end may grow by.
 const REACH: f64 = 2.5;

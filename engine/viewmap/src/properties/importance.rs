@@ -3,11 +3,11 @@
 use std::hint::select_unpredictable;
 
 use drypoint_cache::LineKinds;
-use drypoint_scene::TracedCurve;
+use drypoint_lines::TracedCurve;
 use glam::Vec2;
 
-use crate::grid::Grid;
 use crate::{Place, ViewMap};
+use drypoint_lines::Grid;
 
 /// Pixels within which a traced curve is the same line. The passes find smooth contours with
 /// smoothed normals, a little inside the mesh's own.

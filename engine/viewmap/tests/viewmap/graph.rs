@@ -244,7 +244,7 @@ fn scale_and_picture_size_change_nothing_but_scale() {
             .map(|(mesh, place)| merged(&[(mesh.clone(), grow * *place)]))
             .collect();
         let view = perspective([5.0 * scale, -4.0 * scale, 3.0 * scale]);
-        let view = drypoint_scene::View::new(view.camera, view.size * zoom).unwrap();
+        let view = drypoint_lines::View::new(view.camera, view.size * zoom).unwrap();
         length_of(&ViewMap::build(&model(&scaled), &view, &FLAT), |_| true) / f64::from(zoom)
     };
     for (scale, zoom) in [(1e-12, 1), (1e12, 1), (1e-30, 1), (1e30, 1), (1.0, 200)] {

@@ -3,8 +3,8 @@
 use std::cell::Cell;
 use std::f64::consts::{PI, TAU};
 
+use drypoint_lines::{Projection, View};
 use drypoint_samples::{cuboid, cylinder, grid, roughen, sphere, torus, tube};
-use drypoint_scene::{Projection, View};
 use drypoint_viewmap::{Options, ViewMap};
 use glam::{DAffine3, DQuat, DVec2, DVec3, EulerRot};
 use proptest::array::uniform3;

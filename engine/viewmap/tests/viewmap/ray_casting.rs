@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use drypoint_scene::View;
+use drypoint_lines::View;
 use drypoint_viewmap::ViewMap;
 use glam::{DVec2, DVec3};
 

@@ -3,8 +3,8 @@
 use drypoint_cache::{LineKind, LineKinds, Model};
 use drypoint_geometry::{Params, assemble};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
+use drypoint_lines::{Camera, Projection, View};
 use drypoint_samples::{cuboid, merge, transformed};
-use drypoint_scene::{Camera, Projection, View};
 use drypoint_viewmap::{Options, Place, ViewEdge, ViewEdgeId, ViewMap};
 use glam::{DAffine3, DVec2, DVec3, uvec2};
 

@@ -1,7 +1,7 @@
 //! What the real-time passes add to the map.
 
 use drypoint_cache::{InstanceId, LineKind};
-use drypoint_scene::{TracedCurve, TracedPoint};
+use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_viewmap::{Options, ViewMap};
 use glam::Vec2;
 

@@ -139,7 +139,7 @@ impl Job<'_> {
         let faces = model.parts.iter().map(|part| part.geometry.faces.len());
         let at_most = Duration::from_secs_f64(faces.sum::<usize>() as f64 / LEAST_FACES_A_SECOND);
         if lacks_lod_meshes(model, needs) {
-            let lock = scene_key("making lod_meshes", model);
+            let lock = scene_key("making levels of detail", model);
             let made = self.alone(lock, at_most, |job| job.make_lod_meshes(model, needs))?;
             add_lod_meshes(model, made);
         }

@@ -1,6 +1,6 @@
 //! Cameras that hold a model's vertices tightly.
 
-use drypoint_scene::{Camera, Projection};
+use drypoint_lines::{Camera, Projection};
 use glam::{DVec2, DVec3, UVec2};
 use rayon::prelude::*;
 

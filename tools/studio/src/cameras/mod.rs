@@ -6,7 +6,7 @@ mod named;
 mod record;
 
 use drypoint_cache::Model;
-use drypoint_scene::{Camera, Projection, View};
+use drypoint_lines::{Camera, Projection, View};
 use glam::{DVec3, UVec2};
 
 pub use extent::Extent;

@@ -6,9 +6,9 @@ mod strokes;
 use std::thread;
 
 use drypoint_cache::{LineKinds, Model};
+use drypoint_lines::{TracedCurve, View};
 use drypoint_marks::Drawing;
 use drypoint_passes::{FrameStats, Look, Renderer, needs};
-use drypoint_scene::{TracedCurve, View};
 use drypoint_service::is_fulfilled;
 use parking_lot::MutexGuard;
 

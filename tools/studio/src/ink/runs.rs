@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_marks::Grid;
-use drypoint_scene::{TracedCurve, TracedPoint};
 use glam::Vec2;
 
 // In pixels, or in units where those are smaller.

@@ -1,8 +1,8 @@
 //! From traced curves to strokes: cut where the ink ends, joined where it goes on.
 
 use drypoint_cache::LineKinds;
+use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_marks::{Grid, Mark, Stroke, StrokePoint, simplified_stroke};
-use drypoint_scene::{TracedCurve, TracedPoint};
 use glam::Vec2;
 
 use super::runs::{Inked, Run, length_of, runs};

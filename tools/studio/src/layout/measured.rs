@@ -1,7 +1,7 @@
 //! Parallel views that share one known scale: drawings true to size, scale bars and sheets.
 
 use drypoint_cache::Model;
-use drypoint_scene::{Camera, Projection, View};
+use drypoint_lines::{Camera, Projection, View};
 use glam::{DVec2, UVec2};
 
 use super::sheet::Arrangement;

@@ -5,8 +5,8 @@ mod scale_bar;
 mod sheet;
 
 use drypoint_cache::Model;
+use drypoint_lines::View;
 use drypoint_marks::Page;
-use drypoint_scene::View;
 use glam::{DVec2, UVec2};
 
 pub use scale_bar::ScaleBar;

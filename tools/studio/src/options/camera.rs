@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
-use drypoint_scene::{Camera, Projection};
+use drypoint_lines::{Camera, Projection};
 use serde::Serialize;
 
 use super::values::{Vector, number_in, positive};

@@ -85,7 +85,7 @@ pub struct Pattern(pub String);
 
 impl Pattern {
     pub fn matches(&self, name: &str) -> bool {
-        drypoint_scene::name_fits(&self.0, name)
+        drypoint_lines::name_fits(&self.0, name)
     }
 
     pub fn any_matches(patterns: &[Self], name: &str) -> bool {

@@ -5,7 +5,7 @@ use glam::DVec2;
 const NONE: u32 = u32::MAX;
 
 /// Items by cell. A lookup may also yield items from elsewhere, and an item more than once.
-pub(crate) struct Grid {
+pub struct Grid {
     cells_per_pixel: f64,
     /// For each bucket, its latest entry.
     heads: Vec<u32>,
@@ -129,7 +129,7 @@ fn buckets_along(scale: f64, [a, b]: [DVec2; 2], margin: f64, mut visit: impl Fn
 
 /// How far along a segment its nearest point to `pixel` is, from 0 to 1, and the distance to it.
 #[inline]
-pub(crate) fn nearest_on([a, b]: [DVec2; 2], pixel: DVec2) -> (f64, f64) {
+pub fn nearest_on([a, b]: [DVec2; 2], pixel: DVec2) -> (f64, f64) {
     let along = b - a;
     let t =
         ((pixel - a).dot(along) / along.length_squared().max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
