@@ -13,6 +13,8 @@ use crate::{AsBytes, EntryKey, Geometry, Intersections, Level, Lines, Lod, LodMe
 pub struct Model {
     pub parts: Vec<Part>,
     pub instances: Vec<Instance>,
+    /// The names by which people choose parts. A parent comes before its children.
+    pub tree: Vec<Node>,
     pub materials: Vec<Material>,
     pub cameras: Vec<FileCamera>,
     #[rkyv(with = Skip)]
@@ -71,6 +73,17 @@ pub struct Instance {
     /// From the part's coordinates to the file's. It keeps angles, and may mirror.
     #[rkyv(with = AsBytes)]
     pub transform: DAffine3,
+    /// What it is in [`Model::tree`]: one node for each of its part's regions, so mostly just one.
+    pub nodes: Vec<usize>,
+}
+
+/// A name in the tree of parts. It stands for the instances and regions that refer to it, and for
+/// all that its children stand for.
+#[derive(Clone, Debug, PartialEq, Eq, Archive, Serialize, Deserialize)]
+pub struct Node {
+    pub name: String,
+    /// Index into [`Model::tree`].
+    pub parent: Option<usize>,
 }
 
 #[repr(transparent)]
@@ -105,6 +118,8 @@ pub struct FileCamera {
     pub fov: Option<f64>,
     /// The height of a parallel view.
     pub height: f64,
+    /// The distances along `forward` between which it sees. The far one may be infinite.
+    pub clip: [f64; 2],
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Archive, Serialize, Deserialize)]

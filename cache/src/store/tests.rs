@@ -52,6 +52,7 @@ fn a_scene_is_stored_without_its_stages() {
             ..Part::default()
         }],
         instances: vec![Instance {
+            nodes: vec![0],
             name: "bolt".into(),
             part: 0,
             transform,

@@ -12,6 +12,7 @@ const PARALLEL: Projection = Projection::Parallel { height: 7.5 };
 fn model(solids: Vec<(RawMesh, DVec3)>) -> Model {
     let instance = |(mesh, solid): (usize, &(_, DVec3))| RawInstance {
         name: String::new(),
+        parent: None,
         mesh,
         transform: DAffine3::from_translation(solid.1),
     };

@@ -22,6 +22,7 @@ mod junctions;
 mod layout;
 mod matching;
 mod mesh;
+mod names;
 mod normalization;
 mod orient;
 mod patches;

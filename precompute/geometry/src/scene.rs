@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
-use crate::frame::Extent;
+use crate::names::Names;
+use crate::normalization::Extent;
 use crate::stretch::{Factors, bake, factors};
 use crate::{Built, Finding, Params, build, chunks};
 
@@ -145,7 +146,7 @@ impl<'a> Plan<'a> {
                 });
             }
         }
-        let mut bounds = Bounds::default();
+        let (mut bounds, mut names) = (Bounds::default(), Names::new(scene));
         for (instance, placement) in scene.instances.iter().zip(&self.placements) {
             let Some(((part, to_mesh), rest)) =
                 placement.and_then(|(part, rest)| places[part].zip(Some(rest)))
@@ -164,8 +165,10 @@ impl<'a> Plan<'a> {
                 name: instance.name.clone(),
                 part,
                 transform,
+                nodes: vec![names.of_instance(instance)],
             });
         }
+        model.tree = names.tree;
         model.bounds = bounds.0.unwrap_or_default();
         if model.report.triangles == 0 {
             model.report.bounds = model.bounds;
@@ -178,7 +181,7 @@ impl<'a> Plan<'a> {
         let mut report = Report {
             format: scene.format.clone(),
             warnings: scene.warnings.clone(),
-            groups: scene.groups.clone(),
+            groups: scene.groups.iter().map(|g| g.name.clone()).collect(),
             ..Report::default()
         };
         let mut counted = vec![false; scene.meshes.len()];

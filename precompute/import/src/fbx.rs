@@ -30,9 +30,12 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
         ..RawScene::default()
     };
     let mut slots = HashMap::new();
-    for node in &file.nodes {
-        add_node(node, &mut slots, &mut scene)
-            .map_err(|fault| fault.within("node", quoted(&*node.element.name)))?;
+    let nodes: Vec<_> = file.nodes.iter().map(|node| graph_node(node)).collect();
+    let place = |node: usize, fault: Fault| fault.within("node", quoted(nodes[node].name));
+    let roots = [file.root_node.element.typed_id as usize];
+    for placed in hierarchy::flatten(&nodes, &roots, &mut scene.groups, place)? {
+        add_node(&file.nodes[placed.node], &placed, &mut slots, &mut scene)
+            .map_err(|fault| place(placed.node, fault))?;
     }
     limits::INSTANCES.check(scene.instances.len() as u64)?;
     if !file.nurbs_surfaces.is_empty() || !file.nurbs_curves.is_empty() {
@@ -73,13 +76,24 @@ fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
     })
 }
 
+/// It has no transform, since ufbx works out each node's own by FBX's several rules of inheritance.
+fn graph_node(node: &ufbx::Node) -> hierarchy::Node<'_> {
+    let children = node.children.iter();
+    hierarchy::Node {
+        name: &node.element.name,
+        children: children.map(|c| c.element.typed_id as usize).collect(),
+        ..Default::default()
+    }
+}
+
 /// `slots` holds the scene's meshes by their element and materials, which a node may replace.
 fn add_node(
     node: &ufbx::Node,
+    placed: &hierarchy::Placed,
     slots: &mut HashMap<(u32, Vec<u32>), usize>,
     scene: &mut RawScene,
 ) -> Parsed<()> {
-    let name = hierarchy::short(&node.element.name);
+    let name = placed.name;
     if let Some(camera) = &node.camera {
         let is_perspective = camera.projection_mode == ufbx::ProjectionMode::Perspective;
         let fov = is_perspective.then_some(camera.field_of_view_deg.y);
@@ -88,6 +102,7 @@ fn add_node(
             affine(&node.node_to_world)?,
             fov,
             camera.orthographic_size.y,
+            [camera.near_plane, camera.far_plane],
         );
         scene.cameras.extend(placed);
     }
@@ -116,6 +131,7 @@ fn add_node(
         name: name.to_owned(),
         mesh: slots[&key],
         transform: affine(&node.geometry_to_world)?,
+        parent: placed.group,
     });
     Ok(())
 }

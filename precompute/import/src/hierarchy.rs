@@ -1,6 +1,6 @@
 //! A graph of nodes, each placed within its parent, flattened into instances.
 
-use drypoint_cache::FileCamera;
+use drypoint_cache::{self as cache, FileCamera};
 use glam::{DAffine3, DVec3};
 
 use crate::error::{Fault, Parsed};
@@ -26,19 +26,23 @@ pub(crate) struct Placed<'a> {
     pub name: &'a str,
     /// To the file's coordinates.
     pub transform: DAffine3,
+    /// The group that its instances belong to.
+    pub group: Option<usize>,
 }
 
-/// Every use of every node under `roots`, parents first. `place` puts a node's name on a fault.
+/// Every use of every node under `roots`, parents first. Each use of a named node that has children
+/// is added to `groups`. `place` puts a node's name on a fault.
 pub(crate) fn flatten<'a>(
     nodes: &[Node<'a>],
     roots: &[usize],
+    groups: &mut Vec<cache::Node>,
     place: impl Fn(usize, Fault) -> Fault,
 ) -> Parsed<Vec<Placed<'a>>> {
     check_size(nodes, roots, &place)?;
     let mut placed = Vec::new();
-    let start = |&root: &usize| (root, "", DAffine3::IDENTITY);
+    let start = |&root: &usize| (root, "", DAffine3::IDENTITY, None);
     let mut stack: Vec<_> = roots.iter().rev().map(start).collect();
-    while let Some((index, inherited, parent)) = stack.pop() {
+    while let Some((index, inherited, parent, mut group)) = stack.pop() {
         let node = &nodes[index];
         let name = if node.name.is_empty() {
             inherited
@@ -46,16 +50,24 @@ pub(crate) fn flatten<'a>(
             node.name
         };
         let transform = finite(parent * node.transform).map_err(|fault| place(index, fault))?;
+        if !node.name.is_empty() && !node.children.is_empty() {
+            groups.push(cache::Node {
+                name: short(name).to_owned(),
+                parent: group,
+            });
+            group = Some(groups.len() - 1);
+        }
         placed.push(Placed {
             node: index,
             name: short(name),
             transform,
+            group,
         });
         stack.extend(
             node.children
                 .iter()
                 .rev()
-                .map(|&child| (child, name, transform)),
+                .map(|&child| (child, name, transform, group)),
         );
     }
     Ok(placed)
@@ -124,6 +136,7 @@ pub(crate) fn camera(
     transform: DAffine3,
     fov: Option<f64>,
     height: f64,
+    [near, far]: [f64; 2],
 ) -> Option<FileCamera> {
     let up = transform.transform_vector3(DVec3::Y);
     let forward = transform.transform_vector3(DVec3::NEG_Z).try_normalize()?;
@@ -135,5 +148,10 @@ pub(crate) fn camera(
         up: up.reject_from_normalized(forward).try_normalize()?,
         fov,
         height: height * up.length(),
+        // Planes that leave nothing between them were never meant.
+        clip: match near < far {
+            true => [near.max(0.0), far],
+            false => [0.0, f64::INFINITY],
+        },
     })
 }

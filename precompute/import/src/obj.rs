@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use drypoint_cache::Material;
+use drypoint_cache::{Material, Node};
 use rayon::prelude::*;
 
 use crate::error::{Fault, Parsed, Place, quoted};
@@ -271,16 +271,18 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
 }
 
 /// Each once, in the file's order.
-fn group_names(labels: &Labels) -> Vec<String> {
+fn group_names(labels: &Labels) -> Vec<Node> {
     let names = labels.iter().filter_map(|(_, label)| match *label {
         Label::Object(name) | Label::Group(name) => Some(name),
         _ => None,
     });
     let mut seen = HashSet::new();
     let names = names.filter(|&name| !name.is_empty() && seen.insert(name));
-    names
-        .map(|name| hierarchy::short(&String::from_utf8_lossy(name)).to_owned())
-        .collect()
+    let node = |name| Node {
+        name: hierarchy::short(&String::from_utf8_lossy(name)).to_owned(),
+        parent: None,
+    };
+    names.map(node).collect()
 }
 
 /// From the triangles at which a value changes, to the ends of its runs that are not empty.

@@ -1,4 +1,4 @@
-use drypoint_cache::{FileCamera, Material, UpAxis};
+use drypoint_cache::{FileCamera, Material, Node, UpAxis};
 use glam::{DAffine3, DVec3, Vec3};
 
 /// A file's contents as stored: triangulated, but neither welded nor mended.
@@ -13,8 +13,8 @@ pub struct RawScene {
     pub up: UpAxis,
     /// Millimetres to one of the file's units, where the file says.
     pub unit_mm: Option<f64>,
-    /// The names of an OBJ's groups and objects, which label faces but make no parts.
-    pub groups: Vec<String>,
+    /// The named assemblies that instances belong to. A parent comes before its children.
+    pub groups: Vec<Node>,
     /// Where its textures may lie, from the model's folder. They are never read.
     pub textures: Vec<String>,
     pub warnings: Vec<String>,
@@ -44,6 +44,10 @@ pub struct RawMesh {
     pub continues_polygon: Vec<bool>,
     /// For each position, sRGB with alpha.
     pub colors: Vec<[u8; 4]>,
+    /// Indices into [`RawScene::groups`], where the file names runs of a mesh's faces, as OBJ does.
+    pub groups: Vec<u32>,
+    /// For each triangle and then each wire, an index into `groups`. Empty: all are 0.
+    pub element_groups: Vec<u32>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,6 +57,9 @@ pub struct RawInstance {
     pub mesh: usize,
     /// From the mesh's coordinates to the file's: any finite affine map.
     pub transform: DAffine3,
+    /// Index into [`RawScene::groups`]. The only instance that has its group's name is that group's
+    /// own geometry, and gets no node of its own in the model's tree.
+    pub parent: Option<usize>,
 }
 
 impl RawScene {
@@ -64,6 +71,7 @@ impl RawScene {
                 name: name.to_owned(),
                 mesh: 0,
                 transform: DAffine3::IDENTITY,
+                parent: None,
             }],
             ..Self::default()
         }

@@ -10,6 +10,7 @@ use super::*;
 fn placed(mesh: RawMesh, places: &[DVec3]) -> Model {
     let instance = |(index, &place)| RawInstance {
         name: format!("part {index}"),
+        parent: None,
         mesh: 0,
         transform: DAffine3::from_translation(place),
     };

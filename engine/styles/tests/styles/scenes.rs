@@ -51,6 +51,7 @@ impl Scene {
             scene.meshes.push(mesh);
             scene.instances.push(RawInstance {
                 name: name.into(),
+                parent: None,
                 mesh: index,
                 transform: DAffine3::IDENTITY,
             });

@@ -47,6 +47,7 @@ pub fn merged(solids: &[Solid]) -> Solid {
 pub fn raw_scene(solids: &[Solid]) -> RawScene {
     let instance = |(mesh, solid): (usize, &Solid)| RawInstance {
         name: format!("solid {mesh}"),
+        parent: None,
         mesh,
         transform: solid.1,
     };

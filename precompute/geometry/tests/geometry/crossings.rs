@@ -23,6 +23,7 @@ fn crossings(a: &RawMesh, b: &RawMesh, place_b: DAffine3) -> [(f64, usize); 2] {
 
     let instance = |mesh, transform| RawInstance {
         name: String::new(),
+        parent: None,
         mesh,
         transform,
     };

@@ -10,6 +10,7 @@ use super::*;
 fn scene_of(mesh: RawMesh, transforms: &[DAffine3]) -> Model {
     let instance = |&transform| RawInstance {
         name: "part".to_owned(),
+        parent: None,
         mesh: 0,
         transform,
     };
@@ -157,6 +158,7 @@ fn a_surface_cut_into_16_bit_meshes_is_one_part_again() {
         .collect();
     let instance = |mesh| RawInstance {
         name: format!("mesh {mesh}"),
+        parent: None,
         mesh,
         transform: DAffine3::IDENTITY,
     };
@@ -187,4 +189,36 @@ fn a_scatter_whose_scales_were_rounded_shares_one_part() {
     };
     let model = scene_of(sphere(1.0, 4), &(0..200).map(placed).collect::<Vec<_>>());
     assert_eq!((model.parts.len(), model.instances.len()), (1, 200));
+}
+
+#[test]
+fn the_tree_keeps_the_parents_of_what_is_drawn() {
+    let node = |name: &str, parent| drypoint_cache::Node {
+        name: name.to_owned(),
+        parent,
+    };
+    let instance = |(name, parent): (&str, _)| RawInstance {
+        name: name.to_owned(),
+        parent,
+        mesh: 0,
+        transform: DAffine3::IDENTITY,
+    };
+    let scene = RawScene {
+        meshes: vec![cube()],
+        groups: vec![node("lamp", None), node("car", None), node("door", Some(1))],
+        instances: [("door", Some(2)), ("handle", Some(2)), ("road", None)]
+            .map(instance)
+            .into(),
+        ..RawScene::default()
+    };
+    let model = assemble(&scene, &Params::default());
+    let tree = [
+        ("car", None),
+        ("door", Some(0)),
+        ("handle", Some(1)),
+        ("road", None),
+    ];
+    assert_eq!(model.tree, tree.map(|(name, parent)| node(name, parent)));
+    let nodes: Vec<_> = model.instances.iter().map(|i| &i.nodes[..]).collect();
+    assert_eq!(nodes, [[1], [2], [3]]);
 }

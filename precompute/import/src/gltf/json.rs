@@ -78,9 +78,8 @@ objects! {
         #[serde(alias = "diffuseFactor")] base_color_factor: Vec<f64>,
         #[serde(alias = "diffuseTexture")] base_color_texture: Option<IgnoredAny>,
     }
-    Camera { name: Option<String>, perspective: Option<Perspective>, orthographic: Orthographic, }
-    Perspective { yfov: f64, }
-    Orthographic { ymag: f64, }
+    Camera { name: Option<String>, perspective: Option<Lens>, orthographic: Lens, }
+    Lens { yfov: f64, ymag: f64, znear: f64, zfar: Option<f64>, }
     Accessor {
         buffer_view: Option<usize>,
         byte_offset: usize,

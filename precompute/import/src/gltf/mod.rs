@@ -105,7 +105,7 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
     let nodes = nodes.collect::<Parsed<Vec<_>>>()?;
 
     let (mut used, mut slots) = (Vec::new(), vec![None; root.meshes.len()]);
-    let mut add = |mesh: usize, name: &str, transform| {
+    let mut add = |mesh: usize, name: &str, transform, parent| {
         let slot = *slots[mesh].get_or_insert_with(|| {
             used.push(mesh);
             used.len() - 1
@@ -114,9 +114,10 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
             name: name.to_owned(),
             mesh: slot,
             transform,
+            parent,
         });
     };
-    let placed = hierarchy::flatten(&nodes, &roots(root)?, place)?;
+    let placed = hierarchy::flatten(&nodes, &roots(root)?, &mut scene.groups, place)?;
     let rests = skin::Rest::of_skins(buffers, &placed);
     for placed in placed {
         let node = &root.nodes[placed.node];
@@ -126,7 +127,7 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
                 .and_then(|skin| rests.get(skin)?.as_ref()?.place(root, mesh));
             let copies = copies(buffers, node, at_rest.unwrap_or(placed.transform));
             for transform in copies.map_err(|fault| place(placed.node, fault))? {
-                add(mesh, placed.name, transform);
+                add(mesh, placed.name, transform, placed.group);
             }
         }
         if let Some(camera) = node.camera.and_then(|index| root.cameras.get(index)) {
@@ -136,9 +137,12 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
                 .as_ref()
                 .or(camera.name.as_ref())
                 .unwrap_or(&numbered);
+            let lens = camera.perspective.as_ref().unwrap_or(&camera.orthographic);
             let fov = camera.perspective.as_ref().map(|p| p.yfov.to_degrees());
             let height = 2.0 * camera.orthographic.ymag.abs();
-            let camera = hierarchy::camera(hierarchy::short(name), placed.transform, fov, height);
+            let clip = [lens.znear, lens.zfar.unwrap_or(f64::INFINITY)];
+            let name = hierarchy::short(name);
+            let camera = hierarchy::camera(name, placed.transform, fov, height, clip);
             scene.cameras.extend(camera);
         }
     }
@@ -149,6 +153,7 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
                 index,
                 mesh.name.as_deref().unwrap_or_default(),
                 DAffine3::IDENTITY,
+                None,
             );
         }
     }

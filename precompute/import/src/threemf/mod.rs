@@ -125,7 +125,7 @@ fn place_objects(parts: &[(String, Model)], scene: &mut RawScene) -> Parsed<Vec<
             .within("part", quoted(path))
     };
     let (mut used, mut slots) = (Vec::new(), vec![None; objects.len()]);
-    for placed in hierarchy::flatten(&nodes, &roots, place)? {
+    for placed in hierarchy::flatten(&nodes, &roots, &mut scene.groups, place)? {
         if nodes[placed.node].instances > 0 {
             let mesh = *slots[placed.node].get_or_insert_with(|| {
                 used.push(placed.node);
@@ -138,6 +138,7 @@ fn place_objects(parts: &[(String, Model)], scene: &mut RawScene) -> Parsed<Vec<
                 },
                 mesh,
                 transform: placed.transform,
+                parent: placed.group,
             });
         }
     }

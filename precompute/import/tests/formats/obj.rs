@@ -172,6 +172,7 @@ fn groups_and_objects_keep_their_names() {
     let text =
         format!("o lamp\n{CORNERS}g shade\nf 1 2 3\ng\ng left foot\nf 1 3 4\ng shade\nf 1 2 4");
     let scene = parse("a.obj", text);
-    assert_eq!(scene.groups, ["lamp", "shade", "left foot"]);
+    let names: Vec<_> = scene.groups.iter().map(|group| &group.name).collect();
+    assert_eq!(names, ["lamp", "shade", "left foot"]);
     assert_eq!(scene.meshes.len(), 1);
 }

@@ -46,6 +46,7 @@ pub fn countershaft() -> RawScene {
                 } else {
                     name.to_owned()
                 },
+                parent: None,
                 mesh: scene.meshes.len(),
                 transform,
             });

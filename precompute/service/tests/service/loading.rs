@@ -177,6 +177,7 @@ fn an_edit_to_one_part_builds_one() {
         instances: (0..3)
             .map(|mesh| RawInstance {
                 name: format!("ball {mesh}"),
+                parent: None,
                 mesh,
                 transform: DAffine3::from_translation(DVec3::X * 9.0 * mesh as f64),
             })
