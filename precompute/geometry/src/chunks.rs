@@ -35,6 +35,8 @@ pub fn continuations(scene: &RawScene) -> Vec<bool> {
             && [uses[before.mesh], uses[this.mesh]] == [1, 1]
             && before.transform == this.transform
             && a.materials == b.materials
+            && a.brep_faces.is_empty()
+            && b.brep_faces.is_empty()
             && attributes(a) == attributes(b)
     };
     (0..scene.instances.len()).map(continues).collect()

@@ -7,6 +7,7 @@ mod adjacency;
 mod bodies;
 mod boundaries;
 mod bounds;
+mod brep;
 mod cells;
 mod chain;
 mod chunks;
@@ -102,11 +103,20 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
         let mut findings = Findings::default();
         let mesh = Mesh::new(raw, params.crease_angle.is_some(), &mut findings);
         let mut surface = mend(mesh, &mut findings);
-        creases::mark(&mut surface, params, &mut findings);
+        let brep = brep::Edges::of(&surface);
+        match &brep {
+            Some(edges) if params.crease_angle.is_none() => {
+                edges.mark_creases(&mut surface, &mut findings)
+            }
+            _ => creases::mark(&mut surface, params, &mut findings),
+        }
         flaps::drop_flaps(&mut surface, &mut findings);
         patches::mark(&mut surface);
         boundaries::mark(&mut surface, creases::limit(params));
-        tangents::mark(&mut surface);
+        match &brep {
+            Some(edges) => edges.mark_tangents(&mut surface),
+            None => tangents::mark(&mut surface),
+        }
         Built {
             to_mesh: surface.mesh.to_mesh,
             mesh_bounds: surface.mesh.raw_bounds,

@@ -28,7 +28,8 @@ pub fn assemble(scene: &RawScene, params: &Params) -> Model {
 
 /// A hash of all that [`build`] reads.
 pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
-    let arrays: [&[u8]; 11] = [
+    let joins: Vec<u8> = mesh.brep_joins.iter().map(|&join| join as u8).collect();
+    let arrays: [&[u8]; 14] = [
         cast_slice(params.crease_angle.as_slice()),
         cast_slice(&mesh.positions),
         cast_slice(&mesh.triangles),
@@ -40,6 +41,9 @@ pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
         cast_slice(&mesh.is_textured),
         cast_slice(&mesh.continues_polygon),
         cast_slice(&mesh.colors),
+        cast_slice(&mesh.brep_faces),
+        cast_slice(&mesh.brep_edges),
+        &joins,
     ];
     arrays
         .into_iter()

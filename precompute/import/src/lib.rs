@@ -24,7 +24,7 @@ use std::path::Path;
 
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
-pub use scene::{RawInstance, RawMesh, RawScene};
+pub use scene::{Join, RawInstance, RawMesh, RawScene};
 
 use error::{Fault, Parsed};
 use files::Folder;

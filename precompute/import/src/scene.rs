@@ -48,6 +48,24 @@ pub struct RawMesh {
     pub groups: Vec<u32>,
     /// For each triangle and then each wire, an index into `groups`. Empty: all are 0.
     pub element_groups: Vec<u32>,
+    /// For each triangle, the face of the boundary representation (B-rep) that it was cut from.
+    /// Such a mesh has the true `normals` of its surfaces, and no edges but `brep_edges`.
+    pub brep_faces: Vec<u32>,
+    /// The segments of the B-rep's edges. Each is a side of some triangle.
+    pub brep_edges: Vec<[u32; 2]>,
+    /// For each of those, how the faces meet there.
+    pub brep_joins: Vec<Join>,
+}
+
+/// How two faces of a B-rep meet along an edge.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Join {
+    /// One surface runs on, as at a seam or a split face. Nothing is drawn.
+    Seam,
+    /// Two surfaces meet smoothly, as at the side of a fillet.
+    Tangent,
+    /// The normals differ.
+    Sharp,
 }
 
 #[derive(Clone, Debug)]

@@ -1,3 +1,4 @@
+mod brep;
 mod contract;
 mod creases;
 mod crossings;
