@@ -4,18 +4,13 @@
 //! `cargo run --release -p drypoint-shader-compiler` brings up to date. A module written with
 //! [`shared!`] is also a GLSL header: list it in `HEADERS`, and `#include <name>` it.
 
-pub mod marks;
 pub mod passes;
 pub mod present;
 pub mod shared;
 pub mod source;
 
 /// The generated headers, by name.
-const HEADERS: &[(&str, Header)] = &[
-    ("passes", passes::glsl),
-    ("marks", marks::glsl),
-    ("present", present::glsl),
-];
+const HEADERS: &[(&str, Header)] = &[("passes", passes::glsl), ("present", present::glsl)];
 type Header = fn() -> String;
 
 const SPIRV: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/spirv.rs"));

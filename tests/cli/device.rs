@@ -17,10 +17,10 @@ fn with_faults(sandbox: &Sandbox, line: &str) -> Command {
 
 #[test]
 fn rendering_outlives_a_reset() {
-    // The passes' own picture, their curves, and the mark pass.
-    for (options, out) in [("", "png"), ("", "svg"), ("--style plain", "png")] {
+    // The passes' own picture, and their curves.
+    for out in ["png", "svg"] {
         let sandbox = Sandbox::new();
-        let line = format!("render ring.ply {FIXED} {options} -o a.{out} --watch");
+        let line = format!("render ring.ply {FIXED} -o a.{out} --watch");
         let running = Running::start(&mut with_faults(&sandbox, &line));
         running.wait_for("made 1");
         let before = sandbox.read(&format!("a.{out}"));

@@ -38,6 +38,18 @@ impl Grid {
         grid
     }
 
+    /// Of all `points`, with cells that would hold a few each if they were spread evenly.
+    pub fn of_points(points: &[DVec2]) -> Self {
+        let low = points.iter().copied().fold(DVec2::INFINITY, DVec2::min);
+        let extents = points.iter().map(|&point| (point - low).max_element());
+        let cell = extents.fold(1.0, f64::max) / (points.len() as f64).sqrt().max(1.0);
+        let mut grid = Self::new(cell, points.len());
+        for (item, &point) in points.iter().enumerate() {
+            grid.insert(point, item);
+        }
+        grid
+    }
+
     #[inline]
     pub fn insert(&mut self, pixel: DVec2, item: usize) {
         let bucket = bucket(
@@ -76,6 +88,36 @@ impl Grid {
         buckets_along(self.cells_per_pixel, ends, margin, |bucket| {
             self.items(bucket).for_each(&mut visit)
         });
+    }
+
+    /// Visits the items in the cells that come within `reach` of a pixel.
+    #[inline]
+    pub fn near(&self, pixel: DVec2, reach: f64, visit: impl FnMut(usize)) {
+        self.along([pixel; 2], reach, visit);
+    }
+
+    /// The `count` nearest of the grid's `points` that are `wanted`, nearest first. That many must
+    /// exist.
+    pub fn nearest(
+        &self,
+        points: &[DVec2],
+        to: DVec2,
+        count: usize,
+        wanted: impl Fn(usize) -> bool,
+    ) -> Vec<usize> {
+        let (mut reach, mut found) = (self.cells_per_pixel.recip(), Vec::new());
+        while found.len() < count {
+            found.clear();
+            self.near(to, reach, |item| {
+                if wanted(item) && points[item].distance_squared(to) <= reach * reach {
+                    found.push((points[item].distance_squared(to), item));
+                }
+            });
+            found.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+            found.dedup();
+            reach *= 2.0;
+        }
+        found[..count].iter().map(|found| found.1).collect()
     }
 
     #[inline]

@@ -15,6 +15,9 @@ pub struct Drawing {
     pub canvas: Canvas,
     /// The sheet that it is printed on. With none, a pixel is 1/96 inch.
     pub page: Option<Page>,
+    /// A picture stretched over the whole drawing, above the paper and under everything else.
+    /// Vector files leave it out.
+    pub underlay: Option<Arc<Image>>,
     /// Flat fills, under every layer.
     pub regions: Vec<Region>,
     /// From the bottom up.

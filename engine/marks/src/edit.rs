@@ -1,4 +1,4 @@
-//! Measuring, moving and cutting finished drawings.
+//! Measuring and moving finished drawings.
 
 use glam::{DVec2, Vec2, Vec4};
 
@@ -64,35 +64,6 @@ impl Stroke {
             mark: self.mark.clone(),
             ..*self
         }
-    }
-
-    /// Dashes and gaps of about these lengths, stretched so that a dash lies at each end.
-    pub fn dashes(&self, dash: f32, gap: f32) -> Vec<Self> {
-        let length = self.length();
-        let count = ((length + gap) / (dash + gap)).round().max(1.0);
-        let stretch = length / (count * (dash + gap) - gap);
-        let mut dashes = Vec::new();
-        let mut points = self.points[..1].to_vec();
-        let (mut is_down, mut left) = (true, dash * stretch);
-        for pair in self.points.windows(2) {
-            let (span, mut done) = (pair[0].position.distance(pair[1].position), 0.0);
-            // The last dash runs to the end, wherever rounding would have stopped it.
-            while span - done > left && !(is_down && dashes.len() + 1 >= count as usize) {
-                done += left;
-                points.push(pair[0].lerp(&pair[1], done / span));
-                if is_down {
-                    dashes.push(self.along(std::mem::take(&mut points)));
-                }
-                is_down = !is_down;
-                left = stretch * if is_down { dash } else { gap };
-            }
-            left -= span - done;
-            if is_down {
-                points.push(pair[1]);
-            }
-        }
-        dashes.extend((points.len() > 1).then(|| self.along(points)));
-        dashes
     }
 }
 
@@ -163,19 +134,5 @@ impl Drawing {
         for mut layer in other.layers {
             self.layer(&layer.name).strokes.append(&mut layer.strokes);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use crate::testing::stroke;
-
-    #[test]
-    fn dashes_reach_both_ends_and_turn_corners() {
-        let dashes = stroke(&[[0.0, 0.0], [25.0, 0.0], [25.0, 25.0]], 1.0).dashes(14.0, 4.0);
-        let lengths: Vec<f32> = dashes.iter().map(|dash| dash.length().round()).collect();
-        assert_eq!(lengths, [14.0; 3]);
-        assert_eq!(dashes[1].points.len(), 3);
-        assert_eq!(dashes[2].points[1].position.to_array(), [25.0, 25.0]);
     }
 }

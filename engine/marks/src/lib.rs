@@ -1,20 +1,24 @@
-//! Strokes as marks: the Vulkan mark pass, and the PNG, SVG, PDF, DXF and JSON writers.
+//! Strokes as marks: the rasteriser, plotting, and the PNG, SVG, PDF, DXF and JSON writers.
 
+mod color;
+mod dash;
 mod drawing;
 mod edit;
 pub mod noise;
-mod pass;
 mod plot;
+mod raster;
 mod simplify;
 #[cfg(test)]
 mod testing;
 mod vector;
 pub mod write;
 
+pub use self::color::{luma, parse_color};
+pub use dash::{dash_spans, point_at, points_between};
 pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
     Texture, left_of,
 };
-pub use pass::MarkPass;
 pub use plot::{Travel, grid::Grid, plot};
+pub use raster::rasterise;
 pub use simplify::{simplified, simplified_stroke};

@@ -1,12 +1,11 @@
 //! Causal density: how dark the drawing is so far, at any scale (the paper's equation 4).
 
-use drypoint_marks::left_of;
+use drypoint_marks::{left_of, luma};
 use glam::{IVec2, Vec2};
 
 use crate::curve::Curve;
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::paint::lightness;
 
 /// The most cells along the page's longer side.
 const FINEST_GRID: f32 = 4096.0;
@@ -49,7 +48,7 @@ impl CausalDensity {
         let most_contrast = paper_lightness.max(1.0 - paper_lightness);
         self.dabs.extend(curve.points.windows(2).map(|pair| {
             let middle = pair[0].lerp(pair[1], 0.5);
-            let contrast = (lightness(middle.color) - paper_lightness).abs() / most_contrast;
+            let contrast = (luma(middle.color) - paper_lightness).abs() / most_contrast;
             Dab {
                 ends: [pair[0].position, pair[1].position],
                 width: middle.thickness.element_sum().max(0.0),

@@ -3,8 +3,8 @@
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
-use drypoint_marks::Mark;
 use drypoint_marks::noise::hash;
+use drypoint_marks::{Mark, luma};
 use drypoint_viewmap::{DirectedEdge, Place};
 use glam::Vec2;
 
@@ -13,7 +13,6 @@ use crate::curve::{Curve, DEFAULT_STEP};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::noise::solid;
-use crate::paint::lightness;
 use crate::path::Path;
 use crate::plan::Plan;
 use crate::script::bridge::Bridge;
@@ -32,7 +31,7 @@ pub(crate) struct Context<'a> {
     pub paper_lightness: f32,
     /// Whether the style asked for importance and verdicts before the view map was built.
     pub has_verdicts: bool,
-    /// The pixels that the mark pass will visit for the strokes drawn so far.
+    /// The pixels that the rasteriser will visit for the strokes drawn so far.
     pub inked: Cell<f64>,
     seed: u32,
     layer: Cell<u32>,
@@ -52,7 +51,7 @@ impl<'a> Context<'a> {
             sheet,
             bridge,
             limits,
-            paper_lightness: lightness(plan.paper.into()),
+            paper_lightness: luma(plan.paper.into()),
             has_verdicts: plan.verdicts,
             inked: Cell::new(0.0),
             seed: hash(seed as u32, (seed >> 32) as u32),

@@ -3,7 +3,7 @@
 use std::ops::{AddAssign, Mul, RangeInclusive, Sub};
 use std::rc::Rc;
 
-use drypoint_marks::Mark;
+use drypoint_marks::{Mark, point_at, points_between};
 use glam::{Vec2, Vec4};
 
 use crate::error::Result;
@@ -121,8 +121,7 @@ impl Curve {
 
     /// The point at distance `s`, given the curve's `arc`. Past an end, it is that end.
     pub fn at(&self, arc: &[f32], s: f32) -> Point {
-        let next = arc.partition_point(|&a| a <= s).clamp(1, arc.len() - 1);
-        self.before(arc, next, s)
+        point_at(&self.points, arc, s, |a, b, t| a.lerp(*b, t))
     }
 
     fn before(&self, arc: &[f32], next: usize, s: f32) -> Point {
@@ -132,9 +131,9 @@ impl Curve {
 
     /// The stretch from distance `from` to distance `to`.
     pub fn between(&self, arc: &[f32], from: f32, to: f32) -> Self {
-        let first = arc.partition_point(|&a| a <= from);
-        let inner = &self.points[first..arc.partition_point(|&a| a < to).max(first)];
-        self.with_points([&[self.at(arc, from)], inner, &[self.at(arc, to)]].concat())
+        self.with_points(points_between(&self.points, arc, [from, to], |a, b, t| {
+            a.lerp(*b, t)
+        }))
     }
 
     pub fn slice(&self, range: RangeInclusive<usize>) -> Self {

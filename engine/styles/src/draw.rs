@@ -12,7 +12,7 @@ use crate::error::{Result, fault};
 
 /// A point is dropped if its neighbours give its place and its width within this many pixels.
 const REDUNDANT: f32 = 0.02;
-/// How many times over a style may cover the page. This bounds the time of the mark pass.
+/// How many times over a style may cover the page. This bounds the time of the rasteriser.
 const MOST_COATS: f64 = 500.0;
 
 /// A stroke that would leave no mark is left out.

@@ -30,8 +30,8 @@ mod style;
 mod texture;
 
 pub use bundled::{Bundled, bundled};
+pub use drypoint_marks::parse_color;
 pub use error::{ScriptError, StyleError};
-pub use paint::parse_color;
 pub use parameter::{Parameter, ParameterKind, ParameterValue};
 pub use style::{Needs, Outline, Settings, Style, default_scale};
 

@@ -109,38 +109,6 @@ impl Paint {
     }
 }
 
-/// Reads `#rgb`, `#rrggbb`, `#rrggbbaa`, `black` or `white` as sRGB with alpha.
-pub fn parse_color(text: &str) -> std::result::Result<[f32; 4], String> {
-    let digits = match text {
-        "black" => "000",
-        "white" => "fff",
-        _ => text.strip_prefix('#').unwrap_or(""),
-    };
-    let digits: Option<Vec<u32>> = digits.chars().map(|digit| digit.to_digit(16)).collect();
-    let bytes = match digits.as_deref() {
-        Some(&[r, g, b]) => [r * 17, g * 17, b * 17, 255],
-        Some(digits) if matches!(digits.len(), 6 | 8) => std::array::from_fn(|i| {
-            digits
-                .get(2 * i..2 * i + 2)
-                .map_or(255, |pair| pair[0] * 16 + pair[1])
-        }),
-        _ => {
-            return Err(format!(
-                "'{text}' is not a colour; write it as #rgb, #rrggbb or #rrggbbaa"
-            ));
-        }
-    };
-    Ok(bytes.map(|byte| byte as f32 / 255.0))
-}
-
-/// Luma, from 0 to 1.
-pub(crate) fn lightness(color: Vec4) -> f32 {
-    color
-        .truncate()
-        .dot(Vec3::new(0.299, 0.587, 0.114))
-        .clamp(0.0, 1.0)
-}
-
 /// Björn Ottosson's Oklab: from linear sRGB to cone responses, and from their cube roots to Lab.
 const TO_CONES: Mat3 = Mat3::from_cols_array(&[
     0.412_221_5,

@@ -1,7 +1,8 @@
 use std::fmt;
 
+use drypoint_marks::parse_color;
+
 use crate::error::not_among;
-use crate::paint::parse_color;
 
 /// A value that a style lets its user choose.
 #[derive(Clone, Debug, PartialEq)]

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use drypoint_marks::write::{self, Channels};
-use drypoint_marks::{Drawing, MarkPass, Travel};
+use drypoint_marks::{Drawing, Travel, rasterise};
 use drypoint_passes::Show;
 use glam::UVec2;
 
@@ -84,22 +84,6 @@ impl Studio {
         Inputs::new(subject.files.iter().chain(&self.files())).check(path)?;
         write_atomically(path, bytes)
     }
-
-    pub(crate) fn rasterise(
-        &self,
-        drawing: &Drawing,
-        origin: UVec2,
-        size: UVec2,
-    ) -> Result<Vec<u8>> {
-        self.outliving_a_reset(|| {
-            let mut slot = self.marks.lock();
-            let pass = match &mut *slot {
-                Some(pass) => pass,
-                None => slot.insert(MarkPass::new(&self.gpu()?)?),
-            };
-            Ok(pass.draw(drawing, origin, size)?)
-        })
-    }
 }
 
 impl Print<'_> {
@@ -174,12 +158,16 @@ impl Print<'_> {
         if size.y <= rows {
             return Ok(write::png(
                 size,
-                &studio.rasterise(drawing, UVec2::ZERO, size)?,
+                &rasterise(drawing, UVec2::ZERO, size),
                 pixel_mm,
             )?);
         }
         let band = |top: u32| {
-            studio.rasterise(drawing, UVec2::Y * top, size.with_y(rows.min(size.y - top)))
+            Ok(rasterise(
+                drawing,
+                UVec2::Y * top,
+                size.with_y(rows.min(size.y - top)),
+            ))
         };
         let bands = (0..size.y).step_by(rows as usize).map(band);
         write::png_in_bands(size, channels_of(drawing), pixel_mm, bands)

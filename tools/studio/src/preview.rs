@@ -110,7 +110,8 @@ impl Studio {
             }],
             scale_bar: None,
         };
-        self.rasterise(&self.draw(subject, &picture)?, UVec2::ZERO, view.size)
+        let drawing = self.draw(subject, &picture)?;
+        Ok(drypoint_marks::rasterise(&drawing, UVec2::ZERO, view.size))
     }
 }
 

@@ -4,7 +4,6 @@ use std::sync::atomic::AtomicBool;
 
 use drypoint_cache::{LineKind, Model, Needs, Store};
 use drypoint_gpu::{Gpu, GpuError, GpuOptions};
-use drypoint_marks::MarkPass;
 use drypoint_passes::Renderer;
 use drypoint_service::{Cancel, Loader};
 use parking_lot::Mutex;
@@ -19,7 +18,6 @@ pub struct Studio {
     pub(crate) options: DrawingOptions,
     pub(crate) manner: Manner,
     pub(crate) loader: Loader,
-    pub(crate) marks: Mutex<Option<MarkPass>>,
     pub(crate) renderer: Mutex<Option<Renderer>>,
     /// One that [`Self::warm_up`] has made, until a frame takes it.
     pub(crate) fresh_renderer: Mutex<Option<Renderer>>,
@@ -76,7 +74,6 @@ impl Studio {
             cancel,
             loader,
             gpu: Mutex::default(),
-            marks: Mutex::default(),
             renderer: Mutex::default(),
             fresh_renderer: Mutex::default(),
             options,
@@ -179,7 +176,6 @@ impl Studio {
                 self.gpu.lock().take();
                 self.renderer.lock().take();
                 self.fresh_renderer.lock().take();
-                self.marks.lock().take();
                 work()
             }
             other => other,

@@ -5,7 +5,7 @@ mod join;
 mod order;
 mod thin;
 
-use glam::{Vec2, Vec4};
+use glam::{DVec2, Vec2, Vec4};
 
 use crate::simplify::simplified;
 use crate::{Canvas, Color, Drawing, Layer, Mark, Stroke, StrokePoint};
@@ -40,7 +40,10 @@ struct Pen<'a> {
 pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
     let pixel_mm = drawing.page().pixel_mm;
     let pixels = |mm: f64| (mm / pixel_mm) as f32;
-    let mut ink = thin::Ink::new(pixels(pens_mm.iter().copied().fold(0.0, f64::max)));
+    let mut ink = thin::Ink::new(
+        pixels(pens_mm.iter().copied().fold(0.0, f64::max)),
+        drawing.strokes().map(Stroke::length).sum(),
+    );
     let far = drawing.page().size_in_pixels().as_vec2() - margin;
     let mut pens: Vec<Pen> = Vec::new();
     for (stroke, mean) in by_importance(drawing) {
@@ -147,10 +150,10 @@ fn within(line: &[Vec2], corners: [Vec2; 2]) -> Vec<Vec<Vec2>> {
 }
 
 /// The start of path `n` is end `2 n`, and its finish the next.
-fn ends_of(paths: &[Vec<Vec2>]) -> Vec<Vec2> {
+fn ends_of(paths: &[Vec<Vec2>]) -> Vec<DVec2> {
     paths
         .iter()
-        .flat_map(|path| [path[0], path[path.len() - 1]])
+        .flat_map(|path| [path[0], path[path.len() - 1]].map(DVec2::from))
         .collect()
 }
 

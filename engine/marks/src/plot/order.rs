@@ -1,10 +1,10 @@
 //! Orders and reverses paths for short pen-up travel: nearest neighbour, then 2-opt and single
 //! moves among each end's neighbours.
 
-use glam::Vec2;
+use drypoint_lines::Grid;
+use glam::{DVec2, Vec2};
 
 use super::ends_of;
-use super::grid::Grid;
 
 const NEIGHBOURS: usize = 10;
 const MOST_ROUNDS: usize = 20;
@@ -54,12 +54,12 @@ fn greedy(mut paths: Vec<Vec<Vec2>>) -> Vec<Vec<Vec2>> {
         };
         entries.extend(places.map(|place| (index, place)));
     }
-    let points: Vec<Vec2> = entries
+    let points: Vec<DVec2> = entries
         .iter()
-        .map(|&(path, place)| paths[path][place])
+        .map(|&(path, place)| paths[path][place].into())
         .collect();
-    let grid = Grid::of(&points);
-    let mut pen = points.iter().copied().fold(Vec2::INFINITY, Vec2::min);
+    let grid = Grid::of_points(&points);
+    let mut pen = points.iter().copied().fold(DVec2::INFINITY, DVec2::min);
     let mut ordered = Vec::with_capacity(paths.len());
     for _ in 0..paths.len() {
         let is_left = |entry: usize| !paths[entries[entry].0].is_empty();
@@ -70,7 +70,7 @@ fn greedy(mut paths: Vec<Vec<Vec2>>) -> Vec<Vec<Vec2>> {
         } else if place > 0 {
             path.reverse();
         }
-        pen = path[path.len() - 1];
+        pen = path[path.len() - 1].into();
         ordered.push(path);
     }
     ordered
@@ -98,13 +98,13 @@ fn turn_loops(paths: &mut [Vec<Vec2>]) {
 /// The ends in the order that the pen reaches them. It is lifted before each even place, and
 /// "gap g" is that lift before place g.
 struct Tour<'a> {
-    ends: &'a [Vec2],
+    ends: &'a [DVec2],
     visits: Vec<usize>,
     places: Vec<usize>,
 }
 
 impl<'a> Tour<'a> {
-    fn new(ends: &'a [Vec2]) -> Self {
+    fn new(ends: &'a [DVec2]) -> Self {
         Self {
             ends,
             visits: (0..ends.len()).collect(),
@@ -115,7 +115,7 @@ impl<'a> Tour<'a> {
     /// Between two places. Before the first and after the last the pen travels free.
     fn travel(&self, from: usize, to: usize) -> f32 {
         match (self.visits.get(from), self.visits.get(to)) {
-            (Some(&a), Some(&b)) => self.ends[a].distance(self.ends[b]),
+            (Some(&a), Some(&b)) => self.ends[a].distance(self.ends[b]) as f32,
             _ => 0.0,
         }
     }
@@ -132,7 +132,7 @@ impl<'a> Tour<'a> {
     }
 
     fn improve(&mut self) {
-        let (ends, grid) = (self.ends, Grid::of(self.ends));
+        let (ends, grid) = (self.ends, Grid::of_points(self.ends));
         let count = NEIGHBOURS.min(ends.len().saturating_sub(2));
         let near = |end: usize| grid.nearest(ends, ends[end], count, |other| other / 2 != end / 2);
         let neighbours: Vec<Vec<usize>> = (0..ends.len()).map(near).collect();

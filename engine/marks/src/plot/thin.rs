@@ -1,8 +1,7 @@
 //! Leaves out what a pen would only draw over again.
 
+use drypoint_lines::Grid;
 use glam::Vec2;
-
-use super::grid::Grid;
 
 /// Lines that meet at less than 25 degrees run together; steeper ones cross.
 const PARALLEL_COS: f32 = 0.9;
@@ -13,6 +12,8 @@ const STUB: f32 = 2.0;
 
 /// In pixels: however fine the pen, lines are judged in pieces of at least this length.
 const FINEST_PIECE: f32 = 1.0;
+/// Lines may run far off the page, so their length must not size the grid without bound.
+const MOST_BUCKETS: f32 = 1e6;
 
 /// A bit of a line, about as long as the pen is wide.
 struct Piece {
@@ -53,11 +54,15 @@ pub struct Ink {
 }
 
 impl Ink {
-    pub fn new(widest: f32) -> Self {
+    /// For lines of about `length` in all, in pens up to `widest`.
+    pub fn new(widest: f32, length: f32) -> Self {
         let widest = widest.max(FINEST_PIECE);
         Self {
             pieces: Vec::new(),
-            grid: Grid::new(3.0 * widest),
+            grid: Grid::new(
+                (3.0 * widest).into(),
+                (length / widest).min(MOST_BUCKETS) as usize,
+            ),
             widest,
         }
     }
@@ -91,12 +96,13 @@ impl Ink {
             width,
             is_drawn: true,
         };
-        let near = self.grid.near(piece.middle(), 1.25 * self.widest);
-        let is_covered = near
-            .map(|index| &self.pieces[index])
-            .any(|p| p.is_drawn && p.covers(&piece));
-        piece.is_drawn = !is_covered;
-        self.grid.insert(piece.middle(), self.pieces.len());
+        let middle = piece.middle().into();
+        self.grid
+            .near(middle, (1.25 * self.widest).into(), |index| {
+                let other = &self.pieces[index];
+                piece.is_drawn = piece.is_drawn && !(other.is_drawn && other.covers(&piece));
+            });
+        self.grid.insert(middle, self.pieces.len());
         self.pieces.push(piece);
     }
 }

@@ -8,6 +8,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 
 pub use fit::{Segment, TOLERANCE};
+pub use outline::outline;
 
 use crate::{Cap, Color, Drawing, Medium, Region, Stroke, StrokePoint};
 

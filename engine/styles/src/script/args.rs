@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+use drypoint_marks::parse_color;
 use glam::Vec4;
 use mlua::{Function, Lua, MultiValue, Table, UserData, Value};
 
@@ -10,7 +11,7 @@ use super::Session;
 use crate::chain::Rule;
 use crate::error::{Result, fault, not_among, running_line};
 use crate::field::{Asks, Field};
-use crate::paint::{Paint, parse_color};
+use crate::paint::Paint;
 use crate::shaders::Shader;
 
 const MOST_ARGUMENTS: usize = 64;

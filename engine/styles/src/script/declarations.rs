@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use drypoint_cache::{LineKind, LineKinds};
-use drypoint_marks::Image;
+use drypoint_marks::{Image, parse_color};
 use drypoint_viewmap::Options;
 use glam::Vec4;
 use mlua::{IntoLua, Lua, Table, Value};
@@ -11,7 +11,6 @@ use mlua::{IntoLua, Lua, Table, Value};
 use super::args::{Arg, Args};
 use super::define;
 use crate::error::{Result, not_among};
-use crate::paint::parse_color;
 use crate::texture::{as_ink, locate, read_png};
 use crate::{Parameter, ParameterKind, ParameterValue};
 

@@ -1,5 +1,7 @@
 //! Shaders that lengthen, shorten and break a stroke.
 
+use drypoint_marks::dash_spans;
+
 use super::Shader;
 use crate::curve::{Curve, Point};
 use crate::field::Field;
@@ -38,29 +40,15 @@ pub(crate) fn stretch(lengths: [Field; 2]) -> Shader {
     })
 }
 
-/// `pattern` alternates ink and gap. It is stretched a little, so that an open stroke starts and
-/// ends with its first dash and a closed one has no odd dash at its seam.
+/// `pattern` alternates ink and gap.
 pub(crate) fn dashes(pattern: Vec<f32>) -> Shader {
     Shader::splitting(move |curve, context, out| {
         let arc = curve.arc();
-        let total = arc[arc.len() - 1];
-        let period: f32 = pattern.iter().sum();
-        let last_dash = if curve.is_closed() { 0.0 } else { pattern[0] };
-        let repeats = ((total - last_dash) / period).round().max(0.0);
-        if repeats == 0.0 {
-            out.push(curve);
-            return Ok(());
-        }
-        let count = (repeats as usize)
-            .saturating_mul(pattern.len() / 2)
-            .saturating_add(usize::from(last_dash > 0.0));
-        context.limits.check_room::<(Curve, [Point; 2])>(count)?;
-        let fit = total / (repeats * period + last_dash);
-        let mut s = 0.0;
-        for pair in pattern.chunks_exact(2).cycle().take(count) {
-            out.push(curve.between(&arc, s, s + pair[0] * fit));
-            s += (pair[0] + pair[1]) * fit;
-        }
+        let spans = dash_spans(arc[arc.len() - 1], &pattern, curve.is_closed());
+        context
+            .limits
+            .check_room::<(Curve, [Point; 2])>(spans.len())?;
+        out.extend(spans.map(|[from, to]| curve.between(&arc, from, to)));
         Ok(())
     })
 }

@@ -181,7 +181,7 @@ impl FromStr for Rgb {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let bytes =
-            drypoint_styles::parse_color(text)?.map(|channel| (channel * 255.0).round() as u8);
+            drypoint_marks::parse_color(text)?.map(|channel| (channel * 255.0).round() as u8);
         match bytes {
             [.., 0xff] => Ok(Self(u32::from_be_bytes(bytes) >> 8)),
             _ => Err("this colour must be opaque; --transparent draws no paper".into()),

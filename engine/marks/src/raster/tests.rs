@@ -1,9 +1,8 @@
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::Arc;
 
-use drypoint_gpu::{Gpu, GpuOptions};
 use glam::{UVec2, Vec2};
 
-use super::MarkPass;
+use super::rasterise;
 use crate::testing::stroke;
 use crate::{Cap, Drawing, Image, Layer, Medium, Region, Stroke, Texture};
 
@@ -22,12 +21,7 @@ fn page(strokes: Vec<Stroke>) -> Drawing {
 }
 
 fn tile(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<[u8; 4]> {
-    static PASS: LazyLock<Mutex<MarkPass>> = LazyLock::new(|| {
-        MarkPass::new(&Gpu::open(&GpuOptions::default()).unwrap())
-            .unwrap()
-            .into()
-    });
-    bytemuck::cast_vec(PASS.lock().unwrap().draw(drawing, origin, size).unwrap())
+    bytemuck::pod_collect_to_vec(&rasterise(drawing, origin, size))
 }
 
 /// From 0 on white to 1 on black.
@@ -240,7 +234,7 @@ fn tiles_meet_without_a_seam() {
     let mut drawing = Drawing {
         regions: vec![frame()],
         paper: [0.9, 0.9, 0.8, 1.0],
-        ..page(vec![line])
+        ..page(vec![line, stroke(&[[0.0, 55.0], [2100.0, 2.0]], 1.5)])
     };
     drawing.canvas.tooth = 1.0;
     drawing.canvas.image = Some(Arc::new(Image {
@@ -264,4 +258,39 @@ fn a_crowded_tile_loses_no_stroke() {
     let mut strokes = vec![stroke(&[[2.0, 2.0], [5.0, 2.0]], 2.0); 70_000];
     strokes.push(stroke(&[[2.0, 6.0], [5.0, 6.0]], 2.0));
     assert_eq!(Ink::of(&page(strokes)).at(3, 6), 1.0);
+}
+
+#[test]
+fn a_flat_stroke_and_a_wet_one_have_the_same_shape() {
+    let bent = [[8.0, 10.0], [50.0, 45.0], [90.0, 20.0]];
+    let [flat, wet] = [Medium::Thick, Medium::Wet]
+        .map(|medium| Ink::of(&page(vec![half_tone(&bent, medium, [0.0, 0.0, 0.0, 1.0])])));
+    let differences = flat.0.iter().zip(&wet.0).map(|(a, b)| (a - b).abs());
+    assert!(differences.sum::<f32>() < 0.01 * flat.area());
+}
+
+#[test]
+fn a_stroke_of_no_length_is_a_dot() {
+    for medium in [Medium::Thick, Medium::Wet] {
+        let dot = half_tone(&[[50.0, 32.0]; 2], medium, [0.0, 0.0, 0.0, 1.0]);
+        let area = Ink::of(&page(vec![dot])).area();
+        assert!((area - 78.5).abs() < 1.0, "{medium:?}: {area}");
+    }
+}
+
+#[test]
+fn an_underlay_is_stretched_between_the_paper_and_the_strokes() {
+    let white = half_tone(&[[0.0, 30.0], [100.0, 30.0]], Medium::Thick, [1.0; 4]);
+    let underlay = Image {
+        size: UVec2::new(2, 1),
+        pixels: vec![[0, 0, 0, 255], [0, 0, 0, 0]],
+    };
+    let ink = Ink::of(&Drawing {
+        underlay: Some(Arc::new(underlay)),
+        ..page(vec![white])
+    });
+    assert_eq!(
+        [ink.at(5, 5), ink.at(95, 5), ink.at(5, 30)],
+        [1.0, 0.0, 0.0]
+    );
 }

@@ -1,0 +1,190 @@
+//! A drawing as pixels (the paper's section 5).
+//!
+//! The page is cut into blocks at fixed places, and each block is painted by itself. So a pixel
+//! depends neither on the number of threads nor on which part of the page was asked for.
+//! Colours are mixed as premultiplied sRGB values, as SVG and PDF readers mix them.
+
+mod bins;
+mod flat;
+mod ground;
+mod media;
+#[cfg(test)]
+mod tests;
+mod texture;
+mod tooth;
+
+use glam::{UVec2, Vec4};
+use rayon::prelude::*;
+
+use self::bins::{Bins, Run};
+use self::flat::FlatPainter;
+use self::ground::Ground;
+use self::media::{MediaPainter, Strip};
+use self::texture::Textures;
+use crate::{Drawing, Medium, Stroke};
+
+/// A block's size in pixels. It stays in the processor's cache, and most of a line drawing's
+/// blocks are bare paper.
+const BLOCK: UVec2 = UVec2::new(256, 32);
+const BLOCK_AREA: usize = (BLOCK.x * BLOCK.y) as usize;
+
+type Pixel = [u8; 4];
+
+/// The `size` pixels of `drawing` whose top left is `origin`, as rows of RGBA8 with straight
+/// alpha. Tiles of one drawing meet without a seam, and may be of any size.
+pub fn rasterise(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<u8> {
+    let row_bytes = 4 * size.x as usize;
+    let mut picture = vec![0; row_bytes * size.y as usize];
+    if picture.is_empty() {
+        return picture;
+    }
+    let scene = Scene::new(drawing, origin, size);
+    let (first, rest) =
+        picture.split_at_mut(row_bytes * size.y.min(BLOCK.y - origin.y % BLOCK.y) as usize);
+    let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(row_bytes * BLOCK.y as usize));
+    bands
+        .enumerate()
+        .for_each_init(Painter::new, |painter, (index, band)| {
+            let top = ((origin.y / BLOCK.y + index as u32) * BLOCK.y).max(origin.y);
+            painter.paint_band(&scene, origin.with_y(top), size.x, band.as_chunks_mut().0);
+        });
+    picture
+}
+
+/// What the painters of all blocks share.
+struct Scene<'a> {
+    drawing: &'a Drawing,
+    strokes: Vec<&'a Stroke>,
+    bins: Bins,
+    /// For each stroke that is in sight and is not flat.
+    strips: Vec<Option<Box<Strip>>>,
+    ground: Ground<'a>,
+}
+
+impl<'a> Scene<'a> {
+    fn new(drawing: &'a Drawing, origin: UVec2, size: UVec2) -> Self {
+        let strokes: Vec<&Stroke> = drawing.strokes().collect();
+        let bins = Bins::new(&strokes, &drawing.regions, origin, size);
+        let textures = Textures::default();
+        let strip = |(stroke, is_seen): (&&Stroke, &bool)| {
+            (*is_seen && !is_flat(stroke)).then(|| Box::new(Strip::new(stroke, &textures)))
+        };
+        let seen = strokes.par_iter().zip(&bins.is_seen).with_min_len(256);
+        Self {
+            drawing,
+            strips: seen.map(strip).collect(),
+            strokes,
+            bins,
+            ground: Ground::new(drawing),
+        }
+    }
+}
+
+/// Whether a stroke is only a shape, filled with one colour that covers what lies under it.
+fn is_flat(stroke: &Stroke) -> bool {
+    let (mark, color) = (&stroke.mark, stroke.points[0].color);
+    mark.medium == Medium::Thick
+        && mark.texture.is_none()
+        && mark.grain == 0.0
+        && stroke.points.iter().all(|point| point.color == color)
+}
+
+/// One thread's buffers.
+struct Painter {
+    pixels: Vec<Pixel>,
+    /// The block before any stroke, which dry media compare themselves with.
+    unmarked: Vec<Pixel>,
+    flat: FlatPainter,
+    media: MediaPainter,
+}
+
+impl Painter {
+    fn new() -> Self {
+        Self {
+            pixels: vec![[0; 4]; BLOCK_AREA],
+            unmarked: Vec::new(),
+            flat: FlatPainter::new(),
+            media: MediaPainter::default(),
+        }
+    }
+
+    /// Paints `band`, whose rows are `width` long, start at `origin` and lie in one row of blocks.
+    fn paint_band(&mut self, scene: &Scene, origin: UVec2, width: u32, band: &mut [Pixel]) {
+        for column in origin.x / BLOCK.x..(origin.x + width).div_ceil(BLOCK.x) {
+            let block = UVec2::new(column, origin.y / BLOCK.y);
+            let (corner, (regions, runs)) = (block * BLOCK, scene.bins.of(block));
+            let start = origin.max(corner);
+            let count = ((corner.x + BLOCK.x).min(origin.x + width) - start.x) as usize;
+            let rows = band.chunks_mut(width as usize);
+            let rows = rows.map(|row| &mut row[(start.x - origin.x) as usize..][..count]);
+            if let (Some(paper), [], []) = (scene.ground.even_color(), regions, runs) {
+                rows.for_each(|row| row.fill(straight(paper)));
+                continue;
+            }
+            self.paint_block(scene, corner, regions, runs);
+            let inset = (start - corner).as_usizevec2();
+            for (row, painted) in rows.zip(self.pixels.chunks(BLOCK.x as usize).skip(inset.y)) {
+                row.copy_from_slice(&painted[inset.x..][..count]);
+                if scene.drawing.paper[3] < 1.0 {
+                    row.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
+                }
+            }
+        }
+    }
+
+    fn paint_block(&mut self, scene: &Scene, corner: UVec2, regions: &[u32], runs: &[Run]) {
+        scene.ground.paint(corner, &mut self.pixels);
+        for &region in regions {
+            self.flat
+                .add_region(&scene.drawing.regions[region as usize], corner);
+        }
+        let is_dry = |run: &Run| scene.strokes[run.stroke as usize].mark.medium == Medium::Dry;
+        if runs.iter().any(is_dry) {
+            self.flat.flush(&mut self.pixels);
+            self.unmarked.clone_from(&self.pixels);
+        }
+        for runs in runs.chunk_by(|a, b| a.stroke == b.stroke) {
+            let index = runs[0].stroke as usize;
+            match &scene.strips[index] {
+                None => self.flat.add_stroke(scene.strokes[index], runs, corner),
+                Some(strip) => {
+                    self.flat.flush(&mut self.pixels);
+                    let block = media::Block {
+                        corner,
+                        pixels: &mut self.pixels,
+                        unmarked: &self.unmarked,
+                        tooth: &scene.ground.tooth,
+                    };
+                    self.media.paint(strip, runs, block);
+                }
+            }
+        }
+        self.flat.flush(&mut self.pixels);
+    }
+}
+
+#[inline]
+fn to_bytes(color: Vec4) -> Pixel {
+    (color * 255.0 + 0.5)
+        .to_array()
+        .map(|channel| channel as u8)
+}
+
+#[inline]
+fn from_bytes(bytes: Pixel) -> Vec4 {
+    Vec4::from(bytes.map(f32::from)) * (1.0 / 255.0)
+}
+
+#[inline]
+fn premultiplied(color: Vec4) -> Vec4 {
+    color.with_w(1.0) * color.w
+}
+
+#[inline]
+fn straight(pixel: Pixel) -> Pixel {
+    if matches!(pixel[3], 0 | u8::MAX) {
+        return pixel;
+    }
+    let color = from_bytes(pixel);
+    to_bytes((color / color.w).with_w(color.w))
+}
