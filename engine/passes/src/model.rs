@@ -29,7 +29,7 @@ pub struct GpuModel {
     pub(crate) model: Model,
     pub(crate) parts: Vec<PartPlace>,
     /// With the instance that places each.
-    pub(crate) seams: Vec<(u32, LineRun)>,
+    pub(crate) intersections: Vec<(u32, LineRun)>,
     /// With their bindings.
     pub(crate) buffers: Vec<(u32, Buffer)>,
 }
@@ -97,7 +97,7 @@ impl GpuModel {
                 meshes: meshes.collect(),
             });
         }
-        let seams = model
+        let intersections = model
             .intersections
             .iter()
             .flat_map(|own| arrays.add_seams(own))
@@ -106,7 +106,7 @@ impl GpuModel {
         Ok(Self {
             model: model.clone(),
             parts,
-            seams,
+            intersections,
             buffers: arrays.upload(gpu)?,
         })
     }
@@ -168,11 +168,11 @@ impl<'a> Arrays<'a> {
         runs(lines, 0..lines.polylines.len(), self.add_points(lines))
     }
 
-    fn add_seams(&mut self, seams: &'a Intersections) -> Vec<(u32, LineRun)> {
-        let (firsts, mut start) = (self.add_points(&seams.lines), 0);
+    fn add_seams(&mut self, intersections: &'a Intersections) -> Vec<(u32, LineRun)> {
+        let (firsts, mut start) = (self.add_points(&intersections.lines), 0);
         let mut placed = Vec::new();
-        for sides in seams.sides.chunk_by(|a, b| a[0] == b[0]) {
-            let of_instance = runs(&seams.lines, start..start + sides.len(), firsts);
+        for sides in intersections.sides.chunk_by(|a, b| a[0] == b[0]) {
+            let of_instance = runs(&intersections.lines, start..start + sides.len(), firsts);
             placed.extend(of_instance.into_iter().map(|run| (sides[0][0].0, run)));
             start += sides.len();
         }

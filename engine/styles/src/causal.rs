@@ -8,48 +8,48 @@ use crate::error::Result;
 use crate::limits::Limits;
 
 /// The most cells along the page's longer side.
-const FINEST_GRID: f32 = 4096.0;
+const MOST_CELLS: f32 = 4096.0;
 /// The cells that a query reads along each axis, which reach at least 2.7 deviations.
 const TAPS: usize = 9;
 
 /// The ink of one segment.
-struct Dab {
+struct InkSegment {
     ends: [Vec2; 2],
     width: f32,
     darkness: f32,
 }
 
-/// A grid for each scale that is asked for, brought up to date when it is read.
+/// An image for each scale that is asked for, brought up to date when it is read.
 pub(crate) struct CausalDensity {
     page: Vec2,
-    dabs: Vec<Dab>,
-    grids: Vec<Grid>,
+    segments: Vec<InkSegment>,
+    images: Vec<InkImage>,
 }
 
-struct Grid {
+struct InkImage {
     cell: f32,
     size: IVec2,
     /// The share of each cell that is inked.
     ink: Vec<f32>,
-    dabs_seen: usize,
+    segments_seen: usize,
 }
 
 impl CausalDensity {
     pub fn new(page: Vec2) -> Self {
         Self {
             page,
-            dabs: Vec::new(),
-            grids: Vec::new(),
+            segments: Vec::new(),
+            images: Vec::new(),
         }
     }
 
     /// Ink is dark by its contrast with the paper, so chalk on a blackboard counts too.
     pub fn add(&mut self, curve: &Curve, paper_lightness: f32) {
         let most_contrast = paper_lightness.max(1.0 - paper_lightness);
-        self.dabs.extend(curve.points.windows(2).map(|pair| {
+        self.segments.extend(curve.points.windows(2).map(|pair| {
             let middle = pair[0].lerp(pair[1], 0.5);
             let contrast = (luma(middle.color) - paper_lightness).abs() / most_contrast;
-            Dab {
+            InkSegment {
                 ends: [pair[0].position, pair[1].position],
                 width: middle.thickness.element_sum().max(0.0),
                 darkness: contrast * middle.color.w.clamp(0.0, 1.0),
@@ -60,43 +60,41 @@ impl CausalDensity {
     /// From 0 on bare paper to 1 in solid ink, under a Gaussian of deviation `sigma`.
     pub fn at(&mut self, position: Vec2, sigma: f32, limits: &Limits) -> Result<f32> {
         let longest = self.page.max_element();
-        let sigma = sigma
-            .max(longest / FINEST_GRID)
-            .clamp(0.5, longest.max(0.5));
+        let sigma = sigma.max(longest / MOST_CELLS).clamp(0.5, longest.max(0.5));
         let cell = (sigma * 0.6).log2().ceil().exp2();
         let index = self
-            .grids
+            .images
             .iter()
-            .position(|grid| grid.cell == cell)
+            .position(|image| image.cell == cell)
             .unwrap_or_else(|| {
                 let size = (self.page / cell).as_ivec2() + 2;
                 let ink = vec![0.0; size.element_product() as usize];
-                self.grids.push(Grid {
+                self.images.push(InkImage {
                     cell,
                     size,
                     ink,
-                    dabs_seen: 0,
+                    segments_seen: 0,
                 });
-                self.grids.len() - 1
+                self.images.len() - 1
             });
-        let grid = &mut self.grids[index];
-        for dab in &self.dabs[grid.dabs_seen..] {
+        let image = &mut self.images[index];
+        for segment in &self.segments[image.segments_seen..] {
             limits.check_time()?;
-            grid.add(dab);
+            image.add(segment);
         }
-        grid.dabs_seen = self.dabs.len();
-        Ok(grid.gather(position, sigma))
+        image.segments_seen = self.segments.len();
+        Ok(image.gather(position, sigma))
     }
 }
 
-impl Grid {
-    fn add(&mut self, dab: &Dab) {
-        let [from, to] = dab.ends.map(|end| end / self.cell);
-        let (length, width) = (from.distance(to), dab.width / self.cell);
+impl InkImage {
+    fn add(&mut self, segment: &InkSegment) {
+        let [from, to] = segment.ends.map(|end| end / self.cell);
+        let (length, width) = (from.distance(to), segment.width / self.cell);
         let across = left_of((to - from).normalize_or_zero()) * width;
-        let steps = length.ceil().clamp(1.0, FINEST_GRID) as usize;
+        let steps = length.ceil().clamp(1.0, MOST_CELLS) as usize;
         let rows = width.ceil().clamp(1.0, 64.0) as usize;
-        let amount = dab.darkness * length * width / (steps * rows) as f32;
+        let amount = segment.darkness * length * width / (steps * rows) as f32;
         for step in 0..steps {
             let centre = from.lerp(to, (step as f32 + 0.5) / steps as f32);
             for row in 0..rows {

@@ -4,27 +4,26 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 
 use drypoint_marks::noise::hash;
-use drypoint_marks::{Mark, luma};
+use drypoint_marks::{Color, Mark, luma};
 use drypoint_viewmap::{DirectedEdge, Place};
 use glam::Vec2;
 
+use crate::bridge::Bridge;
 use crate::causal::CausalDensity;
 use crate::curve::{Curve, DEFAULT_STEP};
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::noise::solid;
-use crate::path::Path;
-use crate::plan::Plan;
-use crate::script::bridge::Bridge;
-use crate::sheet::Sheet;
+use crate::scaled_map::ScaledMap;
 use crate::silhouettes::Silhouettes;
+use crate::source::Source;
 
 /// Style units that a stroke moves over the model before its random number is another. Strokes
 /// whose middles are much nearer than this get like numbers.
 const RANDOM_WAVELENGTH: f32 = 40.0;
 
 pub(crate) struct Context<'a> {
-    pub sheet: Sheet<'a>,
+    pub scaled: ScaledMap<'a>,
     pub bridge: Bridge,
     pub limits: Rc<Limits>,
     pub causal: RefCell<CausalDensity>,
@@ -40,19 +39,20 @@ pub(crate) struct Context<'a> {
 
 impl<'a> Context<'a> {
     pub fn new(
-        sheet: Sheet<'a>,
+        scaled: ScaledMap<'a>,
         bridge: Bridge,
         limits: Rc<Limits>,
-        plan: &Plan,
+        paper: Color,
+        has_verdicts: bool,
         seed: u64,
     ) -> Self {
         Self {
-            causal: RefCell::new(CausalDensity::new(sheet.page)),
-            sheet,
+            causal: RefCell::new(CausalDensity::new(scaled.page)),
+            scaled,
             bridge,
             limits,
-            paper_lightness: luma(plan.paper.into()),
-            has_verdicts: plan.verdicts,
+            paper_lightness: luma(paper.into()),
+            has_verdicts,
             inked: Cell::new(0.0),
             seed: hash(seed as u32, (seed >> 32) as u32),
             layer: Cell::new(0),
@@ -66,10 +66,10 @@ impl<'a> Context<'a> {
 
     /// A plain stroke along one or more `walks`.
     pub fn curve_along(&self, walks: Vec<DirectedEdge>, pass: u32) -> Result<Curve> {
-        let (path, points) = Path::new(walks, &self.sheet);
+        let (source, points) = Source::new(walks, &self.scaled);
         let mut curve = Curve {
             points,
-            path: Rc::new(path),
+            source: Rc::new(source),
             mark: Mark::default(),
             pass,
             step: DEFAULT_STEP,
@@ -85,19 +85,19 @@ impl<'a> Context<'a> {
 
     /// Two noises from -1 to 1, fixed to the model, whose `wavelength` is in style units.
     pub fn noise_at(&self, place: Place, wavelength: f32, seed: u32) -> Vec2 {
-        let map = self.sheet.map;
+        let map = self.scaled.map;
         let (depth, [low, high]) = (map.depth(place), map.model().bounds);
         let position = map.view().unproject(map.pixel(place), depth) - (low + high) / 2.0;
         solid(
             seed,
             position,
-            f64::from(wavelength) * self.sheet.unit_at(depth),
+            f64::from(wavelength) * self.scaled.unit_at(depth),
         )
     }
 
     pub fn noise(&self, curve: &Curve, wavelength: f32, channel: u32) -> Vec<Vec2> {
         let seed = self.seed(curve.pass, channel);
-        let places = curve.path.places(&curve.points, &self.sheet);
+        let places = curve.source.places(&curve.points, &self.scaled);
         let mut noise: Vec<Vec2> = places
             .map(|place| self.noise_at(place, wavelength, seed))
             .collect();
@@ -110,8 +110,8 @@ impl<'a> Context<'a> {
     pub fn random(&self, curve: &Curve, channel: u32) -> f64 {
         let [first, last] = curve.ends();
         let place = curve
-            .path
-            .place((first.site + last.site) / 2.0, &self.sheet);
+            .source
+            .place((first.site + last.site) / 2.0, &self.scaled);
         f64::from(
             self.noise_at(place, RANDOM_WAVELENGTH, self.seed(curve.pass, channel))
                 .y
@@ -121,11 +121,11 @@ impl<'a> Context<'a> {
 
     pub fn silhouettes(&self) -> &Silhouettes {
         self.silhouettes
-            .get_or_init(|| Silhouettes::new(&self.sheet))
+            .get_or_init(|| Silhouettes::new(&self.scaled))
     }
 
     pub fn clearance(&self, curve: &Curve, radius: f32) -> Result<Vec<f32>> {
-        let clearances = self.silhouettes().clearance(curve, radius, &self.sheet);
+        let clearances = self.silhouettes().clearance(curve, radius, &self.scaled);
         clearances
             .map(|clearance| self.limits.check_time().map(|()| clearance))
             .collect()

@@ -4,55 +4,21 @@ use std::ops::{AddAssign, Mul, RangeInclusive, Sub};
 use std::rc::Rc;
 
 use drypoint_marks::{Mark, point_at, points_between};
-use glam::{Vec2, Vec4};
+use glam::Vec2;
 
 use crate::error::Result;
 use crate::limits::Limits;
-use crate::path::Path;
+use crate::point::Point;
+use crate::source::Source;
 
 /// Style units between points, until a style resamples. Finer would not show.
 pub(crate) const DEFAULT_STEP: f32 = 2.5;
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Point {
-    /// In style units, as is `thickness`.
-    pub position: Vec2,
-    /// To the left and to the right.
-    pub thickness: Vec2,
-    pub color: Vec4,
-    /// How far along the curve's [`Path`] the point began. Properties of the scene are read there.
-    pub site: f32,
-}
-
-impl Point {
-    pub fn new(position: Vec2, site: f32) -> Self {
-        Self {
-            position,
-            thickness: Vec2::splat(0.75),
-            color: Vec4::W,
-            site,
-        }
-    }
-
-    pub fn lerp(self, other: Self, t: f32) -> Self {
-        Self {
-            position: self.position + (other.position - self.position) * t,
-            thickness: self.thickness + (other.thickness - self.thickness) * t,
-            color: self.color + (other.color - self.color) * t,
-            site: self.site + (other.site - self.site) * t,
-        }
-    }
-
-    pub fn moved_to(self, position: Vec2) -> Self {
-        Self { position, ..self }
-    }
-}
 
 #[derive(Clone)]
 pub(crate) struct Curve {
     /// At least two, except in a shader's result, which is then dropped.
     pub points: Vec<Point>,
-    pub path: Rc<Path>,
+    pub source: Rc<Source>,
     pub mark: Mark,
     /// Which of a chaining's passes made it, from 0.
     pub pass: u32,
@@ -73,7 +39,7 @@ impl Curve {
     pub fn with_points(&self, points: Vec<Point>) -> Self {
         Self {
             points,
-            path: self.path.clone(),
+            source: self.source.clone(),
             mark: self.mark.clone(),
             ..*self
         }

@@ -7,8 +7,9 @@ use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
 use crate::context::Context;
-use crate::curve::{Curve, Point, in_runs};
+use crate::curve::{Curve, in_runs};
 use crate::error::{Result, fault};
+use crate::point::Point;
 
 /// A point is dropped if its neighbours give its place and its width within this many pixels.
 const REDUNDANT: f32 = 0.02;
@@ -17,7 +18,7 @@ const MOST_COATS: f64 = 500.0;
 
 /// A stroke that would leave no mark is left out.
 pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>> {
-    let scale = context.sheet.scale;
+    let scale = context.scaled.scale;
     for point in &mut curve.points {
         point.color = point.color.clamp(Vec4::ZERO, Vec4::ONE);
         point.thickness = point.thickness.max(Vec2::ZERO);
@@ -43,10 +44,10 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         color: point.color.to_array(),
     };
     let points = curve.points.iter().map(in_pixels).collect();
-    let (map, main_edge) = (context.sheet.map, curve.path.main_edge(&curve.points));
+    let (map, main_edge) = (context.scaled.map, curve.source.main_edge(&curve.points));
     let (edge, importance) = (
         map.edge(main_edge),
-        map.importance(context.sheet.middle(main_edge)),
+        map.importance(context.scaled.middle(main_edge)),
     );
     let random = curve
         .mark
@@ -86,7 +87,7 @@ pub(crate) fn finish(strokes: &mut [Stroke], context: &Context) -> Result<()> {
 }
 
 fn count_coats(points: &[StrokePoint], context: &Context) -> Result<()> {
-    let page = context.sheet.map.view().size.as_vec2().element_product();
+    let page = context.scaled.map.view().size.as_vec2().element_product();
     let visited = |pair: &[StrokePoint]| {
         // Even a hair costs the tiles that it passes through.
         let width = pair[0].width().max(pair[1].width()).max(8.0);

@@ -12,19 +12,19 @@ use drypoint_viewmap::ViewEdgeId;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
-use crate::sheet::Sheet;
+use crate::scaled_map::ScaledMap;
 
 /// Evaluation recurses through the tree, so its size bounds the stack.
 const MOST_NODES: u32 = 256;
 
 /// What a rule is asked about as a whole.
 #[derive(Clone, Copy)]
-pub(crate) enum Subject<'a> {
+pub(crate) enum Operand<'a> {
     Edge(ViewEdgeId),
     Curve(&'a Curve),
 }
 
-impl<'a> Subject<'a> {
+impl<'a> Operand<'a> {
     pub fn curve(self, context: &Context) -> Result<Cow<'a, Curve>> {
         match self {
             Self::Edge(edge) => context.curve_along(vec![edge.into()], 0).map(Cow::Owned),
@@ -35,7 +35,7 @@ impl<'a> Subject<'a> {
 
 /// What a rule tells of the view map that it will need.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Asks {
+pub(crate) struct Requirements {
     /// Families that it picks out.
     pub lines: LineKinds,
     /// Whether it reads importance or the verdict of elimination.
@@ -44,7 +44,7 @@ pub(crate) struct Asks {
     pub only_visible: bool,
 }
 
-impl Asks {
+impl Requirements {
     pub const NOTHING: Self = Self {
         lines: LineKinds(0),
         verdicts: false,
@@ -76,7 +76,7 @@ impl Asks {
     }
 }
 
-type OfEdge = dyn Fn(&Sheet, ViewEdgeId) -> f64;
+type OfEdge = dyn Fn(&ScaledMap, ViewEdgeId) -> f64;
 type OfCurve<T> = dyn Fn(&Curve, &Context) -> Result<T>;
 
 enum Node {
@@ -95,7 +95,7 @@ enum Node {
 #[derive(Clone)]
 pub(crate) struct Field {
     node: Rc<Node>,
-    pub asks: Asks,
+    pub requires: Requirements,
     /// Whether a Luau function reads it as true or false.
     pub is_predicate: bool,
     /// Whether it may differ from point to point.
@@ -113,7 +113,7 @@ impl Field {
         let varies = !matches!(node, Node::Constant(_) | Node::Whole(_));
         Self {
             node: Rc::new(node),
-            asks: Asks::default(),
+            requires: Requirements::default(),
             is_predicate: false,
             varies,
             nodes: 1,
@@ -124,7 +124,7 @@ impl Field {
         Self::leaf(Node::Constant(value))
     }
 
-    pub fn of_edge(value: impl Fn(&Sheet, ViewEdgeId) -> f64 + 'static) -> Self {
+    pub fn of_edge(value: impl Fn(&ScaledMap, ViewEdgeId) -> f64 + 'static) -> Self {
         Self::leaf(Node::Edge(Box::new(value)))
     }
 
@@ -148,14 +148,14 @@ impl Field {
         }
     }
 
-    pub fn asking(self, asks: Asks) -> Self {
-        Self { asks, ..self }
+    pub fn requiring(self, requires: Requirements) -> Self {
+        Self { requires, ..self }
     }
 
     /// Declares the fields that this one evaluates.
     pub fn built_on<'a>(mut self, parts: impl IntoIterator<Item = &'a Field>) -> Result<Self> {
         for part in parts {
-            self.asks = self.asks.and(part.asks.read());
+            self.requires = self.requires.and(part.requires.read());
             self.nodes += part.nodes;
         }
         if self.nodes > MOST_NODES {
@@ -185,25 +185,29 @@ impl Field {
     }
 
     pub fn all(parts: &[Self]) -> Result<Self> {
-        Self::logic(parts, true, Asks::and)
+        Self::logic(parts, true, Requirements::and)
     }
 
     pub fn any(parts: &[Self]) -> Result<Self> {
-        Self::logic(parts, false, Asks::or)
+        Self::logic(parts, false, Requirements::or)
     }
 
     pub fn none(parts: &[Self]) -> Result<Self> {
         Ok(Self::any(parts)?.map(|value| 1.0 - value)?.predicate())
     }
 
-    fn logic(parts: &[Self], all: bool, join: fn(Asks, Asks) -> Asks) -> Result<Self> {
-        let asks = parts
+    fn logic(
+        parts: &[Self],
+        all: bool,
+        join: fn(Requirements, Requirements) -> Requirements,
+    ) -> Result<Self> {
+        let requires = parts
             .iter()
-            .map(|part| part.asks)
+            .map(|part| part.requires)
             .reduce(join)
             .unwrap_or_default();
         Self::leaf(Node::Logic(parts.to_vec(), all))
-            .asking(asks)
+            .requiring(requires)
             .predicate()
             .built_on(parts)
     }
@@ -218,7 +222,7 @@ impl Field {
     pub fn at_points(&self, curve: &Curve, context: &Context) -> Result<Vec<f64>> {
         let count = curve.points.len();
         if !self.varies {
-            return Ok(vec![self.over(Subject::Curve(curve), context)?; count]);
+            return Ok(vec![self.over(Operand::Curve(curve), context)?; count]);
         }
         match &*self.node {
             Node::Constant(value) => Ok(vec![*value; count]),
@@ -227,9 +231,9 @@ impl Field {
                 let mut last = None;
                 let of_edge = |edge| match last {
                     Some((known, value)) if known == edge => value,
-                    _ => last.insert((edge, value(&context.sheet, edge))).1,
+                    _ => last.insert((edge, value(&context.scaled, edge))).1,
                 };
-                Ok(curve.path.edges_at(&curve.points).map(of_edge).collect())
+                Ok(curve.source.edges_at(&curve.points).map(of_edge).collect())
             }
             Node::Points(values) => {
                 context.limits.check_time()?;
@@ -264,29 +268,29 @@ impl Field {
     }
 
     /// Each property is averaged first, and the arithmetic is done on the means.
-    pub fn over(&self, subject: Subject, context: &Context) -> Result<f64> {
-        match (&*self.node, subject) {
+    pub fn over(&self, operand: Operand, context: &Context) -> Result<f64> {
+        match (&*self.node, operand) {
             (Node::Constant(value), _) => Ok(*value),
-            (Node::Edge(value), Subject::Edge(edge)) => Ok(value(&context.sheet, edge)),
-            (Node::Edge(value), Subject::Curve(curve)) => Ok(curve
-                .path
+            (Node::Edge(value), Operand::Edge(edge)) => Ok(value(&context.scaled, edge)),
+            (Node::Edge(value), Operand::Curve(curve)) => Ok(curve
+                .source
                 .shares(&curve.points)
                 .into_iter()
-                .map(|(edge, share)| value(&context.sheet, edge) * share)
+                .map(|(edge, share)| value(&context.scaled, edge) * share)
                 .sum()),
             (Node::Points(_), _) => {
-                let curve = subject.curve(context)?;
+                let curve = operand.curve(context)?;
                 Ok(curve.mean(&self.at_points(&curve, context)?))
             }
-            (Node::Whole(value), _) => value(&*subject.curve(context)?, context),
-            (Node::Map(field, function), _) => Ok(function(field.over(subject, context)?)),
+            (Node::Whole(value), _) => value(&*operand.curve(context)?, context),
+            (Node::Map(field, function), _) => Ok(function(field.over(operand, context)?)),
             (Node::Zip(a, b, function), _) => Ok(function(
-                a.over(subject, context)?,
-                b.over(subject, context)?,
+                a.over(operand, context)?,
+                b.over(operand, context)?,
             )),
             (Node::Logic(parts, all), _) => {
                 for part in parts {
-                    if part.holds_over(subject, context)? != *all {
+                    if part.holds_over(operand, context)? != *all {
                         return Ok(f64::from(!*all));
                     }
                 }
@@ -294,12 +298,12 @@ impl Field {
             }
             (Node::Script(function), _) => context
                 .bridge
-                .over(function, subject.curve(context)?.into_owned()),
+                .over(function, operand.curve(context)?.into_owned()),
         }
     }
 
-    pub fn holds_over(&self, subject: Subject, context: &Context) -> Result<bool> {
-        self.over(subject, context).map(holds)
+    pub fn holds_over(&self, operand: Operand, context: &Context) -> Result<bool> {
+        self.over(operand, context).map(holds)
     }
 
     pub fn holds_at_points(&self, curve: &Curve, context: &Context) -> Result<Vec<bool>> {
@@ -312,7 +316,7 @@ impl Field {
 
     /// The value for a whole curve, as a length or an angle for a shader.
     pub fn amount(&self, curve: &Curve, context: &Context) -> Result<f32> {
-        match self.over(Subject::Curve(curve), context)? as f32 {
+        match self.over(Operand::Curve(curve), context)? as f32 {
             amount if amount.is_finite() => Ok(amount),
             amount => fault(format!(
                 "a rule gave {amount}, where a finite number is needed"

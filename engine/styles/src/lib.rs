@@ -5,6 +5,7 @@
 //! the script's own functions. [`Style::outline`] reads from the plan what the view map must hold;
 //! [`Style::draw`] runs it. `docs/styles` describes the language.
 
+mod bridge;
 mod bundled;
 mod causal;
 mod chain;
@@ -17,14 +18,16 @@ mod limits;
 mod noise;
 mod paint;
 mod parameter;
-mod path;
 mod pipeline;
 mod plan;
+mod point;
 mod properties;
+mod scaled_map;
 mod script;
+mod settings;
 mod shaders;
-mod sheet;
 mod silhouettes;
+mod source;
 mod split;
 mod style;
 mod texture;
@@ -33,7 +36,8 @@ pub use bundled::{Bundled, bundled};
 pub use drypoint_marks::parse_color;
 pub use error::{ScriptError, StyleError};
 pub use parameter::{Parameter, ParameterKind, ParameterValue};
-pub use style::{Needs, Outline, Settings, Style, default_scale};
+pub use settings::{Needs, Settings, default_scale};
+pub use style::{Outline, Style};
 
 /// The vocabulary of styles as a Luau definition file, for editors.
 pub const TYPE_DEFINITIONS: &str = include_str!("../drypoint.d.luau");

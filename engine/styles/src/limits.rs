@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 
 use mlua::Lua;
 
-use crate::Settings;
 use crate::error::{OUT_OF_MEMORY, Result, at_line, fault, running_line};
+use crate::settings::Settings;
 
 /// How soon a cancelled drawing stops.
 const WATCH_PERIOD: Duration = Duration::from_millis(4);

@@ -7,7 +7,7 @@ use glam::{Mat3, Vec3, Vec4};
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
-use crate::field::{Asks, Field, between_stops};
+use crate::field::{Field, Requirements, between_stops};
 
 /// Evaluation recurses through paints made of paints, so their number bounds the stack.
 const MOST_PARTS: u32 = 64;
@@ -17,7 +17,7 @@ type Colors = dyn Fn(&Curve, &Context) -> Result<Vec<Vec4>>;
 #[derive(Clone)]
 pub(crate) struct Paint {
     colors: Rc<Colors>,
-    pub asks: Asks,
+    pub requires: Requirements,
     parts: u32,
 }
 
@@ -25,17 +25,17 @@ impl Paint {
     pub fn new(colors: impl Fn(&Curve, &Context) -> Result<Vec<Vec4>> + 'static) -> Self {
         Self {
             colors: Rc::new(colors),
-            asks: Asks::default(),
+            requires: Requirements::default(),
             parts: 1,
         }
     }
 
     fn built_on(mut self, paints: &[Self], fields: &[Field]) -> Result<Self> {
-        let asks = paints
+        let requires = paints
             .iter()
-            .map(|paint| paint.asks)
-            .chain(fields.iter().map(|field| field.asks));
-        self.asks = asks.fold(self.asks, Asks::and).read();
+            .map(|paint| paint.requires)
+            .chain(fields.iter().map(|field| field.requires));
+        self.requires = requires.fold(self.requires, Requirements::and).read();
         self.parts += paints.iter().map(|paint| paint.parts).sum::<u32>();
         if self.parts > MOST_PARTS {
             return fault(format!(

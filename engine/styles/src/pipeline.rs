@@ -5,32 +5,33 @@ use drypoint_marks::Layer;
 use drypoint_viewmap::ViewEdgeId;
 
 use crate::context::Context;
-use crate::curve::{Curve, Point};
+use crate::curve::Curve;
 use crate::draw::{draw, finish};
 use crate::error::{Result, at_line};
-use crate::field::{Field, Subject};
+use crate::field::{Field, Operand};
 use crate::plan::{LayerPlan, Operator, Order, Step};
+use crate::point::Point;
 
 /// The two things that an operator may hold: view edges before the chaining, curves after it.
 trait Member: Sized {
-    fn subject(&self) -> Subject<'_>;
+    fn operand(&self) -> Operand<'_>;
 }
 
 impl Member for ViewEdgeId {
-    fn subject(&self) -> Subject<'_> {
-        Subject::Edge(*self)
+    fn operand(&self) -> Operand<'_> {
+        Operand::Edge(*self)
     }
 }
 
 impl Member for Curve {
-    fn subject(&self) -> Subject<'_> {
-        Subject::Curve(self)
+    fn operand(&self) -> Operand<'_> {
+        Operand::Curve(self)
     }
 }
 
 pub(crate) fn run(layer: &LayerPlan, lines: LineKinds, context: &Context) -> Result<Layer> {
     let mut steps = layer.steps.iter();
-    let mut edges = context.sheet.edges_of(lines);
+    let mut edges = context.scaled.edges_of(lines);
     let mut curves = Vec::new();
     for step in steps.by_ref() {
         let blame = |error| at_line(error, step.line);
@@ -104,7 +105,7 @@ fn select<T: Member>(members: Vec<T>, rule: &Field, context: &Context) -> Result
     let mut kept = Vec::new();
     for member in members {
         context.limits.check_time()?;
-        if rule.holds_over(member.subject(), context)? {
+        if rule.holds_over(member.operand(), context)? {
             kept.push(member);
         }
     }
@@ -113,20 +114,20 @@ fn select<T: Member>(members: Vec<T>, rule: &Field, context: &Context) -> Result
 
 /// Equals keep their order.
 fn sort<T: Member>(members: Vec<T>, order: &Order, context: &Context) -> Result<Vec<T>> {
-    let subjects = || members.iter().map(Member::subject);
+    let operands = || members.iter().map(Member::operand);
     let mut indices: Vec<usize> = (0..members.len()).collect();
     match order {
         Order::Keys(keys) => {
             for key in keys.iter().rev() {
                 context.limits.check_time()?;
-                let values = subjects()
-                    .map(|subject| key.over(subject, context))
+                let values = operands()
+                    .map(|operand| key.over(operand, context))
                     .collect::<Result<Vec<_>>>()?;
                 indices.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
             }
         }
         Order::Comparison(function) => {
-            let curves = subjects().map(|subject| Ok(subject.curve(context)?.into_owned()));
+            let curves = operands().map(|operand| Ok(operand.curve(context)?.into_owned()));
             indices = context
                 .bridge
                 .order(function, curves.collect::<Result<_>>()?)?;

@@ -7,10 +7,11 @@ use drypoint_marks::{Canvas, Color};
 use drypoint_viewmap::Options;
 
 use crate::chain::Chaining;
-use crate::field::{Asks, Field};
+use crate::field::{Field, Requirements};
+use crate::parameter::Parameter;
+use crate::settings::Needs;
 use crate::shaders::Shader;
 use crate::split::Split;
-use crate::{Needs, Parameter};
 
 pub(crate) struct Plan {
     pub layers: Vec<LayerPlan>,
@@ -77,7 +78,10 @@ impl Plan {
         self.chosen_lines.unwrap_or(
             self.lines
                 | layer.selection().lines
-                | layer.chaining().map_or(Asks::NOTHING, Chaining::asks).lines,
+                | layer
+                    .chaining()
+                    .map_or(Requirements::NOTHING, Chaining::requires)
+                    .lines,
         )
     }
 
@@ -101,14 +105,17 @@ impl LayerPlan {
     }
 
     /// What is known of the edges that the layer selects before it chains.
-    fn selection(&self) -> Asks {
+    fn selection(&self) -> Requirements {
         let operators = self.steps.iter().map(|step| &step.operator);
         operators
             .take_while(|operator| !matches!(operator, Operator::Chain(_)))
-            .fold(Asks::default(), |asks, operator| match operator {
-                Operator::Select(rule) => asks.and(rule.asks),
-                _ => asks,
-            })
+            .fold(
+                Requirements::default(),
+                |requires, operator| match operator {
+                    Operator::Select(rule) => requires.and(rule.requires),
+                    _ => requires,
+                },
+            )
     }
 
     fn may_reach_hidden(&self) -> bool {

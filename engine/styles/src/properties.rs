@@ -6,10 +6,11 @@ use drypoint_cache::InstanceId;
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap, ViewVertexId};
 use glam::{DVec3, Vec2, Vec4};
 
-use crate::curve::{Curve, Point};
+use crate::curve::Curve;
 use crate::error::Result;
 use crate::field::Field;
-use crate::sheet::Sheet;
+use crate::point::Point;
+use crate::scaled_map::ScaledMap;
 
 /// Style units to either side over which direction and curvature are taken, unless a style says.
 pub(crate) const BEND_REACH: f32 = 4.0;
@@ -17,23 +18,23 @@ pub(crate) const BEND_REACH: f32 = 4.0;
 const UNPAINTED: Vec4 = Vec4::new(0.62, 0.62, 0.62, 1.0);
 
 /// A property of the scene, read where each point began.
-pub(crate) fn of_place(value: impl Fn(&Sheet, Place) -> f64 + 'static) -> Field {
+pub(crate) fn of_place(value: impl Fn(&ScaledMap, Place) -> f64 + 'static) -> Field {
     Field::of_points(move |curve, context| {
         Ok(curve
-            .path
-            .places(&curve.points, &context.sheet)
-            .map(|place| value(&context.sheet, place))
+            .source
+            .places(&curve.points, &context.scaled)
+            .map(|place| value(&context.scaled, place))
             .collect())
     })
 }
 
 /// A property of each point as it is now.
-pub(crate) fn of_point(value: impl Fn(&Sheet, &Point) -> f32 + 'static) -> Field {
+pub(crate) fn of_point(value: impl Fn(&ScaledMap, &Point) -> f32 + 'static) -> Field {
     Field::of_points(move |curve, context| {
         Ok(curve
             .points
             .iter()
-            .map(|point| value(&context.sheet, point).into())
+            .map(|point| value(&context.scaled, point).into())
             .collect())
     })
 }
@@ -49,22 +50,22 @@ pub(crate) fn of_vertex(
     value: impl Fn(&ViewMap, ViewVertexId) -> f64 + 'static,
 ) -> Field {
     Field::of_points(move |curve, context| {
-        let map = context.sheet.map;
+        let map = context.scaled.map;
         Ok(curve
-            .path
+            .source
             .junctions(&curve.points)
             .map(|leaving| leaving.map_or(elsewhere, |walk| value(map, map.tail(walk))))
             .collect())
     })
 }
 
-pub(crate) fn edge_test(test: impl Fn(&Sheet, ViewEdgeId) -> bool + 'static) -> Field {
-    Field::of_edge(move |sheet, edge| test(sheet, edge).into()).predicate()
+pub(crate) fn edge_test(test: impl Fn(&ScaledMap, ViewEdgeId) -> bool + 'static) -> Field {
+    Field::of_edge(move |scaled, edge| test(scaled, edge).into()).predicate()
 }
 
 /// From 0 to 1 across the box round the visible lines.
-pub(crate) fn across_drawing(sheet: &Sheet, point: &Point) -> Vec2 {
-    let [low, high] = sheet.extent().corners;
+pub(crate) fn across_drawing(scaled: &ScaledMap, point: &Point) -> Vec2 {
+    let [low, high] = scaled.extent().corners;
     (point.position - low) / (high - low).max(Vec2::splat(1e-3))
 }
 
@@ -80,8 +81,8 @@ fn normals_as_seen(map: &ViewMap, place: Place) -> [DVec3; 2] {
 }
 
 /// The cosine between the line of sight and the normal that faces it more.
-pub(crate) fn facing(sheet: &Sheet, place: Place) -> f64 {
-    let (map, view) = (sheet.map, sheet.map.view());
+pub(crate) fn facing(scaled: &ScaledMap, place: Place) -> f64 {
+    let (map, view) = (scaled.map, scaled.map.view());
     let sight = if view.is_perspective() {
         map.position(place)
     } else {
@@ -95,22 +96,24 @@ pub(crate) fn facing(sheet: &Sheet, place: Place) -> f64 {
 
 /// From 0 where the surface faces away from a light in the direction `towards`, to 1 where it faces it.
 pub(crate) fn light(towards: DVec3) -> Field {
-    of_place(move |sheet, place| {
-        let [a, b] = normals_as_seen(sheet.map, place);
+    of_place(move |scaled, place| {
+        let [a, b] = normals_as_seen(scaled.map, place);
         0.5 + 0.5 * (a + b).normalize_or(a).dot(towards)
     })
 }
 
 /// In the file's units, and at most the model's diagonal, which it is against bare paper.
-pub(crate) fn depth_gap(sheet: &Sheet, place: Place) -> f64 {
-    sheet.map.depth_discontinuity(place).min(sheet.diagonal())
+pub(crate) fn depth_gap(scaled: &ScaledMap, place: Place) -> f64 {
+    scaled.map.depth_discontinuity(place).min(scaled.diagonal())
 }
 
 /// The passes trace a smooth outline a little inside the mesh's own, and may lose it for a few
 /// pixels; a style must not.
-pub(crate) fn kept(sheet: &Sheet, place: Place) -> f64 {
-    match sheet.map.kept(place) {
-        kept if kept < 1.0 && !sheet.map.is_outer_contour(sheet.map.edge_of(place)) => kept.into(),
+pub(crate) fn kept(scaled: &ScaledMap, place: Place) -> f64 {
+    match scaled.map.kept(place) {
+        kept if kept < 1.0 && !scaled.map.is_outer_contour(scaled.map.edge_of(place)) => {
+            kept.into()
+        }
         _ => 1.0,
     }
 }
@@ -121,15 +124,15 @@ pub(crate) fn important() -> Field {
     // Under a half, since a line with a gap looks worse than one that runs too near another.
     const ENOUGH: f32 = 0.3;
     let is_important = Field::of_points(|curve, context| {
-        let sheet = &context.sheet;
-        let places: Vec<Place> = curve.path.places(&curve.points, sheet).collect();
+        let scaled = &context.scaled;
+        let places: Vec<Place> = curve.source.places(&curve.points, scaled).collect();
         let mut verdicts: Vec<f32> = places
             .iter()
-            .map(|&place| kept(sheet, place) as f32)
+            .map(|&place| kept(scaled, place) as f32)
             .collect();
         curve.blur(&mut verdicts, STEADY_OVER);
         let holds = |(verdict, place)| {
-            verdict > ENOUGH || sheet.map.is_outer_contour(sheet.map.edge_of(place))
+            verdict > ENOUGH || scaled.map.is_outer_contour(scaled.map.edge_of(place))
         };
         Ok(verdicts
             .into_iter()
@@ -146,9 +149,9 @@ pub(crate) fn speck(length: f32) -> Field {
     let is_speck = Field::of_curve(move |curve, context| {
         let on_outline = || {
             context
-                .sheet
+                .scaled
                 .map
-                .is_outer_contour(curve.path.main_edge(&curve.points))
+                .is_outer_contour(curve.source.main_edge(&curve.points))
         };
         Ok((curve.length() < length && !on_outline()).into())
     });
@@ -158,11 +161,11 @@ pub(crate) fn speck(length: f32) -> Field {
 /// A priori density, or the steepness of its slope times `sigma`.
 pub(crate) fn density(sigma: f32, degrees: Option<f64>, gradient: bool) -> Field {
     Field::of_points(move |curve, context| {
-        let (sheet, scale) = (&context.sheet, f64::from(context.sheet.scale));
-        let field = sheet
+        let (scaled, scale) = (&context.scaled, f64::from(context.scaled.scale));
+        let field = scaled
             .map
             .density(f64::from(sigma) * scale, degrees.map(f64::to_radians));
-        let value = |point: &Point| match sheet.to_pixels(point.position) {
+        let value = |point: &Point| match scaled.to_pixels(point.position) {
             pixel if gradient => field.gradient(pixel).length() * scale * scale * f64::from(sigma),
             pixel => field.at(pixel) * scale,
         };
@@ -201,8 +204,8 @@ pub(crate) fn names_part(
     parts: fn(&ViewMap, ViewEdgeId, &mut dyn FnMut(InstanceId)),
 ) -> Field {
     let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    edge_test(move |sheet, edge| {
-        let instances = &sheet.map.model().instances;
+    edge_test(move |scaled, edge| {
+        let instances = &scaled.map.model().instances;
         let fitting = fitting.get_or_init(|| {
             instances
                 .iter()
@@ -210,24 +213,24 @@ pub(crate) fn names_part(
                 .collect()
         });
         let mut found = false;
-        parts(sheet.map, edge, &mut |part| found |= fitting[part.index()]);
+        parts(scaled.map, edge, &mut |part| found |= fitting[part.index()]);
         found
     })
 }
 
 pub(crate) fn names_material(patterns: String) -> Field {
     let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    edge_test(move |sheet, edge| {
-        let materials = &sheet.map.model().materials;
+    edge_test(move |scaled, edge| {
+        let materials = &scaled.map.model().materials;
         let fitting = fitting.get_or_init(|| {
             materials
                 .iter()
                 .map(|material| fits(&patterns, &material.name))
                 .collect()
         });
-        sheet
+        scaled
             .map
-            .material_index(sheet.middle(edge))
+            .material_index(scaled.middle(edge))
             .is_some_and(|index| fitting[index])
     })
 }

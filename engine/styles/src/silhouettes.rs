@@ -2,17 +2,20 @@
 //! what hatching stops at.
 
 use drypoint_cache::{LineKind, LineKinds};
+use drypoint_lines::Grid;
 use drypoint_marks::left_of;
 use drypoint_viewmap::ViewEdgeId;
-use glam::{IVec2, Vec2};
+use glam::Vec2;
 
 use crate::curve::Curve;
-use crate::sheet::Sheet;
+use crate::scaled_map::ScaledMap;
 
 /// The families at which a surface passes in front of another.
 pub(crate) const SILHOUETTES: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]);
 const FOLDS: LineKinds = LineKinds::of(&[LineKind::Crease, LineKind::Intersection]);
 
+/// Style units along a grid cell: about as far as a halo reaches.
+const CELL: f64 = 12.0;
 /// Style units between samples.
 const SPACING: f32 = 1.5;
 /// A silhouette is in front if it is nearer by this many times the distance searched. Any less,
@@ -33,29 +36,22 @@ struct Sample {
 }
 
 pub(crate) struct Silhouettes {
-    cell: f32,
-    size: IVec2,
-    cells: Vec<Vec<Sample>>,
+    samples: Vec<Sample>,
+    grid: Grid,
 }
 
 impl Silhouettes {
-    pub fn new(sheet: &Sheet) -> Self {
-        let (map, cell) = (sheet.map, (sheet.page.max_element() / 256.0).max(12.0));
-        let size = (sheet.page / cell).as_ivec2() + 1;
-        let mut made = Self {
-            cell,
-            size,
-            cells: (0..size.element_product()).map(|_| Vec::new()).collect(),
-        };
-        for id in sheet
+    pub fn new(scaled: &ScaledMap) -> Self {
+        let (map, mut samples) = (scaled.map, Vec::new());
+        for id in scaled
             .edges_of(SILHOUETTES | FOLDS)
             .into_iter()
             .filter(|&id| map.edge(id).is_visible())
         {
-            let (edge, count) = (map.edge(id), (sheet.length(id) / SPACING).ceil());
+            let (edge, count) = (map.edge(id), (scaled.length(id) / SPACING).ceil());
             for i in 0..count as u32 {
                 let place = map.place_at(id, edge.length * (f64::from(i) + 0.5) / f64::from(count));
-                let position = sheet.to_units(map.pixel(place));
+                let position = scaled.to_units(map.pixel(place));
                 let sided = edge.kinds.contains(LineKind::Contour);
                 let outward = if sided {
                     left_of(map.tangent(place).as_vec2())
@@ -67,8 +63,7 @@ impl Silhouettes {
                 } else {
                     f64::INFINITY
                 };
-                let cell = made.cell_of(position);
-                made.cells[(cell.y * size.x + cell.x) as usize].push(Sample {
+                samples.push(Sample {
                     position,
                     outward,
                     depth,
@@ -76,22 +71,19 @@ impl Silhouettes {
                 });
             }
         }
-        made
+        let mut grid = Grid::new(CELL, samples.len());
+        for (index, sample) in samples.iter().enumerate() {
+            grid.insert(sample.position.into(), index);
+        }
+        Self { samples, grid }
     }
 
-    fn cell_of(&self, position: Vec2) -> IVec2 {
-        (position / self.cell)
-            .as_ivec2()
-            .clamp(IVec2::ZERO, self.size - 1)
-    }
-
-    /// At least the samples in the box from `low` to `high`.
-    fn within(&self, low: Vec2, high: Vec2) -> impl Iterator<Item = &Sample> {
-        let (low, high) = (self.cell_of(low), self.cell_of(high));
-        let row = move |y: i32| {
-            &self.cells[(y * self.size.x + low.x) as usize..=(y * self.size.x + high.x) as usize]
-        };
-        (low.y..=high.y).flat_map(row).flatten()
+    /// Visits at least the samples within `reach` of a segment.
+    fn near(&self, ends: [Vec2; 2], reach: f32, mut visit: impl FnMut(&Sample)) {
+        self.grid
+            .along(ends.map(Vec2::into), reach.into(), |index| {
+                visit(&self.samples[index])
+            });
     }
 
     /// For each point, the distance to the nearest silhouette in front of it, or `radius` if that is less.
@@ -99,16 +91,16 @@ impl Silhouettes {
         &self,
         curve: &Curve,
         radius: f32,
-        sheet: &Sheet,
+        scaled: &ScaledMap,
     ) -> impl Iterator<Item = f32> {
-        let places = curve.path.places(&curve.points, sheet);
+        let places = curve.source.places(&curve.points, scaled);
         curve.points.iter().zip(places).map(move |(point, place)| {
-            let (depth, own_edge) = (sheet.map.depth(place), sheet.map.edge_of(place));
+            let (depth, own_edge) = (scaled.map.depth(place), scaled.map.edge_of(place));
             let in_front = depth
-                - (IN_FRONT * f64::from(radius) * sheet.unit_at(depth))
-                    .max(STANDS_CLEAR * sheet.diagonal());
+                - (IN_FRONT * f64::from(radius) * scaled.unit_at(depth))
+                    .max(STANDS_CLEAR * scaled.diagonal());
             let mut nearest = radius * radius;
-            for sample in self.within(point.position - radius, point.position + radius) {
+            self.near([point.position; 2], radius, |sample| {
                 let offset = point.position - sample.position;
                 if sample.depth < in_front
                     && sample.edge != own_edge
@@ -116,7 +108,7 @@ impl Silhouettes {
                 {
                     nearest = nearest.min(offset.length_squared());
                 }
-            }
+            });
             if nearest < radius * radius {
                 nearest.sqrt()
             } else {
@@ -141,8 +133,10 @@ impl Silhouettes {
                 *along > nearest && offset.perp_dot(direction).abs() < 0.55 * SPACING
             })
         };
-        self.within(start.min(end) - SPACING, start.max(end) + SPACING)
-            .filter_map(met)
-            .fold(length, f32::min)
+        let mut run = length;
+        self.near([start, end], SPACING, |sample| {
+            run = met(sample).map_or(run, |at| at.min(run))
+        });
+        run
     }
 }

@@ -1,9 +1,10 @@
 //! The splitting operators: where strokes start and stop.
 
 use crate::context::Context;
-use crate::curve::{Curve, Point};
+use crate::curve::Curve;
 use crate::error::Result;
-use crate::field::{Field, Subject};
+use crate::field::{Field, Operand};
+use crate::point::Point;
 
 pub(crate) enum Split {
     /// A stroke starts wherever `start` holds. It ends where `stop` next holds, or else at the next start.
@@ -126,7 +127,7 @@ fn recursive(
         context.limits.check_time()?;
         let last = curve.points.len() - 1;
         let mut best = None;
-        if last > 1 && !done.holds_over(Subject::Curve(&curve), context)? {
+        if last > 1 && !done.holds_over(Operand::Curve(&curve), context)? {
             let costs = cost.at_points(&curve, context)?;
             let allowed = only
                 .map(|only| only.holds_at_points(&curve, context))

@@ -2,17 +2,16 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::sync::atomic::Ordering;
 
-use drypoint_cache::LineKinds;
 use drypoint_marks::Drawing;
 use drypoint_viewmap::ViewMap;
-use glam::UVec2;
 
+use crate::bundled::bundled;
 use crate::error::{ScriptError, StyleError, printable, suggestion};
+use crate::parameter::Parameter;
 use crate::script::Script;
-use crate::{Parameter, bundled};
+use crate::settings::{Needs, Settings};
 
 /// Bytes. Compiling has no time limit, so the text has this one.
 const LONGEST_SOURCE: u64 = 1 << 20;
@@ -26,43 +25,6 @@ pub struct Style {
     path: Option<PathBuf>,
 }
 
-/// What the user of a style chooses.
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// Parameters by name, with their values as text. The last of a name wins.
-    pub values: Vec<(String, String)>,
-    pub seed: u64,
-    /// The line families to draw, in place of those that the style names.
-    pub lines: Option<LineKinds>,
-    /// Pixels to one style unit. By default it follows the picture's size: see [`default_scale`].
-    pub scale: Option<f32>,
-    pub time_limit: Duration,
-    /// Bytes for Luau's heap, and as many again for strokes and textures.
-    pub memory_limit: usize,
-    /// Set it from any thread to end the call with [`StyleError::Cancelled`].
-    pub cancel: Arc<AtomicBool>,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            values: Vec::new(),
-            seed: 0,
-            lines: None,
-            scale: None,
-            time_limit: Duration::from_secs(10),
-            memory_limit: 512 << 20,
-            cancel: Arc::default(),
-        }
-    }
-}
-
-/// Pixels to one style unit: 1 in a picture whose shorter side is 1080, and in proportion in others.
-/// In a thumbnail it stops shrinking, or the lines would fade away.
-pub fn default_scale(size: UVec2) -> f32 {
-    (size.min_element() as f32 / 1080.0).max(0.6)
-}
-
 /// What is known of a style before it sees a model.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Outline {
@@ -71,17 +33,6 @@ pub struct Outline {
     pub needs: Needs,
     /// The style's own file and its textures: what to watch for changes.
     pub files: Vec<PathBuf>,
-}
-
-/// What the view map must hold for a style.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Needs {
-    pub lines: LineKinds,
-    pub hidden: bool,
-    /// Importance and the verdicts of elimination, from the GPU passes.
-    pub verdicts: bool,
-    /// What to add to the `detail` of those passes.
-    pub more_detail: f32,
 }
 
 impl Style {

@@ -1,10 +1,11 @@
 //! Faces four at a time, a lane to each.
 
 use drypoint_cache::{Face, Vertex};
-use glam::{Mat4, Vec4};
+use drypoint_lanes::Vec3x4;
+use glam::Mat4;
 
-/// For each corner: x, y and z.
-pub(crate) type Quartet = [[Vec4; 3]; 3];
+/// The three corners of four faces.
+pub(crate) type Quartet = [Vec3x4; 3];
 
 /// The last face fills the lanes that are left over.
 #[inline]
@@ -18,7 +19,7 @@ pub(crate) fn quartets(faces: &[Face], vertices: &[Vertex]) -> impl Iterator<Ite
                 // The fourth column holds packed normals, and is dropped.
                 let load = |corners: &[u32; 3]| bytemuck::cast(vertices[corners[k] as usize]);
                 let columns = Mat4::from_cols(load(a), load(b), load(c), load(d)).transpose();
-                [columns.x_axis, columns.y_axis, columns.z_axis]
+                Vec3x4::new(columns.x_axis, columns.y_axis, columns.z_axis)
             };
             [corner(0), corner(1), corner(2)]
         },
@@ -27,7 +28,6 @@ pub(crate) fn quartets(faces: &[Face], vertices: &[Vertex]) -> impl Iterator<Ite
 
 /// Not of unit length.
 #[inline]
-pub(crate) fn normals([a, b, c]: &Quartet) -> [Vec4; 3] {
-    let across = |y: usize, z: usize| (b[y] - a[y]) * (c[z] - a[z]) - (b[z] - a[z]) * (c[y] - a[y]);
-    [across(1, 2), across(2, 0), across(0, 1)]
+pub(crate) fn normals(&[a, b, c]: &Quartet) -> Vec3x4 {
+    (b - a).cross(c - a)
 }

@@ -6,16 +6,14 @@
 
 use std::array::from_fn;
 
+pub use drypoint_lanes::{Floats, LANES, Mask};
 use fearless_simd::prelude::*;
-use fearless_simd::{f32x4, f32x8, f32x16, mask32x16, u32x16};
+use fearless_simd::{f32x4, f32x8, u32x16};
 use rayon::prelude::*;
 
-pub const LANES: usize = 16;
 /// Blocks to a parallel task.
 pub const GRAIN: usize = 128;
 
-pub type Floats<S> = f32x16<S>;
-pub type Mask<S> = mask32x16<S>;
 /// An index for each lane.
 pub type Ids = [u32; LANES];
 

@@ -9,7 +9,7 @@ use crate::Surface;
 use crate::crests::{Field, Fields};
 use crate::lanes::{Floats, Ids, LANES, items, look_up, per_block};
 use crate::segments::{EndId, Segments};
-use crate::vectors::Vec3s;
+use crate::vectors::{Vec3s, unpack_normals};
 
 /// What a level knows of the vertices, whatever the family.
 pub struct Weigher<'a> {
@@ -76,7 +76,7 @@ impl Weigher<'_> {
         Values {
             field: Fields::gather(simd, fields, vertices),
             saliency: look_up(self.saliency, vertices).simd_into(simd),
-            normal: Vec3s::unpack(simd, &normals),
+            normal: unpack_normals(simd, &normals),
         }
     }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::lanes::{Block, Floats, Ids, LANES, gather, items, per_block, rows, splat};
 use crate::lists::{Lists, READ_AHEAD, Walk};
-use crate::vectors::Vec3s;
+use crate::vectors::{Vec3s, unpack_normals};
 
 /// A part, ready for [`saliency`](Self::saliency) and any number of [`shape`](Self::shape)s.
 pub struct Surface<'a> {
@@ -72,7 +72,7 @@ impl<'a> Surface<'a> {
     #[inline(always)]
     pub(crate) fn normals<S: Simd>(&self, simd: S, vertices: &Ids) -> Vec3s<S> {
         let [.., packed] = gather(simd, self.vertices, vertices);
-        Vec3s::unpack(simd, &packed.to_bits())
+        unpack_normals(simd, &packed.to_bits())
     }
 
     /// The corners of each edge's face, from the edge's start on.

@@ -38,7 +38,7 @@ pub fn rasterise(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<u8> {
     if picture.is_empty() {
         return picture;
     }
-    let scene = Scene::new(drawing, origin, size);
+    let prepared = Prepared::new(drawing, origin, size);
     let (first, rest) =
         picture.split_at_mut(row_bytes * size.y.min(BLOCK.y - origin.y % BLOCK.y) as usize);
     let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(row_bytes * BLOCK.y as usize));
@@ -46,13 +46,18 @@ pub fn rasterise(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<u8> {
         .enumerate()
         .for_each_init(Painter::new, |painter, (index, band)| {
             let top = ((origin.y / BLOCK.y + index as u32) * BLOCK.y).max(origin.y);
-            painter.paint_band(&scene, origin.with_y(top), size.x, band.as_chunks_mut().0);
+            painter.paint_band(
+                &prepared,
+                origin.with_y(top),
+                size.x,
+                band.as_chunks_mut().0,
+            );
         });
     picture
 }
 
 /// What the painters of all blocks share.
-struct Scene<'a> {
+struct Prepared<'a> {
     drawing: &'a Drawing,
     strokes: Vec<&'a Stroke>,
     bins: Bins,
@@ -61,7 +66,7 @@ struct Scene<'a> {
     ground: Ground<'a>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> Prepared<'a> {
     fn new(drawing: &'a Drawing, origin: UVec2, size: UVec2) -> Self {
         let strokes: Vec<&Stroke> = drawing.strokes().collect();
         let bins = Bins::new(&strokes, &drawing.regions, origin, size);
@@ -109,51 +114,51 @@ impl Painter {
     }
 
     /// Paints `band`, whose rows are `width` long, start at `origin` and lie in one row of blocks.
-    fn paint_band(&mut self, scene: &Scene, origin: UVec2, width: u32, band: &mut [Pixel]) {
+    fn paint_band(&mut self, prepared: &Prepared, origin: UVec2, width: u32, band: &mut [Pixel]) {
         for column in origin.x / BLOCK.x..(origin.x + width).div_ceil(BLOCK.x) {
             let block = UVec2::new(column, origin.y / BLOCK.y);
-            let (corner, (regions, runs)) = (block * BLOCK, scene.bins.of(block));
+            let (corner, (regions, runs)) = (block * BLOCK, prepared.bins.of(block));
             let start = origin.max(corner);
             let count = ((corner.x + BLOCK.x).min(origin.x + width) - start.x) as usize;
             let rows = band.chunks_mut(width as usize);
             let rows = rows.map(|row| &mut row[(start.x - origin.x) as usize..][..count]);
-            if let (Some(paper), [], []) = (scene.ground.even_color(), regions, runs) {
+            if let (Some(paper), [], []) = (prepared.ground.even_color(), regions, runs) {
                 rows.for_each(|row| row.fill(straight(paper)));
                 continue;
             }
-            self.paint_block(scene, corner, regions, runs);
+            self.paint_block(prepared, corner, regions, runs);
             let inset = (start - corner).as_usizevec2();
             for (row, painted) in rows.zip(self.pixels.chunks(BLOCK.x as usize).skip(inset.y)) {
                 row.copy_from_slice(&painted[inset.x..][..count]);
-                if scene.drawing.paper[3] < 1.0 {
+                if prepared.drawing.paper[3] < 1.0 {
                     row.iter_mut().for_each(|pixel| *pixel = straight(*pixel));
                 }
             }
         }
     }
 
-    fn paint_block(&mut self, scene: &Scene, corner: UVec2, regions: &[u32], runs: &[Run]) {
-        scene.ground.paint(corner, &mut self.pixels);
+    fn paint_block(&mut self, prepared: &Prepared, corner: UVec2, regions: &[u32], runs: &[Run]) {
+        prepared.ground.paint(corner, &mut self.pixels);
         for &region in regions {
             self.flat
-                .add_region(&scene.drawing.regions[region as usize], corner);
+                .add_region(&prepared.drawing.regions[region as usize], corner);
         }
-        let is_dry = |run: &Run| scene.strokes[run.stroke as usize].mark.medium == Medium::Dry;
+        let is_dry = |run: &Run| prepared.strokes[run.stroke as usize].mark.medium == Medium::Dry;
         if runs.iter().any(is_dry) {
             self.flat.flush(&mut self.pixels);
             self.unmarked.clone_from(&self.pixels);
         }
         for runs in runs.chunk_by(|a, b| a.stroke == b.stroke) {
             let index = runs[0].stroke as usize;
-            match &scene.strips[index] {
-                None => self.flat.add_stroke(scene.strokes[index], runs, corner),
+            match &prepared.strips[index] {
+                None => self.flat.add_stroke(prepared.strokes[index], runs, corner),
                 Some(strip) => {
                     self.flat.flush(&mut self.pixels);
                     let block = media::Block {
                         corner,
                         pixels: &mut self.pixels,
                         unmarked: &self.unmarked,
-                        tooth: &scene.ground.tooth,
+                        tooth: &prepared.ground.tooth,
                     };
                     self.media.paint(strip, runs, block);
                 }

@@ -9,9 +9,10 @@ use glam::DVec3;
 pub(crate) use self::rules::Rule;
 use self::rules::{Choice, Joint};
 use crate::context::Context;
-use crate::curve::{Curve, Point};
+use crate::curve::Curve;
 use crate::error::Result;
-use crate::field::{Asks, Field, Subject};
+use crate::field::{Field, Operand, Requirements};
+use crate::point::Point;
 
 /// How many of the best ways on are tried, when better claims take them.
 const WAYS_TRIED: usize = 3;
@@ -30,10 +31,10 @@ pub(crate) struct Chaining {
 }
 
 impl Chaining {
-    pub fn asks(&self) -> Asks {
+    pub fn requires(&self) -> Requirements {
         self.within
             .as_ref()
-            .map_or(Asks::NOTHING, |within| within.asks)
+            .map_or(Requirements::NOTHING, |within| within.requires)
     }
 
     pub fn may_reach_hidden(&self) -> bool {
@@ -41,7 +42,7 @@ impl Chaining {
             || self
                 .within
                 .as_ref()
-                .is_some_and(|within| !within.asks.only_visible)
+                .is_some_and(|within| !within.requires.only_visible)
     }
 
     /// Starts a stroke from each edge of `selection` that none has taken yet.
@@ -51,14 +52,14 @@ impl Chaining {
         lines: LineKinds,
         context: &Context,
     ) -> Result<Vec<Curve>> {
-        let mut allowed = vec![false; context.sheet.map.edges().len()];
+        let mut allowed = vec![false; context.scaled.map.edges().len()];
         match &self.within {
             None => selection
                 .iter()
                 .for_each(|edge| allowed[edge.index()] = true),
             Some(within) => {
-                for edge in context.sheet.edges_of(lines) {
-                    allowed[edge.index()] = within.holds_over(Subject::Edge(edge), context)?;
+                for edge in context.scaled.edges_of(lines) {
+                    allowed[edge.index()] = within.holds_over(Operand::Edge(edge), context)?;
                 }
             }
         }
@@ -116,11 +117,11 @@ impl Walker<'_> {
         }
         let mut curve = self.context.curve_along(walks, self.pass)?;
         if curve.is_closed() {
-            let sheet = &self.context.sheet;
+            let scaled = &self.context.scaled;
             let reach = curve
-                .path
-                .places(&curve.points, sheet)
-                .map(|place| sheet.map.position(place).dot(BEARING));
+                .source
+                .places(&curve.points, scaled)
+                .map(|place| scaled.map.position(place).dot(BEARING));
             let first = reach
                 .enumerate()
                 .min_by(|a, b| a.1.total_cmp(&b.1))
@@ -132,7 +133,7 @@ impl Walker<'_> {
 
     /// Contours have their surface on the right, and a stroke follows most of its own.
     fn runs_backwards(&self, walks: &[DirectedEdge]) -> bool {
-        let map = self.context.sheet.map;
+        let map = self.context.scaled.map;
         let (mut along_contours, mut turning) = (0.0, DVec3::ZERO);
         let position = |walk: DirectedEdge| map.position(map.start(walk).into());
         let (start, end) = (
@@ -168,7 +169,7 @@ impl Walker<'_> {
             context.limits.check_time()?;
             if let Some(stop) = &self.chaining.stop
                 && stop.holds_over(
-                    Subject::Curve(&context.curve_along(walks.clone(), self.pass)?),
+                    Operand::Curve(&context.curve_along(walks.clone(), self.pass)?),
                     context,
                 )?
             {
@@ -191,26 +192,26 @@ impl Walker<'_> {
     /// The hidden edges that carry `from` on, if they are short enough, and the free edge that
     /// follows them. They may also lead back to the stroke's `first` edge, and close it.
     fn bridge(&self, mut from: DirectedEdge, first: DirectedEdge) -> Option<Vec<DirectedEdge>> {
-        let (sheet, mut room) = (&self.context.sheet, self.chaining.rule.bridge);
+        let (scaled, mut room) = (&self.context.scaled, self.chaining.rule.bridge);
         let mut crossing = Vec::new();
         while room > 0.0 {
-            from = sheet.map.continuation(from)?;
+            from = scaled.map.continuation(from)?;
             if from == first && !crossing.is_empty() {
                 return Some(crossing);
             } else if self.taken[from.edge.index()] || crossing.contains(&from) {
                 return None;
             }
             crossing.push(from);
-            if sheet.map.edge(from.edge).is_visible() {
+            if scaled.map.edge(from.edge).is_visible() {
                 return (crossing.len() > 1 && self.is_free(&from)).then_some(crossing);
             }
-            room -= sheet.length(from.edge);
+            room -= scaled.length(from.edge);
         }
         None
     }
 
     fn choose(&self, from: DirectedEdge) -> Result<Option<DirectedEdge>> {
-        let (context, pass, map) = (self.context, self.pass, self.context.sheet.map);
+        let (context, pass, map) = (self.context, self.pass, self.context.scaled.map);
         let free = || {
             map.leaving(map.head(from))
                 .iter()

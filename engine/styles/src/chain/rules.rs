@@ -26,24 +26,24 @@ pub(super) struct Joint<'a> {
 
 impl Joint<'_> {
     fn edges(&self) -> [&ViewEdge; 2] {
-        [self.from, self.to].map(|walk| self.context.sheet.map.edge(walk.edge))
+        [self.from, self.to].map(|walk| self.context.scaled.map.edge(walk.edge))
     }
 
     fn depths(&self) -> [f64; 2] {
-        let map = self.context.sheet.map;
+        let map = self.context.scaled.map;
         [self.from.reverse(), self.to].map(|walk| map.point(map.start(walk)).depth)
     }
 
     /// Degrees, positive to the left.
     pub fn turn(&self) -> f64 {
-        let map = self.context.sheet.map;
+        let map = self.context.scaled.map;
         let (arriving, leaving) = (-map.heading(self.from.reverse()), map.heading(self.to));
         leaving.perp_dot(arriving).atan2(leaving.dot(arriving)) * 180.0 / PI
     }
 
     pub fn meets_in_space(&self) -> bool {
         let [a, b] = self.depths();
-        (a - b).abs() <= MEETING * self.context.sheet.unit_at(a)
+        (a - b).abs() <= MEETING * self.context.scaled.unit_at(a)
     }
 
     /// The cost of following one line of one part, if the two edges share one of the `families`.
@@ -113,7 +113,7 @@ impl Rule {
     pub fn outline() -> Self {
         Self::cheapest(|joint| {
             let paper = |walk: DirectedEdge, side: usize| {
-                joint.context.sheet.map.paper_sides(walk.edge)[side ^ usize::from(walk.reversed)]
+                joint.context.scaled.map.paper_sides(walk.edge)[side ^ usize::from(walk.reversed)]
             };
             let side = (0..2).find(|&side| paper(joint.from, side) && paper(joint.to, side))?;
             Some(if side == 0 {
@@ -135,7 +135,7 @@ impl Rule {
         Self::cheapest(move |joint| {
             let [a, b] = joint
                 .depths()
-                .map(|depth| joint.context.sheet.relative_depth(depth));
+                .map(|depth| joint.context.scaled.relative_depth(depth));
             ((a - b).abs() <= f64::from(tolerance)).then(|| joint.turn().abs())
         })
     }
@@ -144,12 +144,12 @@ impl Rule {
     pub fn sketchy(passes: u32) -> Self {
         let cost = |joint: &Joint| {
             let (context, turn) = (joint.context, joint.turn().abs());
-            let whim = context.noise_at(
-                context.sheet.map.start(joint.to).into(),
+            let noise = context.noise_at(
+                context.scaled.map.start(joint.to).into(),
                 30.0,
                 context.seed(joint.pass, 7),
             );
-            (turn < 2.0 * SEEMS_STRAIGHT && whim.x < 0.7).then_some(turn)
+            (turn < 2.0 * SEEMS_STRAIGHT && noise.x < 0.7).then_some(turn)
         };
         Self {
             passes,

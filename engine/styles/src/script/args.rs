@@ -1,5 +1,6 @@
 //! Reads a built-in's arguments, with messages that name the built-in and what it wanted.
 
+use std::cell::RefMut;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
@@ -7,11 +8,12 @@ use drypoint_marks::parse_color;
 use glam::Vec4;
 use mlua::{Function, Lua, MultiValue, Table, UserData, Value};
 
-use super::Session;
+use super::session::Session;
 use crate::chain::Rule;
 use crate::error::{Result, fault, not_among, running_line};
-use crate::field::{Asks, Field};
+use crate::field::{Field, Requirements};
 use crate::paint::Paint;
+use crate::plan::Plan;
 use crate::shaders::Shader;
 
 const MOST_ARGUMENTS: usize = 64;
@@ -26,7 +28,7 @@ pub(super) struct Args<'a> {
     name: &'a str,
     values: MultiValue,
     /// Gathered from every rule that has been read.
-    pub asks: Asks,
+    pub requires: Requirements,
 }
 
 pub(super) trait Arg: Sized {
@@ -34,8 +36,8 @@ pub(super) trait Arg: Sized {
 
     fn read(value: &Value) -> Result<Option<Self>>;
 
-    fn asks(&self) -> Asks {
-        Asks::default()
+    fn requires(&self) -> Requirements {
+        Requirements::default()
     }
 }
 
@@ -53,7 +55,7 @@ impl<'a> Args<'a> {
             session,
             name,
             values,
-            asks: Asks::default(),
+            requires: Requirements::default(),
         };
         if args.values.len() > MOST_ARGUMENTS {
             return args.fault(format!("it takes {MOST_ARGUMENTS} arguments at most"));
@@ -63,6 +65,13 @@ impl<'a> Args<'a> {
             Some(extra) => args.fault(format!("{} is one argument too many", describe(extra))),
             None => Ok(result),
         }
+    }
+
+    pub fn plan(&self) -> Result<RefMut<'a, Plan>> {
+        if self.session.sealed.get() {
+            return self.fault("call it at the top of the style, not inside a rule or a shader");
+        }
+        Ok(self.session.plan.borrow_mut())
     }
 
     pub fn fault<T>(&self, message: impl Display) -> Result<T> {
@@ -87,7 +96,7 @@ impl<'a> Args<'a> {
         }
         match T::read(value)? {
             Some(arg) => {
-                self.asks = self.asks.and(arg.asks().read());
+                self.requires = self.requires.and(arg.requires().read());
                 Ok(arg)
             }
             None => self.fault(format!(
@@ -290,8 +299,8 @@ impl Arg for Field {
             .or_else(|| own_or_script(value, Self::script)))
     }
 
-    fn asks(&self) -> Asks {
-        self.asks
+    fn requires(&self) -> Requirements {
+        self.requires
     }
 }
 
@@ -306,8 +315,8 @@ impl Arg for Paint {
             .or_else(|| own_or_script(value, script)))
     }
 
-    fn asks(&self) -> Asks {
-        self.asks
+    fn requires(&self) -> Requirements {
+        self.requires
     }
 }
 
@@ -318,8 +327,8 @@ impl Arg for Shader {
         Ok(own_or_script(value, Self::script))
     }
 
-    fn asks(&self) -> Asks {
-        self.asks
+    fn requires(&self) -> Requirements {
+        self.requires
     }
 }
 

@@ -9,10 +9,10 @@ use glam::Vec4;
 use mlua::{IntoLua, Lua, Table, Value};
 
 use super::args::{Arg, Args};
-use super::define;
+use super::define::define;
 use crate::error::{Result, not_among};
+use crate::parameter::{Parameter, ParameterKind, ParameterValue};
 use crate::texture::{as_ink, locate, read_png};
-use crate::{Parameter, ParameterKind, ParameterValue};
 
 const MOST_PARAMETERS: usize = 128;
 /// The families that model a smooth surface between its contours.

@@ -7,12 +7,12 @@ use drypoint_viewmap::{Place, ViewMap};
 use glam::{DVec3, Vec4};
 use mlua::{IntoLua, Lua, Table, Value, Vector};
 
-use super::names_in;
+use super::define::names_in;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault, not_among, suggestion};
 use crate::properties::{BEND_REACH, surface_color};
-use crate::sheet::Sheet;
+use crate::scaled_map::ScaledMap;
 
 type Label = fn(&Lua, &ViewMap, Place) -> Result<Value>;
 
@@ -107,11 +107,11 @@ pub(super) fn at_points(lua: &Lua, name: &str, curve: &Curve, context: &Context)
             tangents.map(|tangent| vector(turned(tangent).extend(0.0).as_dvec3())),
         );
     }
-    let (label, sheet) = (label(lua, name, "point")?, &context.sheet);
+    let (label, scaled) = (label(lua, name, "point")?, &context.scaled);
     let values = curve
-        .path
-        .places(&curve.points, sheet)
-        .map(|place| label(lua, sheet.map, place));
+        .source
+        .places(&curve.points, scaled)
+        .map(|place| label(lua, scaled.map, place));
     // One at a time, since Rust may hold only so many Luau values.
     let column = lua.create_table_with_capacity(curve.points.len(), 0)?;
     for (index, value) in (1..).zip(values) {
@@ -122,10 +122,10 @@ pub(super) fn at_points(lua: &Lua, name: &str, curve: &Curve, context: &Context)
 
 /// Lists are the union along the curve; anything else is read on its longest edge.
 pub(super) fn of_curve(lua: &Lua, name: &str, curve: &Curve, context: &Context) -> Result<Value> {
-    let (sheet, map) = (&context.sheet, context.sheet.map);
+    let (scaled, map) = (&context.scaled, context.scaled.map);
     let edges = || {
         curve
-            .path
+            .source
             .shares(&curve.points)
             .into_iter()
             .map(|share| share.0)
@@ -136,31 +136,33 @@ pub(super) fn of_curve(lua: &Lua, name: &str, curve: &Curve, context: &Context) 
             .map(Value::Table),
         "occluders" => part_names(lua, map, &map.all_occluders(edges())),
         "occludees" => part_names(lua, map, &map.all_occludees(edges())),
-        _ => {
-            label(lua, name, "curve")?(lua, map, sheet.middle(curve.path.main_edge(&curve.points)))
-        }
+        _ => label(lua, name, "curve")?(
+            lua,
+            map,
+            scaled.middle(curve.source.main_edge(&curve.points)),
+        ),
     }
 }
 
-pub(super) fn of_scene(lua: &Lua, name: &str, sheet: &Sheet) -> Result<Value> {
-    let (view, model) = (sheet.map.view(), sheet.map.model());
+pub(super) fn of_scene(lua: &Lua, name: &str, scaled: &ScaledMap) -> Result<Value> {
+    let (view, model) = (scaled.map.view(), scaled.map.model());
     let number = |value: f32| Value::Number(value.into());
     let fov = match view.camera.projection {
         Projection::Perspective { fov } => fov,
         Projection::Parallel { .. } => 0.0,
     };
     let fields = [
-        ("width", number(sheet.page.x)),
-        ("height", number(sheet.page.y)),
-        ("aspect", number(sheet.page.x / sheet.page.y)),
-        ("scale", number(sheet.scale)),
+        ("width", number(scaled.page.x)),
+        ("height", number(scaled.page.y)),
+        ("aspect", number(scaled.page.x / scaled.page.y)),
+        ("scale", number(scaled.scale)),
         ("eye", vector(view.camera.eye)),
         ("target", vector(view.camera.target)),
         ("up", vector(view.camera.up)),
         ("fov", Value::Number(fov)),
         ("low", vector(model.bounds[0])),
         ("high", vector(model.bounds[1])),
-        ("diagonal", Value::Number(sheet.diagonal())),
+        ("diagonal", Value::Number(scaled.diagonal())),
     ];
     match fields.iter().find(|field| field.0 == name) {
         Some((_, value)) => value.into_lua(lua),

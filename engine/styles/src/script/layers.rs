@@ -3,7 +3,7 @@
 use mlua::{Lua, Table, UserData, UserDataMethods, Value};
 
 use super::args::{Arg, Args, LENGTHS};
-use super::{Builtin, define, define_methods};
+use super::define::{Builtin, define, define_methods};
 use crate::chain::{Chaining, Rule};
 use crate::error::Result;
 use crate::field::Field;
@@ -109,7 +109,7 @@ fn add(
     let handle: LayerHandle = args.need("what it is called on")?;
     let (operators, line) = (read(args)?, args.line());
     let mut plan = args.plan()?;
-    plan.verdicts |= args.asks.verdicts;
+    plan.verdicts |= args.requires.verdicts;
     let layer = &mut plan.layers[handle.0];
     let chained = layer.chaining().is_some();
     if layer.drawn {

@@ -1,35 +1,34 @@
 //! The Luau side of a style: its sandbox, and the vocabulary that builds its plan.
 
 mod args;
-pub(crate) mod bridge;
 mod declarations;
+mod define;
+mod host;
 mod labels;
 mod layers;
 mod properties;
 mod rules;
+mod session;
 mod shaders;
 
-use std::cell::{Cell, Ref, RefCell, RefMut};
-use std::collections::HashMap;
+use std::cell::{Cell, Ref, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::sync::Arc;
 
-use drypoint_marks::{Drawing, Image};
+use drypoint_marks::Drawing;
 use drypoint_viewmap::ViewMap;
-use mlua::{
-    Function, IntoLua, IntoLuaMulti, Lua, LuaOptions, MetaMethod, MultiValue, StdLib, Table,
-    UserDataMethods, Value,
-};
+use mlua::{Function, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 
-use self::args::Args;
-use self::bridge::Bridge;
+use self::define::names_in;
+use self::session::Session;
+use crate::bridge::Bridge;
 use crate::context::Context;
 use crate::error::{Result, STYLE_CHUNK, at_line, fault, not_among, printable, suggestion};
 use crate::limits::Limits;
+use crate::pipeline;
 use crate::plan::Plan;
-use crate::sheet::Sheet;
-use crate::{Settings, default_scale, pipeline};
+use crate::scaled_map::ScaledMap;
+use crate::settings::{Settings, default_scale};
 
 /// What Luau leaves in its sandbox and a style must not have. Without `pcall`, nothing can catch
 /// the error that enforces a limit.
@@ -46,40 +45,6 @@ const WITHHELD: [&str; 9] = [
 ];
 /// Lines that `print` writes in one run.
 const MOST_PRINTED: u32 = 200;
-
-/// A function of the vocabulary.
-type Builtin<T> = fn(&mut Args) -> Result<T>;
-
-/// What the vocabulary works on.
-struct Session {
-    plan: RefCell<Plan>,
-    /// Set once the script has ended, when only its rules still run.
-    sealed: Cell<bool>,
-    limits: Rc<Limits>,
-    values: Vec<(String, String)>,
-    /// The first value that did not suit its parameter.
-    refused: RefCell<Option<String>>,
-    folder: Option<PathBuf>,
-    images: RefCell<HashMap<(PathBuf, bool), Arc<Image>>>,
-}
-
-impl Session {
-    fn of(lua: &Lua) -> Result<Rc<Self>> {
-        lua.app_data_ref::<Rc<Self>>().map_or_else(
-            || fault("the style has ended"),
-            |session| Ok(session.clone()),
-        )
-    }
-}
-
-impl<'a> Args<'a> {
-    fn plan(&self) -> Result<RefMut<'a, Plan>> {
-        if self.session.sealed.get() {
-            return self.fault("call it at the top of the style, not inside a rule or a shader");
-        }
-        Ok(self.session.plan.borrow_mut())
-    }
-}
 
 /// A style's script that has run.
 pub(crate) struct Script {
@@ -167,13 +132,14 @@ impl Script {
             .unwrap_or_else(|| default_scale(size));
         let bridge = Bridge::new(&self.lua);
         let context = Context::new(
-            Sheet::new(map, scale),
+            ScaledMap::new(map, scale),
             bridge,
             self.session.limits.clone(),
-            &plan,
+            plan.paper,
+            plan.verdicts,
             settings.seed,
         );
-        let layers = bridge::serve(&self.lua, &context, || {
+        let layers = host::serve(&self.lua, &context, || {
             let run = |(index, layer)| {
                 context.start_layer(index);
                 pipeline::run(layer, plan.lines_of(layer), &context)
@@ -215,7 +181,7 @@ fn install_vocabulary(lua: &Lua, seed: u64) -> Result<()> {
     rules::install(lua, &globals)?;
     properties::install(lua, &globals)?;
     shaders::install(lua, &globals)?;
-    bridge::install(lua, &globals)?;
+    host::install(lua, &globals)?;
     for name in ["its", "is", "by", "math"] {
         make_strict(lua, &globals.raw_get(name)?, name)?;
     }
@@ -237,13 +203,6 @@ fn print(lua: &Lua) -> Result<Function> {
         }
         Ok(())
     })
-}
-
-fn names_in(table: &Table) -> Vec<String> {
-    table
-        .pairs::<String, Value>()
-        .filter_map(|pair| Some(pair.ok()?.0))
-        .collect()
 }
 
 /// Makes reading a name that `table` lacks an error that suggests the nearest in the vocabulary.
@@ -284,50 +243,4 @@ fn make_strict(lua: &Lua, table: &Table, prefix: &'static str) -> Result<()> {
         ))
     })?;
     table.set_metatable(Some(lua.create_table_from([("__index", missing)])?))
-}
-
-fn invoke<T>(
-    lua: &Lua,
-    name: &str,
-    values: MultiValue,
-    builtin: impl FnOnce(&mut Args) -> Result<T>,
-) -> Result<T> {
-    Args::call(lua, &*Session::of(lua)?, name, values, builtin)
-}
-
-/// Adds functions to a table of the vocabulary.
-fn define<T: IntoLuaMulti + 'static>(
-    lua: &Lua,
-    table: &Table,
-    builtins: &[(&'static str, Builtin<T>)],
-) -> Result<()> {
-    for &(name, builtin) in builtins {
-        table.raw_set(
-            name,
-            lua.create_function(move |lua, values| invoke(lua, name, values, builtin))?,
-        )?;
-    }
-    Ok(())
-}
-
-/// Adds methods, each of which reads its own receiver, to the type that users know as `what`.
-fn define_methods<S, T: IntoLua + 'static>(
-    methods: &mut impl UserDataMethods<S>,
-    what: &'static str,
-    builtins: &'static [(&'static str, Builtin<T>)],
-) {
-    for &(name, builtin) in builtins {
-        methods.add_function(name, move |lua, values| invoke(lua, name, values, builtin));
-    }
-    methods.add_meta_function(
-        MetaMethod::Index,
-        move |_, (_, name): (Value, Value)| -> Result<()> {
-            let names: Vec<&str> = builtins.iter().map(|builtin| builtin.0).collect();
-            fault(not_among(
-                &format!("method of {what}"),
-                &name.to_string()?,
-                &names,
-            ))
-        },
-    );
 }

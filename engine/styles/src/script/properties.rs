@@ -6,21 +6,21 @@ use glam::{DVec3, Vec2};
 use mlua::{Lua, Table};
 
 use super::args::{Args, LENGTHS};
-use super::{Builtin, define};
+use super::define::{Builtin, define};
 use crate::error::Result;
-use crate::field::{Asks, Field};
+use crate::field::{Field, Requirements};
 use crate::paint::Paint;
 use crate::properties::*;
 use crate::shaders::attributes::tip_profile;
 use crate::silhouettes::SILHOUETTES;
 
-const VERDICTS: Asks = Asks {
+const VERDICTS: Requirements = Requirements {
     verdicts: true,
-    ..Asks::NOTHING
+    ..Requirements::NOTHING
 };
-const VISIBLE: Asks = Asks {
+const VISIBLE: Requirements = Requirements {
     only_visible: true,
-    ..Asks::NOTHING
+    ..Requirements::NOTHING
 };
 
 pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
@@ -28,9 +28,9 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     define(lua, &its, MEASURES)?;
     let surface = Paint::new(|curve, context| {
         Ok(curve
-            .path
-            .places(&curve.points, &context.sheet)
-            .map(|place| surface_color(context.sheet.map, place))
+            .source
+            .places(&curve.points, &context.scaled)
+            .map(|place| surface_color(context.scaled.map, place))
             .collect())
     });
     its.raw_set("surface", surface)?;
@@ -54,12 +54,12 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
             LineKind::Tangent => "tangent_edge".into(),
             _ => kind.name().replace('-', "_"),
         };
-        let test = edge_test(move |sheet, edge| sheet.map.edge(edge).kinds.contains(kind));
+        let test = edge_test(move |scaled, edge| scaled.map.edge(edge).kinds.contains(kind));
         is.raw_set(
             name,
-            test.asking(Asks {
+            test.requiring(Requirements {
                 lines: kind.into(),
-                ..Asks::NOTHING
+                ..Requirements::NOTHING
             }),
         )?;
     }
@@ -76,11 +76,11 @@ fn of_the_stroke() -> Vec<(&'static str, Field)> {
         ("y", of_point(|_, point| point.position.y)),
         (
             "across",
-            of_point(|sheet, point| across_drawing(sheet, point).x),
+            of_point(|scaled, point| across_drawing(scaled, point).x),
         ),
         (
             "down",
-            of_point(|sheet, point| across_drawing(sheet, point).y),
+            of_point(|scaled, point| across_drawing(scaled, point).y),
         ),
         (
             "thickness",
@@ -132,48 +132,48 @@ fn of_the_stroke() -> Vec<(&'static str, Field)> {
 
 fn of_the_scene() -> Vec<(&'static str, Field)> {
     vec![
-        ("depth", of_place(|sheet, place| sheet.map.depth(place))),
+        ("depth", of_place(|scaled, place| scaled.map.depth(place))),
         (
             "farness",
-            of_place(|sheet, place| sheet.relative_depth(sheet.map.depth(place))),
+            of_place(|scaled, place| scaled.relative_depth(scaled.map.depth(place))),
         ),
         ("depth_gap", of_place(depth_gap)),
         (
             "relief",
-            of_place(|sheet, place| depth_gap(sheet, place) / sheet.diagonal()),
+            of_place(|scaled, place| depth_gap(scaled, place) / scaled.diagonal()),
         ),
         (
             "world_x",
-            of_place(|sheet, place| sheet.map.position(place).x),
+            of_place(|scaled, place| scaled.map.position(place).x),
         ),
         (
             "world_y",
-            of_place(|sheet, place| sheet.map.position(place).y),
+            of_place(|scaled, place| scaled.map.position(place).y),
         ),
         (
             "world_z",
-            of_place(|sheet, place| sheet.map.position(place).z),
+            of_place(|scaled, place| scaled.map.position(place).z),
         ),
         ("facing", of_place(facing)),
         (
             "crease_angle",
-            of_place(|sheet, place| {
-                let [a, b] = sheet.map.normals(place);
+            of_place(|scaled, place| {
+                let [a, b] = scaled.map.normals(place);
                 a.dot(b).clamp(-1.0, 1.0).acos().to_degrees()
             }),
         ),
         (
             "importance",
-            of_place(|sheet, place| sheet.map.importance(place).into()).asking(VERDICTS),
+            of_place(|scaled, place| scaled.map.importance(place).into()).requiring(VERDICTS),
         ),
-        ("kept", of_place(kept).asking(VERDICTS)),
+        ("kept", of_place(kept).requiring(VERDICTS)),
         (
             "invisibility",
-            Field::of_edge(|sheet, edge| sheet.map.edge(edge).invisibility.into()),
+            Field::of_edge(|scaled, edge| scaled.map.edge(edge).invisibility.into()),
         ),
         (
             "part_number",
-            Field::of_edge(|sheet, edge| (sheet.map.edge(edge).instance.0 + 1).into()),
+            Field::of_edge(|scaled, edge| (scaled.map.edge(edge).instance.0 + 1).into()),
         ),
         (
             "valence",
@@ -182,9 +182,9 @@ fn of_the_scene() -> Vec<(&'static str, Field)> {
         (
             "length_3d",
             Field::of_curve(|curve, context| {
-                let places = curve.path.places(&curve.points, &context.sheet);
+                let places = curve.source.places(&curve.points, &context.scaled);
                 let positions: Vec<DVec3> = places
-                    .map(|place| context.sheet.map.position(place))
+                    .map(|place| context.scaled.map.position(place))
                     .collect();
                 Ok(positions
                     .windows(2)
@@ -252,8 +252,8 @@ const MEASURES: &[(&str, Builtin<Field>)] = &[
             args.number("across", 0.5, -1e3..=1e3)?,
             args.number("down", 0.5, -1e3..=1e3)?,
         );
-        Ok(of_point(move |sheet, point| {
-            2.0 * across_drawing(sheet, point).distance(centre)
+        Ok(of_point(move |scaled, point| {
+            2.0 * across_drawing(scaled, point).distance(centre)
         }))
     }),
     ("density", |args| {
@@ -291,25 +291,25 @@ fn predicates() -> Vec<(&'static str, Field)> {
     vec![
         (
             "visible",
-            edge_test(|sheet, edge| sheet.map.edge(edge).is_visible()).asking(VISIBLE),
+            edge_test(|scaled, edge| scaled.map.edge(edge).is_visible()).requiring(VISIBLE),
         ),
         (
             "hidden",
-            edge_test(|sheet, edge| !sheet.map.edge(edge).is_visible()),
+            edge_test(|scaled, edge| !scaled.map.edge(edge).is_visible()),
         ),
         (
             "outline",
-            edge_test(|sheet, edge| sheet.map.is_outer_contour(edge)).asking(VISIBLE),
+            edge_test(|scaled, edge| scaled.map.is_outer_contour(edge)).requiring(VISIBLE),
         ),
         (
             "silhouette",
-            edge_test(|sheet, edge| sheet.map.edge(edge).kinds.intersects(SILHOUETTES)),
+            edge_test(|scaled, edge| scaled.map.edge(edge).kinds.intersects(SILHOUETTES)),
         ),
         (
             "closed",
             Field::of_curve(|curve, _| Ok(curve.is_closed().into())).predicate(),
         ),
-        ("important", important().asking(VERDICTS)),
+        ("important", important().requiring(VERDICTS)),
         ("junction", of_vertex(0.0, |_, _| 1.0).predicate()),
         ("t_junction", at(Junction::T)),
         ("y_junction", at(Junction::Y)),

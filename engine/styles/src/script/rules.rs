@@ -3,7 +3,7 @@
 use mlua::{Lua, MetaMethod, Table, UserData, UserDataMethods};
 
 use super::args::{Args, LENGTHS};
-use super::{Builtin, define, define_methods, invoke};
+use super::define::{Builtin, define, define_methods, invoke};
 use crate::curve::Curve;
 use crate::error::Result;
 use crate::field::{Field, between_stops, ease};

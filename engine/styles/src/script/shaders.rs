@@ -5,7 +5,7 @@ use mlua::{Lua, Table, UserData};
 
 use super::args::{Args, LENGTHS};
 use super::declarations::png_beside;
-use super::{Builtin, invoke};
+use super::define::{Builtin, invoke};
 use crate::error::{Result, not_among};
 use crate::field::Field;
 use crate::shaders::displace::Pivot;
@@ -16,14 +16,14 @@ impl UserData for Shader {}
 
 pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     for &(name, builtin) in SHADERS {
-        let with_asks = move |args: &mut Args| {
+        let with_requirements = move |args: &mut Args| {
             let mut shader = builtin(args)?;
-            shader.asks = args.asks;
+            shader.requires = args.requires;
             Ok(shader)
         };
         globals.raw_set(
             name,
-            lua.create_function(move |lua, values| invoke(lua, name, values, with_asks))?,
+            lua.create_function(move |lua, values| invoke(lua, name, values, with_requirements))?,
         )?;
     }
     Ok(())

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::{Shader, sampled};
+use super::shader::{Shader, sampled};
 use crate::curve::Curve;
 use crate::error::Result;
 use crate::field::Field;

@@ -5,7 +5,7 @@ use std::f32::consts::TAU;
 use drypoint_marks::left_of;
 use glam::Vec2;
 
-use super::{Shader, sampled};
+use super::shader::{Shader, sampled};
 use crate::field::Field;
 
 /// Noise in both directions of the page, so that strokes which meet still meet.
@@ -102,7 +102,7 @@ pub(crate) fn transform(scale: [Field; 2], degrees: Field, pivot: Pivot) -> Shad
             Pivot::Centre => curve.centroid(),
             Pivot::Start => curve.ends()[0].position,
             Pivot::End => curve.ends()[1].position,
-            Pivot::Page => context.sheet.page / 2.0,
+            Pivot::Page => context.scaled.page / 2.0,
         };
         for point in &mut curve.points {
             point.position = pivot + turn.rotate((point.position - pivot) * scale);

@@ -2,9 +2,10 @@
 
 use drypoint_marks::dash_spans;
 
-use super::Shader;
-use crate::curve::{Curve, Point};
+use super::shader::Shader;
+use crate::curve::Curve;
 use crate::field::Field;
+use crate::point::Point;
 use crate::split::stretches;
 
 /// How much of a stroke's end sets the direction in which it is stretched.

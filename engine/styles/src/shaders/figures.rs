@@ -6,10 +6,11 @@ use drypoint_marks::left_of;
 use drypoint_marks::noise::{hash, tiled};
 use glam::Vec2;
 
-use super::Shader;
+use super::shader::Shader;
 use crate::context::Context;
-use crate::curve::{Curve, Point};
+use crate::curve::Curve;
 use crate::error::Result;
+use crate::point::Point;
 
 /// A straight line as long as the stroke's chord. `offset` 0 is the chord itself; 1 moves it to
 /// pass through the stroke's middle.
@@ -28,13 +29,13 @@ pub(crate) fn guide(offset: f32) -> Shader {
 }
 
 /// The box round a curve, along the directions in which its ink spreads most and least.
-struct Frame {
+struct OrientedBox {
     centre: Vec2,
     axis: Vec2,
     half: Vec2,
 }
 
-impl Frame {
+impl OrientedBox {
     fn of(curve: &Curve) -> Self {
         let mean = curve.centroid();
         // Doubling the angles makes opposite offsets agree on an axis.
@@ -87,11 +88,11 @@ fn trace(
 pub(crate) fn ellipse(is_circle: bool, turns: f32, stray: f32) -> Shader {
     Shader::new(move |curve, context| {
         curve.densify(&context.limits)?;
-        let frame = Frame::of(curve);
+        let bounds = OrientedBox::of(curve);
         let radii = if is_circle {
-            Vec2::splat(frame.half.max_element())
+            Vec2::splat(bounds.half.max_element())
         } else {
-            frame.half
+            bounds.half
         };
         let seed = context.seed(curve.pass, 0);
         *curve = trace(curve, turns * TAU * radii.max_element(), context, |t| {
@@ -99,7 +100,7 @@ pub(crate) fn ellipse(is_circle: bool, turns: f32, stray: f32) -> Shader {
                 2.0 * tiled(hash(seed, axis), Vec2::new(t * turns / 32.0, 0.0), [59, 1]) - 1.0
             };
             let round = Vec2::from_angle(-TAU * (turns * t).fract());
-            frame.place(round * radii + Vec2::new(drift(0), drift(1)) * stray)
+            bounds.place(round * radii + Vec2::new(drift(0), drift(1)) * stray)
         })?;
         Ok(())
     })
@@ -109,11 +110,12 @@ pub(crate) fn ellipse(is_circle: bool, turns: f32, stray: f32) -> Shader {
 pub(crate) fn square(overshoot: f32) -> Shader {
     Shader::splitting(move |mut curve, context, out| {
         curve.densify(&context.limits)?;
-        let frame = Frame::of(&curve);
+        let bounds = OrientedBox::of(&curve);
         for outward in [Vec2::X, Vec2::NEG_Y, Vec2::NEG_X, Vec2::Y] {
             let along = outward.perp();
-            let reach = (along * frame.half).length() + overshoot;
-            let side = |t: f32| frame.place(outward * frame.half + along * reach * (2.0 * t - 1.0));
+            let reach = (along * bounds.half).length() + overshoot;
+            let side =
+                |t: f32| bounds.place(outward * bounds.half + along * reach * (2.0 * t - 1.0));
             out.push(trace(&curve, 2.0 * reach, context, side)?);
         }
         Ok(())

@@ -3,10 +3,11 @@
 use drypoint_marks::simplified;
 use glam::Vec2;
 
-use super::Shader;
+use super::shader::Shader;
 use crate::context::Context;
-use crate::curve::{Curve, Point, in_runs};
+use crate::curve::{Curve, in_runs};
 use crate::error::Result;
+use crate::point::Point;
 
 /// The indices of the fewest points whose polygon stays within `tolerance` of the curve.
 fn polygon(curve: &Curve, tolerance: f32, context: &Context) -> Result<Vec<usize>> {

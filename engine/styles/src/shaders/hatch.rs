@@ -3,9 +3,10 @@
 use drypoint_marks::left_of;
 use glam::Vec2;
 
-use super::Shader;
-use crate::curve::{Curve, Point};
+use super::shader::Shader;
+use crate::curve::Curve;
 use crate::field::Field;
+use crate::point::Point;
 
 /// Style units to either side over which the stroke's direction is taken, so that lines fan evenly.
 const REACH: f32 = 10.0;

@@ -2,7 +2,7 @@
 
 use glam::Vec2;
 
-use super::Shader;
+use super::shader::Shader;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::Result;

@@ -80,9 +80,8 @@ impl<'a> Surface<'a> {
             8.0 * f32::EPSILON * width * width * (eye.length() + 2.0 * weight) + f32::MIN_POSITIVE;
         let (mut fronts, mut backs) = (0_u128, 0_u128);
         for (group, quartet) in quartets(faces, self.vertices).enumerate() {
-            let normal = normals(&quartet);
-            let term = |k: usize| normal[k] * (eye[k] - quartet[0][k] * weight);
-            let towards = term(0) + term(1) + term(2);
+            let to_eye = drypoint_lanes::Vec3x4::splat(eye) - quartet[0] * weight;
+            let towards = normals(&quartet).dot(to_eye);
             fronts |= u128::from(towards.cmpgt(Vec4::splat(doubt)).bitmask()) << (4 * group);
             backs |= u128::from(towards.cmplt(Vec4::splat(-doubt)).bitmask()) << (4 * group);
         }

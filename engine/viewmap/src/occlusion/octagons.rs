@@ -65,7 +65,7 @@ fn round(cells: Vec4) -> Vec4 {
 /// or side view of a machined part most do, with a crowd of lines along each.
 #[inline]
 fn edge_on(quartet: &Quartet, sight: Vec3) -> u32 {
-    let [x, y, z] = normals(quartet);
+    let [x, y, z] = normals(quartet).to_array();
     let along = x * sight.x + y * sight.y + z * sight.z;
     along
         .abs()
@@ -241,7 +241,7 @@ impl QuickProjection {
     fn sides(&self, quartet: &Quartet) -> Sides<Vec4> {
         let corner = |k: usize| {
             let apply = |[x, y, z, w]: [Vec4; 4]| {
-                quartet[k][0] * x + quartet[k][1] * y + (quartet[k][2] * z + w)
+                quartet[k].x * x + quartet[k].y * y + (quartet[k].z * z + w)
             };
             let depth = apply(self.rows[2]);
             let shrink = if self.perspective {

@@ -1,5 +1,6 @@
 //! What becomes of the faces round a vertex when it slides onto a neighbour.
 
+use drypoint_lanes::Vec3x4;
 use glam::{Vec3A, Vec4};
 
 /// A vertex with more neighbours stays.
@@ -38,8 +39,8 @@ impl Ring {
     }
 
     #[inline]
-    fn four(&self, first: usize) -> Four {
-        Four(
+    fn four(&self, first: usize) -> Vec3x4 {
+        Vec3x4::from(
             self.coordinates
                 .each_ref()
                 .map(|list| Vec4::from_slice(&list[first..])),
@@ -58,7 +59,7 @@ impl Ring {
         let is_used = |first: usize| lanes(first).cmplt(Vec4::splat(self.count as f32));
         for first in (0..self.count).step_by(4) {
             let areas = self.four(first).cross(self.four(first + 1));
-            for (sum, area) in sums.iter_mut().zip(areas.0) {
+            for (sum, area) in sums.iter_mut().zip(areas.to_array()) {
                 *sum += Vec4::select(is_used(first), area, Vec4::ZERO);
             }
         }
@@ -66,9 +67,9 @@ impl Ring {
         let (mut best, mut thinnest) = ([u32::MAX; 2], Vec4::splat(LEAST_FATNESS));
         for first in (0..self.count).step_by(4) {
             let (a, b) = (self.four(first), self.four(first + 1));
-            let fatness = a.cross(b).dot(Four::splat(normal)) / a.longest_side_squared(b);
+            let fatness = a.cross(b).dot(Vec3x4::splat(normal)) / longest_side_squared(a, b);
             thinnest = Vec4::select(is_used(first), thinnest.min(fatness), thinnest);
-            let costs = a.dot(a) + CLIMB_WEIGHT * longest * a.dot(Four::splat(normal)).abs();
+            let costs = a.dot(a) + CLIMB_WEIGHT * longest * a.dot(Vec3x4::splat(normal)).abs();
             for (cost, rank) in costs.to_array().into_iter().zip(first..) {
                 let key = cost.to_bits() & !0xf | rank as u32;
                 let key = if rank < self.count { key } else { u32::MAX };
@@ -91,12 +92,12 @@ impl Ring {
             faces: self.count - 2,
             ..Slide::default()
         };
-        let (apex, normal) = (Four::splat(slide.apex), Four::splat(survey.normal));
+        let (apex, normal) = (Vec3x4::splat(slide.apex), Vec3x4::splat(survey.normal));
         for first in (0..slide.faces).step_by(4) {
-            let [a, b] = [1, 2].map(|step| self.four(target + first + step).minus(apex));
+            let [a, b] = [1, 2].map(|step| self.four(target + first + step) - apex);
             let own = a.cross(b);
             let (area, area_squared) = (own.dot(normal), own.dot(own));
-            let is_fat = area.cmpgt(survey.least_fatness * a.longest_side_squared(b));
+            let is_fat = area.cmpgt(survey.least_fatness * longest_side_squared(a, b));
             let is_upright = (area * area).cmpgt(LEAST_COSINE * LEAST_COSINE * area_squared);
             let is_short = b.dot(b).cmple(Vec4::splat(survey.longest.powi(2)));
             // The last face's far edge is there already.
@@ -129,17 +130,17 @@ pub struct Slide {
     apex: Vec3A,
     faces: usize,
     /// As long as twice the faces' areas.
-    normals: [Four; 2],
+    normals: [Vec3x4; 2],
     areas_squared: [Vec4; 2],
     /// Across each face's far edge, towards the next face.
-    sides: [Four; 2],
+    sides: [Vec3x4; 2],
 }
 
 impl Slide {
     /// The face that a point lies at, if it is within `tolerance` of its plane.
     #[inline]
     pub fn place(&self, offset: Vec3A, tolerance: f32) -> Option<u32> {
-        let point = Four::splat(offset - self.apex);
+        let point = Vec3x4::splat(offset - self.apex);
         let (mut beyond, mut near) = (0, 0);
         for four in 0..self.faces.div_ceil(4) {
             let height = self.normals[four].dot(point);
@@ -157,36 +158,8 @@ fn lanes(first: usize) -> Vec4 {
     Vec4::new(0.0, 1.0, 2.0, 3.0) + first as f32
 }
 
-/// Four vectors, as their x, y and z.
-#[derive(Clone, Copy, Default)]
-struct Four([Vec4; 3]);
-
-impl Four {
-    #[inline]
-    fn splat(vector: Vec3A) -> Self {
-        Self(vector.to_array().map(Vec4::splat))
-    }
-
-    #[inline]
-    fn minus(self, Self([x, y, z]): Self) -> Self {
-        Self([self.0[0] - x, self.0[1] - y, self.0[2] - z])
-    }
-
-    #[inline]
-    fn dot(self, Self([x, y, z]): Self) -> Vec4 {
-        self.0[0] * x + self.0[1] * y + self.0[2] * z
-    }
-
-    /// Of the triangles that these and the origin make.
-    #[inline]
-    fn longest_side_squared(self, other: Self) -> Vec4 {
-        let base = self.minus(other);
-        base.dot(base).max(self.dot(self)).max(other.dot(other))
-    }
-
-    #[inline]
-    fn cross(self, Self([x, y, z]): Self) -> Self {
-        let [a, b, c] = self.0;
-        Self([b * z - c * y, c * x - a * z, a * y - b * x])
-    }
+/// Of the triangles that `a`, `b` and the origin make.
+#[inline]
+fn longest_side_squared(a: Vec3x4, b: Vec3x4) -> Vec4 {
+    (a - b).length_squared().max(a.dot(a)).max(b.dot(b))
 }

@@ -2,12 +2,12 @@
 
 use drypoint_viewmap::{DirectedEdge, Place, ViewEdgeId};
 
-use crate::curve::Point;
-use crate::sheet::Sheet;
+use crate::point::Point;
+use crate::scaled_map::ScaledMap;
 
 /// The view edges that a curve was chained from. A site is a distance along them, in style units;
-/// on a closed path it may run on into the next lap.
-pub(crate) struct Path {
+/// on a closed source it may run on into the next lap.
+pub(crate) struct Source {
     pub walks: Vec<DirectedEdge>,
     /// The site where each walk starts, and then that where the last ends.
     bounds: Vec<f32>,
@@ -17,10 +17,10 @@ pub(crate) struct Path {
 /// Style units within which a site is at a junction.
 const AT_JUNCTION: f32 = 0.01;
 
-impl Path {
-    /// The path along one or more `walks`, and a point for each of their corners.
-    pub fn new(walks: Vec<DirectedEdge>, sheet: &Sheet) -> (Self, Vec<Point>) {
-        let map = sheet.map;
+impl Source {
+    /// The source along one or more `walks`, and a point for each of their corners.
+    pub fn new(walks: Vec<DirectedEdge>, scaled: &ScaledMap) -> (Self, Vec<Point>) {
+        let map = scaled.map;
         let (mut bounds, mut points) = (vec![0.0], Vec::new());
         for &walk in &walks {
             let (site, first_arc) = (bounds[bounds.len() - 1], map.point(map.start(walk)).arc);
@@ -28,11 +28,11 @@ impl Path {
             points.extend(map.walk(walk).map(|id| {
                 let point = map.point(id);
                 Point::new(
-                    sheet.to_units(point.pixel),
-                    site + (point.arc - first_arc).abs() as f32 / sheet.scale,
+                    scaled.to_units(point.pixel),
+                    site + (point.arc - first_arc).abs() as f32 / scaled.scale,
                 )
             }));
-            bounds.push(site + sheet.length(walk.edge));
+            bounds.push(site + scaled.length(walk.edge));
         }
         let closed = map.tail(walks[0]) == map.head(walks[walks.len() - 1]);
         if closed {
@@ -79,25 +79,25 @@ impl Path {
             .map(|(index, _)| self.walks[index].edge)
     }
 
-    fn place_on(&self, (index, along): (usize, f32), sheet: &Sheet) -> Place {
-        let (walk, along) = (self.walks[index], f64::from(along * sheet.scale));
-        sheet.map.place_at(
+    fn place_on(&self, (index, along): (usize, f32), scaled: &ScaledMap) -> Place {
+        let (walk, along) = (self.walks[index], f64::from(along * scaled.scale));
+        scaled.map.place_at(
             walk.edge,
             if walk.reversed {
-                sheet.map.edge(walk.edge).length - along
+                scaled.map.edge(walk.edge).length - along
             } else {
                 along
             },
         )
     }
 
-    pub fn place(&self, site: f32, sheet: &Sheet) -> Place {
-        self.place_on(self.locate(site, true), sheet)
+    pub fn place(&self, site: f32, scaled: &ScaledMap) -> Place {
+        self.place_on(self.locate(site, true), scaled)
     }
 
-    pub fn places(&self, points: &[Point], sheet: &Sheet) -> impl Iterator<Item = Place> {
+    pub fn places(&self, points: &[Point], scaled: &ScaledMap) -> impl Iterator<Item = Place> {
         self.locate_all(points)
-            .map(move |location| self.place_on(location, sheet))
+            .map(move |location| self.place_on(location, scaled))
     }
 
     /// For each point that lies at the end of a view edge, the walk that leaves that vertex.

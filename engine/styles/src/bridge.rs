@@ -6,21 +6,16 @@ use std::sync::LazyLock;
 
 use glam::{Vec2, Vec4};
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{
-    Buffer, FromLuaMulti, Function, IntoLua, IntoLuaMulti, Lua, MultiValue, Table, Value, Vector,
-};
+use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Vector};
 
-use super::{invoke, labels};
-use crate::context::Context;
-use crate::curve::{Curve, Point};
-use crate::error::{BRIDGE_CHUNK, Result, fault, not_among};
-use crate::field::{Field, Subject, holds};
+use crate::curve::Curve;
+use crate::error::{BRIDGE_CHUNK, Result, fault};
+use crate::point::Point;
 
 /// The registry's name for the table of functions that `bridge.luau` calls.
-const HOST: &str = "host";
+pub(crate) const HOST: &str = "host";
 /// A function may ask for a rule that calls another function, but not without end.
 const DEEPEST: u32 = 4;
-const WRITABLE: [&str; 7] = ["x", "y", "left", "right", "thickness", "color", "alpha"];
 
 /// A point as the two sides exchange it.
 type Packed = [f32; 9];
@@ -103,7 +98,7 @@ impl Bridge {
         result
     }
 
-    fn curve(&self, handle: u64) -> Result<Rc<Curve>> {
+    pub fn curve(&self, handle: u64) -> Result<Rc<Curve>> {
         let lent = self.lent.borrow();
         match lent.binary_search_by_key(&handle, |loan| loan.0) {
             Ok(index) => Ok(lent[index].1.clone()),
@@ -153,7 +148,7 @@ impl Bridge {
     }
 }
 
-fn pack(curve: &Curve) -> Vec<Packed> {
+pub(crate) fn pack(curve: &Curve) -> Vec<Packed> {
     let arc = curve.arc();
     let length = arc[arc.len() - 1].max(1e-12);
     let packed = |(point, s): (&Point, f32)| {
@@ -179,7 +174,7 @@ fn pack(curve: &Curve) -> Vec<Packed> {
 }
 
 /// The colour of all of a curve's points, if they have but one.
-fn one_color(curve: &Curve) -> Option<Vector> {
+pub(crate) fn one_color(curve: &Curve) -> Option<Vector> {
     let rgb = curve.points[0].color.truncate();
     curve
         .points
@@ -217,105 +212,4 @@ fn unpack(buffer: &Buffer, curve: &Curve) -> Result<Vec<Point>> {
         });
     }
     Ok(points)
-}
-
-/// Makes `scene`, whose fields are read from the host.
-pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
-    let read = lua.create_function(|lua, (_, name): (Value, String)| {
-        match lua.named_registry_value::<Option<Table>>(HOST)? {
-            Some(host) => host.raw_get::<Function>("scene")?.call::<Value>(name),
-            None => fault("`scene` is known only inside a rule's or a shader's function, since a style is read before any model"),
-        }
-    })?;
-    let scene = lua.create_table()?;
-    scene.set_metatable(Some(lua.create_table_from([("__index", read)])?))?;
-    globals.raw_set("scene", scene)?;
-    lua.set_named_registry_value("globals", globals)
-}
-
-fn as_value(field: &Field, value: f64) -> Value {
-    if field.is_predicate {
-        Value::Boolean(holds(value))
-    } else {
-        Value::Number(value)
-    }
-}
-
-/// A built-in rule, or the name of a property that is no number.
-fn property(lua: &Lua, context: &Context, value: Value) -> Result<mlua::Either<Field, String>> {
-    if let Value::String(name) = &value {
-        return Ok(mlua::Either::Right(name.to_string_lossy()));
-    }
-    let field: Field = invoke(lua, "get", MultiValue::from_vec(vec![value]), |args| {
-        args.need("the rule")
-    })?;
-    if field.asks.verdicts && !context.has_verdicts {
-        return fault(
-            "importance comes from passes that run before the style; ask for them with needs(\"importance\") at its top",
-        );
-    }
-    Ok(mlua::Either::Left(field))
-}
-
-/// Runs `draw` while Luau can ask `context` about the curves that it is lent.
-pub(super) fn serve<T>(
-    lua: &Lua,
-    context: &Context,
-    draw: impl FnOnce() -> Result<T>,
-) -> Result<T> {
-    let curve = |handle: u64| context.bridge.curve(handle);
-    lua.scope(|scope| {
-        let points = |lua: &Lua, handle| {
-            let curve = curve(handle)?;
-            Ok((
-                lua.create_buffer(bytemuck::cast_slice(&pack(&curve)))?,
-                one_color(&curve),
-            ))
-        };
-        let whole = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
-            mlua::Either::Left(field) => Ok(as_value(
-                &field,
-                field.over(Subject::Curve(&*curve(handle)?), context)?,
-            )),
-            mlua::Either::Right(name) => labels::of_curve(lua, &name, &*curve(handle)?, context),
-        };
-        let column = move |lua: &Lua, (handle, asked)| match property(lua, context, asked)? {
-            mlua::Either::Left(field) => {
-                let values = field.at_points(&*curve(handle)?, context)?;
-                match field.is_predicate {
-                    true => lua
-                        .create_sequence_from(values.into_iter().map(holds))
-                        .map(Value::Table),
-                    false => lua
-                        .create_buffer(bytemuck::cast_slice(&values))
-                        .map(Value::Buffer),
-                }
-            }
-            mlua::Either::Right(name) => {
-                labels::at_points(lua, &name, &*curve(handle)?, context).map(Value::Table)
-            }
-        };
-        let color = |lua: &Lua, values| {
-            let color: Vec4 = invoke(lua, "color", values, |args| args.need("a point's colour"))?;
-            Ok((Vector::new(color.x, color.y, color.z), color.w))
-        };
-        let unwritable = |_: &Lua, name: Value| {
-            fault::<()>(not_among(
-                "writable field of a point",
-                &name.to_string()?,
-                &WRITABLE,
-            ))
-        };
-        let scene = |lua: &Lua, name: String| labels::of_scene(lua, &name, &context.sheet);
-        let host = lua.create_table_from([
-            ("points", scope.create_function(points)?),
-            ("whole", scope.create_function(whole)?),
-            ("column", scope.create_function(column)?),
-            ("color", scope.create_function(color)?),
-            ("unwritable", scope.create_function(unwritable)?),
-            ("scene", scope.create_function(scene)?),
-        ])?;
-        lua.set_named_registry_value(HOST, host.into_lua(lua)?)?;
-        draw()
-    })
 }

@@ -6,7 +6,7 @@ use drypoint_cache::LineKinds;
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap};
 use glam::{DVec2, Vec2};
 
-pub(crate) struct Sheet<'a> {
+pub(crate) struct ScaledMap<'a> {
     pub map: &'a ViewMap,
     /// Pixels to one style unit.
     pub scale: f32,
@@ -22,7 +22,7 @@ pub(crate) struct Extent {
     pub depths: [f64; 2],
 }
 
-impl<'a> Sheet<'a> {
+impl<'a> ScaledMap<'a> {
     pub fn new(map: &'a ViewMap, scale: f32) -> Self {
         Self {
             map,
