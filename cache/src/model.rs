@@ -104,6 +104,13 @@ pub struct Material {
     pub color: Option<[f32; 4]>,
 }
 
+impl Material {
+    /// More light passes through it than not, as through glass.
+    pub fn is_transparent(&self) -> bool {
+        self.color.is_some_and(|color| color[3] < 0.5)
+    }
+}
+
 /// A camera that the file holds, in the file's coordinates.
 #[derive(Clone, Debug, PartialEq, Archive, Serialize, Deserialize)]
 pub struct FileCamera {
@@ -148,6 +155,6 @@ pub struct Report {
     /// Counts by what they count, such as "duplicate faces dropped".
     pub findings: BTreeMap<String, u64>,
     pub warnings: Vec<String>,
-    /// The names of an OBJ's groups and objects, which label faces but make no parts.
+    /// The names that the file gives to runs of a mesh's faces, such as an OBJ's groups and objects.
     pub groups: Vec<String>,
 }

@@ -29,7 +29,11 @@ fn check_scene(scene: &RawScene) {
     for instance in &scene.instances {
         assert!(instance.mesh < scene.meshes.len() && instance.transform.is_finite());
     }
+    for (index, group) in scene.groups.iter().enumerate() {
+        assert!(group.parent.is_none_or(|parent| parent < index));
+    }
     for mesh in &scene.meshes {
+        assert!(all_below(&mesh.groups, scene.groups.len()));
         check_mesh(mesh);
         assert!(all_below(&mesh.materials, scene.materials.len()));
     }
@@ -48,6 +52,8 @@ fn check_mesh(mesh: &RawMesh) {
     assert!(all_below(&mesh.face_materials, mesh.materials.len()));
     assert!(!mesh.normal_indices.is_empty() || [0, vertices].contains(&mesh.normals.len()));
     assert!([0, vertices].contains(&mesh.colors.len()));
+    assert!([0, faces + mesh.wires.len()].contains(&mesh.element_groups.len()));
+    assert!(all_below(&mesh.element_groups, mesh.groups.len()));
     for length in [
         mesh.normal_indices.len(),
         mesh.smoothing_groups.len(),

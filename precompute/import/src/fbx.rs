@@ -1,16 +1,22 @@
-//! Autodesk FBX, binary and ASCII, through ufbx. Skins, blend shapes and animations are not applied.
+//! Autodesk FBX, binary and ASCII, through ufbx. Meshes are in the pose in which the file was saved.
 
 use std::collections::HashMap;
 
 use drypoint_cache::{Material, UpAxis};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use ufbx::CoordinateAxis;
 
 use crate::error::{Fault, Parsed, quoted};
-use crate::piece::{Piece, WHITE, color_bytes, srgb_color, vertex_index};
-use crate::{RawInstance, RawMesh, RawScene, hierarchy, limits, polygon, text};
+use crate::piece::{Piece, WHITE, color_bytes, material_color, vertex_index};
+use crate::pose::{Deformer, Influence, Offset, Pose};
+use crate::{RawInstance, RawMesh, RawScene, damage, hierarchy, limits, polygon, text};
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
+    // Zeros end a binary file's list of records, and ASCII has no end mark, so ufbx would just stop there.
+    match bytes.starts_with(b"Kaydara") {
+        true => damage::check_end(bytes, damage::HOLE)?,
+        false => damage::check_text(&text::decode(bytes), damage::FEWEST_IN_TEXT)?,
+    }
     let file = load(bytes)?;
     let mut scene = RawScene {
         format: if file.metadata.ascii {
@@ -82,6 +88,7 @@ fn graph_node(node: &ufbx::Node) -> hierarchy::Node<'_> {
     hierarchy::Node {
         name: &node.element.name,
         children: children.map(|c| c.element.typed_id as usize).collect(),
+        is_hidden: !node.visible,
         ..Default::default()
     }
 }
@@ -106,21 +113,23 @@ fn add_node(
         );
         scene.cameras.extend(placed);
     }
-    let Some(attribute) = node.attrib.as_ref().filter(|_| node.visible) else {
+    let Some(attribute) = node.attrib.as_ref().filter(|_| !placed.is_hidden) else {
         return Ok(());
     };
     let materials: Vec<_> = node.materials.iter().map(|m| m.element.typed_id).collect();
     let key = (attribute.element_id, materials.clone());
     if !slots.contains_key(&key) {
         let mesh = match attribute.as_data() {
-            ufbx::ElementData::Mesh(mesh) => RawMesh {
-                is_textured: node
-                    .materials
-                    .iter()
-                    .map(|m| m.pbr.base_color.texture.is_some())
-                    .collect(),
-                ..read_mesh(mesh, materials)?
-            },
+            ufbx::ElementData::Mesh(source) => {
+                let mut mesh = read_mesh(source, materials)?;
+                let textures = node.materials.iter().map(|m| &m.pbr.base_color.texture);
+                mesh.is_textured = textures.map(Option::is_some).collect();
+                if !source.skin_deformers.is_empty() || !source.blend_deformers.is_empty() {
+                    let (deformer, pose) = deformer(source, affine(&node.geometry_to_world)?)?;
+                    deformer.apply(&pose, &mut mesh);
+                }
+                mesh
+            }
             ufbx::ElementData::LineCurve(curve) => read_curve(curve)?,
             _ => return Ok(()),
         };
@@ -134,6 +143,49 @@ fn add_node(
         parent: placed.group,
     });
     Ok(())
+}
+
+/// The pose is in the coordinates of the mesh's node, which `to_world` places.
+fn deformer(mesh: &ufbx::Mesh, to_world: DAffine3) -> Parsed<(Deformer, Pose)> {
+    let (mut deformer, mut pose) = (Deformer::default(), Pose::default());
+    let vertex = |&index: &u32| vertex_index(index.into(), mesh.vertices.len());
+    let channels = mesh
+        .blend_deformers
+        .iter()
+        .flat_map(|blend| &blend.channels);
+    for keyframe in channels.flat_map(|channel| &channel.keyframes) {
+        let shape = &keyframe.shape;
+        let offset = |(number, (index, position))| {
+            Ok(Offset {
+                vertex: vertex(index)?,
+                position: vector(position).as_vec3(),
+                normal: (shape.normal_offsets.get(number))
+                    .map_or(Vec3::ZERO, |n| vector(n).as_vec3()),
+            })
+        };
+        let offsets = shape.offset_vertices.iter().zip(&shape.position_offsets);
+        deformer
+            .targets
+            .push(offsets.enumerate().map(offset).collect::<Parsed<_>>()?);
+        pose.weights.push(keyframe.effective_weight);
+    }
+    let clusters = mesh
+        .skin_deformers
+        .iter()
+        .take(1)
+        .flat_map(|skin| &skin.clusters);
+    for (cluster, joint) in clusters.zip(0..) {
+        let posed = to_world.inverse() * affine(&cluster.geometry_to_world)?;
+        pose.joints.push(hierarchy::finite(posed)?);
+        for (index, &weight) in cluster.vertices.iter().zip(&cluster.weights) {
+            deformer.influences.push(Influence {
+                vertex: vertex(index)?,
+                joint,
+                weight: weight as f32,
+            });
+        }
+    }
+    Ok((deformer, pose))
 }
 
 fn vector(v: &ufbx::Vec3) -> DVec3 {
@@ -156,9 +208,35 @@ fn material(material: &ufbx::Material) -> Material {
     let rgb = base.value_vec4;
     Material {
         name: material.element.name.to_string(),
-        color: base
-            .has_value
-            .then(|| srgb_color([rgb.x, rgb.y, rgb.z, 1.0])),
+        color: material_color(
+            base.has_value.then_some([rgb.x, rgb.y, rgb.z]),
+            opacity(material),
+        ),
+    }
+}
+
+/// Maya varies the colour of transparency and leaves its factor at 1, Blender and 3ds Max do the
+/// reverse, and most writers also state the product as `Opacity`.
+fn opacity(material: &ufbx::Material) -> f64 {
+    let (factor, color) = (
+        &material.fbx.transparency_factor,
+        &material.fbx.transparency_color,
+    );
+    if factor.texture.is_some() || color.texture.is_some() {
+        return 1.0;
+    }
+    let stated = material
+        .element
+        .props
+        .find_prop("Opacity")
+        .map(|own| own.value_vec4.x);
+    let tint = (color.value_vec4.x + color.value_vec4.y + color.value_vec4.z) / 3.0;
+    match factor.value_vec4.x * tint {
+        // Writers that know nothing of transparency set both to 1.
+        1.0.. | ..=0.0 => stated.unwrap_or(1.0),
+        transparency => stated
+            .filter(|&stated| stated < 1.0)
+            .unwrap_or(1.0 - transparency),
     }
 }
 

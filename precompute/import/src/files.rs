@@ -1,9 +1,10 @@
 //! The disk: a model's own file, and the side files that it names.
 
+use std::borrow::Cow;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::error::{Fault, ImportError};
+use crate::error::{Fault, ImportError, Parsed};
 use crate::limits;
 
 /// Is shown each side file with the very bytes that are parsed, or `None` if it could not be read.
@@ -35,6 +36,24 @@ fn read_regular(path: &Path) -> io::Result<Vec<u8>> {
     let file = std::fs::File::open(path)?;
     file.take(size).read_to_end(&mut bytes)?;
     Ok(bytes)
+}
+
+/// The contents of a gzip file, or else the bytes as they are: a browser may unpack a download and
+/// leave its name.
+pub(crate) fn unpacked(bytes: &[u8]) -> Parsed<Cow<'_, [u8]>> {
+    if !bytes.starts_with(b"\x1f\x8b\x08") {
+        return Ok(bytes.into());
+    }
+    let limit = limits::unpacked_bytes(bytes.len(), limits::ZIP_RATIO);
+    let mut contents = Vec::new();
+    let mut decoder = flate2::bufread::MultiGzDecoder::new(bytes).take(limit.most + 1);
+    decoder.read_to_end(&mut contents).map_err(|error| {
+        Fault::whole(format!(
+            "the gzip data is damaged or cut short ({error}): download or compress the file again"
+        ))
+    })?;
+    limit.check(contents.len() as u64)?;
+    Ok(contents.into())
 }
 
 /// The folder in which a model's side files are looked for.

@@ -18,6 +18,8 @@ pub(crate) struct Node<'a> {
     pub children: Vec<usize>,
     /// How many instances the node makes itself.
     pub instances: u64,
+    /// Its file switches it off, and all below it.
+    pub is_hidden: bool,
 }
 
 /// One use of a node.
@@ -28,6 +30,8 @@ pub(crate) struct Placed<'a> {
     pub transform: DAffine3,
     /// The group that its instances belong to.
     pub group: Option<usize>,
+    /// By itself or by an ancestor. Its cameras and joints still count.
+    pub is_hidden: bool,
 }
 
 /// Every use of every node under `roots`, parents first. Each use of a named node that has children
@@ -40,10 +44,11 @@ pub(crate) fn flatten<'a>(
 ) -> Parsed<Vec<Placed<'a>>> {
     check_size(nodes, roots, &place)?;
     let mut placed = Vec::new();
-    let start = |&root: &usize| (root, "", DAffine3::IDENTITY, None);
+    let start = |&root: &usize| (root, "", DAffine3::IDENTITY, None, false);
     let mut stack: Vec<_> = roots.iter().rev().map(start).collect();
-    while let Some((index, inherited, parent, mut group)) = stack.pop() {
+    while let Some((index, inherited, parent, mut group, is_hidden)) = stack.pop() {
         let node = &nodes[index];
+        let is_hidden = is_hidden || node.is_hidden;
         let name = if node.name.is_empty() {
             inherited
         } else {
@@ -62,12 +67,13 @@ pub(crate) fn flatten<'a>(
             name: short(name),
             transform,
             group,
+            is_hidden,
         });
         stack.extend(
             node.children
                 .iter()
                 .rev()
-                .map(|&child| (child, name, transform, group)),
+                .map(|&child| (child, name, transform, group, is_hidden)),
         );
     }
     Ok(placed)
@@ -75,6 +81,13 @@ pub(crate) fn flatten<'a>(
 
 pub(crate) fn short(name: &str) -> &str {
     &name[..name.floor_char_boundary(LONGEST_NAME)]
+}
+
+/// A group that text names.
+pub(crate) fn group(name: &[u8], parent: Option<usize>) -> cache::Node {
+    let name = String::from_utf8_lossy(name);
+    let name = short(name.trim_matches('\0')).to_owned();
+    cache::Node { name, parent }
 }
 
 pub(crate) fn finite(transform: DAffine3) -> Parsed<DAffine3> {

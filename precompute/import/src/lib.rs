@@ -2,6 +2,7 @@
 //!
 //! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
+mod damage;
 mod error;
 mod fbx;
 mod files;
@@ -14,17 +15,22 @@ mod off;
 mod piece;
 mod ply;
 mod polygon;
+pub mod pose;
 mod scene;
+mod signature;
 mod stl;
+mod subset;
 mod text;
 mod textures;
 mod threemf;
 
+use std::ffi::OsStr;
 use std::path::Path;
 
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
 pub use scene::{Join, RawInstance, RawMesh, RawScene};
+pub use subset::Subsets;
 
 use error::{Fault, Parsed};
 use files::Folder;
@@ -50,11 +56,12 @@ pub fn parse(
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
     let mut folder = Folder::of(path, observer);
-    let mut scene = parse_format(bytes, &extension(path), &mut folder)
-        .and_then(require_something_to_draw)
+    let mut scene = files::unpacked(bytes)
+        .and_then(|bytes| parse_or_explain(&bytes, &extension(path), &mut folder))
         .map_err(|fault| fault.in_file(path))?;
     scene.textures = textures::places(&scene.textures);
-    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let stem = stem(path).to_string_lossy();
+    scene.name = stem.to_string();
     for instance in &mut scene.instances {
         if instance.name.is_empty() {
             instance.name = stem.to_string();
@@ -63,9 +70,31 @@ pub fn parse(
     Ok(scene)
 }
 
+/// A model's name without its folder and its format: `bunny` for `scans/bunny.ply.gz`.
+pub fn stem(path: &Path) -> &OsStr {
+    without_gz(path).file_stem().unwrap_or_default()
+}
+
+fn without_gz(path: &Path) -> &Path {
+    match path.extension().zip(path.file_stem()) {
+        Some((last, rest)) if last.eq_ignore_ascii_case("gz") => Path::new(rest),
+        _ => path,
+    }
+}
+
 fn extension(path: &Path) -> String {
-    let extension = path.extension().unwrap_or_default();
+    let extension = without_gz(path).extension().unwrap_or_default();
     extension.to_string_lossy().to_ascii_lowercase()
+}
+
+/// A reader's complaint would mislead if the file is of another kind, or was never written whole.
+fn parse_or_explain(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<RawScene> {
+    let parsed = parse_format(bytes, extension, folder).and_then(require_something_to_draw);
+    parsed.map_err(|fault| {
+        (signature::mismatch(bytes, extension))
+            .or_else(|| damage::check_end(bytes, damage::UNWRITTEN_END).err())
+            .unwrap_or(fault)
+    })
 }
 
 fn parse_format(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<RawScene> {

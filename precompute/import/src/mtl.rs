@@ -4,6 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use crate::error::quoted;
 use crate::files::Folder;
+use crate::piece::{material_color, with_opacity};
 use crate::text::{self, Cursor};
 use crate::textures::in_mtl;
 
@@ -63,25 +64,38 @@ fn names(line: &str) -> Vec<&str> {
 }
 
 fn read_looks(text: &[u8], looks: &mut Looks) {
+    // The format names no colour space. Most programs write what they show, but Blender writes linear light.
+    let is_linear = text.starts_with(b"# Blender");
+    let color = if is_linear {
+        material_color
+    } else {
+        with_opacity
+    };
     let mut cursor = Cursor::new(text);
-    let (mut name, mut diffuse, mut alpha) = (&b""[..], None, 1.0);
+    let (mut name, mut diffuse, mut dissolve, mut transparency) = (&b""[..], None, None, 0.0);
     while cursor.next_record() {
         match cursor.word().to_ascii_lowercase().as_slice() {
-            b"newmtl" => (name, diffuse, alpha) = (cursor.line(), None, 1.0),
+            b"newmtl" => (name, diffuse, dissolve, transparency) = (cursor.line(), None, None, 0.0),
             b"kd" => {
                 // One number is a grey.
                 let grey = { cursor }.number().map(glam::DVec3::splat);
-                diffuse = cursor.point().or(grey).ok();
+                diffuse = cursor.point().or(grey).ok().map(Into::into);
             }
             b"map_kd" => looks.entry(name.to_vec()).or_default().is_textured = true,
-            b"d" => alpha = cursor.number().unwrap_or(1.0),
+            b"d" => dissolve = cursor.number().ok(),
+            b"tr" => transparency = cursor.number().unwrap_or(0.0),
             _ => {}
         }
-        if let Some(color) = diffuse.map(|rgb| rgb.extend(alpha).as_vec4()) {
-            let color = color
-                .to_array()
-                .map(|c| if c > 0.0 { c.min(1.0) } else { 0.0 });
-            looks.entry(name.to_vec()).or_default().color = Some(color);
+        // Writers disagree on which way `Tr` runs, so `d` wins, and a `Tr` of 1 may well mean solid.
+        let opacity = dissolve.unwrap_or(if transparency < 1.0 {
+            1.0 - transparency
+        } else {
+            1.0
+        });
+        if let Some(look) = looks.get_mut(name) {
+            look.color = color(diffuse, opacity);
+        } else if !name.is_empty() {
+            looks.insert(name.to_vec(), Look::default());
         }
         cursor.skip_line();
     }

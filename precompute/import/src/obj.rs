@@ -1,18 +1,25 @@
-//! Wavefront OBJ. Groups and materials only label faces, so the whole file is one mesh.
+//! Wavefront OBJ. The whole file is one mesh, whose faces objects, groups and materials label.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
-use drypoint_cache::{Material, Node};
+use drypoint_cache::Material;
 use rayon::prelude::*;
 
 use crate::error::{Fault, Parsed, Place, quoted};
 use crate::files::Folder;
 use crate::piece::{NO_NORMAL, NO_NORMALS, Piece, color_of_either_range};
 use crate::text::{self, Cursor};
-use crate::{RawScene, hierarchy, limits, mtl, polygon};
+use crate::{RawMesh, RawScene, damage, hierarchy, limits, mtl, polygon};
+
+/// Statements that make no surface: the format's own, well-known additions, and those of a material
+/// library that was pasted in.
+const IGNORED: &str = "vp vc vw t mg lod bevel c_interp d_interp shadow_obj trace_obj maplib usemap \
+    cstype deg bmat step curv2 parm trim hole scrv sp end con ctech stech \
+    newmtl ka kd ks ke tf ns ni d tr illum";
 
 pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     let text = text::decode(bytes);
+    damage::check_text(&text, damage::FEWEST_IN_TEXT)?;
     parse_text(&text, folder).map_err(|fault| fault.in_text(&text))
 }
 
@@ -30,10 +37,14 @@ fn parse_text(text: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     limits::VERTICES.check(total.positions.max(total.normals) as u64)?;
     let read = text::parse_each(&starts, |&(chunk, before)| read_chunk(chunk, before, total))?;
 
-    let (mut pieces, mut labels, mut triangles) = (Vec::new(), Vec::new(), 0);
+    let (mut pieces, mut labels, mut before) = (Vec::new(), Vec::new(), Elements::default());
     for (piece, in_chunk) in read {
-        labels.extend(in_chunk.into_iter().map(|(at, l)| (triangles + at, l)));
-        triangles += piece.mesh.triangles.len();
+        labels.extend(
+            in_chunk
+                .into_iter()
+                .map(|(at, label)| (before.and(at), label)),
+        );
+        before = before.and(Elements::of(&piece.mesh));
         pieces.push(piece);
     }
     let mut whole = Piece::join(pieces);
@@ -74,10 +85,35 @@ enum Label<'a> {
     Object(&'a [u8]),
     Group(&'a [u8]),
     FreeForm,
+    Points,
+    /// A keyword that OBJ lacks, with nothing after it that could be a face.
+    Unknown(&'a [u8]),
 }
 
-/// Each with the count of triangles before it.
-type Labels<'a> = Vec<(usize, Label<'a>)>;
+#[derive(Clone, Copy, Default)]
+struct Elements {
+    triangles: usize,
+    wires: usize,
+}
+
+impl Elements {
+    fn of(mesh: &RawMesh) -> Self {
+        Self {
+            triangles: mesh.triangles.len(),
+            wires: mesh.wires.len(),
+        }
+    }
+
+    fn and(self, more: Self) -> Self {
+        Self {
+            triangles: self.triangles + more.triangles,
+            wires: self.wires + more.wires,
+        }
+    }
+}
+
+/// Each with the count of elements before it.
+type Labels<'a> = Vec<(Elements, Label<'a>)>;
 
 fn read_chunk(mut cursor: Cursor, before: Counts, total: Counts) -> Parsed<(Piece, Labels)> {
     let (mut piece, mut labels) = (Piece::default(), Vec::new());
@@ -96,7 +132,7 @@ fn read_chunk(mut cursor: Cursor, before: Counts, total: Counts) -> Parsed<(Piec
                 piece.mesh.normals.push(normal.as_vec3());
             }
             [b'v' | b'V', b't' | b'T'] => {}
-            [b'f' | b'F'] => {
+            [b'f' | b'F'] | b"fo" => {
                 corners.read(&mut cursor, seen, total)?;
                 if corners.positions.len() < 3 && cursor.rest().is_empty() {
                     return Err(cursor.expected("three corners"));
@@ -111,7 +147,7 @@ fn read_chunk(mut cursor: Cursor, before: Counts, total: Counts) -> Parsed<(Piec
             }
             keyword => {
                 let label = read_label(keyword, &mut cursor)?;
-                labels.extend(label.map(|label| (piece.mesh.triangles.len(), label)));
+                labels.extend(label.map(|label| (Elements::of(&piece.mesh), label)));
             }
         }
         cursor.skip_line();
@@ -134,12 +170,18 @@ fn read_vertex(cursor: &mut Cursor, piece: &mut Piece) -> Parsed<()> {
     Ok(())
 }
 
-fn read_label<'a>(keyword: &[u8], cursor: &mut Cursor<'a>) -> Parsed<Option<Label<'a>>> {
+fn read_label<'a>(keyword: &'a [u8], cursor: &mut Cursor<'a>) -> Parsed<Option<Label<'a>>> {
     Ok(Some(match keyword.to_ascii_lowercase().as_slice() {
         b"usemtl" => Label::Material(cursor.line()),
         b"mtllib" => Label::Library(cursor.line()),
         b"o" => Label::Object(cursor.line()),
         b"g" => Label::Group(cursor.line()),
+        b"p" => Label::Points,
+        b"call" => {
+            return Err(cursor.fault(
+                "`call` includes another file, which is not read: export the model as one file",
+            ));
+        }
         b"surf" | b"curv" => Label::FreeForm,
         b"s" => Label::Smoothing(match cursor.word() {
             on if on.eq_ignore_ascii_case(b"on") => 1,
@@ -150,8 +192,23 @@ fn read_label<'a>(keyword: &[u8], cursor: &mut Cursor<'a>) -> Parsed<Option<Labe
             let keyword = quoted(keyword);
             return Err(cursor.fault(format!("{keyword}: a space must follow the keyword")));
         }
-        _ => return Ok(None),
+        known if IGNORED.split(' ').any(|word| word.as_bytes() == known) => return Ok(None),
+        _ if holds_only_numbers(*cursor) => {
+            let keyword = quoted(keyword);
+            return Err(cursor.fault(format!(
+                "{keyword} is not a statement of OBJ, and may be a face or a vertex: write `f` or `v`, or `#` to skip the line"
+            )));
+        }
+        _ => Label::Unknown(keyword),
     }))
+}
+
+/// Whether the rest of the line could be the corners of a face or the coordinates of a vertex.
+fn holds_only_numbers(mut cursor: Cursor) -> bool {
+    let words = std::iter::from_fn(|| Some(cursor.word()).filter(|word| !word.is_empty()));
+    let is_number = |word: &[u8]| word.iter().all(|byte| b"0123456789+-./,eE".contains(byte));
+    let numbers: Vec<_> = words.map(is_number).collect();
+    numbers.len() >= 3 && !numbers.contains(&false)
 }
 
 /// The corners of one face or line.
@@ -219,21 +276,29 @@ fn out_of_range(at: usize, index: i64, vertices: usize) -> Fault {
 
 fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> Parsed<()> {
     let (mut materials, mut groups) = (vec![(0, &b""[..])], vec![(0, 0)]);
-    let (mut libraries, mut objects, mut free_forms) = (Vec::new(), Vec::new(), 0);
-    for &(at, ref label) in labels {
+    let (mut libraries, mut free_forms, mut has_points) = (Vec::new(), 0, false);
+    let mut unknown = Vec::new();
+    for &(Elements { triangles: at, .. }, ref label) in labels {
         match *label {
             Label::Material(name) => materials.push((at, name)),
             Label::Smoothing(group) => groups.push((at, group)),
             Label::Library(names) => libraries.push(names),
-            Label::Object(name) => objects.push(name),
-            Label::Group(_) => {}
+            Label::Object(_) | Label::Group(_) => {}
             Label::FreeForm => free_forms += 1,
+            Label::Points => has_points = true,
+            Label::Unknown(keyword) => unknown.push(keyword),
         }
     }
-    if let [name] = objects[..] {
-        scene.instances[0].name = String::from_utf8_lossy(name).into_owned();
+    if has_points {
+        scene.warnings.push("loose points are not drawn".to_owned());
     }
-    scene.groups = group_names(labels);
+    if let Some(first) = unknown.first() {
+        let (first, count) = (quoted(first), unknown.len());
+        let warning =
+            format!("lines that are not OBJ were skipped: {count}, the first with {first}");
+        scene.warnings.push(warning);
+    }
+    name_parts(labels, scene);
     let mesh = &mut scene.meshes[0];
     let triangles = mesh.triangles.len();
     if free_forms > 0 {
@@ -270,19 +335,52 @@ fn apply_labels(labels: &Labels, scene: &mut RawScene, folder: &mut Folder) -> P
     Ok(())
 }
 
-/// Each once, in the file's order.
-fn group_names(labels: &Labels) -> Vec<Node> {
-    let names = labels.iter().filter_map(|(_, label)| match *label {
-        Label::Object(name) | Label::Group(name) => Some(name),
-        _ => None,
-    });
-    let mut seen = HashSet::new();
-    let names = names.filter(|&name| !name.is_empty() && seen.insert(name));
-    let node = |name| Node {
-        name: hierarchy::short(&String::from_utf8_lossy(name)).to_owned(),
-        parent: None,
+/// Groups lie within objects. An object or a group whose name comes again is carried on.
+fn name_parts(labels: &Labels, scene: &mut RawScene) {
+    let mut known = HashMap::new();
+    let mut node = |name: &'_ [u8], parent: Option<usize>| {
+        let group = hierarchy::group(name, parent);
+        *known
+            .entry((group.name.clone(), parent))
+            .or_insert_with(|| {
+                scene.groups.push(group);
+                scene.groups.len() - 1
+            })
     };
-    names.map(node).collect()
+    let (mut object, mut changes) = (None, vec![(Elements::default(), None)]);
+    for &(at, ref label) in labels {
+        let current = match *label {
+            Label::Object(name) => {
+                object = (!name.is_empty()).then(|| node(name, None));
+                object
+            }
+            // These are what the format calls faces in no group, and what Blender writes for them.
+            Label::Group(b"" | b"default" | b"off" | b"(null)") => object,
+            Label::Group(name) => Some(node(name, object)),
+            _ => continue,
+        };
+        changes.push((at, current));
+    }
+    let mesh = &scene.meshes[0];
+    let runs_of = |at: fn(Elements) -> usize| {
+        let changes: Vec<_> = changes
+            .iter()
+            .map(|&(elements, group)| (at(elements), group))
+            .collect();
+        runs(&changes, at(Elements::of(mesh))).collect::<Vec<_>>()
+    };
+    let wires = runs_of(|elements| elements.wires).into_iter();
+    let wires = wires.map(|(end, group)| (mesh.triangles.len() + end, group));
+    let runs: Vec<_> = runs_of(|elements| elements.triangles)
+        .into_iter()
+        .chain(wires)
+        .collect();
+    if runs.iter().any(|(_, group)| group.is_some()) {
+        let runs = runs
+            .into_iter()
+            .map(|(end, group)| (end, group.unwrap_or_else(|| node(b"default", None))));
+        scene.meshes[0].set_groups(runs.collect::<Vec<_>>());
+    }
 }
 
 /// From the triangles at which a value changes, to the ends of its runs that are not empty.

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::error::{Fault, Parsed, Place};
 use crate::piece::{Piece, color_bytes, color_of_either_range, vertex_index};
 use crate::text::{self, Cursor};
-use crate::{RawScene, limits};
+use crate::{RawScene, damage, limits};
 
 /// What follows a vertex's position, in this order.
 #[derive(Clone, Copy, Default)]
@@ -32,6 +32,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
             };
         return Ok(parse_binary(&text, start, layout)?.into_scene("OFF (binary)"));
     }
+    damage::check_counted_text(&text)?;
     let piece = parse_text(cursor, layout).map_err(|fault| fault.in_text(&text))?;
     Ok(piece.into_scene("OFF"))
 }

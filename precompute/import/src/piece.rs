@@ -196,9 +196,22 @@ pub(crate) fn srgb(linear: f64) -> f64 {
     }
 }
 
-/// A material's colour from linear light.
-pub(crate) fn srgb_color([red, green, blue, alpha]: [f64; 4]) -> [f32; 4] {
-    [srgb(red), srgb(green), srgb(blue), alpha.clamp(0.0, 1.0)].map(|channel| channel as f32)
+/// A material's colour from linear light. One that has only an opacity is white.
+pub(crate) fn material_color(linear: Option<[f64; 3]>, opacity: f64) -> Option<[f32; 4]> {
+    with_opacity(linear.map(|channels| channels.map(srgb)), opacity)
+}
+
+/// As [`material_color`], from sRGB.
+pub(crate) fn with_opacity(color: Option<[f64; 3]>, opacity: f64) -> Option<[f32; 4]> {
+    let [red, green, blue] = color.or((opacity < 1.0).then_some([1.0; 3]))?;
+    let bounded = |channel: f64| {
+        if channel > 0.0 {
+            channel.min(1.0) as f32
+        } else {
+            0.0
+        }
+    };
+    Some([red, green, blue, opacity.min(1.0)].map(bounded))
 }
 
 /// An index from 0, checked against the count of vertices.

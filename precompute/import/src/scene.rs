@@ -1,9 +1,13 @@
+use std::collections::HashMap;
+
 use drypoint_cache::{FileCamera, Material, Node, UpAxis};
 use glam::{DAffine3, DVec3, Vec3};
 
 /// A file's contents as stored: triangulated, but neither welded nor mended.
 #[derive(Clone, Debug, Default)]
 pub struct RawScene {
+    /// What the whole is called, such as the stem of its file.
+    pub name: String,
     /// Such as "PLY (binary)".
     pub format: String,
     pub meshes: Vec<RawMesh>,
@@ -45,6 +49,7 @@ pub struct RawMesh {
     /// For each position, sRGB with alpha.
     pub colors: Vec<[u8; 4]>,
     /// Indices into [`RawScene::groups`], where the file names runs of a mesh's faces, as OBJ does.
+    /// Such a mesh has one instance, whose own name and parent are not used.
     pub groups: Vec<u32>,
     /// For each triangle and then each wire, an index into `groups`. Empty: all are 0.
     pub element_groups: Vec<u32>,
@@ -80,10 +85,28 @@ pub struct RawInstance {
     pub parent: Option<usize>,
 }
 
+impl RawMesh {
+    /// Each run of elements is given by its end and its index into [`RawScene::groups`].
+    pub(crate) fn set_groups(&mut self, runs: Vec<(usize, usize)>) {
+        let mut slots = HashMap::new();
+        let is_one = runs.iter().all(|run| run.1 == runs[0].1);
+        for (end, group) in runs {
+            let slot = *slots.entry(group).or_insert_with(|| {
+                self.groups.push(group as u32);
+                self.groups.len() as u32 - 1
+            });
+            if !is_one {
+                self.element_groups.resize(end, slot);
+            }
+        }
+    }
+}
+
 impl RawScene {
     /// A scene of one mesh, in place.
     pub fn of_mesh(name: &str, mesh: RawMesh) -> Self {
         Self {
+            name: name.to_owned(),
             meshes: vec![mesh],
             instances: vec![RawInstance {
                 name: name.to_owned(),

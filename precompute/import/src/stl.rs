@@ -1,5 +1,7 @@
 //! STL, binary and ASCII. Its normals say nothing that the corners do not, and are not kept.
 
+use std::borrow::Cow;
+
 use drypoint_cache::UpAxis;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
@@ -7,16 +9,19 @@ use rayon::prelude::*;
 use crate::error::{Fault, Parsed, quoted};
 use crate::piece::Piece;
 use crate::text::{self, Cursor};
-use crate::{RawMesh, RawScene, limits};
+use crate::{RawMesh, RawScene, damage, hierarchy, limits};
 
 const HEADER: usize = 84;
 const FACET: usize = 50;
+/// Facets that are nothing but zeros were never written if there are this many at the end of the
+/// file, or this many in a row anywhere, which is a block of a disk.
+const UNWRITTEN: (usize, usize) = (2, 4096 / FACET - 1);
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let scene = if is_text(bytes) {
         let text = text::decode(bytes);
-        let piece = parse_text(&text).map_err(|fault| fault.in_text(&text))?;
-        piece.into_scene("STL (ASCII)")
+        damage::check_counted_text(&text)?;
+        parse_text(&text).map_err(|fault| fault.in_text(&text))?
     } else {
         RawScene {
             format: "STL (binary)".to_owned(),
@@ -34,34 +39,76 @@ fn declared_facets(bytes: &[u8]) -> Option<usize> {
     Some(u32::from_le_bytes(*count) as usize)
 }
 
+pub(crate) fn has_binary_length(bytes: &[u8]) -> bool {
+    declared_facets(bytes).is_some_and(|count| HEADER + FACET * count == bytes.len())
+}
+
 /// Many binary files begin with "solid" too, but soon have bytes that no text has.
 fn is_text(bytes: &[u8]) -> bool {
-    let fits = declared_facets(bytes).is_some_and(|count| HEADER + FACET * count == bytes.len());
     let start = text::decode(&bytes[..bytes.len().min(HEADER + 4 * FACET)]);
     // A text file's name for its solid may be padded with zeros.
     let has_keyword = memchr::memmem::find(&start.to_ascii_lowercase(), b"outer loop").is_some();
-    !fits && (has_keyword || !start.iter().any(|&byte| byte < b'\t'))
+    !has_binary_length(bytes) && (has_keyword || !start.iter().any(|&byte| byte < b'\t'))
 }
 
-fn parse_binary(bytes: &[u8]) -> Parsed<RawMesh> {
+/// The facets of each of the files that were joined end to end: mostly there is one.
+fn binary_solids(bytes: &[u8]) -> Parsed<Vec<&[[u8; FACET]]>> {
     let declared = declared_facets(bytes)
         .ok_or_else(|| Fault::at(bytes.len(), "the file is cut short, within its header"))?;
     let (facets, remainder) = bytes[HEADER..].as_chunks::<FACET>();
     // Writers that stream cannot go back to fill in the count.
-    let is_unfilled = declared == 0 && remainder.is_empty();
-    let count = if is_unfilled { facets.len() } else { declared };
-    if count > facets.len() || (count < facets.len() && remainder.is_empty()) {
-        let held = facets.len();
-        let reason = if count > held {
-            "is cut short, or "
-        } else {
-            ""
-        };
-        let cause = format!(
-            "the header declares {count} triangles, but there are {held}: the file {reason}has a wrong count"
-        );
-        return Err(Fault::at(HEADER - 4, cause));
+    if declared == 0 && remainder.is_empty() {
+        return Ok(vec![facets]);
     }
+    let (mut solids, mut rest) = (Vec::new(), bytes);
+    while let Some(count) = declared_facets(rest)
+        && let Some(own) = rest[HEADER..].as_chunks::<FACET>().0.get(..count)
+        && (count > 0 || solids.is_empty())
+    {
+        solids.push(own);
+        rest = &rest[HEADER + FACET * count..];
+    }
+    // Some writers sign their files, or end them as if they were text.
+    let is_signature = rest.len() < FACET || (rest.len() < HEADER + FACET && rest.is_ascii());
+    if !solids.is_empty() && (is_signature || damage::is_padding(rest)) {
+        return Ok(solids);
+    }
+    if !solids.is_empty() && !remainder.is_empty() {
+        return Err(damage::left_over(bytes.len() - rest.len(), rest.len()));
+    }
+    let held = facets.len();
+    let reason = if declared > held {
+        "is cut short, or "
+    } else {
+        ""
+    };
+    let cause = format!(
+        "the header declares {declared} triangles, but there are {held}: the file {reason}has a wrong count"
+    );
+    Err(Fault::at(HEADER - 4, cause))
+}
+
+fn check_written(facets: &[[u8; FACET]]) -> Parsed<()> {
+    let is_zero = |run: &[[u8; FACET]]| run.as_flattened().iter().all(|&byte| byte == 0);
+    let last = facets.len().checked_sub(UNWRITTEN.0);
+    // A run of a block's length covers one of these halves.
+    let mut blocks = facets.chunks_exact(UNWRITTEN.1 / 2);
+    let first_zero = (blocks
+        .position(is_zero)
+        .map(|block| block * (UNWRITTEN.1 / 2)))
+    .or(last.filter(|&last| is_zero(&facets[last..])));
+    first_zero.map_or(Ok(()), |facet| {
+        Err(damage::unwritten(HEADER + FACET * facet))
+    })
+}
+
+fn parse_binary(bytes: &[u8]) -> Parsed<RawMesh> {
+    let facets = match binary_solids(bytes)?[..] {
+        [only] => Cow::Borrowed(only),
+        ref several => Cow::Owned(several.concat()),
+    };
+    check_written(&facets)?;
+    let count = facets.len();
     limits::TRIANGLES.check(count as u64)?;
     let corner = |index: usize| -> DVec3 {
         let at = 12 + 12 * (index % 3);
@@ -76,27 +123,57 @@ fn parse_binary(bytes: &[u8]) -> Parsed<RawMesh> {
     })
 }
 
-fn parse_text(text: &[u8]) -> Parsed<Piece> {
+fn parse_text(text: &[u8]) -> Parsed<RawScene> {
     let chunks = Cursor::new(text).chunks(|mut line| line.word().eq_ignore_ascii_case(b"facet"));
     let read = text::parse_each(&chunks, |&chunk| read_chunk(chunk))?;
-    if read.last().is_some_and(|&(_, is_closed)| !is_closed) {
+    if read.last().is_some_and(|chunk| !chunk.is_closed) {
         let cause = "the file ends without `endsolid`: it may be cut short";
         return Err(Fault::at(text.len(), cause));
     }
-    let mut pieces: Vec<_> = read.into_iter().map(|(piece, _)| piece).collect();
-    let mut before = 0;
-    for Piece { mesh, .. } in &mut pieces {
-        limits::VERTICES.check((before + mesh.positions.len()) as u64)?;
+    let (mut pieces, mut solids, mut vertices, mut triangles) = (Vec::new(), Vec::new(), 0, 0);
+    for mut chunk in read {
+        let mesh = &mut chunk.piece.mesh;
+        limits::VERTICES.check((vertices + mesh.positions.len()) as u64)?;
         let corners = mesh.triangles.as_flattened_mut();
-        corners.iter_mut().for_each(|index| *index += before as u32);
-        before += mesh.positions.len();
+        corners
+            .iter_mut()
+            .for_each(|index| *index += vertices as u32);
+        solids.extend(
+            chunk
+                .solids
+                .iter()
+                .map(|&(at, name)| (triangles + at, name)),
+        );
+        vertices += mesh.positions.len();
+        triangles += mesh.triangles.len();
+        pieces.push(chunk.piece);
     }
-    Ok(Piece::join(pieces))
+    let mut scene = Piece::join(pieces).into_scene("STL (ASCII)");
+    // The name of a lone solid is mostly its exporter's, so the file's own is the better one.
+    if solids.len() > 1 {
+        let ends = solids[1..].iter().map(|solid| solid.0).chain([triangles]);
+        let runs = ends.zip(0..).filter(|&(end, solid)| end > solids[solid].0);
+        scene.meshes[0].set_groups(runs.collect());
+        let group = |(&(_, name), number): (&(usize, &[u8]), usize)| match name {
+            b"" => hierarchy::group(format!("solid {number}").as_bytes(), None),
+            name => hierarchy::group(name, None),
+        };
+        scene.groups = solids.iter().zip(1..).map(group).collect();
+    }
+    Ok(scene)
 }
 
-/// Also says whether the chunk's last solid was ended.
-fn read_chunk(mut cursor: Cursor) -> Parsed<(Piece, bool)> {
+struct Chunk<'a> {
+    piece: Piece,
+    /// The names of those that begin here, each with the count of triangles before it.
+    solids: Vec<(usize, &'a [u8])>,
+    /// Whether the last solid was ended.
+    is_closed: bool,
+}
+
+fn read_chunk(mut cursor: Cursor) -> Parsed<Chunk> {
     let (mut piece, mut corners, mut is_closed) = (Piece::default(), Vec::new(), false);
+    let mut solids = Vec::new();
     while cursor.next_record() {
         let word = cursor.word();
         let is = |keyword: &[u8]| word.eq_ignore_ascii_case(keyword);
@@ -121,7 +198,10 @@ fn read_chunk(mut cursor: Cursor) -> Parsed<(Piece, bool)> {
             // Past the normal, to the end of the line or to a `vertex` on it.
             let is_skipped = |byte: &&u8| !matches!(byte, b'\n' | b'\r' | b'#' | b'v' | b'V');
             cursor.at += cursor.rest().iter().take_while(is_skipped).count();
-        } else if begins(b"solid") || is(b"color") {
+        } else if begins(b"solid") {
+            is_closed = false;
+            solids.push((piece.mesh.triangles.len(), cursor.line()));
+        } else if is(b"color") {
             is_closed = false;
             cursor.skip_line();
         } else if begins(b"endsolid")
@@ -133,5 +213,9 @@ fn read_chunk(mut cursor: Cursor) -> Parsed<(Piece, bool)> {
             return Err(cursor.fault(format!("{} is not a keyword of STL", quoted(word))));
         }
     }
-    Ok((piece, is_closed && corners.is_empty()))
+    Ok(Chunk {
+        piece,
+        solids,
+        is_closed: is_closed && corners.is_empty(),
+    })
 }

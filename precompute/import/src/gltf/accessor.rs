@@ -67,7 +67,7 @@ pub fn full_scale(accessor: &json::Accessor) -> Option<f64> {
 pub struct Accessor<'a> {
     pub count: usize,
     bytes: &'a [u8],
-    stride: usize,
+    pub stride: usize,
     component: Component,
     lanes: usize,
     full_scale: Option<f64>,

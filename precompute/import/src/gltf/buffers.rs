@@ -5,8 +5,10 @@ use std::sync::OnceLock;
 
 use base64::Engine;
 
+use super::accessor::Accessor;
 use super::json::{Root, lookup};
 use super::meshopt;
+use crate::damage;
 use crate::error::{Fault, Parsed, quoted};
 use crate::files::Folder;
 use crate::limits::{self, Limit};
@@ -74,15 +76,38 @@ impl<'a> Buffers<'a> {
         Ok((bytes, view.byte_stride))
     }
 
-    fn span(&self, buffer: usize, offset: usize, length: usize) -> Parsed<&[u8]> {
-        let bytes = match *lookup(&self.sources, buffer, "buffer")? {
-            Some(source) => self.contents[source].as_deref().map_err(Fault::clone)?,
+    /// Refuses an accessor whose `last` elements lie among zeros that run on to the end of its buffer.
+    pub fn check_written(&self, index: usize, accessor: &Accessor, last: usize) -> Parsed<()> {
+        let declared = &self.root.accessors[index];
+        let view = declared
+            .buffer_view
+            .map(|view| &self.root.buffer_views[view]);
+        let view =
+            view.filter(|view| view.extensions.meshopt.is_none() && declared.sparse.is_none());
+        let Some((view, first)) = view.zip(accessor.count.checked_sub(last)) else {
+            return Ok(());
+        };
+        let from = view.byte_offset + declared.byte_offset + first * accessor.stride;
+        let rest = &self.whole(view.buffer)?[from..];
+        match rest.iter().all(|&byte| byte == 0) {
+            true => Err(damage::unwritten(from).within("buffer", view.buffer)),
+            false => Ok(()),
+        }
+    }
+
+    fn whole(&self, buffer: usize) -> Parsed<&[u8]> {
+        match *lookup(&self.sources, buffer, "buffer")? {
+            Some(source) => self.contents[source].as_deref().map_err(Fault::clone),
             None => self.embedded.filter(|_| buffer == 0).ok_or_else(|| {
                 Fault::whole(format!(
                     "buffer {buffer} has no data: the file may be cut short"
                 ))
-            })?,
-        };
+            }),
+        }
+    }
+
+    fn span(&self, buffer: usize, offset: usize, length: usize) -> Parsed<&[u8]> {
+        let bytes = self.whole(buffer)?;
         let span = bytes.get(offset..).and_then(|rest| rest.get(..length));
         span.ok_or_else(|| {
             Fault::whole(format!(

@@ -7,13 +7,15 @@ use super::buffers::Buffers;
 use super::json::{Draco, Primitive};
 use crate::error::{Fault, Parsed};
 
+/// How the names of the attributes that are read begin.
+const READ: [&str; 5] = ["POSITION", "NORMAL", "COLOR_0", "JOINTS_", "WEIGHTS_"];
+
 /// The values, their lanes and their full scale.
 type Attribute = (Vec<f32>, usize, Option<f64>);
 
 pub struct Decoded {
     pub indices: Vec<u32>,
-    /// Positions, normals and colours.
-    attributes: [Option<Attribute>; 3],
+    attributes: Vec<(String, Attribute)>,
 }
 
 impl Decoded {
@@ -35,29 +37,33 @@ impl Decoded {
         let decoded = MeshDecoder::new().decode(&mut packed, &mut mesh);
         decoded.map_err(|error| Fault::whole(format!("its Draco data is damaged: {error}")))?;
 
-        let attribute = |(id, declared): (Option<usize>, Option<usize>)| {
-            let attribute = mesh.attribute_by_unique_id(id? as u32)?;
+        let attribute = |name: &str| {
+            let attribute = mesh.attribute_by_unique_id(draco.attributes.get(name)? as u32)?;
             let lanes = usize::from(attribute.num_components()).clamp(1, 4);
-            let declared = buffers.root.accessors.get(declared?)?;
+            let declared = buffers
+                .root
+                .accessors
+                .get(primitive.attributes.get(name)?)?;
             let values = attribute.read_f32s(mesh.num_points(), lanes);
-            Some((values, lanes, accessor::full_scale(declared)))
+            Some((
+                name.to_owned(),
+                (values, lanes, accessor::full_scale(declared)),
+            ))
         };
-        let (ids, declared) = (&draco.attributes, &primitive.attributes);
-        let pairs = [
-            (ids.position, declared.position),
-            (ids.normal, declared.normal),
-            (ids.color, declared.color),
-        ];
+        let is_read = |name: &&str| READ.iter().any(|start| name.starts_with(start));
         Ok(Self {
             indices: mesh.faces().iter().flatten().map(|point| point.0).collect(),
-            attributes: pairs.map(attribute),
+            attributes: draco
+                .attributes
+                .names()
+                .filter(is_read)
+                .filter_map(attribute)
+                .collect(),
         })
     }
 
-    pub fn accessors(&self) -> [Option<Accessor<'_>>; 3] {
-        self.attributes.each_ref().map(|attribute| {
-            let (values, lanes, full_scale) = attribute.as_ref()?;
-            Some(Accessor::of_floats(values, *lanes, *full_scale))
-        })
+    pub fn accessor(&self, name: &str) -> Option<Accessor<'_>> {
+        let (_, (values, lanes, full_scale)) = self.attributes.iter().find(|own| own.0 == name)?;
+        Some(Accessor::of_floats(values, *lanes, *full_scale))
     }
 }

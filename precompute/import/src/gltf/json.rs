@@ -1,6 +1,8 @@
 //! As much of glTF's JSON as a line drawing uses. What is not named here cannot stop a file from
 //! being read: textures, animations, and extensions to them.
 
+use std::collections::BTreeMap;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
@@ -13,6 +15,25 @@ macro_rules! objects {
         #[serde(default, rename_all = "camelCase")]
         pub struct $name { $($(#[$meta])* pub $field: $type,)* }
     )*};
+}
+
+/// By a name such as `POSITION`, an accessor or the id of a Draco attribute. Some writers put null
+/// for one that they lack.
+#[derive(Default, Deserialize)]
+pub struct Attributes(BTreeMap<String, serde_json::Value>);
+
+impl Attributes {
+    pub fn get(&self, name: &str) -> Option<usize> {
+        Some(self.0.get(name)?.as_u64()? as usize)
+    }
+
+    pub fn position(&self) -> Option<usize> {
+        self.get("POSITION")
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
 }
 
 objects! {
@@ -29,6 +50,7 @@ objects! {
         accessors: Vec<Accessor>,
         buffer_views: Vec<View>,
         buffers: Vec<Buffer>,
+        extensions_required: Vec<String>,
         images: serde_json::Value,
     }
     Scene { nodes: Vec<usize>, }
@@ -42,9 +64,14 @@ objects! {
         translation: [f64; 3],
         rotation: Option<[f64; 4]>,
         scale: Option<[f64; 3]>,
+        weights: Option<Vec<f64>>,
         extensions: NodeExtensions,
     }
-    NodeExtensions { #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>, }
+    NodeExtensions {
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Option<Instancing>,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    Visibility { visible: Option<bool>, }
     Instancing { attributes: InstanceAttributes, }
     InstanceAttributes {
         #[serde(rename = "TRANSLATION")] translation: Option<usize>,
@@ -52,18 +79,14 @@ objects! {
         #[serde(rename = "SCALE")] scale: Option<usize>,
     }
     Skin { joints: Vec<usize>, inverse_bind_matrices: Option<usize>, }
-    Mesh { name: Option<String>, primitives: Vec<Primitive>, }
+    Mesh { name: Option<String>, primitives: Vec<Primitive>, weights: Vec<f64>, }
     Primitive {
         attributes: Attributes,
+        targets: Vec<Attributes>,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
         extensions: PrimitiveExtensions,
-    }
-    Attributes {
-        #[serde(rename = "POSITION")] position: Option<usize>,
-        #[serde(rename = "NORMAL")] normal: Option<usize>,
-        #[serde(rename = "COLOR_0")] color: Option<usize>,
     }
     PrimitiveExtensions { #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>, }
     Draco { buffer_view: usize, attributes: Attributes, }
@@ -71,9 +94,14 @@ objects! {
         name: Option<String>,
         pbr_metallic_roughness: Surface,
         alpha_mode: Option<String>,
+        alpha_cutoff: Option<f64>,
         extensions: MaterialExtensions,
     }
-    MaterialExtensions { #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Surface, }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<Surface>,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+    }
+    Transmission { transmission_factor: f64, transmission_texture: Option<IgnoredAny>, }
     Surface {
         #[serde(alias = "diffuseFactor")] base_color_factor: Vec<f64>,
         #[serde(alias = "diffuseTexture")] base_color_texture: Option<IgnoredAny>,
@@ -116,14 +144,31 @@ objects! {
 
 impl Material {
     /// The one that counts comes first.
-    pub fn surfaces(&self) -> [&Surface; 2] {
-        [&self.extensions.glossy, &self.pbr_metallic_roughness]
+    pub fn surfaces(&self) -> impl Iterator<Item = &Surface> {
+        let glossy = self.extensions.glossy.iter();
+        glossy.chain([&self.pbr_metallic_roughness])
     }
 
     pub fn is_textured(&self) -> bool {
-        self.surfaces()
-            .iter()
-            .any(|surface| surface.base_color_texture.is_some())
+        let mut surfaces = self.surfaces();
+        surfaces.any(|surface| surface.base_color_texture.is_some())
+    }
+
+    /// The most that it is anywhere: a texture can only lower alpha, but it may stop transmission.
+    pub fn opacity(&self) -> f64 {
+        // Beside specular-glossiness, even where that leaves its alpha out, the base is only a fallback.
+        let factors = self.surfaces().next().map(|s| &s.base_color_factor);
+        let alpha = factors.and_then(|f| f.get(3)).copied().unwrap_or(1.0);
+        let coverage = match self.alpha_mode.as_deref() {
+            Some("BLEND") => alpha,
+            Some("MASK") => f64::from(alpha >= self.alpha_cutoff.unwrap_or(0.5)),
+            _ => 1.0,
+        };
+        let transmission = &self.extensions.transmission;
+        match transmission.transmission_texture {
+            None => coverage * (1.0 - transmission.transmission_factor),
+            Some(_) => coverage,
+        }
     }
 }
 

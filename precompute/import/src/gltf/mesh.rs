@@ -11,9 +11,11 @@ use rayon::prelude::*;
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::draco::Decoded;
-use super::json::{self, Mesh, Primitive, Root};
+use super::json::{self, Primitive, Root};
+use super::skin;
 use crate::error::{Fault, Parsed};
 use crate::piece::{WHITE, srgb, vertex_index};
+use crate::pose::Pose;
 use crate::{RawMesh, RawScene, limits, polygon, text};
 
 const POINTS: u32 = 0;
@@ -29,12 +31,22 @@ const TRIANGLE_BYTES: u64 = 48;
 /// Fewer elements than this are not worth another thread.
 const BATCH: usize = 16 << 10;
 
+/// Zeros that end a buffer are not data if they fill this many of a primitive's last indices, or
+/// of its last positions: two triangles with no corners, and more vertices than meet at a cube's corner.
+const UNWRITTEN: (usize, usize) = (6, 12);
+
+/// One of the file's meshes, in one pose.
+pub struct Posed {
+    pub mesh: usize,
+    pub pose: Pose,
+}
+
 /// Reads the meshes that `used` lists into the scene, whose instances refer to that list.
-pub fn read_all(buffers: &Buffers, used: &[usize], scene: &mut RawScene) -> Parsed<()> {
+pub fn read_all(buffers: &Buffers, used: &[Posed], scene: &mut RawScene) -> Parsed<()> {
     let root = buffers.root;
     let points = check_sizes(buffers, used, scene)?;
-    scene.meshes = text::parse_each(used, |&index| {
-        read(buffers, &root.meshes[index]).map_err(|fault| fault.within("mesh", index))
+    scene.meshes = text::parse_each(used, |posed| {
+        read(buffers, posed).map_err(|fault| fault.within("mesh", posed.mesh))
     })?;
     let unnamed = root.materials.len() as u32;
     if scene
@@ -62,14 +74,14 @@ fn mode(primitive: &Primitive) -> u32 {
 
 /// As the JSON declares them.
 fn corners(root: &Root, primitive: &Primitive) -> usize {
-    let accessor = primitive.indices.or(primitive.attributes.position);
+    let accessor = primitive.indices.or(primitive.attributes.position());
     accessor
         .and_then(|index| root.accessors.get(index))
         .map_or(0, |accessor| accessor.count)
 }
 
 /// Checks the declared counts before anything is read. Returns the count of loose points.
-fn check_sizes(buffers: &Buffers, used: &[usize], scene: &RawScene) -> Parsed<usize> {
+fn check_sizes(buffers: &Buffers, used: &[Posed], scene: &RawScene) -> Parsed<usize> {
     let mut points = 0usize;
     let mut elements = |primitive: &Primitive| {
         let corners = corners(buffers.root, primitive);
@@ -85,7 +97,7 @@ fn check_sizes(buffers: &Buffers, used: &[usize], scene: &RawScene) -> Parsed<us
     };
     let meshes = used
         .iter()
-        .map(|&index| &buffers.root.meshes[index].primitives);
+        .map(|posed| &buffers.root.meshes[posed.mesh].primitives);
     let sizes: Vec<_> = meshes
         .map(|all| all.iter().map(&mut elements).fold(0, u64::saturating_add))
         .collect();
@@ -96,14 +108,16 @@ fn check_sizes(buffers: &Buffers, used: &[usize], scene: &RawScene) -> Parsed<us
     Ok(points)
 }
 
-fn read(buffers: &Buffers, mesh: &Mesh) -> Parsed<RawMesh> {
+fn read(buffers: &Buffers, posed: &Posed) -> Parsed<RawMesh> {
+    let mesh = &buffers.root.meshes[posed.mesh];
     let drawn: Vec<_> = (mesh.primitives.iter().enumerate())
         .filter(|(_, primitive)| {
-            mode(primitive) != POINTS && primitive.attributes.position.is_some()
+            mode(primitive) != POINTS && primitive.attributes.position().is_some()
         })
         .collect();
     let parts = text::parse_each(&drawn, |&(index, primitive)| {
-        read_primitive(buffers, primitive).map_err(|fault| fault.within("primitive", index))
+        read_primitive(buffers, primitive, &posed.pose)
+            .map_err(|fault| fault.within("primitive", index))
     })?;
     let unnamed = buffers.root.materials.len();
     let has_materials = drawn
@@ -161,29 +175,54 @@ fn append(whole: &mut RawMesh, part: RawMesh) {
         .extend(part.wires.iter().map(|wire| wire.map(shifted)));
 }
 
-fn read_primitive(buffers: &Buffers, primitive: &Primitive) -> Parsed<RawMesh> {
+fn read_primitive(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> Parsed<RawMesh> {
     let corners = corners(buffers.root, primitive);
-    if let Some(draco) = &primitive.extensions.draco {
-        let mut decoded = Decoded::new(buffers, primitive, draco, corners)?;
-        let indices = std::mem::take(&mut decoded.indices);
-        return assemble(TRIANGLES, indices, decoded.accessors());
-    }
-    let open =
-        |index: Option<usize>, least| index.map(|i| Accessor::open(buffers, i, least)).transpose();
-    let attributes = &primitive.attributes;
-    let positions = open(attributes.position, 0)?;
-    let vertices = positions.as_ref().map_or(0, |positions| positions.count);
-    let indices = match primitive.indices {
-        Some(index) => {
+    let draco = primitive.extensions.draco.as_ref();
+    let decoded = draco.map(|draco| Decoded::new(buffers, primitive, draco, corners));
+    let mut decoded = decoded.transpose()?;
+    let (mode, mut indices) = match (&mut decoded, primitive.indices) {
+        (Some(decoded), _) => (TRIANGLES, std::mem::take(&mut decoded.indices)),
+        (None, Some(index)) => {
             let accessor = Accessor::open(buffers, index, corners)?;
-            gather(corners, |i| accessor.get::<1>(i)[0] as u32)
+            buffers.check_written(index, &accessor, UNWRITTEN.0)?;
+            let indices = gather(corners, |i| accessor.get::<1>(i)[0] as u32);
+            (mode(primitive), indices)
         }
-        None => (0..corners as u32).collect(),
+        (None, None) => (mode(primitive), (0..corners as u32).collect()),
     };
+    let open = |name: &str, least: usize| match &decoded {
+        Some(decoded) => Ok(decoded.accessor(name).filter(|found| found.count >= least)),
+        None => (primitive.attributes.get(name))
+            .map(|index| Accessor::open(buffers, index, least))
+            .transpose(),
+    };
+    let positions = open("POSITION", 0)?.ok_or_else(|| Fault::whole("it has no positions"))?;
+    if let Some(index) = primitive.attributes.position().filter(|_| draco.is_none()) {
+        buffers.check_written(index, &positions, UNWRITTEN.1)?;
+    }
+    if let Some(largest) = indices.iter().copied().max() {
+        vertex_index(largest.into(), positions.count)?;
+    }
+    // Many primitives may each use a little of one large array of vertices.
+    let used = (positions.count > indices.len()).then(|| renumber(&mut indices));
+    let count = used.as_ref().map_or(positions.count, Vec::len);
+    let source = |vertex: usize| used.as_ref().map_or(vertex, |used| used[vertex] as usize);
+    let attribute = |name: &str| open(name, positions.count);
     // Damaged normals or colours leave the surface whole.
-    let [normals, colors] =
-        [attributes.normal, attributes.color].map(|a| open(a, vertices).unwrap_or(None));
-    assemble(mode(primitive), indices, [positions, normals, colors])
+    let [normals, colors] = ["NORMAL", "COLOR_0"].map(|name| attribute(name).unwrap_or(None));
+    let normals = normals.map(|a| gather(count, |v| DVec3::from(a.get(source(v))).as_vec3()));
+    let colors = colors.map(|a| gather(count, |v| color(a.get(source(v)))));
+    let mut mesh = RawMesh {
+        positions: gather(count, |v| positions.get(source(v)).into()),
+        normals: normals.unwrap_or_default(),
+        colors: colors.unwrap_or_default(),
+        ..connect(mode, indices)?
+    };
+    if !pose.weights.is_empty() || !pose.joints.is_empty() {
+        let sources: Vec<_> = (0..count).map(|vertex| source(vertex) as u32).collect();
+        skin::deformer(buffers, primitive, attribute, &sources, pose)?.apply(pose, &mut mesh);
+    }
+    Ok(mesh)
 }
 
 /// In batches, because rayon's own `map` would leave `element` as a call.
@@ -199,29 +238,9 @@ fn gather<T: Zeroable + Send>(count: usize, element: impl Fn(usize) -> T + Sync)
     all
 }
 
-fn assemble(
-    mode: u32,
-    mut indices: Vec<u32>,
-    attributes: [Option<Accessor>; 3],
-) -> Parsed<RawMesh> {
-    let [Some(positions), normals, colors] = attributes else {
-        return Err(Fault::whole("it has no positions"));
-    };
-    if let Some(largest) = indices.iter().copied().max() {
-        vertex_index(largest.into(), positions.count)?;
-    }
-    // Many primitives may each use a little of one large array of vertices.
-    let used = (positions.count > indices.len()).then(|| renumber(&mut indices));
-    let count = used.as_ref().map_or(positions.count, Vec::len);
-    let source = |vertex: usize| used.as_ref().map_or(vertex, |used| used[vertex] as usize);
-    let normals = normals.map(|a| gather(count, |v| DVec3::from(a.get(source(v))).as_vec3()));
-    let colors = colors.map(|a| gather(count, |v| color(a.get(source(v)))));
-    let mut mesh = RawMesh {
-        positions: gather(count, |v| positions.get(source(v)).into()),
-        normals: normals.unwrap_or_default(),
-        colors: colors.unwrap_or_default(),
-        ..RawMesh::default()
-    };
+/// A mesh that has only its triangles or its wires.
+fn connect(mode: u32, mut indices: Vec<u32>) -> Parsed<RawMesh> {
+    let mut mesh = RawMesh::default();
     match mode {
         LINES => mesh.wires = indices.as_chunks().0.to_vec(),
         LINE_LOOP | LINE_STRIP => {

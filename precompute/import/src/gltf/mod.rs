@@ -1,4 +1,4 @@
-//! glTF 2.0 and GLB. Meshes are in their rest pose: nothing is bent, morphed or animated.
+//! glTF 2.0 and GLB. Meshes are in the pose that the nodes' own transforms and weights give.
 
 mod accessor;
 mod buffers;
@@ -8,17 +8,48 @@ mod mesh;
 mod meshopt;
 mod skin;
 
+use std::collections::HashMap;
+
 use drypoint_cache::Material;
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
-use crate::error::{Fault, Parsed, Place};
+use crate::error::{Fault, Parsed, Place, quoted};
 use crate::files::Folder;
 use crate::hierarchy::{self, Node};
-use crate::piece::srgb_color;
-use crate::{RawInstance, RawScene, text};
+use crate::piece::material_color;
+use crate::pose::Pose;
+use crate::{RawInstance, RawScene, damage, text};
 use accessor::Accessor;
 use buffers::Buffers;
 use json::{Root, lookup};
+use mesh::Posed;
+
+/// The extensions that bear on shape and are read.
+const EXTENSIONS: [&str; 6] = [
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+];
+/// By convention, a word in the name of an extension that moves no vertex of the default pose.
+const HARMLESS: [&str; 14] = [
+    "material",
+    "texture",
+    "image",
+    "light",
+    "technique",
+    "shader",
+    "audio",
+    "xmp",
+    "animation",
+    "physics",
+    "collision",
+    "interactivity",
+    "selectability",
+    "hoverability",
+];
 
 pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     let is_binary = bytes.starts_with(b"glTF");
@@ -28,6 +59,7 @@ pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
         (bytes, None)
     };
     let root = parse_json(&text::decode(json))?;
+    check_extensions(&root)?;
     let buffers = Buffers::load(&root, bytes.len(), embedded, folder)?;
     let mut scene = RawScene {
         format: if is_binary { "glTF (binary)" } else { "glTF" }.to_owned(),
@@ -39,6 +71,19 @@ pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
     let used = place_nodes(&buffers, &mut scene)?;
     mesh::read_all(&buffers, &used, &mut scene)?;
     Ok(scene)
+}
+
+fn check_extensions(root: &Root) -> Parsed<()> {
+    let is_unknown = |name: &&String| {
+        !EXTENSIONS.contains(&name.as_str()) && !HARMLESS.iter().any(|word| name.contains(word))
+    };
+    match root.extensions_required.iter().find(is_unknown) {
+        Some(name) => Err(Fault::whole(format!(
+            "it requires the extension {}, which is not read: export the model without it",
+            quoted(name)
+        ))),
+        None => Ok(()),
+    }
 }
 
 const OLD_VERSION: &str = "this is glTF 1.0: only glTF 2.0 is read";
@@ -61,12 +106,15 @@ fn split_glb(bytes: &[u8]) -> Parsed<(&[u8], Option<&[u8]>)> {
     let binary = has_binary
         .then(|| span(next + 8, word(next)?))
         .transpose()?;
+    let end = word(8)?;
+    if bytes
+        .get(end..)
+        .is_some_and(|rest| end > 0 && rest.starts_with(b"glTF"))
+    {
+        return Err(damage::left_over(end, bytes.len() - end));
+    }
     // Some writers pad with zeros where they should with spaces.
-    let end = json
-        .iter()
-        .rposition(|&byte| byte != 0)
-        .map_or(0, |last| last + 1);
-    Ok((&json[..end], binary))
+    Ok((&json[..damage::written_length(json)], binary))
 }
 
 fn parse_json(text: &[u8]) -> Parsed<Root> {
@@ -87,47 +135,58 @@ fn parse_json(text: &[u8]) -> Parsed<Root> {
 }
 
 fn material(material: &json::Material) -> Material {
-    let mut surfaces = material.surfaces().into_iter();
-    let factor = surfaces.find_map(|surface| surface.base_color_factor.first_chunk::<4>());
-    let is_blended = material.alpha_mode.as_deref() == Some("BLEND");
+    let mut surfaces = material.surfaces();
+    let factor = surfaces.find_map(|surface| surface.base_color_factor.first_chunk::<3>());
     Material {
         name: material.name.clone().unwrap_or_default(),
-        color: factor.map(|&[r, g, b, a]| srgb_color([r, g, b, if is_blended { a } else { 1.0 }])),
+        color: material_color(factor.copied(), material.opacity()),
     }
 }
 
-/// Adds the instances and cameras. Returns, for each of the scene's meshes, its index in the file.
-fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
+/// Adds the instances and cameras. Returns what to read for each of the scene's meshes.
+fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<Posed>> {
     let root = buffers.root;
     let place = |index, fault: Fault| fault.within("node", index);
     let nodes = root.nodes.iter().enumerate();
     let nodes = nodes.map(|(index, node)| graph_node(root, node).map_err(|f| place(index, f)));
     let nodes = nodes.collect::<Parsed<Vec<_>>>()?;
 
-    let (mut used, mut slots) = (Vec::new(), vec![None; root.meshes.len()]);
-    let mut add = |mesh: usize, name: &str, transform, parent| {
-        let slot = *slots[mesh].get_or_insert_with(|| {
-            used.push(mesh);
-            used.len() - 1
-        });
-        scene.instances.push(RawInstance {
-            name: name.to_owned(),
-            mesh: slot,
-            transform,
-            parent,
-        });
+    let (mut used, mut slots) = (Vec::new(), HashMap::new());
+    let mut joints = skin::Joints::new(buffers, &nodes);
+    let mut slot = |mesh: usize, skin: Option<usize>, weights: &[f64]| -> Parsed<usize> {
+        let weights = if weights.iter().all(|&weight| weight == 0.0) {
+            &[]
+        } else {
+            weights
+        };
+        let bits: Vec<_> = weights.iter().map(|weight| weight.to_bits()).collect();
+        let slot = *slots.entry((mesh, skin, bits)).or_insert(used.len());
+        if slot == used.len() {
+            let joints = skin.map(|skin| joints.of_skin(skin)).transpose()?;
+            let pose = Pose {
+                weights: weights.to_vec(),
+                joints: joints.unwrap_or_default(),
+            };
+            used.push(Posed { mesh, pose });
+        }
+        Ok(slot)
     };
-    let placed = hierarchy::flatten(&nodes, &roots(root)?, &mut scene.groups, place)?;
-    let rests = skin::Rest::of_skins(buffers, &placed);
-    for placed in placed {
+    for placed in hierarchy::flatten(&nodes, &roots(root)?, &mut scene.groups, place)? {
         let node = &root.nodes[placed.node];
-        if let Some(mesh) = node.mesh {
-            let at_rest = node
-                .skin
-                .and_then(|skin| rests.get(skin)?.as_ref()?.place(root, mesh));
-            let copies = copies(buffers, node, at_rest.unwrap_or(placed.transform));
-            for transform in copies.map_err(|fault| place(placed.node, fault))? {
-                add(mesh, placed.name, transform, placed.group);
+        if let Some(index) = node.mesh.filter(|_| !placed.is_hidden) {
+            let (mesh, place) = (&root.meshes[index], |fault| place(placed.node, fault));
+            let skin = node.skin.filter(|_| skin::has_joints(mesh));
+            let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
+            let mesh = slot(index, skin, weights).map_err(place)?;
+            // A skinned mesh is placed by its joints alone.
+            let transform = skin.map_or(placed.transform, |_| DAffine3::IDENTITY);
+            for transform in copies(buffers, node, transform).map_err(place)? {
+                scene.instances.push(RawInstance {
+                    name: placed.name.to_owned(),
+                    mesh,
+                    transform,
+                    parent: placed.group,
+                });
             }
         }
         if let Some(camera) = node.camera.and_then(|index| root.cameras.get(index)) {
@@ -149,12 +208,12 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<usize>> {
     // A library of meshes, with no nodes to place them.
     if root.nodes.is_empty() {
         for (index, mesh) in root.meshes.iter().enumerate() {
-            add(
-                index,
-                mesh.name.as_deref().unwrap_or_default(),
-                DAffine3::IDENTITY,
-                None,
-            );
+            scene.instances.push(RawInstance {
+                name: hierarchy::short(mesh.name.as_deref().unwrap_or_default()).to_owned(),
+                mesh: slot(index, None, &mesh.weights)?,
+                transform: DAffine3::IDENTITY,
+                parent: None,
+            });
         }
     }
     Ok(used)
@@ -170,11 +229,15 @@ fn roots(root: &Root) -> Parsed<Vec<usize>> {
         let exists = |&node: &usize| lookup(&root.nodes, node, "node").map(|_| node);
         return scene.nodes.iter().map(exists).collect();
     }
+    Ok(parentless(root))
+}
+
+fn parentless(root: &Root) -> Vec<usize> {
     let mut is_root = vec![true; root.nodes.len()];
     for &child in root.nodes.iter().flat_map(|node| &node.children) {
         is_root[child] = false;
     }
-    Ok((0..is_root.len()).filter(|&node| is_root[node]).collect())
+    (0..is_root.len()).filter(|&node| is_root[node]).collect()
 }
 
 fn graph_node<'a>(root: &'a Root, node: &'a json::Node) -> Parsed<Node<'a>> {
@@ -196,6 +259,7 @@ fn graph_node<'a>(root: &'a Root, node: &'a json::Node) -> Parsed<Node<'a>> {
             None => compose(Some(node.translation), node.rotation, node.scale),
         },
         children: node.children.clone(),
+        is_hidden: node.extensions.visibility.visible == Some(false),
         instances: if mesh.is_some() {
             copy_count(root, node)? as u64
         } else {

@@ -5,12 +5,14 @@ use rayon::prelude::*;
 
 use super::header::{COLOR, Element, Header, Kind, NORMAL, POSITION, Property, Scalar, UNUSED};
 use super::{Rows, Values, color};
-use crate::RawMesh;
 use crate::error::{Fault, Parsed, Place};
 use crate::piece::Piece;
+use crate::{RawMesh, damage};
 
 /// Rows that are checked while they are still in the processor's cache.
 const BATCH: usize = 2048;
+/// The bytes of a triangle's row. Twice so many zeros are no faces, and so many left over may be one.
+const FACE_BYTES: usize = 13;
 
 /// `header_end` is the line break after `end_header`.
 pub fn read<const BIG: bool>(
@@ -33,11 +35,19 @@ pub fn read<const BIG: bool>(
             Some(mesh) => rows.piece.mesh = mesh,
             None => (0..element.rows).try_for_each(|_| {
                 let start = body.at;
+                let is_face = matches!(element.kind, Kind::Face | Kind::Strips);
+                if is_face && bytes[start..].starts_with(&[0; 2 * FACE_BYTES]) {
+                    return Err(damage::unwritten(start));
+                }
                 let read = rows.read(element, &mut body);
                 read.map_err(|fault| fault.or_place(Place::Byte(start)))
             })?,
         }
         pieces.push(rows.piece);
+    }
+    let rest = &bytes[body.at..];
+    if rest.len() >= FACE_BYTES && !damage::is_padding(rest) {
+        return Err(damage::left_over(body.at, rest.len()));
     }
     Ok(pieces)
 }

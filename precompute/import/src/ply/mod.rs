@@ -9,7 +9,7 @@ use glam::DVec3;
 use crate::error::Parsed;
 use crate::piece::{Piece, color_bytes, vertex_index};
 use crate::text::{self, Cursor};
-use crate::{RawScene, polygon};
+use crate::{RawScene, damage, polygon};
 use header::{COLOR, Element, Encoding, Header, Kind, NORMAL, POSITION, Property, Scalar, UNUSED};
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
@@ -19,6 +19,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let textures = crate::textures::in_ply(&text[..cursor.at]);
     let (pieces, format) = match header.encoding {
         Encoding::Ascii => {
+            damage::check_counted_text(&text)?;
             let pieces = ascii::read(cursor, &header).map_err(|fault| fault.in_text(&text));
             (pieces, "PLY (ASCII)")
         }

@@ -1,6 +1,10 @@
-//! 3MF: a zip of XML parts, with components, materials, beams and the production extension.
+//! 3MF: a zip of XML parts, with components, materials, beams, boolean shapes and the production
+//! extension, and with what slicers add to it.
 
+mod boolean;
 mod model;
+mod objects;
+mod slicer;
 mod xml;
 
 use std::collections::{BTreeSet, HashMap};
@@ -10,9 +14,9 @@ use drypoint_cache::UpAxis;
 use zip::ZipArchive;
 
 use crate::error::{Fault, Parsed, quoted};
-use crate::hierarchy::{self, Node};
-use crate::{RawInstance, RawScene, limits, text};
-use model::{Model, Reference};
+use crate::{RawScene, limits, text};
+use model::Model;
+use objects::Objects;
 
 pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     let package = Package::open(bytes)?;
@@ -37,112 +41,11 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
         unit_mm: parts[0].1.unit_mm,
         ..RawScene::default()
     };
-    let used = place_objects(&parts, &mut scene)?;
-    let mut meshes = Vec::new();
-    for (_, model) in parts {
-        // Only the materials that are used: a painted object lists thousands.
-        let mut numbers = HashMap::new();
-        for mut object in model.objects {
-            for material in &mut object.mesh.materials {
-                *material = *numbers.entry(*material).or_insert_with(|| {
-                    scene
-                        .materials
-                        .push(model.materials[*material as usize].clone());
-                    scene.materials.len() as u32 - 1
-                });
-            }
-            meshes.push(object.mesh);
-        }
-    }
-    scene.meshes = used
-        .into_iter()
-        .map(|object| std::mem::take(&mut meshes[object]))
-        .collect();
+    let mut objects = Objects::link(parts, &mut scene.materials)?;
+    objects.evaluate_booleans()?;
+    slicer::apply(&package, &mut objects)?;
+    objects.place(&mut scene)?;
     Ok(scene)
-}
-
-/// Adds the instances. Returns, for each of the scene's meshes, its object's number over all parts.
-fn place_objects(parts: &[(String, Model)], scene: &mut RawScene) -> Parsed<Vec<usize>> {
-    let objects: Vec<_> = (parts.iter())
-        .flat_map(|(path, model)| {
-            model
-                .objects
-                .iter()
-                .map(move |object| (path.as_str(), object))
-        })
-        .collect();
-    let keys = objects.iter().map(|(path, object)| (*path, object.id));
-    let numbers: HashMap<_, _> = keys.zip(0..).collect();
-
-    // A node for each object, then one for each reference, which holds its transform.
-    let mut nodes: Vec<_> = (objects.iter())
-        .map(|(_, object)| Node {
-            name: &object.name,
-            instances: u64::from(!object.mesh.positions.is_empty()),
-            ..Node::default()
-        })
-        .collect();
-    let link = |nodes: &mut Vec<Node>, from: &str, references: &[Reference]| {
-        let node = |reference: &Reference| {
-            let path = reference.path.as_deref().unwrap_or(from);
-            let Some(&object) = numbers.get(&(path, reference.id)) else {
-                let cause = format!(
-                    "object {} is used, but {} does not define it",
-                    reference.id,
-                    quoted(path)
-                );
-                return Err(Fault::item("part", quoted(from), cause));
-            };
-            nodes.push(Node {
-                transform: reference.transform,
-                children: vec![object],
-                ..Node::default()
-            });
-            Ok(nodes.len() - 1)
-        };
-        references.iter().map(node).collect::<Parsed<Vec<_>>>()
-    };
-    for (number, (path, object)) in objects.iter().enumerate() {
-        nodes[number].children = link(&mut nodes, path, &object.components)?;
-    }
-    let roots = link(&mut nodes, &parts[0].0, &parts[0].1.build)?;
-    if roots.is_empty() {
-        return Err(Fault::item(
-            "part",
-            quoted(&parts[0].0),
-            "the build has no items",
-        ));
-    }
-
-    let place = |node: usize, fault: Fault| {
-        let (path, object) = objects[if node < objects.len() {
-            node
-        } else {
-            nodes[node].children[0]
-        }];
-        fault
-            .within("object", object.id)
-            .within("part", quoted(path))
-    };
-    let (mut used, mut slots) = (Vec::new(), vec![None; objects.len()]);
-    for placed in hierarchy::flatten(&nodes, &roots, &mut scene.groups, place)? {
-        if nodes[placed.node].instances > 0 {
-            let mesh = *slots[placed.node].get_or_insert_with(|| {
-                used.push(placed.node);
-                used.len() - 1
-            });
-            scene.instances.push(RawInstance {
-                name: match placed.name {
-                    "" => format!("object {}", objects[placed.node].1.id),
-                    name => name.to_owned(),
-                },
-                mesh,
-                transform: placed.transform,
-                parent: placed.group,
-            });
-        }
-    }
-    Ok(used)
 }
 
 /// Names of parts are compared with no leading slash, no escapes and no case.

@@ -5,13 +5,26 @@ use std::collections::{HashMap, HashSet};
 use drypoint_cache::Material;
 use glam::DAffine3;
 
+use super::boolean::Operation;
 use super::xml::{self, BLENDED, Item, Property, Tag};
 use crate::RawMesh;
-use crate::error::{Fault, Parsed};
+use crate::error::{Fault, Parsed, quoted};
 use crate::piece::{plain_material, vertex_index};
 
 /// More materials than this in one object are a picture painted on it.
 const MOST_MATERIALS: usize = 256;
+
+/// What the namespaces of the extensions that are read hold, and those that change no shape.
+const EXTENSIONS: [&str; 8] = [
+    "/core/",
+    "/material/",
+    "/production/",
+    "/beamlattice/",
+    "/booleanoperations/",
+    "/trianglesets/",
+    "/slice/",
+    "/texture",
+];
 
 /// The first of a model's materials, for what has no one colour.
 const UNNAMED: u32 = 0;
@@ -33,7 +46,9 @@ pub struct Object {
     pub id: u32,
     pub name: String,
     pub mesh: RawMesh,
+    /// Or the operands of its `operation`.
     pub components: Vec<Reference>,
+    pub operation: Option<Operation>,
     default: Property,
     /// For each triangle.
     properties: Vec<Property>,
@@ -63,9 +78,22 @@ impl Model {
                     object.properties.extend(properties);
                 }
                 (Item::Tag(tag), object) => match (tag.name(), object) {
-                    ("model", _) => model.unit_mm = unit_mm(tag.get("unit").as_deref()),
+                    ("model", _) => {
+                        check_extensions(&tag)?;
+                        model.unit_mm = unit_mm(tag.get("unit").as_deref());
+                    }
+                    ("booleanshape", Some(object)) => {
+                        object.operation = Some(Operation::of(&tag)?);
+                        object.components.push(Reference::new(&tag)?);
+                    }
+                    ("levelset", Some(_)) => {
+                        let cause = "a shape that is a level set is not read: export it as a mesh";
+                        return Err(Fault::at(tag.at, cause));
+                    }
                     ("object", _) => model.objects.push(Object::new(&tag)?),
-                    ("component", Some(object)) => object.components.push(Reference::new(&tag)?),
+                    ("component" | "boolean", Some(object)) => {
+                        object.components.push(Reference::new(&tag)?)
+                    }
                     ("beam", Some(object)) => {
                         object.mesh.wires.push([tag.index("v1")?, tag.index("v2")?])
                     }
@@ -182,6 +210,22 @@ impl Reference {
             transform,
         })
     }
+}
+
+fn check_extensions(model: &Tag) -> Parsed<()> {
+    let required = model.get("requiredextensions").unwrap_or_default();
+    for prefix in required.split_whitespace() {
+        // The attribute is `xmlns:` and the prefix.
+        let namespace = model.get(prefix).unwrap_or(prefix.into());
+        if !EXTENSIONS.iter().any(|known| namespace.contains(known)) {
+            let namespace = quoted(&*namespace);
+            let cause = format!(
+                "it requires the extension {namespace}, which is not read: export the model without it"
+            );
+            return Err(Fault::at(model.at, cause));
+        }
+    }
+    Ok(())
 }
 
 fn unit_mm(unit: Option<&str>) -> Option<f64> {

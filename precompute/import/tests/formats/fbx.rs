@@ -84,6 +84,81 @@ fn a_scene_keeps_its_instances_materials_camera_axes_and_unit() {
 }
 
 #[test]
+fn the_saved_pose_bends_and_morphs_a_mesh() {
+    let deformers = r#"Model: 10, "Model::bone", "LimbNode" {
+Properties70: {
+P: "Lcl Translation", "Lcl Translation", "", "A",0,0,5
+}
+}
+Deformer: 11, "Deformer::skin", "Skin" {
+}
+Deformer: 12, "SubDeformer::bone", "Cluster" {
+Indexes: *1 {
+a: 0
+}
+Weights: *1 {
+a: 1
+}
+Transform: *16 {
+a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,-1,1
+}
+TransformLink: *16 {
+a: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,1,1
+}
+}
+Deformer: 13, "Deformer::morph", "BlendShape" {
+}
+Deformer: 14, "SubDeformer::lift", "BlendShapeChannel" {
+DeformPercent: 50
+FullWeights: *1 {
+a: 100
+}
+}
+Geometry: 15, "Geometry::lift", "Shape" {
+Indexes: *1 {
+a: 3
+}
+Vertices: *3 {
+a: 0,0,2
+}
+}
+Model: 2, "#;
+    let links = [
+        (10, 0),
+        (11, 1),
+        (12, 11),
+        (10, 12),
+        (13, 1),
+        (14, 13),
+        (15, 14),
+    ];
+    let links = links
+        .map(|(child, parent)| format!("C: \"OO\",{child},{parent}\n"))
+        .concat();
+    let text = SCENE.replace("Model: 2, ", deformers);
+    let scene = parse(
+        "a.fbx",
+        text.replace("Connections: {\n", &format!("Connections: {{\n{links}")),
+    );
+    let heights: Vec<_> = scene.meshes[0].positions.iter().map(|at| at.z).collect();
+    assert_eq!(heights, [4.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn transparency_is_a_factor_times_a_colour() {
+    let is_transparent = |factor: f64, color: f64| {
+        let properties = format!(
+            "P: \"TransparencyFactor\", \"Number\", \"\", \"A\",{factor}\n\
+             P: \"TransparentColor\", \"Color\", \"\", \"A\",{color},{color},{color}\nP: \"DiffuseColor\""
+        );
+        parse("a.fbx", SCENE.replace("P: \"DiffuseColor\"", &properties)).materials[0]
+            .is_transparent()
+    };
+    assert!(is_transparent(0.9, 1.0) && is_transparent(1.0, 0.9));
+    assert!(!is_transparent(1.0, 0.0) && !is_transparent(1.0, 1.0));
+}
+
+#[test]
 fn faults_are_named() {
     assert_refused("a.fbx", SCENE.replace("0,1,2,-4", "0,1,9,-4"), &["index"]);
     let bytes = write_fbx(&cuboid(DVec3::ONE));

@@ -198,20 +198,102 @@ fn nodes_nest_mirror_repeat_and_hold_cameras() {
 }
 
 #[test]
-fn a_skinned_mesh_stands_where_its_joints_at_rest_put_it() {
+fn a_skinned_mesh_is_bent_by_its_joints_and_not_moved_by_its_node() {
     let mut file = File::new();
     let inverse = |x| glam::Mat4::from_translation(Vec3::X * x).to_cols_array();
-    let bound = file.accessor(&[inverse(-1.0), inverse(-3.0)], 5126, "MAT4");
+    let bound = file.accessor(&[inverse(0.0), inverse(-1.0)], 5126, "MAT4");
+    let joints = file.accessor(&[[0u8, 1, 0, 0]; 4], 5121, "VEC4");
+    let weights = [0f32, 1.0, 0.0, 0.5].map(|second| [1.0 - second, second, 0.0, 0.0]);
+    let weights = file.accessor(&weights, 5126, "VEC4");
+    file.primitive()["attributes"] =
+        json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
     file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": bound}]);
+    // The joints are in no scene.
     file.json["nodes"] = json!([
-        {"mesh": 0, "skin": 0, "translation": [0, 9, 0], "children": [1]},
-        {"translation": [1, -9, 5], "children": [2]},
-        {"translation": [2, 0, 0]},
+        {"mesh": 0, "skin": 0, "translation": [0, 9, 0]},
+        {"translation": [0, 0, 5], "children": [2]},
+        {"translation": [1, 0, 2]},
     ]);
-    assert_eq!(triangles(&file.parse())[0][0], dvec3(0.0, 0.0, 5.0));
-    // A skeleton that was saved in another pose says nothing of the rest pose.
-    file.json["nodes"][2]["translation"] = json!([0, 2, 0]);
-    assert_eq!(triangles(&file.parse())[0][0], dvec3(0.0, 9.0, 0.0));
+    let second = [
+        dvec3(0.0, 1.0, 5.0),
+        dvec3(1.0, 0.0, 7.0),
+        dvec3(1.0, 1.0, 6.0),
+    ];
+    assert_eq!(triangles(&file.parse())[1], second);
+    file.json["skins"] = json!([{"joints": [1, 2]}]);
+    assert_eq!(triangles(&file.parse())[1][1], dvec3(2.0, 0.0, 7.0));
+    file.json["skins"] = json!([{"joints": [1]}]);
+    assert_refused(
+        "a.glb",
+        glb_of(&file.json, &file.data),
+        &["joint 1 does not exist"],
+    );
+}
+
+#[test]
+fn morph_weights_are_the_nodes_or_else_the_meshs() {
+    let mut file = File::new();
+    let lift = file.accessor(&[[0f32, 0.0, 2.0]; 4], 5126, "VEC3");
+    file.primitive()["targets"] = json!([{"POSITION": 0}, {"POSITION": lift}]);
+    file.json["meshes"][0]["weights"] = json!([1, 0.5]);
+    file.json["nodes"] = json!([{"mesh": 0}, {"mesh": 0, "weights": [0, 0]}, {"mesh": 0}]);
+    file.json["scenes"][0]["nodes"] = json!([0, 1, 2]);
+    let scene = file.parse();
+    let corners: Vec<_> = triangles(&scene).iter().step_by(2).map(|t| t[1]).collect();
+    assert_eq!(
+        corners,
+        [dvec3(2.0, 0.0, 1.0), DVec3::X, dvec3(2.0, 0.0, 1.0)]
+    );
+    assert_eq!(scene.meshes.len(), 2);
+}
+
+#[test]
+fn parents_keep_their_names_and_hidden_nodes_take_their_children() {
+    let mut file = File::new();
+    file.json["extensionsRequired"] = json!([
+        "KHR_node_visibility",
+        "KHR_texture_basisu",
+        "KHR_materials_unlit"
+    ]);
+    file.json["nodes"] = json!([
+        {"name": "car", "children": [1, 3]},
+        {"name": "door", "children": [2]},
+        {"name": "handle", "mesh": 0},
+        {"mesh": 0, "children": [4], "extensions": {"KHR_node_visibility": {"visible": false}}},
+        {"mesh": 0, "camera": 0, "extensions": {"KHR_node_visibility": {"visible": true}}},
+    ]);
+    file.json["cameras"] = json!([{"perspective": {"yfov": 1, "znear": 2}}]);
+    let scene = file.parse();
+    let paths: Vec<_> = scene
+        .instances
+        .iter()
+        .map(|i| crate::path_of(&scene, i.parent))
+        .collect();
+    assert_eq!(paths, ["/car/door"]);
+    assert_eq!(scene.cameras[0].clip, [2.0, f64::INFINITY]);
+    file.json["extensionsRequired"] = json!(["ACME_displacement"]);
+    assert_refused(
+        "a.glb",
+        glb_of(&file.json, &file.data),
+        &["`ACME_displacement`"],
+    );
+}
+
+#[test]
+fn glass_is_transparent_and_specular_glossiness_overrides_the_base() {
+    let base = |mode: &str, extensions: Value| json!({"alphaMode": mode, "pbrMetallicRoughness": {"baseColorFactor": [1, 1, 1, 0]}, "extensions": extensions});
+    let glossy = |surface: Value| json!({"KHR_materials_pbrSpecularGlossiness": surface});
+    let mut file = File::new();
+    file.json["materials"] = json!([
+        base("BLEND", json!({})),
+        base("OPAQUE", json!({})),
+        base("BLEND", glossy(json!({"diffuseFactor": [1, 1, 1, 1]}))),
+        base("BLEND", glossy(json!({}))),
+        {"extensions": {"KHR_materials_transmission": {"transmissionFactor": 0.9}}},
+    ]);
+    let materials = file.parse().materials;
+    let found: Vec<_> = materials.iter().map(|m| m.is_transparent()).collect();
+    assert_eq!(found, [true, false, false, false, true]);
 }
 
 #[test]

@@ -1,9 +1,11 @@
+mod damage;
 mod fbx;
 mod gltf;
 mod obj;
 mod off;
 mod ply;
 mod properties;
+mod slicers;
 mod stl;
 mod threemf;
 
@@ -53,6 +55,20 @@ fn triangles(scene: &RawScene) -> Vec<[DVec3; 3]> {
     placed.collect()
 }
 
+/// Signed: positive where the faces are wound outward.
+fn volume(scene: &RawScene) -> f64 {
+    let cone = |[a, b, c]: [DVec3; 3]| a.dot(b.cross(c)) / 6.0;
+    triangles(scene).into_iter().map(cone).sum()
+}
+
+/// The names from the root down to a group.
+fn path_of(scene: &RawScene, group: Option<usize>) -> String {
+    let ancestry = std::iter::successors(group, |&group| scene.groups[group].parent);
+    ancestry.fold(String::new(), |path, group| {
+        format!("/{}{path}", scene.groups[group].name)
+    })
+}
+
 /// Of each triangle, seen from +Z.
 fn signed_areas(scene: &RawScene) -> Vec<f64> {
     let area = |[a, b, c]: [DVec3; 3]| (b - a).cross(c - a).z / 2.0;
@@ -62,13 +78,13 @@ fn signed_areas(scene: &RawScene) -> Vec<f64> {
 #[test]
 fn what_is_not_a_model_is_named_for_what_it_is() {
     assert_refused("a.obj", "", &["empty"]);
-    assert_refused("a.step", "ISO-10303-21;", &["unknown format", ".glb"]);
+    assert_refused("a.xyz", "1 2 3", &["unknown format", ".glb"]);
     assert_refused(
         "a.stl",
         "version https://git-lfs.github.com/spec/v1\n",
         &["git lfs pull"],
     );
-    assert_refused("a.obj", "<html>Not found</html>", &["no faces"]);
+    assert_refused("a.obj", "<html>Not found</html>", &["web page"]);
     let folder = tempfile::Builder::new().suffix(".obj").tempdir().unwrap();
     assert!(
         drypoint_import::read(folder.path())

@@ -168,11 +168,62 @@ fn faults_are_named() {
 }
 
 #[test]
-fn groups_and_objects_keep_their_names() {
-    let text =
-        format!("o lamp\n{CORNERS}g shade\nf 1 2 3\ng\ng left foot\nf 1 3 4\ng shade\nf 1 2 4");
+fn groups_lie_within_objects_and_label_faces_and_lines() {
+    let text = format!(
+        "{CORNERS}f 1 2 3\no lamp\ng shade\nf 1 2 3\ng\nf 1 2 3\ng left foot\nl 1 3\ng shade\nf 1 2 4\no desk\nf 1 2 3"
+    );
     let scene = parse("a.obj", text);
-    let names: Vec<_> = scene.groups.iter().map(|group| &group.name).collect();
-    assert_eq!(names, ["lamp", "shade", "left foot"]);
-    assert_eq!(scene.meshes.len(), 1);
+    let mesh = &scene.meshes[0];
+    let path = |&slot: &u32| crate::path_of(&scene, Some(mesh.groups[slot as usize] as usize));
+    assert_eq!(
+        mesh.element_groups.iter().map(path).collect::<Vec<_>>(),
+        [
+            "/default",
+            "/lamp/shade",
+            "/lamp",
+            "/lamp/shade",
+            "/desk",
+            "/lamp/left foot"
+        ]
+    );
+}
+
+#[test]
+fn no_statement_is_skipped_in_silence() {
+    for line in ["face 1/1 2/2 3/3", "vertex 0.5 -1 2e3", "call other.obj"] {
+        let keyword = line.split(' ').next().unwrap();
+        assert_refused(
+            "a.obj",
+            format!("{CORNERS}f 1 2 3\n{line}\n"),
+            &["line 6", keyword],
+        );
+    }
+    let scene = parse(
+        "a.obj",
+        format!("{CORNERS}fo 1 2 3\nt crease 2/1/0 1 2 5\nvc 1 1 1\nunits mm\n"),
+    );
+    assert_eq!(scene.meshes[0].triangles.len(), 1);
+    assert!(matches!(&scene.warnings[..], [only] if only.contains("`units`")));
+}
+
+#[test]
+fn blender_writes_linear_colours_and_others_write_transparency_two_ways() {
+    let color = |library: &str| {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("a.mtl"), library).unwrap();
+        let path = folder.path().join("a.obj");
+        fs::write(&path, format!("mtllib a.mtl\nusemtl m\n{CORNERS}f 1 2 3")).unwrap();
+        let color = drypoint_import::read(&path).unwrap().materials[0].color;
+        color.map(|color| color.map(|channel| (255.0 * channel).round() as u8))
+    };
+    assert_eq!(
+        color("newmtl m\nKd 0.8 0.05 0.05"),
+        Some([0xcc, 0x0d, 0x0d, 255])
+    );
+    assert_eq!(
+        color("# Blender 4.2 MTL File\nnewmtl m\nKd 0.8 0.05 0.05"),
+        Some([0xe7, 0x3f, 0x3f, 255])
+    );
+    assert_eq!(color("newmtl m\nTr 0.8"), Some([255, 255, 255, 51]));
+    assert_eq!(color("newmtl m\nd 1\nTr 0.8"), None);
 }

@@ -17,10 +17,13 @@ fn a_binary_file_may_begin_with_solid_lack_its_count_or_be_padded() {
 }
 
 #[test]
-fn several_solids_are_one_mesh_whatever_their_names() {
+fn solids_are_groups_whatever_their_names() {
     let text = String::from_utf8(write_stl(&sphere(1.0, 0), Encoding::Ascii)).unwrap();
     let both = text.replace("mesh", "vertex 零件 #2") + &text.replace(" mesh", "");
-    assert_eq!(mesh("a.stl", both).triangles.len(), 40);
+    let scene = parse("a.stl", both);
+    let names: Vec<_> = scene.groups.iter().map(|group| &group.name).collect();
+    assert_eq!(names, ["vertex 零件 #2", "solid 2"]);
+    assert_eq!(scene.meshes[0].element_groups, [[0; 20], [1; 20]].concat());
 }
 
 #[test]
