@@ -24,11 +24,21 @@ pub struct Geometry {
     pub lines: Lines,
     /// Each vertex's colour as sRGB with alpha, or empty.
     pub colors: Array<[u8; 4]>,
+    pub regions: Regions,
     pub bounds: [[f32; 3]; 2],
     /// The geometric mean of a sample of the edges of the faces that are not [`Face::FACETED`].
     pub smooth_edge: Option<f32>,
     /// It is the mesh of a [`Reduced`](crate::Reduced).
     pub is_reduced: bool,
+}
+
+/// Sets of a part's faces that can be chosen by name, but are stored and drawn as one surface.
+#[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
+pub struct Regions {
+    /// For each face, an index into [`Instance::nodes`](crate::Instance::nodes). Empty: all are 0.
+    pub of_face: Array<u32>,
+    /// They are groups that the file names. Otherwise they are the separate bodies of one named part.
+    pub are_groups: bool,
 }
 
 #[repr(C)]

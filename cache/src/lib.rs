@@ -14,11 +14,12 @@ mod model;
 mod normal;
 mod shape;
 mod store;
+mod tree;
 
 pub use archive::AsBytes;
 pub use array::Array;
 pub use entry::{EntryError, Stage};
-pub use geometry::{Cluster, Face, FaceId, Geometry, HalfEdge, Vertex};
+pub use geometry::{Cluster, Face, FaceId, Geometry, HalfEdge, Regions, Vertex};
 pub use key::{EntryKey, KeyHasher};
 pub use kind::{LineKind, LineKinds};
 pub use lines::{Intersections, LinePoint, Lines, Polyline};
@@ -29,3 +30,4 @@ pub use model::{
 pub use normal::PackedNormal;
 pub use shape::{Blend, Curvature, Jet, Level, Saliency, Shape};
 pub use store::{EntryInfo, Lock, Store, StoreError};
+pub use tree::Tree;

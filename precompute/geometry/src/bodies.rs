@@ -75,6 +75,11 @@ impl Bodies {
         self.body_of_shell[self.shell_of_face[face_of(half)] as usize] as usize
     }
 
+    /// Each face's shell.
+    pub fn shells(&self) -> &[u32] {
+        &self.shell_of_face
+    }
+
     pub fn of(&self, half: u32) -> Body {
         self.list[self.index(half)]
     }

@@ -37,6 +37,8 @@ pub fn continuations(scene: &RawScene) -> Vec<bool> {
             && a.materials == b.materials
             && a.brep_faces.is_empty()
             && b.brep_faces.is_empty()
+            && a.groups.is_empty()
+            && b.groups.is_empty()
             && attributes(a) == attributes(b)
     };
     (0..scene.instances.len()).map(continues).collect()

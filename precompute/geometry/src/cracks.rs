@@ -163,19 +163,57 @@ pub fn weld_near_misses(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &m
     *adjacency = Adjacency::new(mesh, findings);
 }
 
+/// How sure it is that a vertex belongs on a border edge. The surest comes first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Fit {
+    /// It lies on the edge, to single precision.
+    Exact,
+    Crack,
+    ChordGap,
+}
+
 /// Splits each border edge at the vertices of the borders that run along it.
+///
+/// Among the slivers that CSG leaves, a vertex lies on one edge and near several others. So the
+/// surest junctions are mended first, and looser ones only on the borders that are then left.
 pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &mut Findings) {
+    let mut found = find_t_junctions(mesh, adjacency);
+    for fit in [Fit::Exact, Fit::Crack, Fit::ChordGap] {
+        let sure = found.iter().map(|(half, along)| {
+            let sure = along.iter().filter(|stop| stop.1 <= fit);
+            (*half, sure.map(|stop| stop.0).collect::<Vec<_>>())
+        });
+        let sure: Vec<_> = sure.filter(|(_, along)| !along.is_empty()).collect();
+        if !sure.is_empty() {
+            split_edges(mesh, adjacency, &sure, findings);
+            if found
+                .iter()
+                .flat_map(|(_, along)| along)
+                .all(|stop| stop.1 <= fit)
+            {
+                return;
+            }
+            found = find_t_junctions(mesh, adjacency);
+        }
+    }
+}
+
+/// The border edges that have vertices along them, in order.
+fn find_t_junctions(mesh: &Mesh, adjacency: &Adjacency) -> Vec<(u32, Vec<(u32, Fit)>)> {
     let loose = LooseVertices::new(mesh, adjacency);
     let find = |(&half, &network): (&u32, &u32)| {
         Some((half, vertices_along(mesh, &loose, half, network))).filter(|(_, on)| !on.is_empty())
     };
-    let found: Vec<_> = adjacency
-        .borders
-        .par_iter()
-        .zip(&loose.networks)
-        .with_min_len(FINE_GRAIN)
-        .filter_map(find)
-        .collect();
+    let borders = adjacency.borders.par_iter().zip(&loose.networks);
+    borders.with_min_len(FINE_GRAIN).filter_map(find).collect()
+}
+
+fn split_edges(
+    mesh: &mut Mesh,
+    adjacency: &mut Adjacency,
+    found: &[(u32, Vec<u32>)],
+    findings: &mut Findings,
+) {
     findings.add(
         Finding::TJunctions,
         found.iter().map(|(_, on)| on.len()).sum(),
@@ -204,14 +242,12 @@ pub fn split_t_junctions(mesh: &mut Mesh, adjacency: &mut Adjacency, findings: &
         (face, pieces)
     };
     let pieces: Vec<_> = split.into_iter().map(cut).collect();
-    if !pieces.is_empty() {
-        mesh.replace_faces(&pieces, findings);
-        *adjacency = Adjacency::new(mesh, findings);
-    }
+    mesh.replace_faces(&pieces, findings);
+    *adjacency = Adjacency::new(mesh, findings);
 }
 
 /// The vertices that lie on a border edge and have a border along it, in order from its start.
-fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32, network: u32) -> Vec<u32> {
+fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32, network: u32) -> Vec<(u32, Fit)> {
     let ends = mesh.ends(half).map(|vertex| mesh.position(vertex));
     let (direction, length) = (ends[1] - ends[0]).normalize_and_length();
     // Pieces must keep the face's normal, or the mend would make creases.
@@ -246,16 +282,22 @@ fn vertices_along(mesh: &Mesh, loose: &LooseVertices, half: u32, network: u32) -
         };
         let is_chord_gap = other.network == network
             && gap < chord_gap.min(3.0 * CHORD_GAP.1 * other.shortest_edge);
-        if (gap <= reach.min(other.reach) || is_chord_gap)
+        let is_crack = gap <= reach.min(other.reach);
+        if (is_crack || is_chord_gap)
             && gap < at.min(length - at)
             && !corners.contains(&other.vertex)
             && loose.neighbours[other.neighbours.clone()]
                 .iter()
                 .any(runs_along)
         {
-            found.push((at.to_bits(), other.vertex));
+            let fit = match is_crack {
+                true if gap <= SLIT.0 => Fit::Exact,
+                true => Fit::Crack,
+                false => Fit::ChordGap,
+            };
+            found.push((at.to_bits(), (other.vertex, fit)));
         }
     });
     found.sort_unstable();
-    found.into_iter().map(|(_, vertex)| vertex).collect()
+    found.into_iter().map(|(_, stop)| stop).collect()
 }

@@ -51,6 +51,10 @@ impl Findings {
         }
     }
 
+    pub fn count(&self, finding: Finding) -> u64 {
+        self.0.get(&finding).copied().unwrap_or(0)
+    }
+
     pub fn named(self) -> BTreeMap<String, u64> {
         let counts = self.0.into_iter();
         counts

@@ -3,11 +3,10 @@
 use std::ops::Range;
 
 use bytemuck::{Pod, cast_vec, zeroed_vec};
-use drypoint_cache::{Face, Geometry, HalfEdge, PackedNormal, Vertex};
+use drypoint_cache::{Face, Geometry, HalfEdge, PackedNormal, Regions, Vertex};
 use glam::{Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::NONE;
 use crate::clusters::sort_cell;
 use crate::cones::Sorted;
 use crate::mesh::{Mesh, face_of};
@@ -18,8 +17,9 @@ use crate::surface::Surface;
 use crate::tree::Aabb;
 use crate::vertices::{Fans, sum_corners};
 use crate::warm::{warm, warm_around};
+use crate::{NONE, division};
 
-pub fn lay_out(surface: Surface) -> Geometry {
+pub fn lay_out(surface: Surface, regions: &division::Regions) -> Geometry {
     let ((order, sizes, fans), mut lines) = rayon::join(
         || sort(&surface),
         || Polylines::new(&segments(&surface), &surface.mesh.positions),
@@ -48,6 +48,7 @@ pub fn lay_out(surface: Surface) -> Geometry {
         let source = mesh.raw_of_vertex[fans.get(vertex).0 as usize];
         mesh.raw.colors.get(source as usize).copied()
     };
+    let region = |&face: &u32| regions.of_face.get(face as usize).copied();
     let sorted = Sorted {
         faces: &faces,
         twins: &twins,
@@ -68,6 +69,10 @@ pub fn lay_out(surface: Surface) -> Geometry {
         twins: twins.into(),
         clusters: clusters.into(),
         lines: lines.finish(),
+        regions: Regions {
+            of_face: order.iter().map_while(region).collect(),
+            are_groups: regions.are_groups,
+        },
         colors: used.iter().map_while(color).collect(),
     }
 }

@@ -17,6 +17,7 @@ mod cones;
 mod cracks;
 mod creases;
 mod crossings;
+mod division;
 mod findings;
 mod flaps;
 mod junctions;
@@ -26,6 +27,7 @@ mod mesh;
 mod names;
 mod normalization;
 mod orient;
+mod parts;
 mod patches;
 mod polylines;
 mod profile;
@@ -51,11 +53,15 @@ use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::adjacency::Adjacency;
 pub use crate::crossings::{instance_intersections, self_intersections};
+use crate::division::{Division, Policy};
 use crate::findings::{Finding, Findings};
 use crate::mesh::Mesh;
+pub use crate::parts::{Store, fingerprint};
 pub use crate::reduce::reduce;
-pub use crate::scene::{Plan, assemble, fingerprint};
+pub use crate::scene::{assemble, assemble_through};
+pub use crate::sets::Sets;
 use crate::surface::Surface;
+pub use crate::tree::{Aabb, Tree};
 
 /// Stands for no index.
 const NONE: u32 = u32::MAX;
@@ -90,19 +96,34 @@ pub struct Built {
     pub mesh_bounds: [DVec3; 2],
     /// Counts by what they count, such as "duplicate faces dropped". None is zero.
     pub findings: BTreeMap<String, u64>,
+    /// How many separate bodies it holds, counted only for a model's tree.
+    pub bodies: usize,
 }
 
 impl Stage for Built {
     const NAME: &str = "geometry";
 }
 
-/// Mends one part, and finds its lines and clusters.
+/// Mends a mesh as one part, and finds its lines and clusters.
 pub fn build(raw: &RawMesh, params: &Params) -> Built {
+    let built = build_or_divide(raw, params, Policy::Whole, &mut Findings::default());
+    built.ok().expect("a mesh that stays whole is not divided")
+}
+
+/// Stops as soon as the mesh proves to be several parts. `findings` has what was found until then.
+fn build_or_divide(
+    raw: &RawMesh,
+    params: &Params,
+    policy: Policy,
+    findings: &mut Findings,
+) -> Result<Built, Division> {
     // On one of the pool's threads: from outside, each pass would wait to be woken.
     rayon::scope(|_| {
-        let mut findings = Findings::default();
-        let mesh = Mesh::new(raw, params.crease_angle.is_some(), &mut findings);
-        let mut surface = mend(mesh, &mut findings);
+        let mesh = Mesh::new(raw, params.crease_angle.is_some(), findings);
+        division::before_mending(&mesh, policy).map_or(Ok(()), Err)?;
+        let mut surface = mend(mesh, findings);
+        let regions = division::after_mending(&surface, policy)?;
+        let mut findings = std::mem::take(findings);
         let brep = brep::Edges::of(&surface);
         match &brep {
             Some(edges) if params.crease_angle.is_none() => {
@@ -117,12 +138,13 @@ pub fn build(raw: &RawMesh, params: &Params) -> Built {
             Some(edges) => edges.mark_tangents(&mut surface),
             None => tangents::mark(&mut surface),
         }
-        Built {
+        Ok(Built {
             to_mesh: surface.mesh.to_mesh,
             mesh_bounds: surface.mesh.raw_bounds,
-            geometry: layout::lay_out(surface),
+            geometry: layout::lay_out(surface, &regions),
             findings: findings.named(),
-        }
+            bodies: regions.bodies,
+        })
     })
 }
 

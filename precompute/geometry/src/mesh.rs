@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use crate::cells::Cells;
 use crate::normalization::{Extent, Normalization};
 use crate::runs::{Runs, fill, remove_sorted, select, sort_by_key, tabulate};
+use crate::tree::Aabb;
 use crate::warm::warm_around;
 use crate::weld::weld;
 use crate::{Finding, Findings, GRAIN, NONE};
@@ -46,6 +47,8 @@ pub struct Mesh<'a> {
     pub face_cells: Runs,
     /// Pairs of the file's triangles: one that is kept, and a copy of it that was dropped.
     pub copies: Vec<[u32; 2]>,
+    /// How many faces had an area in the file, and were too small to keep one in these coordinates.
+    pub collapsed_faces: usize,
 }
 
 /// The half-edge after this one in its face.
@@ -106,6 +109,7 @@ impl<'a> Mesh<'a> {
             vertex_cells: welded.cells,
             face_cells,
             copies: Vec::new(),
+            collapsed_faces: 0,
         };
         mesh.measure_faces(findings);
         mesh
@@ -135,6 +139,13 @@ impl<'a> Mesh<'a> {
         fill(&mut self.facets, prepare, facet);
         let degenerate = self.select_faces(|face| self.area(face) == 0.0);
         findings.add(Finding::DegenerateFaces, degenerate.len());
+        let is_collapsed = |&&face: &&u32| {
+            let source = self.raw.triangles[self.sources[face as usize] as usize];
+            let [a, b, c] = source.map(|corner| self.raw.positions[corner as usize]);
+            let size = Aabb::of_triangle(self.triangle(face as usize)).size();
+            size.max_element() < ROUNDING_HEIGHT && (b - a).cross(c - a) != DVec3::ZERO
+        };
+        self.collapsed_faces += degenerate.iter().filter(is_collapsed).count();
         self.remove_faces(&degenerate);
     }
 

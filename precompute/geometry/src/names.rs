@@ -2,9 +2,14 @@
 
 use drypoint_cache::Node;
 use drypoint_import::{RawInstance, RawScene};
+use rustc_hash::FxHashMap;
+
+use crate::parts::BuiltPart;
 
 pub struct Names<'a> {
     pub tree: Vec<Node>,
+    /// The whole scene's.
+    name: &'a str,
     groups: &'a [Node],
     /// Each of the scene's groups' node, once it has one.
     nodes: Vec<Option<usize>>,
@@ -23,20 +28,82 @@ impl<'a> Names<'a> {
         }
         Self {
             tree: Vec::new(),
+            name: &scene.name,
             groups,
             nodes: vec![None; groups.len()],
             namesakes,
         }
     }
 
-    pub fn add(&mut self, name: &str, parent: Option<usize>) -> usize {
+    /// The name and the nodes of the instance of each of the parts that `instance`'s mesh became.
+    /// Where one name covers several bodies, each gets a numbered node below it.
+    pub fn of_parts(
+        &mut self,
+        instance: &RawInstance,
+        parts: &[BuiltPart],
+    ) -> Vec<(String, Vec<usize>)> {
+        let mut own = None;
+        let mut owners = |part: &BuiltPart| match part.groups.is_empty() {
+            true => vec![*own.get_or_insert_with(|| self.of_instance(instance))],
+            false => part
+                .groups
+                .iter()
+                .map(|&group| self.of_group(group as usize))
+                .collect(),
+        };
+        let owners: Vec<Vec<usize>> = parts.iter().map(&mut owners).collect();
+        // For each node, how many parts it has to itself, and how many of their bodies are numbered.
+        let mut counts = FxHashMap::<usize, (usize, usize)>::default();
+        for owners in owners.iter().filter(|owners| owners.len() == 1) {
+            counts.entry(owners[0]).or_default().0 += 1;
+        }
+        let describe = |(part, owners): (&BuiltPart, Vec<usize>)| {
+            let [owner] = owners[..] else {
+                return (self.shared_name(&owners), owners);
+            };
+            let (parts, numbered) = counts.entry(owner).or_default();
+            let first = *numbered + 1;
+            *numbered += part.built.bodies;
+            let nodes = match (
+                part.built.geometry.regions.of_face.is_empty(),
+                part.built.bodies,
+            ) {
+                (true, _) if *parts == 1 => owners,
+                (true, bodies @ 2..) => {
+                    vec![self.add(&format!("{bodies} small bodies"), Some(owner))]
+                }
+                _ => (first..=*numbered)
+                    .map(|n| self.add(&format!("body {n}"), Some(owner)))
+                    .collect(),
+            };
+            (self.tree[owner].name.clone(), nodes)
+        };
+        parts.iter().zip(owners).map(describe).collect()
+    }
+
+    /// That of the nearest node that all of `nodes` are under, or else the scene's.
+    fn shared_name(&self, nodes: &[usize]) -> String {
+        let ancestry =
+            |node| std::iter::successors(Some(node), |&node: &usize| self.tree[node].parent);
+        let is_shared = |&shared: &usize| {
+            nodes
+                .iter()
+                .all(|&node| ancestry(node).any(|n| n == shared))
+        };
+        let shared = ancestry(nodes[0]).find(is_shared);
+        shared
+            .map_or(self.name, |node| &self.tree[node].name)
+            .to_owned()
+    }
+
+    fn add(&mut self, name: &str, parent: Option<usize>) -> usize {
         let name = name.to_owned();
         self.tree.push(Node { name, parent });
         self.tree.len() - 1
     }
 
     /// A group's node, which is added after those of its ancestors if it is new.
-    pub fn of_group(&mut self, group: usize) -> usize {
+    fn of_group(&mut self, group: usize) -> usize {
         let groups = self.groups;
         let ancestors = std::iter::successors(Some(group), |&group| groups[group].parent);
         let new: Vec<_> = ancestors
@@ -49,7 +116,7 @@ impl<'a> Names<'a> {
         self.nodes[group].expect("it has just been added")
     }
 
-    pub fn of_instance(&mut self, instance: &RawInstance) -> usize {
+    fn of_instance(&mut self, instance: &RawInstance) -> usize {
         let Some(group) = instance.parent else {
             return self.add(&instance.name, None);
         };

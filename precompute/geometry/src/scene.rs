@@ -2,58 +2,59 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::convert::Infallible;
 
-use bytemuck::cast_slice;
-use drypoint_cache::{EntryKey, Instance, KeyHasher, Model, Part, Report};
+use drypoint_cache::{EntryKey, Instance, Model, Part, Report};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::bounds::Bounds;
+use crate::division::Policy;
 use crate::names::Names;
 use crate::normalization::Extent;
+use crate::parts::{BuiltPart, Store, parts_of};
 use crate::stretch::{Factors, bake, factors};
-use crate::{Built, Finding, Params, build, chunks};
+use crate::{Built, Finding, Params, chunks};
 
 /// Builds every part of a scene and places its instances.
 pub fn assemble(scene: &RawScene, params: &Params) -> Model {
+    struct Nowhere;
+    impl Store for Nowhere {
+        type Error = Infallible;
+
+        fn find(&self, _: EntryKey) -> Result<Option<Built>, Infallible> {
+            Ok(None)
+        }
+
+        fn keep(&self, _: EntryKey, _: &Built) {}
+    }
+    let Ok(model) = assemble_through(&Nowhere, scene, params);
+    model
+}
+
+/// As [`assemble`], building only the parts that `store` lacks.
+pub fn assemble_through<S: Store>(
+    store: &S,
+    scene: &RawScene,
+    params: &Params,
+) -> Result<Model, S::Error> {
     let plan = Plan::new(scene);
-    let make = |part| {
-        let mesh = plan.mesh(part);
-        (fingerprint(&mesh, params), build(&mesh, params))
+    let is_one_mesh = plan.placements.iter().flatten().count() == 1;
+    let policy = if is_one_mesh {
+        Policy::Bodies
+    } else {
+        Policy::Named
     };
-    plan.place((0..plan.part_count()).into_par_iter().map(make).collect())
+    let make = |mesh| parts_of(&plan.mesh(mesh), params, policy, store);
+    let built = (0..plan.parts.len()).into_par_iter().map(make);
+    Ok(plan.place(built.collect::<Result<_, _>>()?))
 }
 
-/// A hash of all that [`build`] reads.
-pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
-    let joins: Vec<u8> = mesh.brep_joins.iter().map(|&join| join as u8).collect();
-    let arrays: [&[u8]; 14] = [
-        cast_slice(params.crease_angle.as_slice()),
-        cast_slice(&mesh.positions),
-        cast_slice(&mesh.triangles),
-        cast_slice(&mesh.wires),
-        cast_slice(&mesh.normals),
-        cast_slice(&mesh.normal_indices),
-        cast_slice(&mesh.smoothing_groups),
-        cast_slice(&mesh.face_materials),
-        cast_slice(&mesh.is_textured),
-        cast_slice(&mesh.continues_polygon),
-        cast_slice(&mesh.colors),
-        cast_slice(&mesh.brep_faces),
-        cast_slice(&mesh.brep_edges),
-        &joins,
-    ];
-    arrays
-        .into_iter()
-        .fold(KeyHasher::new("mesh"), KeyHasher::with)
-        .finish()
-}
-
-/// The parts that a scene needs: each mesh once, and once more for each uneven scale that it is
-/// shown at. A store can stand in for [`build`] between [`Plan::mesh`] and [`Plan::place`].
-pub struct Plan<'a> {
+/// The meshes that a scene needs built: each once, and once more for each uneven scale that it is
+/// shown at.
+struct Plan<'a> {
     scene: &'a RawScene,
     parts: Vec<Planned>,
     /// Each of the scene's instances' part, and what is left of its transform. `None` for one that
@@ -70,7 +71,7 @@ struct Planned {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(scene: &'a RawScene) -> Self {
+    fn new(scene: &'a RawScene) -> Self {
         let (mut parts, mut known) = (Vec::<Planned>::new(), FxHashMap::default());
         let place = |((instance, factors), continues): ((&RawInstance, Factors), bool)| {
             let (mesh, stretch) = (instance.mesh, factors.stretch);
@@ -106,12 +107,7 @@ impl<'a> Plan<'a> {
         }
     }
 
-    pub fn part_count(&self) -> usize {
-        self.parts.len()
-    }
-
-    /// What to [`build`] for a part.
-    pub fn mesh(&self, part: usize) -> Cow<'a, RawMesh> {
+    fn mesh(&self, part: usize) -> Cow<'a, RawMesh> {
         let planned = &self.parts[part];
         let mut mesh = Cow::Borrowed(&self.scene.meshes[planned.mesh]);
         for &chunk in &planned.chunks {
@@ -123,9 +119,9 @@ impl<'a> Plan<'a> {
         mesh
     }
 
-    /// Makes the model from each part's key and geometry, in order. Parts with nothing to draw are
-    /// left out, with their instances.
-    pub fn place(&self, built: Vec<(EntryKey, Built)>) -> Model {
+    /// Makes the model from the parts of each mesh, in order. Parts with nothing to draw are left
+    /// out, with their instances.
+    fn place(&self, mut built: Vec<Vec<BuiltPart>>) -> Model {
         let scene = self.scene;
         let mut model = Model {
             materials: scene.materials.clone(),
@@ -135,42 +131,42 @@ impl<'a> Plan<'a> {
             report: self.report(&built),
             ..Model::default()
         };
-        let mut places = Vec::new();
-        for ((key, built), &Planned { mesh, .. }) in built.into_iter().zip(&self.parts) {
-            let geometry = built.geometry;
-            let is_empty = geometry.faces.is_empty() && geometry.lines.points.is_empty();
-            places.push((!is_empty).then_some((model.parts.len(), built.to_mesh)));
-            if !is_empty {
-                let materials = scene.meshes[mesh].materials.clone();
-                model.parts.push(Part {
-                    key,
-                    geometry,
-                    materials,
-                    ..Part::default()
-                });
-            }
+        let mut first_parts = Vec::new();
+        for parts in &mut built {
+            parts.retain(|part| !is_empty(part));
+            first_parts.push(model.parts.len());
+            model.parts.extend(parts.iter().map(|part| Part {
+                key: part.key,
+                geometry: part.built.geometry.clone(),
+                materials: part.materials.clone(),
+                ..Part::default()
+            }));
         }
         let (mut bounds, mut names) = (Bounds::default(), Names::new(scene));
         for (instance, placement) in scene.instances.iter().zip(&self.placements) {
-            let Some(((part, to_mesh), rest)) =
-                placement.and_then(|(part, rest)| places[part].zip(Some(rest)))
-            else {
+            let Some((mesh, rest)) = *placement else {
                 continue;
             };
-            let (geometry, transform) = (&model.parts[part].geometry, rest * to_mesh);
-            let vertices = geometry.vertices.iter().map(|vertex| vertex.position);
-            let points = vertices.chain(geometry.lines.points.iter().map(|point| point.position));
-            bounds.add(
-                geometry.bounds.map(|corner| Vec3::from(corner).as_dvec3()),
-                || points.map(|point| point.as_dvec3()),
-                transform,
-            );
-            model.instances.push(Instance {
-                name: instance.name.clone(),
-                part,
-                transform,
-                nodes: vec![names.of_instance(instance)],
-            });
+            let named = built[mesh]
+                .iter()
+                .zip(names.of_parts(instance, &built[mesh]));
+            for ((BuiltPart { built, .. }, (name, nodes)), part) in named.zip(first_parts[mesh]..) {
+                let (geometry, transform) = (&built.geometry, rest * built.to_mesh);
+                let vertices = geometry.vertices.iter().map(|vertex| vertex.position);
+                let points =
+                    vertices.chain(geometry.lines.points.iter().map(|point| point.position));
+                bounds.add(
+                    geometry.bounds.map(|corner| Vec3::from(corner).as_dvec3()),
+                    || points.map(|point| point.as_dvec3()),
+                    transform,
+                );
+                model.instances.push(Instance {
+                    name,
+                    part,
+                    transform,
+                    nodes,
+                });
+            }
         }
         model.tree = names.tree;
         model.bounds = bounds.0.unwrap_or_default();
@@ -180,18 +176,21 @@ impl<'a> Plan<'a> {
         model
     }
 
-    fn report(&self, built: &[(EntryKey, Built)]) -> Report {
+    fn report(&self, built: &[Vec<BuiltPart>]) -> Report {
         let scene = self.scene;
+        let groups = scene.meshes.iter().flat_map(|mesh| &mesh.groups);
         let mut report = Report {
             format: scene.format.clone(),
             warnings: scene.warnings.clone(),
-            groups: scene.groups.iter().map(|g| g.name.clone()).collect(),
+            groups: groups
+                .map(|&group| scene.groups[group as usize].name.clone())
+                .collect(),
             ..Report::default()
         };
         let mut counted = vec![false; scene.meshes.len()];
-        for ((_, built), &Planned { mesh, .. }) in built.iter().zip(&self.parts) {
+        for (parts, &Planned { mesh, .. }) in built.iter().zip(&self.parts) {
             if !std::mem::replace(&mut counted[mesh], true) {
-                for (name, count) in &built.findings {
+                for (name, count) in parts.iter().flat_map(|part| &part.built.findings) {
                     *report.findings.entry(name.clone()).or_default() += count;
                 }
             }
@@ -201,6 +200,10 @@ impl<'a> Plan<'a> {
                 .warnings
                 .push(format!("{}: {count}", Finding::NotFiniteFaces.name()));
         }
+        if built.iter().any(|parts| has_lost_far_faces(parts)) {
+            let warning = "faces that reach a vertex far from all the rest are too thin to draw, and are left out";
+            report.warnings.push(warning.to_owned());
+        }
         let triangles = |instance: &RawInstance| scene.meshes[instance.mesh].triangles.len() as u64;
         report.triangles = scene.instances.iter().map(triangles).sum();
         report.bounds = self.stored_bounds(built);
@@ -208,15 +211,16 @@ impl<'a> Plan<'a> {
     }
 
     /// The box round the triangles as the file holds them.
-    fn stored_bounds(&self, built: &[(EntryKey, Built)]) -> [DVec3; 2] {
+    fn stored_bounds(&self, built: &[Vec<BuiltPart>]) -> [DVec3; 2] {
         let meshes = &self.scene.meshes;
         let mut boxes = vec![None; meshes.len()];
-        for ((_, built), part) in built.iter().zip(&self.parts) {
+        for (parts, part) in built.iter().zip(&self.parts) {
             if part.chunks.is_empty()
                 && part.stretch.is_none()
                 && meshes[part.mesh].wires.is_empty()
             {
-                boxes[part.mesh] = Some(built.mesh_bounds);
+                let own = parts.iter().map(|part| part.built.mesh_bounds);
+                boxes[part.mesh] = own.reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             }
         }
         // Most meshes' boxes are known by now, and are all that is needed of them.
@@ -237,4 +241,18 @@ impl<'a> Plan<'a> {
         }
         bounds.0.unwrap_or_default()
     }
+}
+
+fn is_empty(part: &BuiltPart) -> bool {
+    let geometry = &part.built.geometry;
+    geometry.faces.is_empty() && geometry.lines.points.is_empty()
+}
+
+/// Whether the widest of a divided mesh's parts came to nothing.
+fn has_lost_far_faces(parts: &[BuiltPart]) -> bool {
+    let scale = |part: &&BuiltPart| part.built.to_mesh.matrix3.x_axis.x.to_bits();
+    let finite = parts
+        .iter()
+        .filter(|part| part.built.mesh_bounds[0].is_finite());
+    parts.len() > 1 && finite.max_by_key(scale).is_some_and(is_empty)
 }

@@ -1,5 +1,6 @@
 //! Uneven scales and shears, which change a mesh's angles and so are baked into parts of their own.
 
+use drypoint_import::pose::normal_matrix;
 use drypoint_import::{RawMesh, RawScene};
 use glam::{DMat3, DVec3};
 use rustc_hash::FxHashSet;
@@ -89,8 +90,7 @@ pub fn bake(mesh: &mut RawMesh, stretch: DMat3) {
     for position in &mut mesh.positions {
         *position = stretch * *position;
     }
-    let [x, y, z] = [stretch.x_axis, stretch.y_axis, stretch.z_axis];
-    let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let cofactors = normal_matrix(stretch);
     for normal in &mut mesh.normals {
         *normal = (cofactors * normal.as_dvec3())
             .normalize_or_zero()

@@ -1,5 +1,6 @@
 //! Lines along which surfaces pass through each other, within a part and between instances.
 
+mod oriented;
 mod pair;
 mod pieces;
 mod triangles;
@@ -44,7 +45,9 @@ pub fn self_intersections(geometry: &Geometry) -> Lines {
         };
         let search = |pair: &mut Pair, group: usize| {
             if budget.is_left() {
-                part.overlaps_from(group, MARGIN, |this, that| compare(pair, this, that));
+                part.overlaps_from(group, &part, None, MARGIN, |this, that| {
+                    compare(pair, this, that)
+                });
             }
             std::mem::take(&mut pair.found)
         };
@@ -183,6 +186,9 @@ fn overlapping_instances(model: &Model) -> Option<Vec<[InstanceId; 2]>> {
 /// Beyond this many overlaps, and a few for each instance, a scene is a tangle: see [`Budget`].
 const MOST_PAIRS: usize = 4_000_000;
 
+/// The least number of groups of faces worth handing to another thread.
+const GROUPS_IN_TASK: usize = 32;
+
 /// The lines on the first part where the second, which `to_first` moves to it, passes through.
 fn between(
     parts @ [first, second]: [&Pieces; 2],
@@ -192,26 +198,31 @@ fn between(
     let (to_second, to_first) = (single(to_first.inverse()), single(to_first));
     // Placements are rounded too, and the larger part's own rounding is larger.
     let margin = 2.0 * MARGIN + 0.25 * MARGIN * to_first.matrix3.x_axis.length();
-    let mut near = Vec::new();
-    let around = bounds_of(second.geometry).moved(&to_first).grown(margin);
-    first.search(&around, |piece| near.push(piece));
-    let search = |run: &[&Piece]| {
+    let near = first.groups_near(&bounds_of(second.geometry).moved(&to_first).grown(margin));
+    let search = |run: &[usize]| {
         let mut pair = Pair::new(parts, Some(&to_first), margin, budget);
-        for this in run.iter().take_while(|_| budget.is_left()) {
-            let query = this.bounds.grown(margin).moved(&to_second);
-            second.search(&query, |that| pair.cross([this, that], CRUMBS[0]));
+        for &group in run.iter().take_while(|_| budget.is_left()) {
+            first.overlaps_from(
+                group,
+                second,
+                Some([&to_second, &to_first]),
+                margin,
+                |this, that| {
+                    pair.cross(
+                        [&first.pieces[this as usize], &second.pieces[that as usize]],
+                        CRUMBS[0],
+                    );
+                },
+            );
         }
         std::mem::take(&mut pair.found)
     };
-    chained(
-        &near
-            .par_chunks(256)
-            .map(search)
-            .collect::<Vec<_>>()
-            .concat(),
-        margin,
-    )
+    let found: Vec<_> = near.par_chunks(GROUPS_IN_TASK).map(search).collect();
+    chained(&found.concat(), margin)
 }
+
+/// A crossing's end is joined to others within this share of its length.
+const JOINT_SHARE: f32 = 0.4;
 
 /// Joins crossings whose ends meet, and drops the crumbs.
 fn chained(found: &[Crossing], margin: f32) -> Polylines {
@@ -221,8 +232,13 @@ fn chained(found: &[Crossing], margin: f32) -> Polylines {
         .map(|&position| Aabb::of([position]))
         .collect();
     let (tree, mut joints) = (Tree::new(&boxes), Sets::new(positions.len()));
+    // On a finely cut surface the crossings are shorter than the margin, and must not all become one joint.
+    let reach = |end: u32| {
+        let [from, to] = found[end as usize / 2].ends;
+        (4.0 * margin).min(JOINT_SHARE * (to - from).abs().max_element())
+    };
     for (point, index) in boxes.iter().zip(0..) {
-        tree.search(&point.grown(4.0 * margin), |other| {
+        tree.search(&point.grown(reach(index)), |other| {
             joints.join(index, other)
         });
     }

@@ -80,7 +80,7 @@ impl<'a> Pair<'a> {
             return;
         }
         let mut candidates = std::mem::take(&mut self.candidates);
-        if self.admit(pieces, &mut candidates) {
+        if self.admit(pieces, &mut candidates) && !touch_at_most_once(&candidates, self.margin) {
             let is_same = std::ptr::eq(pieces[0], pieces[1]) && self.placed[1].transform.is_none();
             let [first, second] = &mut candidates;
             self.compare([first, second], is_same, least_span);
@@ -177,6 +177,22 @@ impl Drop for Pair<'_> {
     fn drop(&mut self) {
         self.budget.spent.fetch_add(self.spent as u64, Relaxed);
     }
+}
+
+/// Whether a plane parts two long lists of faces, but for one point on it. The faces round the tip
+/// of a cone all touch there, so no box or slab would tell them apart.
+fn touch_at_most_once(lists: &[Vec<Triangle>; 2], margin: f32) -> bool {
+    if lists[0].len() * lists[1].len() <= FEW_PAIRS {
+        return false;
+    }
+    let corners = |side: usize| lists[side].iter().flat_map(|triangle| triangle.corners);
+    let middle = |side: usize| corners(side).sum::<Vec3A>() / lists[side].len() as f32;
+    let Some(across) = (middle(1) - middle(0)).try_normalize() else {
+        return false;
+    };
+    let plane = corners(1).map(|at| at.dot(across)).fold(f32::MAX, f32::min);
+    let reaching = Aabb::of(corners(0).filter(|at| at.dot(across) >= plane - margin));
+    reaching.size().max_element() <= 0.0 && corners(0).all(|at| at.dot(across) <= plane + margin)
 }
 
 fn bounds_of(triangles: &[Triangle]) -> Aabb {

@@ -7,6 +7,7 @@ use drypoint_cache::{Cluster, Face, Geometry, HalfEdge};
 use glam::{Affine3A, Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
+use super::oriented::Oriented;
 use super::triangles::Placed;
 use crate::components::Flood;
 use crate::runs::Runs;
@@ -19,6 +20,9 @@ use crate::warm::warm;
 pub const CRUMB_PIECE: f32 = 0.06;
 /// The clusters of a dense mesh are cut up together, up to this many faces and a crumb's width.
 const MOST_GROUPED: usize = 16 * Cluster::MOST_FACES;
+
+/// Up to this many pairs of pieces, the oriented boxes of a dense mesh's groups cost more than they save.
+const FEW_PAIRS: usize = 8;
 
 /// The space within a box and between two planes.
 #[derive(Clone, Copy)]
@@ -85,6 +89,8 @@ pub struct Pieces<'a> {
     group_pieces: Runs,
     boxes: Vec<Aabb>,
     floods: Vec<Flood>,
+    /// For each group, once it has come near another.
+    oriented: Vec<OnceLock<Oriented>>,
     /// Of the groups.
     tree: Tree,
 }
@@ -118,6 +124,7 @@ impl<'a> Pieces<'a> {
             group_pieces: Runs::of_lengths(pieces.iter().map(Vec::len)),
             pieces: pieces.into_iter().flatten().collect(),
             tree: Tree::new(&boxes),
+            oriented: vec![OnceLock::new(); boxes.len()],
             faces,
             groups,
             boxes,
@@ -171,29 +178,58 @@ impl<'a> Pieces<'a> {
         self.groups.count()
     }
 
-    /// Visits each piece whose box overlaps `query`.
-    pub fn search<'b>(&'b self, query: &Aabb, mut visit: impl FnMut(&'b Piece)) {
-        self.tree.search(query, |group| {
-            let pieces = self.pieces[self.group_pieces.get(group as usize)].iter();
-            pieces
-                .filter(|piece| piece.bounds.overlaps(query))
-                .for_each(&mut visit);
-        });
+    /// The groups whose boxes overlap `query`.
+    pub fn groups_near(&self, query: &Aabb) -> Vec<usize> {
+        let mut near = Vec::new();
+        self.tree.search(query, |group| near.push(group as usize));
+        near
     }
 
-    /// Visits each of a group's pieces with itself, and with each later one that comes within `margin`.
-    pub fn overlaps_from(&self, group: usize, margin: f32, mut visit: impl FnMut(u32, u32)) {
-        self.tree.search(&self.boxes[group].grown(margin), |other| {
-            let other = other as usize;
-            if other < group {
+    fn oriented(&self, group: usize) -> &Oriented {
+        let measure = || Oriented::of(&Placed::new(self.geometry, None), self.groups.get(group));
+        self.oriented[group].get_or_init(measure)
+    }
+
+    /// Visits each of a group's pieces with each piece of `other` that comes within `margin` of it.
+    /// `moves` are to `other`'s coordinates and back. Without them `other` is this part, and a piece
+    /// is visited with itself and with the later ones.
+    pub fn overlaps_from(
+        &self,
+        group: usize,
+        other: &Self,
+        moves: Option<[&Affine3A; 2]>,
+        margin: f32,
+        mut visit: impl FnMut(u32, u32),
+    ) {
+        let reach = |bounds: &Aabb| match moves {
+            Some([to_other, _]) => bounds.grown(margin).moved(to_other),
+            None => bounds.grown(margin),
+        };
+        let own = self.group_pieces.get(group);
+        other.tree.search(&reach(&self.boxes[group]), |near| {
+            let near = near as usize;
+            if moves.is_none() && near < group {
                 return;
             }
-            let others = self.group_pieces.get(other);
-            for this in self.group_pieces.get(group) {
-                let bounds = self.pieces[this].bounds.grown(margin);
-                if bounds.overlaps(&self.boxes[other]) {
-                    let later = others.start.max(this)..others.end;
-                    let near = later.filter(|&that| bounds.overlaps(&self.pieces[that].bounds));
+            let others = other.group_pieces.get(near);
+            let is_wide = self.boxes[group].size().length() > CRUMB_PIECE;
+            if is_wide || own.len() * others.len() > FEW_PAIRS {
+                let theirs = other.oriented(near);
+                let theirs = moves.map_or(*theirs, |[_, back]| theirs.moved(back));
+                if !self.oriented(group).may_cross(&theirs, margin) {
+                    return;
+                }
+            }
+            for this in own.clone() {
+                let bounds = reach(&self.pieces[this].bounds);
+                if bounds.overlaps(&other.boxes[near]) {
+                    let first = if moves.is_none() {
+                        others.start.max(this)
+                    } else {
+                        others.start
+                    };
+                    let near = (first..others.end)
+                        .filter(|&that| bounds.overlaps(&other.pieces[that].bounds));
                     near.for_each(|that| visit(this as u32, that as u32));
                 }
             }

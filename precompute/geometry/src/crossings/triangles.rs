@@ -7,7 +7,7 @@ use glam::{Affine3A, Vec3A};
 use crate::tree::Aabb;
 
 /// The cosine within which faces lie flush, as do two tessellations of a shaft and its bore.
-const FLUSH: f32 = 0.975;
+pub const FLUSH: f32 = 0.975;
 /// A crossing this many margins from a crease or border, and along it, would only double that line.
 const BESIDE: f32 = 12.0;
 

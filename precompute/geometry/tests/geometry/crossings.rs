@@ -167,3 +167,45 @@ fn a_tangle_gets_a_warning_and_no_lines() {
     model.parts[0].intersections = Some(lines);
     assert!(model.warnings()[0].contains("intersection lines are left out"));
 }
+
+#[test]
+fn a_finely_cut_rod_across_the_axes_is_no_tangle() {
+    let turn =
+        DAffine3::from_axis_angle(DVec3::new(0.6, 0.0, 0.8), 0.9) * DAffine3::from_rotation_x(0.7);
+    let rod = drypoint_samples::cylinder(1.0, 20.0, 12_000, 1);
+    let both = transformed(&merge(&[rod, cuboid(DVec3::splat(4.0))]), turn);
+    let part = built(&both);
+    let lines = self_intersections(&part.geometry);
+    let circles = 2.0 * std::f64::consts::TAU;
+    assert_near(
+        length_of(&lines, LineKind::Intersection, part.to_mesh),
+        circles,
+        0.01,
+    );
+
+    let model = assemble(&RawScene::of_mesh("both", both), &Params::default());
+    let between = instance_intersections(&model);
+    let transform = model.instances[between.sides[0][0].index()].transform;
+    assert_near(
+        length_of(&between.lines, LineKind::Intersection, transform),
+        circles,
+        0.01,
+    );
+}
+
+#[test]
+fn a_finely_cut_cone_is_no_tangle() {
+    const SIDES: u32 = 50_000;
+    let rim =
+        (0..SIDES).map(|k| (f64::from(k) * std::f64::consts::TAU / f64::from(SIDES)).sin_cos());
+    let cone = RawMesh {
+        positions: rim
+            .map(|(y, x)| DVec3::new(x, y, 0.0))
+            .chain([DVec3::Z])
+            .collect(),
+        triangles: (0..SIDES).map(|k| [k, (k + 1) % SIDES, SIDES]).collect(),
+        ..RawMesh::default()
+    };
+    let lines = self_intersections(&built(&cone).geometry);
+    assert!(!lines.is_abandoned && lines.points.is_empty());
+}

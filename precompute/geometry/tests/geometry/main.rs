@@ -2,6 +2,7 @@ mod brep;
 mod contract;
 mod creases;
 mod crossings;
+mod division;
 mod mending;
 mod patches;
 mod reduced;

@@ -404,3 +404,46 @@ fn a_quad_covered_again_along_its_other_diagonal_shows_none() {
         assert!(is_closed(&cube));
     }
 }
+
+/// A square less a regular polygon, cut as a BSP tree cuts it: each side's line in turn splits what
+/// is left, so the corners of each piece lie along the edges of earlier ones.
+#[test]
+fn the_slivers_of_csg_leave_no_lines_on_a_flat_face() {
+    for sides in [16, 32, 64, 128] {
+        let mut rest = [
+            [-5.0, -5.0, 0.0],
+            [5.0, -5.0, 0.0],
+            [5.0, 5.0, 0.0],
+            [-5.0, 5.0, 0.0],
+        ]
+        .map(DVec3::from)
+        .to_vec();
+        let mut face = RawMesh::default();
+        for side in 0..sides {
+            let (sin, cos) =
+                (std::f64::consts::TAU * (f64::from(side) + 0.5) / f64::from(sides)).sin_cos();
+            let height = |at: DVec3| at.x * cos + at.y * sin - 4.0;
+            let mut halves = [Vec::new(), Vec::new()];
+            for (&from, &to) in rest.iter().zip(rest.iter().cycle().skip(1)) {
+                let [a, b] = [from, to].map(height);
+                halves[usize::from(a > 0.0)].push(from);
+                if (a > 0.0) != (b > 0.0) {
+                    halves
+                        .iter_mut()
+                        .for_each(|half| half.push(from.lerp(to, a / (a - b))));
+                }
+            }
+            let [inside, outside] = halves;
+            let first = face.positions.len() as u32;
+            face.triangles
+                .extend((2..outside.len() as u32).map(|k| [first, first + k - 1, first + k]));
+            face.positions
+                .extend(outside.iter().map(|at| at.as_vec3().as_dvec3()));
+            rest = inside;
+        }
+        let built = built(&face);
+        let hole = 8.0 * f64::from(sides) * (std::f64::consts::PI / f64::from(sides)).tan();
+        assert_near(length(&built, LineKind::Border), 40.0 + hole, 1e-3);
+        assert_eq!(length(&built, LineKind::Crease), 0.0);
+    }
+}

@@ -154,6 +154,12 @@ impl<'a> Job<'a> {
         })
     }
 
+    fn keep<T: Stage + Clone + Send + 'static>(&self, key: EntryKey, value: &T) {
+        self.made.fetch_add(1, Relaxed);
+        self.held.0.lock().insert(key, Box::new(value.clone()));
+        self.loader.writer.put(key, value.clone());
+    }
+
     fn find_or_make<T>(&self, key: EntryKey, make: impl FnOnce() -> T) -> Result<T>
     where
         T: Stage + Clone + Send + 'static,
@@ -161,9 +167,7 @@ impl<'a> Job<'a> {
         self.go_on()?;
         Ok(self.find(key).unwrap_or_else(|| {
             let value = make();
-            self.made.fetch_add(1, Relaxed);
-            self.held.0.lock().insert(key, Box::new(value.clone()));
-            self.loader.writer.put(key, value.clone());
+            self.keep(key, &value);
             value
         }))
     }

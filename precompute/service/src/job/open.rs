@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use drypoint_cache::{EntryKey, Model};
-use drypoint_geometry::{Built, Plan, build, fingerprint};
+use drypoint_geometry::{Built, Store, assemble_through};
 use drypoint_import::RawScene;
 use rayon::prelude::*;
 
@@ -44,6 +44,19 @@ fn read_once(path: &Path) -> Result<Option<Read>> {
     Ok(is_whole.then(|| (sides, scene.map_err(LoadError::from))))
 }
 
+impl Store for Job<'_> {
+    type Error = LoadError;
+
+    fn find(&self, key: EntryKey) -> Result<Option<Built>> {
+        self.go_on()?;
+        Ok(Job::find(self, geometry_key(key)))
+    }
+
+    fn keep(&self, key: EntryKey, built: &Built) {
+        Job::keep(self, geometry_key(key), built);
+    }
+}
+
 impl Job<'_> {
     /// See [`Loader::open`](crate::Loader::open).
     pub fn open(&mut self, path: &Path, params: &Params) -> Result<Model> {
@@ -72,21 +85,9 @@ impl Job<'_> {
     /// See [`Loader::open_scene`](crate::Loader::open_scene).
     pub fn open_scene(&mut self, scene: RawScene, params: &Params) -> Result<Model> {
         let before = self.entries_made();
-        let model = self.timed("geometry", |job| {
-            let plan = Plan::new(&scene);
-            let parts = (0..plan.part_count()).into_par_iter();
-            let built = parts.map(|part| job.part(&plan, part, params));
-            Ok(plan.place(built.collect::<Result<_>>()?))
-        });
+        let model = self.timed("geometry", |job| assemble_through(job, &scene, params));
         self.parts_built += self.entries_made() - before;
         model
-    }
-
-    fn part(&self, plan: &Plan, part: usize, params: &Params) -> Result<(EntryKey, Built)> {
-        let mesh = plan.mesh(part);
-        let key = fingerprint(&mesh, params);
-        let built = self.find_or_make(geometry_key(key), || build(&mesh, params))?;
-        Ok((key, built))
     }
 
     /// The model as it was last opened, if its files are unchanged and its parts still there.
