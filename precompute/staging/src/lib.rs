@@ -5,6 +5,7 @@
 
 mod flush;
 mod lines;
+mod regions;
 mod section;
 #[cfg(test)]
 mod tests;
@@ -14,6 +15,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 pub use flush::without_seams;
+pub use regions::{loosen, separate};
 pub use section::{Section, section};
 
 /// The instances that are `wanted`, in their order.

@@ -3,7 +3,7 @@ use std::f64::consts::PI;
 use drypoint_cache::{HalfEdge, LineKind};
 use drypoint_geometry::{Params, assemble};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
-use drypoint_samples::{cuboid, merge, sphere, torus, tube};
+use drypoint_samples::{cuboid, merge, sphere, torus, transformed, tube};
 
 use super::*;
 
@@ -63,7 +63,9 @@ fn assert_near(found: f64, expected: f64) {
 
 #[test]
 fn a_cut_face_is_closed_outlined_and_hatched_over_its_true_area() {
-    let hollow = merge(&[sphere(1.0, 4), sphere(0.5, 4)]);
+    let mut cavity = sphere(0.5, 4);
+    cavity.triangles.iter_mut().for_each(|face| face.reverse());
+    let hollow = merge(&[sphere(1.0, 4), cavity]);
     let hexagon = 3.0 * 3f64.sqrt() / 4.0;
     for (mesh, normal, offset, area, outline) in [
         (
@@ -152,4 +154,90 @@ fn only_the_flush_stretches_of_shared_edges_go() {
     assert_near(creases(DVec3::X), 16.0);
     assert_near(creases(DVec3::new(1.0, 0.5, 0.0)), 22.0);
     assert_near(creases(DVec3::new(1.0, 1.0, 0.0)), 24.0);
+    assert_near(creases(DVec3::new(1.0, 0.5, 0.5)), 24.0);
+}
+
+#[test]
+fn flush_parts_that_overlap_are_joined_too() {
+    let creases = |model: &Model| length_of(&without_seams(model), LineKind::Crease);
+    let overlapping = |by| placed(cuboid(DVec3::ONE), &[DVec3::ZERO, by]);
+    // The end of each cube lies within the other, flush on four sides.
+    assert_near(creases(&overlapping(DVec3::X * 0.6)), 16.0);
+    // Only the tops and the bottoms are flush, and half of two edges of each lies on the other.
+    assert_near(creases(&overlapping(DVec3::new(0.5, 0.5, 0.0))), 20.0);
+    // Two solids of one mesh that share a face, whose four edges are stored once.
+    let beside = transformed(&cuboid(DVec3::ONE), DAffine3::from_translation(DVec3::X));
+    assert_near(
+        creases(&placed(
+            merge(&[cuboid(DVec3::ONE), beside]),
+            &[DVec3::ZERO],
+        )),
+        16.0,
+    );
+}
+
+/// A mesh whose groups are its faces below and above z = 0.
+fn in_two_groups(mut mesh: RawMesh) -> Model {
+    let is_above = |corners: &[u32; 3]| {
+        corners
+            .iter()
+            .map(|&c| mesh.positions[c as usize].z)
+            .sum::<f64>()
+            > 0.0
+    };
+    mesh.element_groups = mesh
+        .triangles
+        .iter()
+        .map(|corners| is_above(corners).into())
+        .collect();
+    mesh.groups = vec![0, 1];
+    let node = |name: &str| drypoint_cache::Node {
+        name: name.to_owned(),
+        parent: None,
+    };
+    let scene = RawScene {
+        groups: ["low", "high"].map(node).into(),
+        ..RawScene::of_mesh("a", mesh)
+    };
+    assemble(&scene, &Params::default())
+}
+
+#[test]
+fn a_group_is_cut_from_its_surface_only_when_it_is_chosen() {
+    let (model, params) = (in_two_groups(tube(1.0, 2.0, 48, 4)), Params::default());
+    assert_eq!(separate(&model, &params, |_| ()).instances.len(), 1);
+    assert_eq!(loosen(&model, &params).instances.len(), 1);
+    let high = select(&separate(&model, &params, |node| node), |i| {
+        i.name == "high"
+    });
+    assert_eq!((high.bounds[0].z, high.bounds[1].z), (0.0, 1.0));
+    assert_near(length_of(&high, LineKind::Border), 4.0 * PI);
+}
+
+#[test]
+fn sheets_that_meet_at_a_fold_come_apart_and_a_solid_does_not() {
+    let mut cube = cuboid(DVec3::ONE);
+    assert_eq!(
+        loosen(&in_two_groups(cube.clone()), &Params::default())
+            .instances
+            .len(),
+        1
+    );
+    let is_on = |corners: &[u32; 3], axis: usize, at: f64| {
+        corners
+            .iter()
+            .all(|&c| cube.positions[c as usize][axis] == at)
+    };
+    let walls = cube
+        .triangles
+        .iter()
+        .filter(|t| is_on(t, 2, -0.5) || is_on(t, 0, 0.5));
+    cube.triangles = walls.copied().collect();
+    let raised = transformed(&cube, DAffine3::from_translation(DVec3::Z * 0.4));
+    assert_eq!(
+        loosen(&in_two_groups(raised), &Params::default())
+            .instances
+            .len(),
+        2
+    );
 }

@@ -5,7 +5,7 @@ use earcut::Earcut;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
-use super::clip::add_vertex;
+use crate::regions::add_vertex;
 
 /// A rim that is broken by less than this share of its length belongs to a solid with a crack or
 /// a small hole in it, as scans have. A wider gap makes it the edge of a sheet.

@@ -7,11 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::Plane;
 use crate::lines::segments;
+use crate::regions::{add_vertex, vertices_of};
 
 /// The clipped mesh, and the edges that it has in the plane, directed as their faces run.
-///
-/// The mesh keeps the vertices' normals, which are split exactly along the creases, so that
-/// building it again finds the same ones.
 pub fn clip(geometry: &Geometry, plane: &Plane) -> (RawMesh, Vec<[DVec3; 2]>) {
     let vertices = &geometry.vertices[..];
     let mut clipper = Clipper {
@@ -20,12 +18,7 @@ pub fn clip(geometry: &Geometry, plane: &Plane) -> (RawMesh, Vec<[DVec3; 2]>) {
             .map(|v| plane.height(v.position.into()))
             .collect(),
         crossings: FxHashMap::default(),
-        mesh: RawMesh {
-            positions: vertices.iter().map(|v| v.position.into()).collect(),
-            normals: vertices.iter().map(|v| v.normal.get()).collect(),
-            colors: geometry.colors.to_vec(),
-            ..RawMesh::default()
-        },
+        mesh: vertices_of(geometry),
     };
     for (position, &height) in clipper.mesh.positions.iter_mut().zip(&clipper.heights) {
         if height == 0.0 {
@@ -102,14 +95,6 @@ impl Clipper {
             index
         })
     }
-}
-
-pub fn add_vertex(mesh: &mut RawMesh, position: DVec3, normal: DVec3) -> u32 {
-    mesh.positions.push(position);
-    mesh.normals.push(normal.as_vec3());
-    mesh.colors
-        .extend((!mesh.colors.is_empty()).then_some([255; 4]));
-    mesh.positions.len() as u32 - 1
 }
 
 fn clip_wires(geometry: &Geometry, plane: &Plane, mesh: &mut RawMesh) {
