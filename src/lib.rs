@@ -18,19 +18,25 @@
 //! |---|---|
 //! | say what to draw, and how | [`DrawingOptions`]: those of `drypoint render`, as words or as fields |
 //! | draw any number of models, from any number of threads | one [`Studio`] |
-//! | get the views that the options ask for | the [`Picture`]s of a [`Subject`] |
+//! | draw meshes that are in memory | [`Studio::open_meshes`] |
+//! | get the views that the options ask for | the [`Picture`]s of a [`LoadedModel`] |
 //! | read or change strokes | [`Studio::draw`], which gives a [`Drawing`] |
 //! | get a file's bytes | [`Studio::print`], or [`write`](mod@write) for a drawing that you have changed |
 //! | do all that `drypoint render` does | a [`Batch`] |
 //!
 //! A Vulkan device is opened only when a drawing needs one, which the example's does not. Models
-//! are read through the user's cache, or the one given to [`Studio::with_cache`].
+//! are read through the user's cache, the one given to [`Studio::with_cache`], or
+//! [none](Studio::without_cache).
+//!
+//! The default features `cli` and `viewer` build the `drypoint` program and its window. Without
+//! them the library needs no command-line parser and no windowing system, and options are set as
+//! fields.
 
 pub use drypoint_cache::LineKind;
 pub use drypoint_marks::{
     Cap, Color, Drawing, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint, Travel, write,
 };
 pub use drypoint_studio::{
-    Batch, DrawingOptions, Error, Event, Format, Image, NamedView, Output, Panel, Picture, Print,
-    Result, Shard, Source, Studio, Subject, options,
+    Batch, DrawingOptions, Encoder, Error, Event, Format, Image, LoadedModel, Mesh, NamedView,
+    Output, Panel, Picture, Result, Shard, Source, Studio, options,
 };

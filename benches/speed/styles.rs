@@ -25,29 +25,36 @@ const BUNNY: Scan = Scan {
 
 pub fn measure(bench: &mut Bench) {
     let studio = Studio::with_cache(DrawingOptions::default(), &bench.path("cache"));
-    let studio = studio.expect("the default options");
+    let mut studio = studio.expect("the default options");
     let goal = |ms| Against::Goal(Duration::from_millis(ms));
     for (scan, ms) in [(BUNNY, 30), (ENGINE, LIVE), (LARGE, LIVE), (CROWD, LIVE)] {
         if !scan.prepare(bench) {
             continue;
         }
-        let subject = studio.open(Source::File(bench.path(scan.file)));
-        let subject = subject.expect("the model opens");
-        let map_for = |style: &Style| {
-            let outline = style.outline(&Settings::default()).expect("a sound style");
-            let view = &subject.pictures[0].panels[0].view;
-            let map = studio.view_map(subject.model(), view, outline.needs);
+        let path = bench.path(scan.file);
+        let mut map_for = |style: &str| {
+            let options = DrawingOptions {
+                style: style.into(),
+                ..DrawingOptions::default()
+            };
+            studio.set_options(options).expect("a sound style");
+            let loaded = studio
+                .open(Source::File(path.clone()))
+                .expect("the model opens");
+            let map = studio
+                .engine()
+                .view_map(&loaded, &loaded.pictures[0].panels[0].view);
             map.expect("a view map")
         };
         bench.group(|bench| {
             for one in bundled() {
                 let style = Style::from_source(one.name, one.source);
                 let work = format!("Restyle in `{}`: {}", one.name, scan.title);
-                bench.row(work, restyle(&style, &map_for(&style)), goal(ms));
+                bench.row(work, restyle(&style, &map_for(one.name)), goal(ms));
             }
         });
         if scan.file == BUNNY.file {
-            let map = map_for(&per_vertex(1.0));
+            let map = map_for("plain");
             let length: f64 = map.edges().iter().map(|edge| edge.length).sum();
             let time = restyle(&per_vertex(length as f32 * PASSES / VERTICES), &map);
             let work = "A Luau shader over 100,000 vertices, with the rest of its style";

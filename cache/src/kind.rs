@@ -92,6 +92,9 @@ impl FromStr for LineKind {
 pub struct LineKinds(pub u32);
 
 impl LineKinds {
+    /// How many families there is room for.
+    pub const MOST: usize = u32::BITS as usize;
+
     /// The families that need a [`Shape`](crate::Shape).
     pub const CURVATURE: Self = Self::of(&[
         LineKind::Suggestive,
@@ -101,6 +104,21 @@ impl LineKinds {
         LineKind::SuggestiveHighlight,
         LineKind::PrincipalHighlight,
         LineKind::Demarcating,
+    ]);
+
+    /// The families of the `ink` style, in the built-in style and in scripts alike.
+    pub const INK: Self = Self::of(&[
+        LineKind::Contour,
+        LineKind::Crease,
+        LineKind::Border,
+        LineKind::Intersection,
+        LineKind::Material,
+        LineKind::Wire,
+        LineKind::Tangent,
+        LineKind::Suggestive,
+        LineKind::Ridge,
+        LineKind::Valley,
+        LineKind::Hatch,
     ]);
 
     pub const fn of(kinds: &[LineKind]) -> Self {

@@ -34,10 +34,10 @@ void main() {
     if (ITEM_INDEX >= frame.placements) return;
     uvec2 placement = placementOf(ITEM_INDEX);
     Instance instance = instanceAt(placement.x);
-    vec4 sphere = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y)));
+    Cluster bounds = fetchCluster(clusters, placement.y);
+    vec4 sphere = vec4(bounds.centre, bounds.radius), cone = vec4(bounds.axis, bounds.cos_spread);
     if (isOffPage(instance, sphere)) return;
-    vec4 cone = uintBitsToFloat(texelFetch(clusters, int(3 * placement.y + 1)));
-    uvec3 cluster = texelFetch(clusters, int(3 * placement.y + 2)).xyz;
+    uvec3 cluster = uvec3(bounds.first_face, bounds.face_count, bounds.flags);
 
     // n·v lies in `facing` ± `spread`, times the distance, for every normal and point.
     vec3 toEye = instance.eye.xyz - sphere.xyz * instance.eye.w;

@@ -4,7 +4,10 @@
 
 layout(local_size_x = GROUP) in;
 layout(binding = BIND_CURVES) buffer CurveBlock { Curve curves[]; };
-layout(binding = BIND_HOPEFUL) writeonly buffer HopefulBlock { uint hopeful[]; };
+layout(binding = BIND_CANDIDATE_SAMPLES) writeonly buffer CandidateSampleBlock { uint candidateSamples[]; };
+
+// Along the outline, an edge counts as hiding this many times as much as elsewhere.
+const float OUTLINE_MASS = 4.0;
 
 void main() {
     uint index = ITEM_INDEX;
@@ -16,14 +19,14 @@ void main() {
         if (frame.eliminate != 0) {
             Walk walk = walkFrom(index);
             float needed = neededLength(flags, importance);
-            candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, 1.2 * needed), needed);
+            candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, SURELY_LONG * needed), needed);
         }
         float counts = candidate * frame.spacing * DENSITY_SCALE;
         atomicAdd(densities[densityIndex(ivec2(sampleAt(index).position / frame.density_cell))], uint(counts));
-        float hiding = has(flags, LINE_OUTLINE) ? 4.0 : float(has(flags, LINE_EMPHASISED));
+        float hiding = has(flags, LINE_OUTLINE) ? OUTLINE_MASS : float(has(flags, LINE_EMPHASISED));
         atomicAdd(curves[sampleAt(index).curve].mass, uint(counts * (has(flags, LINE_HARD) ? hiding : importance * importance)));
     }
-    if (candidate > 0.0) hopeful[append(QUEUE_HOPEFUL, 1, GROUP, NONE)] = index;
+    if (candidate > 0.0) candidateSamples[append(QUEUE_CANDIDATE_SAMPLES, 1, GROUP, NONE)] = index;
     // Later passes visit only those, so the rest get their results here.
     VALUE(VALUE_MENDED, index) = 0.0;
     samples[index].kept = 0.0;

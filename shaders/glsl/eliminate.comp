@@ -11,12 +11,20 @@ const float EDGE_TURN = 1.3;
 const float FADE_FROM = 0.82;
 // Cells between readings: no line slips through.
 const float STEP = 0.75;
+// The last reading is taken if it would lie no more than this share of a step beyond the reach.
+const float LAST_STEP = 0.3;
 
-// Edges are real, and may run closer than lines that only describe a form. A ridge or a suggestive
-// contour beside another line mostly tells of the same step again.
+// Shares of the usual reach. Edges are real, and may run closer than lines that only describe a
+// form. A ridge or a suggestive contour beside another line mostly tells of the same step again.
+const float EDGE_REACH = 0.72, CURVATURE_REACH = 1.1, RIDGE_REACH = 1.8, SUGGESTIVE_REACH = 2.5;
+// In pixels, or in units where those are smaller. The outline gives way only to an outline whose
+// ink covers it, as on the two sides of a thin rod.
+const float COVERED = 1.5;
+
 float reachOf(uint flags) {
+    if (has(flags, LINE_OUTLINE)) return COVERED * min(frame.unit, 1.0);
     uint kind = flags & KIND_BITS;
-    return kind == SUGGESTIVE ? 2.5 : kind == RIDGE ? 1.8 : isCurvatureLine(flags) ? 1.1 : 0.72;
+    return frame.reach * (kind == SUGGESTIVE ? SUGGESTIVE_REACH : kind == RIDGE ? RIDGE_REACH : isCurvatureLine(flags) ? CURVATURE_REACH : EDGE_REACH);
 }
 
 float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float reach, float strictness) {
@@ -32,16 +40,16 @@ float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float 
 }
 
 void main() {
-    if (ITEM_INDEX >= hopefulCount()) return;
-    uint index = hopefulAt(ITEM_INDEX);
+    if (ITEM_INDEX >= candidateSampleCount()) return;
+    uint index = candidateSampleAt(ITEM_INDEX);
     float candidate = valueOf(VALUE_CANDIDATE, index);
     Claimant own = claimantOf(index);
     uint flags = sampleAt(index).flags;
-    if ((flags & KIND_BITS) == HATCH || has(flags, LINE_OUTLINE)) return;
-    float reach = frame.reach * reachOf(flags);
+    if ((flags & KIND_BITS) == HATCH) return;
+    float reach = reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
     float lost = 0.0, strictness = has(flags, LINE_HARD) ? EDGE_TURN : 1.0;
-    int steps = int(reach / (STEP * frame.importance_cell) + 0.3);
+    int steps = max(int(reach / (STEP * frame.importance_cell) + LAST_STEP), 1);
     for (int k = -steps; k <= steps; k++) {
         ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
         uvec4 stored = claimsAt(cellIndex(cell));

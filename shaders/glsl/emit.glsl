@@ -9,14 +9,18 @@ layout(binding = BIND_BUCKETS) buffer BucketBlock { uint buckets[]; };
 // Segments are dropped only when well hidden, so that a doubtful one does not break its curve.
 const float DROP_SLACK = 4.0;
 
+// The cosine from which a face is turned away, whatever its roughness.
+const float SURELY_BEHIND = 0.2;
+
 struct Piece {
     // In the part's coordinates, with importance.
     vec4 start, end;
     uvec2 keys;
     // Of the surface that must not hide it; zero for none.
     vec3 normal;
-    uint face, flags, line;
-    float lineLength;
+    uint face, flags, curve;
+    // Of a cached polyline, in the part's coordinates.
+    float curveLength;
 };
 
 uint keyOfPoint(uint seed, vec3 position) {
@@ -58,7 +62,10 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     vec2 slope = slopeOf(instance, (first + last) / 2.0, piece.normal);
 
     float steps = ceil(pixels / (2.0 * frame.spacing) + 1e-3);
-    bool seen = false;
+    // With no depth buffer, only the back of a solid is known to be hidden. Exact visibility follows.
+    bool isBehind = has(instance.flags, INSTANCE_IS_SOLID) && dot(piece.normal, towardsEye(instance, piece.start.xyz)) < -SURELY_BEHIND;
+    bool seen = frame.has_depth == 0 && !isBehind;
+    steps *= float(frame.has_depth);
     for (float k = 0.5; k < steps && !seen; k++) {
         seen = isSeen(mix(start, end, k / steps), vec2(3, 0), vec2(0, 3), piece.flags, slope, DROP_SLACK);
     }
@@ -72,10 +79,10 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     links.y = atomicExchange(buckets[bucketOf(keys.y)], 2 * index + 1);
     vec2 importance = mix(piece.start.ww, piece.end.ww, range);
     uint kind = piece.flags & KIND_BITS;
-    importance = vec2(weighted(importance.x, kind, instance), weighted(importance.y, kind, instance));
+    if (isCurvatureLine(kind)) importance = vec2(weighted(importance.x, kind, instance), weighted(importance.y, kind, instance));
     segments[index] = Segment(
         vec4(start, importance.x), vec4(end, importance.y), keys, links,
         instanceIndex, piece.face, piece.flags, packHalf2x16(slope),
-        piece.line, piece.lineLength * instance.usual_scale, max(uint(pixels * 16.0 + 0.5), 1),
+        piece.curve, piece.curveLength * instance.usual_scale, max(uint(pixels * ARC_SCALE + 0.5), 1),
         hash(min(keys.x, keys.y), max(keys.x, keys.y)));
 }

@@ -6,15 +6,13 @@
 const float CONTOUR_INSET = 0.3;
 // A long edge that runs along the contour would lift it too far.
 const float MOST_LIFT = 1.2;
-// Before eq. 4's emphasis. A contour with no step in depth is only a bump, and ranks with other lines.
-const float CONTOUR_IMPORTANCE = 0.55;
 
 // The line's point on an edge. Taken from the lower vertex, it is the same for both faces.
 vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Field g) {
     float t = a.index < b.index ? crossing(f, g) : 1.0 - crossing(g, f);
     vec3 point = mix(a.position, b.position, t);
-    float paint = mix(paintOf(instance, a.index), paintOf(instance, b.index), t);
     if (kind != CONTOUR) {
+        float paint = mix(paintOf(instance, a.index), paintOf(instance, b.index), t);
         float saliency = mix(saliencyOf(instance, a.index), saliencyOf(instance, b.index), t);
         return vec4(point, importanceOfTurn(mix(f.turn, g.turn, t), saliency) * paint * instance.shape_weight);
     }
@@ -22,7 +20,7 @@ vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Fiel
     vec3 normal = unitOrZero(mix(a.normal, b.normal, t));
     float height = max(dot(normal, a.position - point), dot(normal, b.position - point));
     float pixel = toClip(instance, point).w / instance.scale;
-    return vec4(point + normal * clamp(height - CONTOUR_INSET * pixel, 0.0, MOST_LIFT * pixel), CONTOUR_IMPORTANCE * paint);
+    return vec4(point + normal * clamp(height - CONTOUR_INSET * pixel, 0.0, MOST_LIFT * pixel), CONTOUR_IMPORTANCE);
 }
 
 // False where the zero is a trough of the field's strength and not a crest.
@@ -68,11 +66,11 @@ void extractLine(uint instanceIndex, uint face, uint line) {
     corners.xyz = edge == 0 ? corners.xyz : edge == 1 ? corners.yzx : corners.zxy;
     Vertex a = vertexOf(instance, corners.x), b = vertexOf(instance, corners.y), c = vertexOf(instance, corners.z);
 
-    Piece piece = Piece(vec4(0), vec4(0), uvec2(0), vec3(0), face, 0, 0, 0.0);
+    Piece piece = Piece(vec4(0), vec4(0), uvec2(0), vec3(0), face, 0, FIRST_VIEW_CURVE, 0.0);
     if (line >= FIRST_EDGE) {
         bool isHard = has(corners.w, FACE_FACETED) || frame.flat_contours != 0;
-        piece.start = vec4(a.position, isHard ? 1.0 : CONTOUR_IMPORTANCE * paintOf(instance, a.index));
-        piece.end = vec4(b.position, isHard ? 1.0 : CONTOUR_IMPORTANCE * paintOf(instance, b.index));
+        piece.start = vec4(a.position, isHard ? 1.0 : CONTOUR_IMPORTANCE);
+        piece.end = vec4(b.position, isHard ? 1.0 : CONTOUR_IMPORTANCE);
         piece.keys = uvec2(keyOfPoint(0, a.position), keyOfPoint(0, b.position));
         piece.flags = CONTOUR | LINE_OCCLUDES | LINE_EXACT | (isHard ? LINE_HARD : 0);
     } else if (!isolinePiece(instance, line, a, b, c, piece)) {

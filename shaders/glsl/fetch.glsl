@@ -13,7 +13,7 @@ layout(binding = BIND_CURVES + AS_TEXELS) uniform usamplerBuffer curveTexels;
 layout(binding = BIND_SAMPLES + AS_TEXELS) uniform usamplerBuffer sampleTexels;
 layout(binding = BIND_DEPTH + AS_TEXELS) uniform usamplerBuffer depthTexels;
 layout(binding = BIND_BUCKETS + AS_TEXELS) uniform usamplerBuffer bucketTexels;
-layout(binding = BIND_HOPEFUL + AS_TEXELS) uniform usamplerBuffer hopefulTexels;
+layout(binding = BIND_CANDIDATE_SAMPLES + AS_TEXELS) uniform usamplerBuffer candidateSampleTexels;
 layout(binding = BIND_VALUES + AS_TEXELS) uniform usamplerBuffer valueTexels;
 layout(binding = BIND_DENSITY + AS_TEXELS) uniform usamplerBuffer densityTexels;
 layout(binding = BIND_IMPORTANCE + AS_TEXELS) uniform usamplerBuffer claimTexels;
@@ -36,7 +36,7 @@ Curve curveAt(uint index) { return fetchCurve(curveTexels, index); }
 Sample sampleAt(uint index) { return fetchSample(sampleTexels, index); }
 float depthAt(uint index) { return uintBitsToFloat(wordAt(depthTexels, index)); }
 uint bucketAt(uint index) { return wordAt(bucketTexels, index); }
-uint hopefulAt(uint index) { return wordAt(hopefulTexels, index); }
+uint candidateSampleAt(uint index) { return wordAt(candidateSampleTexels, index); }
 float valueAt(uint index) { return uintBitsToFloat(wordAt(valueTexels, index)); }
 uint densityCountAt(uint index) { return wordAt(densityTexels, index); }
 uvec4 claimsAt(uint index) { return texelFetch(claimTexels, int(index)); }

@@ -29,7 +29,7 @@ uint findFamily(Instance instance, uint kind, Seen p, Seen q, Seen r) {
     if (!has(FAMILIES, 1u << kind)) return 0;
     Field f = fieldOf(kind, p), g = fieldOf(kind, q), h = fieldOf(kind, r);
     float best = weighted(importanceOfTurn(max(f.turn, max(g.turn, h.turn)), 0.5), kind, instance);
-    return uint(crosses(f, g, h) && best * exp2(2.0 * abs(frame.painted)) > HOPELESS * frame.threshold) << kind;
+    return uint(crosses(f, g, h) && best * exp2(2.0 * abs(frame.painted)) > LEAST_USEFUL * frame.threshold) << kind;
 }
 
 // Those of `wanted` that cross a face.

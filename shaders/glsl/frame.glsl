@@ -1,7 +1,7 @@
-// The frame's parameters, and small tools that every pass uses.
+// The frame's uniforms, and small tools that every pass uses.
 #include "fetch.glsl"
 
-layout(binding = BIND_FRAME) uniform FrameBlock { Frame frame; };
+layout(binding = BIND_UNIFORMS) uniform UniformBlock { Uniforms frame; };
 
 const float PI = 3.14159265;
 
@@ -32,6 +32,12 @@ bool has(uint flags, uint flag) { return (flags & flag) != 0; }
 
 bool isCurvatureLine(uint flags) { return has(CURVATURE_KINDS, 1u << (flags & KIND_BITS)); }
 
+// Whether a curve stays in its place on the part as the camera moves.
+bool isFixed(uint id) { return id < FIRST_VIEW_CURVE; }
+
+// In pixels.
+float arcOf(Curve curve) { return float(curve.arc) / ARC_SCALE; }
+
 float familyWeight(uint kind) {
     vec4 four = frame.weights[kind / 4];
     vec2 two = has(kind, 2) ? four.zw : four.xy;
@@ -43,8 +49,7 @@ float strengthened(float importance, float factor) {
     return importance * factor / (1.0 + (factor - 1.0) * min(importance, 0.999));
 }
 
+// The importance of a curvature line, as the user and its part's relief weight it.
 float weighted(float importance, uint kind, Instance instance) {
-    float gain = kind == RIDGE ? instance.ridge_gain : isCurvatureLine(kind) ? instance.gain : 1.0;
-    float weight = instance.weight * gain * familyWeight(kind);
-    return isCurvatureLine(kind) ? strengthened(importance, weight) : importance * weight;
+    return strengthened(importance, instance.weight * (kind == RIDGE ? instance.ridge_gain : instance.gain) * familyWeight(kind));
 }

@@ -5,8 +5,8 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_IMPORTANCE) buffer ImportanceBlock { uint claims[]; };
 
 void main() {
-    if (ITEM_INDEX >= hopefulCount()) return;
-    uint index = hopefulAt(ITEM_INDEX);
+    if (ITEM_INDEX >= candidateSampleCount()) return;
+    uint index = candidateSampleAt(ITEM_INDEX);
     if (!isClaiming(index)) return;
     Claimant claimant = claimantOf(index);
     uint below = uint(claimant.bearing), above = (below + 1) % DIRECTIONS;

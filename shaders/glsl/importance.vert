@@ -8,7 +8,7 @@ layout(location = 2) flat out float bearing;
 
 void main() {
     gl_Position = vec4(2, 2, 0, 1);
-    uint index = hopefulAt(gl_InstanceIndex);
+    uint index = candidateSampleAt(gl_InstanceIndex);
     if (!isClaiming(index)) return;
     Claimant claimant = claimantOf(index);
     vec2 corner = vec2(firstCell(claimant) + 2 * ivec2(gl_VertexIndex & 1, gl_VertexIndex >> 1));

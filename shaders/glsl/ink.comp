@@ -7,10 +7,12 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_PICTURE) buffer PictureBlock { uint picture[]; };
 
 void main() {
-    if (ITEM_INDEX >= hopefulCount()) return;
-    uint index = hopefulAt(ITEM_INDEX);
+    if (ITEM_INDEX >= candidateSampleCount()) return;
+    uint index = candidateSampleAt(ITEM_INDEX);
     if (sampleAt(index).after == 0) return;
     vec2 radii = vec2(sampleAt(index).width, sampleAt(index + 1).width) / 2.0;
+    if (min(radii.x, radii.y) == 0.0) return;
+    radii *= vec2(sampleAt(index).taper, sampleAt(index + 1).taper);
     if (min(radii.x, radii.y) == 0.0) return;
     vec2 from = sampleAt(index).position, to = sampleAt(index + 1).position, step = to - from;
     vec2 toShare = step / max(dot(step, step), 1e-12);

@@ -11,7 +11,11 @@ void main() {
     if (index >= segmentCount()) return;
     Place place = placeOf(index);
     if (place.head != index) return;
-    uint steps = max(uint(float(place.arc) / (16.0 * frame.spacing) + 0.5), 1);
-    if (float(place.arc) < 16.0 * SPECK * frame.spacing) steps = 0;
-    curves[index] = Curve(append(QUEUE_SAMPLES, steps + min(steps, 1), GROUP, frame.sample_capacity), steps, place.arc, 0);
+    uint steps = max(uint(float(place.arc) / (ARC_SCALE * frame.spacing) + 0.5), 1);
+    if (float(place.arc) < ARC_SCALE * SPECK * frame.spacing) steps = 0;
+    uint first = append(QUEUE_SAMPLES, steps + min(steps, 1), GROUP, frame.sample_capacity);
+    Segment head = segmentAt(index);
+    // A curve that slides with the view is named after its first segment.
+    uint id = isFixed(head.curve) ? head.curve : FIRST_VIEW_CURVE | head.identity;
+    curves[index] = Curve(first, steps, place.arc, 0, head.instance, id, head.model_length, 0);
 }

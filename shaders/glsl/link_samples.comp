@@ -22,6 +22,10 @@ void main() {
         uint at = curve.first_sample + rank;
         samples[at].found = mix(from, to, saturate((float(rank) - range.x) / max(range.y - range.x, 1e-6)));
         samples[at].segment = index;
-        samples[at].curve = place.head | (place.isClosed ? LOOPED : 0);
+        samples[at].curve = place.head;
+        samples[at].before = rank;
+        samples[at].after = curve.steps - rank;
+        samples[at].flags = segment.flags | (place.isClosed ? LINE_CLOSED : 0);
+        samples[at].face = segment.face;
     }
 }

@@ -7,8 +7,8 @@ layout(local_size_x = GROUP) in;
 const int REGAINED = 2;
 
 void main() {
-    if (ITEM_INDEX >= hopefulCount()) return;
-    uint index = hopefulAt(ITEM_INDEX);
+    if (ITEM_INDEX >= candidateSampleCount()) return;
+    uint index = candidateSampleAt(ITEM_INDEX);
     float candidate = valueOf(VALUE_CANDIDATE, index), free = valueOf(VALUE_FREE, index);
     if (free < candidate) {
         Walk walk = walkFrom(index);

@@ -11,7 +11,7 @@ layout(binding = BIND_COLORS) uniform usamplerBuffer colors;
 // A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
 const float EDGE_ON = 2e-4;
 // Lines weaker than this share of the threshold could not survive even beside a strong stretch.
-const float HOPELESS = 0.42;
+const float LEAST_USEFUL = 0.42;
 
 // Instance, first face, face count, and flags or the kinds to look for: a list for each queue.
 uvec4 visibleClusterOf(uint queue, uint index) { return visibleAt(queue * frame.placements + index); }
@@ -51,6 +51,11 @@ float paintOf(Instance instance, uint vertex) {
     if (!isPainted(instance)) return 1.0;
     float grey = dot(unpackUnorm4x8(wordAt(colors, instance.first_color + vertex)).rgb, vec3(1.0 / 3.0));
     return exp2(frame.painted * (2.0 - 4.0 * grey));
+}
+
+// A reduced mesh has no colours, and other faces than its part's lines name.
+float paintOfFace(Instance instance, uint face) {
+    return isPainted(instance) && face != NONE ? paintOf(instance, faceOf(instance, face).x) : 1.0;
 }
 
 // Precise, so that triangles which share a vertex agree on it to the bit.

@@ -19,7 +19,7 @@ float valueOf(uint array, uint index) { return valueAt(array * frame.sample_capa
 
 uint sampleCount() { return countOf(QUEUE_SAMPLES, frame.sample_capacity); }
 
-uint hopefulCount() { return queues[QUEUE_HOPEFUL].count; }
+uint candidateSampleCount() { return queues[QUEUE_CANDIDATE_SAMPLES].count; }
 
 struct Walk {
     int index, before, after;

@@ -14,10 +14,19 @@ vec2 extentOf(Walk walk, uint array, float most) {
     return extent * frame.spacing / own;
 }
 
-// The length that a stroke needs so as not to read as dirt. The more it matters, the less.
+// Shares of the least length that strokes need. An edge is real, and needs little. The others need
+// less the more they matter: these are for importance 0 and 1.
+const float EDGE_LENGTH = 0.25;
+const vec2 CURVATURE_LENGTH = vec2(1.3, 0.3), CONTOUR_LENGTH = vec2(1.0, 0.3);
+// A stroke fades in between these shares of the length that it needs.
+const float SURELY_SHORT = 0.8, SURELY_LONG = 1.2;
+// A tiny loop is a blot, so only this share of its way round counts.
+const float LOOP_SHARE = 0.6;
+
+// The length that a stroke needs so as not to read as dirt.
 float neededLength(uint flags, float importance) {
-    float share = has(flags, LINE_HARD) ? 0.25 : isCurvatureLine(flags) ? 1.3 - importance : 1.0 - 0.7 * importance;
-    return frame.least_length * share;
+    vec2 shares = has(flags, LINE_HARD) ? vec2(EDGE_LENGTH) : isCurvatureLine(flags) ? CURVATURE_LENGTH : CONTOUR_LENGTH;
+    return frame.least_length * mix(shares.x, shares.y, importance);
 }
 
 // 0 for a speck, 1 for a stroke.
@@ -25,9 +34,8 @@ float strokeShare(Walk walk, uint flags, vec2 extent, float needed) {
     float length = extent.x + extent.y;
     // A short edge that is whole joins two corners, and they would miss it.
     int steps = walk.before + walk.after;
-    bool isWhole = has(flags, LINE_HARD) && steps > 1 && length > float(steps) * frame.spacing - 0.5;
+    bool isWhole = has(flags, LINE_HARD) && length > float(steps) * frame.spacing - 0.5;
     if (has(flags, LINE_OUTLINE) || isWhole && !walk.isClosed) return 1.0;
-    // A tiny loop is a blot, though its way round be long enough.
-    if (walk.isClosed) length = min(length, 0.6 * float(steps) * frame.spacing);
-    return ramp(0.8 * needed, 1.2 * needed, length);
+    if (walk.isClosed) length = min(length, LOOP_SHARE * float(steps) * frame.spacing);
+    return ramp(SURELY_SHORT * needed, SURELY_LONG * needed, length);
 }

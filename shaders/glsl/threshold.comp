@@ -9,7 +9,13 @@ const float WINDOW = 15.0;
 const float HYSTERESIS = 0.55;
 // A smooth line is not broken by a hidden stretch this short, in samples.
 const int BRIDGE = 2;
+// A line that is found in this view averages over a window this many times as long.
 const int FAR_STRIDE = 3;
+// Past its end a curvature line counts as nothing with this weight, so a short one must be stronger.
+const float PAST_THE_END = 0.6;
+// Samples to either side over which a course is smoothed: of a curvature line, of a contour that
+// follows the mesh's edges, and of one that is smooth already.
+const int CURVATURE_SMOOTHING = 7, FACETED_SMOOTHING = 3, CONTOUR_SMOOTHING = 1;
 
 // A bell-shaped filter, narrowed at the ends so that they stay where they are.
 vec2 steadied(Walk walk, int reach) {
@@ -40,8 +46,7 @@ void main() {
     }
     float passed = 0.0, importance = 0.0;
     if (own >= 0.0) {
-        // Past its end a curvature line counts as nothing, so a short one must be the stronger.
-        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? 0.6 : 0.0;
+        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? PAST_THE_END : 0.0;
         // A cached line was weighed by its length beforehand; one found in this view looks farther.
         int stride = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? FAR_STRIDE : 1;
         int window = stepsFor(WINDOW * frame.unit);
@@ -55,9 +60,9 @@ void main() {
         importance = sum / total;
         float score = min(importance, own / HYSTERESIS) / frame.threshold;
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
-        samples[index].flags = flags | LINE_VISIBLE;
     }
-    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : isCurvatureLine(flags) ? 7 : has(flags, LINE_EXACT) ? 3 : 1);
+    int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
+    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : reach);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

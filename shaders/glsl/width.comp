@@ -6,11 +6,33 @@ layout(local_size_x = GROUP) in;
 
 // In units: an edge that hides something for this long outranks those that do not.
 const float OCCLUDING_LENGTH = 12.0;
+// Where a ridge and a valley would both do, the valley gets the line, since a shadow lies there.
+const float RIDGE_SHARE = 0.5;
+// A line that slides with the view must yield to any that stays, or the two would take turns. This
+// power keeps the order of the sliding lines' masses, and presses those of up to 1,000 pixels under
+// the least mass of a line that stays.
+const float SLIDING_POWER = 0.3, LEAST_STAYING_MASS = 7.0;
+
+// A whole curve has one mass, so two neighbours do not take turns to win along their length. A
+// cached edge's comes from the model alone, so that equal edges do not swap as the camera moves.
+float massOf(Curve curve, uint flags) {
+    if (has(flags, LINE_HARD)) return isFixed(curve.id) ? curve.model_length : arcOf(curve);
+    uint kind = flags & KIND_BITS;
+    float mass = float(curve.mass) / DENSITY_SCALE * (kind == RIDGE ? RIDGE_SHARE : 1.0);
+    return has(VIEW_CURVATURE_KINDS, 1u << kind) ? pow(mass, SLIDING_POWER) - 1.0 : mass + LEAST_STAYING_MASS;
+}
+
+uint classOfLine(Curve curve, uint flags) {
+    if (has(flags, LINE_OUTLINE)) return CLASS_OUTLINE;
+    // An edge is judged whole, or the pen would jump to its neighbour halfway along.
+    bool occludes = has(flags, LINE_HARD) ? float(curve.mass) / DENSITY_SCALE > OCCLUDING_LENGTH * frame.unit : has(flags, LINE_EMPHASISED);
+    return occludes ? CLASS_OCCLUDING : !has(flags, LINE_HARD) || (flags & KIND_BITS) == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+}
 
 void main() {
-    if (ITEM_INDEX >= hopefulCount()) return;
-    uint index = hopefulAt(ITEM_INDEX);
-    uint flags = sampleAt(index).flags, head = sampleAt(index).curve;
+    if (ITEM_INDEX >= candidateSampleCount()) return;
+    uint index = candidateSampleAt(ITEM_INDEX);
+    uint flags = sampleAt(index).flags;
     samples[index].width = frame.pen / (frame.crowding + densityAt(sampleAt(index).position));
 
     vec2 direction = -perpendicular(sampleAt(index).across);
@@ -22,22 +44,8 @@ void main() {
     samples[index].bearing = bearing;
     samples[index].across = acrossBearing(bearing);
 
-    // A whole curve has one mass, so two neighbours do not take turns to win. A cached edge's comes
-    // from the model alone, so that equal edges do not swap as the camera moves.
-    uint line = segmentAt(head).line;
-    bool isCachedEdge = line != 0 && has(flags, LINE_HARD);
-    float mass = isCachedEdge ? segmentAt(head).line_length : has(flags, LINE_HARD) ? float(curveAt(head).arc) / 16.0 : float(curveAt(head).mass) / DENSITY_SCALE;
-    uint kind = flags & KIND_BITS;
-    // Where both would do, a hollow gets the line: that is where a shadow lies.
-    if (kind == RIDGE) mass *= 0.5;
-    // A line that slides with the view yields to any that stays: else the two would take turns.
-    if (has(VIEW_CURVATURE_KINDS, 1u << kind)) mass = pow(mass, 0.3) - 1.0;
-    else if (!has(flags, LINE_HARD)) mass += 7.0;
-    // An edge is judged whole, or the pen would jump to its neighbour halfway along.
-    bool occludes = has(flags, LINE_HARD) ? float(curveAt(head).mass) / DENSITY_SCALE > OCCLUDING_LENGTH * frame.unit : has(flags, LINE_EMPHASISED);
-    uint lineClass = has(flags, LINE_OUTLINE) ? CLASS_OUTLINE
-        : occludes ? CLASS_OCCLUDING
-        : !has(flags, LINE_HARD) || kind == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+    Curve curve = curveAt(sampleAt(index).curve);
+    uint claim = claimOf(classOfLine(curve, flags), massOf(curve, flags), hash(curve.instance, curve.id));
     // Hatching is a tone, and neither gives way nor takes room.
-    samples[index].claim = kind == HATCH ? 0 : claimOf(lineClass, mass, line != 0 ? line : segmentAt(head).identity);
+    samples[index].claim = (flags & KIND_BITS) == HATCH ? 0 : claim;
 }

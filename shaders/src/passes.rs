@@ -3,7 +3,8 @@
 //! A point on the page is (x, y, closeness): pixels, and a depth that is 1 at the near plane, 0 on
 //! empty paper, and linear across a triangle. Clip space is that times w.
 
-use drypoint_cache::{Cluster, Face, Jet, LineKind};
+use drypoint_cache::{Cluster, Face, Jet, LineKind, LinePoint, Polyline};
+use drypoint_lines::{CurveId, CurveSource};
 use glam::{UVec2, UVec4, Vec2, Vec4};
 
 crate::shared! {
@@ -41,8 +42,18 @@ crate::shared! {
         FADE: f32 = 0.12;
         PEAK_NOISE: f32 = Jet::PEAK_NOISE;
         NONE: u32 = u32::MAX;
+        /// Of a smooth contour, before eq. 4's emphasis. With no step in depth it is only a bump, and
+        /// ranks with other lines.
+        CONTOUR_IMPORTANCE: f32 = 0.55;
+        /// The width of a tapered stroke's tip, as a share of the stroke's.
+        TIP_WIDTH: f32 = 0.3;
+        /// Lengths along curves are counted in this many parts of a pixel: sums of whole numbers are
+        /// the same in any order.
+        ARC_SCALE: f32 = 16.0;
+        /// The ids from this one on are of curves that are found anew in each view.
+        FIRST_VIEW_CURVE: u32 = CurveId::new(CurveSource::View, 0).0;
 
-        BIND_FRAME: u32 = 0;
+        BIND_UNIFORMS: u32 = 0;
         BIND_VERTICES: u32 = 1;
         BIND_FACES: u32 = 2;
         BIND_TWINS: u32 = 3;
@@ -65,7 +76,7 @@ crate::shared! {
         BIND_SAMPLES: u32 = 19;
         BIND_DEPTH: u32 = 20;
         BIND_BUCKETS: u32 = 21;
-        BIND_HOPEFUL: u32 = 22;
+        BIND_CANDIDATE_SAMPLES: u32 = 22;
         BIND_VALUES: u32 = 23;
         BIND_DENSITY: u32 = 24;
         BIND_IMPORTANCE: u32 = 25;
@@ -91,7 +102,7 @@ crate::shared! {
         QUEUE_SEGMENTS: u32 = 6;
         QUEUE_SAMPLES: u32 = 7;
         /// The samples that may get ink.
-        QUEUE_HOPEFUL: u32 = 8;
+        QUEUE_CANDIDATE_SAMPLES: u32 = 8;
         /// One for each round of pointer jumping. A round with nothing to do has no workgroups.
         QUEUE_ROUNDS: u32 = 9;
         /// Eight hops a round: a curve may have 8^7 segments, more than a buffer holds.
@@ -145,9 +156,16 @@ crate::shared! {
         SHOW_IMPORTANCE: u32 = 7;
     }
 
-    struct Frame {
-        /// By kind of line.
-        weights: [Vec4; 4],
+    stored {
+        Cluster { centre, radius, axis, cos_spread, first_face, face_count, flags }
+        LinePoint { position, importance, normals, edge, polyline }
+        Polyline { first_point, point_count, kinds, length }
+    }
+
+    /// What every pass of a frame reads.
+    struct Uniforms {
+        /// By kind of line, for as many as a set of kinds can hold.
+        weights: [Vec4; 8],
         /// A point on the page, the radius of full importance round it, and how much is lost outside.
         focus: Vec4,
         size: UVec2,
@@ -157,7 +175,7 @@ crate::shared! {
         depth_unit: Vec2,
         /// The step in depth that gets full emphasis, at closeness c, is `x c² + y`.
         emphasis_unit: Vec2,
-        /// Pixels to the unit in which the look is measured: 1 in a picture 1920 wide.
+        /// Pixels to the unit in which settings are measured: 1 in a picture 1080 high.
         unit: f32,
         /// Pixels between samples along a curve.
         spacing: f32,
@@ -189,7 +207,8 @@ crate::shared! {
         sample_capacity: u32,
         /// The most by which a surface strays from its full mesh, in pixels.
         reduction_error: f32,
-        padding: u32,
+        /// 1 if the depth buffer is drawn.
+        has_depth: u32,
     }
 
     struct Instance {
@@ -233,10 +252,11 @@ crate::shared! {
         point_count: u32,
         /// Added to each point's polyline.
         first_polyline: u32,
+        /// Added to it to give the curve's id.
+        first_curve: u32,
         weight: f32,
         padding_0: u32,
         padding_1: u32,
-        padding_2: u32,
     }
 
     /// A list that shaders append to, with the arguments to dispatch or draw it.
@@ -262,17 +282,17 @@ crate::shared! {
         flags: u32,
         /// The surface's slope in depth, in pixels a pixel, as two half floats.
         slope: u32,
-        /// The same for all of a cached polyline, from frame to frame; else 0.
-        line: u32,
-        /// The length of that polyline at the instance's usual scale, which no camera changes.
-        line_length: f32,
-        /// Its length in sixteenths of a pixel: sums are then exact, in any order.
+        /// The id of its cached polyline, or [`FIRST_VIEW_CURVE`].
+        curve: u32,
+        /// As [`Curve::model_length`].
+        model_length: f32,
+        /// Its length, by [`ARC_SCALE`].
         arc: u32,
         /// A name that does not depend on the order of appending.
         identity: u32,
     }
 
-    /// Stored at the index of the segment that begins it.
+    /// Linking stores it at the index of the segment that begins it.
     struct Curve {
         first_sample: u32,
         /// One fewer than its samples.
@@ -281,6 +301,12 @@ crate::shared! {
         /// Importance times length, of what passes the threshold. For a hard line, the length over
         /// which it hides something instead, with the outline counting much more.
         mass: u32,
+        instance: u32,
+        /// A [`CurveId`].
+        id: u32,
+        /// The length of a cached polyline at the instance's usual scale, which no camera changes.
+        model_length: f32,
+        padding: u32,
     }
 
     /// Curves are resampled evenly, each into a run of these.
@@ -302,11 +328,17 @@ crate::shared! {
         /// The verdict, from 0 to 1.
         kept: f32,
         width: f32,
-        instance: u32,
+        /// A factor on the width of the real-time ink, which tapers its ends and fades it in.
+        taper: f32,
         face: u32,
         /// The rank and name with which it claims cells of the importance buffers.
         claim: u32,
         /// Its direction, from 0 to [`DIRECTIONS`] in half a turn.
         bearing: f32,
+        /// The step in depth across its line. A step of 1 gets the full emphasis.
+        step: f32,
+        padding_0: u32,
+        padding_1: u32,
+        padding_2: u32,
     }
 }

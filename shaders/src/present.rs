@@ -7,7 +7,7 @@ crate::shared! {
         PRESENT_GROUP: u32 = 64;
     }
 
-    struct Sheet {
+    struct Presentation {
         size: UVec2,
         /// 1 if the window takes blue first.
         is_bgra: u32,

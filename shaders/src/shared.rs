@@ -1,5 +1,6 @@
 //! Defines a struct or constant once, for Rust and for GLSL.
 
+use drypoint_cache::{HalfEdge, LineKinds, PackedNormal};
 use glam::{UVec2, UVec4, Vec2, Vec3, Vec4};
 
 /// A type that GLSL lays out as Rust does, in uniform and storage blocks alike.
@@ -27,17 +28,60 @@ glsl_types! {
     Vec4 = "vec4", 16;
     UVec4 = "uvec4", 16;
     [Vec4; 4] = "mat4", 16;
+    [Vec4; 8] = "vec4[8]", 16;
+    HalfEdge = "uint", 4;
+    LineKinds = "uint", 4;
+    [PackedNormal; 2] = "uvec2", 8;
+}
+
+/// A field of a struct as GLSL declares it.
+pub struct Field {
+    name: &'static str,
+    glsl_type: &'static str,
+    offset: usize,
+    size: usize,
+}
+
+impl Field {
+    /// `_of` only tells the field's type.
+    pub fn new<S, T: Glsl>(name: &'static str, offset: usize, _of: fn(&S) -> &T) -> Self {
+        Self {
+            name,
+            glsl_type: T::NAME,
+            offset,
+            size: size_of::<T>(),
+        }
+    }
+}
+
+/// The struct in GLSL, with its fetcher.
+pub fn declaration(name: &str, bytes: usize, fields: &[Field]) -> String {
+    let line = |field: &Field| {
+        // GLSL takes `.length` for a method.
+        let suffix = if field.name == "length" { "_" } else { "" };
+        format!("    {} {}{suffix};\n", field.glsl_type, field.name)
+    };
+    let lines: String = fields.iter().map(line).collect();
+    format!(
+        "struct {name} {{\n{lines}}};\n{}",
+        fetcher(name, bytes, fields)
+    )
 }
 
 /// `fetchName(texels, index)`, which reads a struct of whole texels from a `usamplerBuffer`. The
-/// compiler drops the fetches of fields that go unused. Each field is a type, an offset and a size.
-pub fn fetcher(name: &str, bytes: usize, fields: &[(&str, usize, usize)]) -> String {
-    if !bytes.is_multiple_of(16) {
+/// compiler drops the fetches of fields that go unused.
+fn fetcher(name: &str, bytes: usize, fields: &[Field]) -> String {
+    if !bytes.is_multiple_of(16) || fields.iter().any(|field| field.glsl_type.ends_with(']')) {
         return String::new();
     }
     let texels = bytes / 16;
     let fetch = |k| format!("    uvec4 t{k} = texelFetch(texels, int({texels} * index + {k}));\n");
-    let field = |&(kind, offset, size): &(&str, usize, usize)| {
+    let field = |&Field {
+                     glsl_type: kind,
+                     offset,
+                     size,
+                     ..
+                 }: &Field| {
         let word = |at: usize| match kind.starts_with(['u', 'i']) {
             true => format!("t{}[{}]", at / 4, at % 4),
             false => format!("uintBitsToFloat(t{}[{}])", at / 4, at % 4),
@@ -52,12 +96,25 @@ pub fn fetcher(name: &str, bytes: usize, fields: &[(&str, usize, usize)]) -> Str
     )
 }
 
-/// Declares constants, then structs, and a function `glsl` that declares the same in GLSL,
-/// each struct with its [`fetcher`]. A field that GLSL would place elsewhere fails to compile.
+/// Declares constants, then structs, and a function `glsl` that declares the same in GLSL. A field
+/// that GLSL would place elsewhere fails to compile. The `stored` structs are the cache's own:
+/// their fields' types and offsets are taken from there, and shaders only fetch them as texels.
 #[macro_export]
 macro_rules! shared {
+    (@declare $name:ident $($field:ident)*) => {
+        $crate::shared::declaration(
+            stringify!($name),
+            size_of::<$name>(),
+            &[$($crate::shared::Field::new(
+                stringify!($field),
+                std::mem::offset_of!($name, $field),
+                |own: &$name| &own.$field,
+            )),*],
+        )
+    };
     (
         constants { $($(#[$constant_doc:meta])* $constant:ident: $constant_type:ty = $value:expr;)* }
+        $(stored { $($stored:ident { $($stored_field:ident),* })* })?
         $($(#[$doc:meta])* struct $name:ident {
             $($(#[$field_doc:meta])* $field:ident: $type:ty,)*
         })*
@@ -86,16 +143,8 @@ macro_rules! shared {
                     "const {0} {1} = {0}({2:?});\n",
                     <$constant_type>::NAME, stringify!($constant), $constant
                 ),)*
-                $(format!(
-                    "struct {} {{\n{}}};\n",
-                    stringify!($name),
-                    [$(format!("    {} {};\n", <$type>::NAME, stringify!($field))),*].concat()
-                ),)*
-                $($crate::shared::fetcher(
-                    stringify!($name),
-                    size_of::<$name>(),
-                    &[$((<$type>::NAME, std::mem::offset_of!($name, $field), size_of::<$type>())),*],
-                ),)*
+                $($($crate::shared!(@declare $stored $($stored_field)*),)*)?
+                $($crate::shared!(@declare $name $($field)*),)*
             ]
             .concat()
         }

@@ -27,11 +27,11 @@ fn nonsense_options_are_refused_with_their_cause() {
         ("--crease-angle nan", "from 0 to 180"),
         ("--lines contuor", "no line family is called 'contuor'"),
         ("--view frnot", "no view is called 'frnot'"),
-        ("--turntable 0", "not in 1.."),
+        ("--turntable 0", "from 1 to"),
         // Each would do nothing by itself.
         ("--margin 5mm", "--page"),
         ("--units in", "--scale"),
-        ("--focus-radius 1", "--focus <"),
+        ("--focus-radius 1", "it needs --focus"),
         ("--poll", "--watch"),
     ] {
         let line = format!("render box.obj -o box.svg {options}");

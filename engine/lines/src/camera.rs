@@ -125,3 +125,9 @@ impl View {
         1e-4 * bounds[0].distance(bounds[1]).min(10.0 * to_target)
     }
 }
+
+/// Pixels to the unit in which styles and selection measure: 1 in a picture whose shorter side is
+/// 1080, and in proportion in others. In a thumbnail it stops shrinking, or lines would fade away.
+pub fn unit_of(size: UVec2) -> f32 {
+    (size.min_element() as f32 / 1080.0).max(0.6)
+}

@@ -1,13 +1,24 @@
-//! Cameras, and the curves that the GPU hands to the CPU.
+//! Cameras and the line set: the plain data that every stage of a drawing shares.
+//!
+//! A [`LineSet`] holds the lines of one view. Each stage adds to it in turn: the view map's crate
+//! finds lines and decides their visibility, the Vulkan passes give each sample a verdict, and
+//! [`LineSet::decide`] joins what is kept into the [`Path`]s that styles draw.
 
 mod camera;
+mod curve_id;
+mod decide;
 mod grid;
 mod join;
+mod line_set;
+mod paths;
 mod pattern;
-mod traced;
+mod samples;
 
-pub use camera::{Camera, CameraError, Projection, View};
+pub use camera::{Camera, CameraError, Projection, View, unit_of};
+pub use curve_id::{CurveId, CurveSource};
 pub use grid::{Grid, nearest_on};
-pub use join::{Joined, join};
+pub use join::{Joined, PathEnd, join, pairs_at_junctions};
+pub use line_set::{JunctionId, Line, LineId, LineSet, LineVertex, Nature, SurfacePoint};
+pub use paths::{Path, Piece};
 pub use pattern::name_fits;
-pub use traced::{TracedCurve, TracedPoint};
+pub use samples::LineSample;

@@ -19,6 +19,6 @@ pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
     Texture, left_of,
 };
-pub use plot::{Travel, grid::Grid, plot};
+pub use plot::{Travel, plot};
 pub use raster::rasterise;
 pub use simplify::{simplified, simplified_stroke};

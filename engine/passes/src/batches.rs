@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use drypoint_cache::{LineKinds, Lines};
+use drypoint_lines::CurveSource;
 use drypoint_shaders::passes::BATCH_POINTS;
 
 /// Consecutive line points, few enough for one batch.
@@ -11,6 +12,7 @@ pub(crate) struct LineRun {
     pub first_point: u32,
     pub point_count: u32,
     pub first_polyline: u32,
+    pub source: CurveSource,
     /// Of all its polylines.
     pub kinds: LineKinds,
     /// The greatest importance on any of its polylines.
@@ -21,6 +23,7 @@ pub(crate) struct LineRun {
 /// runs share a point.
 pub(crate) fn runs(
     lines: &Lines,
+    source: CurveSource,
     polylines: Range<usize>,
     (first_point, first_polyline): (u32, u32),
 ) -> Vec<LineRun> {
@@ -41,6 +44,7 @@ pub(crate) fn runs(
                     first_point: next,
                     point_count: 0,
                     first_polyline,
+                    source,
                     kinds: LineKinds::default(),
                     peak: 0.0,
                 });

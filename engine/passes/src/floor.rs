@@ -24,7 +24,7 @@ pub(crate) fn least_bytes(pass: &str, data: &FrameData, queues: &[Queue]) -> u64
         [frame.size, frame.density_size, frame.importance_size]
             .map(|size| size.x as usize * size.y as usize);
     let (segments, samples) = (count(QUEUE_SEGMENTS), count(QUEUE_SAMPLES));
-    let hopeful = count(QUEUE_HOPEFUL);
+    let candidates = count(QUEUE_CANDIDATE_SAMPLES);
     let directions = DIRECTIONS as usize;
     let bytes = match pass {
         "cull" => {
@@ -41,14 +41,17 @@ pub(crate) fn least_bytes(pass: &str, data: &FrameData, queues: &[Queue]) -> u64
         }
         // With the writing of the segments, which the two passes before it share.
         "link" => segments * 2 * size_of::<Segment>() + samples * 6 * WORD,
-        "visibility" => samples * 18 * WORD,
+        "visibility" => samples * 14 * WORD,
+        "emphasis" => samples * 8 * WORD,
         "threshold" => samples * 10 * WORD,
         "density" => samples * 8 * WORD + density_cells * 2 * WORD,
-        "width" => hopeful * 10 * WORD,
-        "importance" => SUPPRESSION_ROUNDS * (hopeful * 7 + importance_cells * directions) * WORD,
-        "eliminate" => SUPPRESSION_ROUNDS * hopeful * (9 + directions) * WORD,
-        "finish" => hopeful * 9 * WORD,
-        "ink" => (hopeful * 4 + pixels) * WORD,
+        "width" => candidates * 10 * WORD,
+        "importance" => {
+            SUPPRESSION_ROUNDS * (candidates * 7 + importance_cells * directions) * WORD
+        }
+        "eliminate" => SUPPRESSION_ROUNDS * candidates * (9 + directions) * WORD,
+        "finish" => candidates * 9 * WORD,
+        "ink" => (candidates * 4 + pixels) * WORD,
         _ => pixels * 2 * WORD,
     };
     bytes as u64

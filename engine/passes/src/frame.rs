@@ -3,16 +3,16 @@
 use std::collections::BTreeSet;
 
 use drypoint_cache::{Array, Blend, FaceId, LineKind, LineKinds, Lod, Part};
-use drypoint_lines::View;
-use drypoint_shaders::passes::{self as shared, Batch, Frame, Instance, NONE};
+use drypoint_lines::{CurveId, View};
+use drypoint_shaders::passes::{self as shared, Batch, Instance, NONE, Uniforms};
 use glam::{DMat4, UVec2};
 
 use crate::batches::LineRun;
-use crate::lens::Lens;
+use crate::clip_space::ClipSpace;
 use crate::model::{MeshPlace, ShapePlace};
 use crate::scale::Zoom;
 use crate::uniforms::uniforms;
-use crate::{GpuModel, Look};
+use crate::{GpuModel, PassSettings};
 
 /// The diagonal of a model's box in a fitted 1080p view, in pixels.
 const USUAL_DIAGONAL: f64 = 1440.0;
@@ -20,6 +20,11 @@ const USUAL_DIAGONAL: f64 = 1440.0;
 const COARSE_EDGE: f32 = 11.0;
 /// A calmer surface than this gets lines for slighter forms, and a busier one only for stronger.
 const USUAL_RELIEF: f32 = 0.019;
+
+/// Curvature changes by no more than these factors for a calm or a busy surface.
+const GAINS: [f32; 2] = [0.8, 2.5];
+/// How fast a ridge's gain falls as the mesh becomes too coarse for the smoothing asked for.
+const RIDGE_BLUNTING: f32 = 0.7;
 
 /// The families that are drawn from the cached polylines when `kinds` are asked for.
 fn cached_kinds(kinds: LineKinds) -> LineKinds {
@@ -33,10 +38,10 @@ fn cached_kinds(kinds: LineKinds) -> LineKinds {
 
 /// All that a frame uploads.
 pub(crate) struct FrameData {
-    pub frame: Frame,
+    pub frame: Uniforms,
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
-    pub lens: Lens,
+    pub clip: ClipSpace,
     /// The queues of clusters to search that culling may fill. The others need no pipeline.
     pub searches: BTreeSet<u32>,
     /// Of the meshes that are drawn, counting every instance.
@@ -46,24 +51,24 @@ pub(crate) struct FrameData {
 }
 
 impl FrameData {
-    pub fn new(model: &GpuModel, view: &View, look: &Look) -> Self {
-        let lens = Lens::new(view, model.model.bounds);
+    pub fn new(model: &GpuModel, view: &View, settings: &PassSettings) -> Self {
+        let clip = ClipSpace::new(view, model.model.bounds);
         let mut data = Self {
-            frame: uniforms(&lens, look),
+            frame: uniforms(&clip, settings),
             instances: Vec::with_capacity(model.model.instances.len()),
             batches: Vec::new(),
             searches: BTreeSet::new(),
             faces: 0,
             sources: Vec::with_capacity(model.model.instances.len()),
-            lens,
+            clip,
         };
-        let zoom = Zoom::new(&model.model, view, look);
+        let zoom = Zoom::new(&model.model, view, settings);
         for (index, instance) in (0..).zip(&model.model.instances) {
             let own = &model.model.parts[instance.part];
             let geometry = &own.geometry;
             let part = &model.parts[instance.part];
             let place = part.nearest_mesh(zoom.lod(instance, geometry));
-            let weight = look
+            let weight = settings
                 .part_weights
                 .get(index as usize)
                 .copied()
@@ -79,7 +84,7 @@ impl FrameData {
             }
 
             let is_coarse = |edge: f32| edge > COARSE_EDGE * zoom.pixel(instance);
-            if look.flat || geometry.smooth_edge.is_some_and(is_coarse) {
+            if settings.flat || geometry.smooth_edge.is_some_and(is_coarse) {
                 placed.flags |= shared::INSTANCE_FOLLOWS_EDGES;
             }
             if let Some(blend) = zoom.blend(instance, geometry)
@@ -90,11 +95,11 @@ impl FrameData {
                 (placed.blend, placed.shape_weight) = (blend.share, blend.weight);
                 placed.sigma = blend.levels[0].sigma() * blend.share.exp2();
                 let relief = fine.relief + (wide.relief - fine.relief) * blend.share;
-                let gain = (USUAL_RELIEF / relief).sqrt().clamp(0.8, 2.5);
+                let gain = (USUAL_RELIEF / relief).sqrt().clamp(GAINS[0], GAINS[1]);
                 // On a coarse mesh a sigma is wide. A gentle hollow still deserves its line there,
                 // but a ridge stands for an edge, and must look sharp on the page.
                 placed.gain = gain;
-                placed.ridge_gain = gain * blend.sharpness.powf(0.7);
+                placed.ridge_gain = gain * blend.sharpness.powf(RIDGE_BLUNTING);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
                 let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
@@ -123,16 +128,16 @@ impl FrameData {
         place: &MeshPlace,
         weight: f32,
     ) -> Instance {
-        let view = &self.lens.view;
+        let view = &self.clip.view;
         let to_view = view.part_to_view(&instance.transform);
-        let to_clip = (self.lens.to_clip * DMat4::from(to_view)).as_mat4();
+        let to_clip = (self.clip.to_clip * DMat4::from(to_view)).as_mat4();
         let scale = to_view.matrix3.x_axis.length();
         // The map keeps angles, so its transpose turns directions back.
         let back = to_view.matrix3.transpose() / scale;
         let (eye, w_depth) = if view.is_perspective() {
             (
                 (back * -to_view.translation / scale).extend(1.0),
-                self.lens.far,
+                self.clip.far,
             )
         } else {
             ((-back.z_axis).extend(0.0), 1.0)
@@ -145,7 +150,7 @@ impl FrameData {
         let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
         let is_simple = (part.intersections.as_ref())
             .is_some_and(|lines| lines.points.is_empty() && !lines.is_abandoned);
-        let hides_backs = nearest >= self.lens.near && is_simple;
+        let hides_backs = nearest >= self.clip.near && is_simple;
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         Instance {
             to_clip: [
@@ -168,7 +173,7 @@ impl FrameData {
                     shared::INSTANCE_MIRRORED,
                 ),
             scale: (scale * view.focal / w_depth) as f32,
-            usual_scale: (scale * USUAL_DIAGONAL / self.lens.diagonal) as f32,
+            usual_scale: (scale * USUAL_DIAGONAL / self.clip.diagonal) as f32,
             weight,
             ..Instance::default()
         }
@@ -190,6 +195,11 @@ impl FrameData {
         {
             self.searches.insert(shared::QUEUE_CURVED);
         }
+    }
+
+    /// Whether any line may be found.
+    pub fn has_lines(&self) -> bool {
+        !(self.batches.is_empty() && self.searches.is_empty())
     }
 
     /// The families that extraction must be built for.
@@ -219,6 +229,7 @@ impl FrameData {
             first_point: run.first_point,
             point_count: run.point_count,
             first_polyline: run.first_polyline,
+            first_curve: CurveId::new(run.source, 0).0,
             weight,
             ..Batch::default()
         }));

@@ -1,25 +1,30 @@
-//! The real-time passes of importance-based line drawing.
+//! The Vulkan passes of importance-based line drawing.
 //!
-//! Ask [`needs`] which stages a drawing uses, upload the model as a [`GpuModel`], and
-//! [`Renderer::draw`] it. `passes.rs` is the frame itself.
+//! Ask [`needs`] which stages a drawing uses, and upload the model as a [`GpuModel`]. For an exact
+//! drawing, a [`Renderer`] finds the curvature lines, and later selects among lines whose
+//! visibility is given. While a camera moves, it draws whole frames with a depth buffer instead.
+//! `passes.rs` records all three.
 
 mod batches;
+mod clip_space;
 mod floor;
+mod found;
 mod frame;
-mod lens;
-mod look;
 mod model;
 mod passes;
 mod pipelines;
 mod renderer;
 mod route;
 mod scale;
-mod traced;
+mod selection;
+mod settings;
 mod uniforms;
 mod workspace;
 
-pub use look::{Focus, Knob, Look, Show};
+pub use drypoint_shaders::passes::TIP_WIDTH;
 pub use model::GpuModel;
 pub use renderer::{FrameStats, Renderer};
 pub use route::Route;
 pub use scale::needs;
+pub use settings::{Focus, PassSettings, Show, Tuning};
+pub use uniforms::sample_spacing;

@@ -10,6 +10,7 @@ use drypoint_cache::{
     Lines, Lod, LodMesh, Model, Polyline, Vertex,
 };
 use drypoint_gpu::{Buffer, Gpu, Result};
+use drypoint_lines::CurveSource;
 use drypoint_shaders::passes::{self as shared, NONE};
 
 use crate::batches::{LineRun, runs};
@@ -26,6 +27,7 @@ static BARE: LodMesh = LodMesh {
 
 /// Any thread can make one, while another draws.
 pub struct GpuModel {
+    gpu: Arc<Gpu>,
     pub(crate) model: Model,
     pub(crate) parts: Vec<PartPlace>,
     /// With the instance that places each.
@@ -77,6 +79,15 @@ impl PartPlace {
 }
 
 impl GpuModel {
+    pub fn gpu(&self) -> &Arc<Gpu> {
+        &self.gpu
+    }
+
+    /// The model as it was uploaded, with the stages that it had then.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
     pub fn new(gpu: &Arc<Gpu>, model: &Model) -> Result<Self> {
         let (mut arrays, mut materials) = (Arrays::default(), Vec::new());
         let mut parts = Vec::new();
@@ -84,10 +95,10 @@ impl GpuModel {
             let first_material = materials.len() as u32;
             let colors = (part.materials.iter()).map(|&own| model.materials[own as usize].color);
             materials.extend(colors.chain([None]).map(|own| own.unwrap_or(PLAIN_COLOR)));
-            let lines = [&part.geometry.lines]
-                .into_iter()
-                .chain(&part.intersections);
-            let lines = lines.flat_map(|lines| arrays.add_lines(lines)).collect();
+            let mut lines = arrays.add_lines(&part.geometry.lines, CurveSource::Edges);
+            if let Some(own) = &part.intersections {
+                lines.extend(arrays.add_lines(own, CurveSource::SelfIntersections));
+            }
             let bare = part.lod_meshes.is_empty().then_some((&Lod::FULL, &BARE));
             let lod_meshes = part.lod_meshes.iter().chain(bare);
             let meshes = lod_meshes.map(|(&lod, own)| (lod, arrays.add_mesh(own, &part.geometry)));
@@ -100,10 +111,11 @@ impl GpuModel {
         let intersections = model
             .intersections
             .iter()
-            .flat_map(|own| arrays.add_seams(own))
+            .flat_map(|own| arrays.add_intersections(own))
             .collect();
         arrays.materials.add(&materials);
         Ok(Self {
+            gpu: gpu.clone(),
             model: model.clone(),
             parts,
             intersections,
@@ -134,7 +146,7 @@ impl<'a> Arrays<'a> {
             let place = ShapePlace {
                 first_jet: self.jets.add(&shape.curvature),
                 relief: shape.relief,
-                lines: self.add_lines(&shape.lines),
+                lines: self.add_lines(&shape.lines, CurveSource::Crests(level)),
             };
             (level, place)
         });
@@ -164,15 +176,25 @@ impl<'a> Arrays<'a> {
         )
     }
 
-    fn add_lines(&mut self, lines: &'a Lines) -> Vec<LineRun> {
-        runs(lines, 0..lines.polylines.len(), self.add_points(lines))
+    fn add_lines(&mut self, lines: &'a Lines, source: CurveSource) -> Vec<LineRun> {
+        runs(
+            lines,
+            source,
+            0..lines.polylines.len(),
+            self.add_points(lines),
+        )
     }
 
-    fn add_seams(&mut self, intersections: &'a Intersections) -> Vec<(u32, LineRun)> {
+    fn add_intersections(&mut self, intersections: &'a Intersections) -> Vec<(u32, LineRun)> {
         let (firsts, mut start) = (self.add_points(&intersections.lines), 0);
         let mut placed = Vec::new();
         for sides in intersections.sides.chunk_by(|a, b| a[0] == b[0]) {
-            let of_instance = runs(&intersections.lines, start..start + sides.len(), firsts);
+            let of_instance = runs(
+                &intersections.lines,
+                CurveSource::Intersections,
+                start..start + sides.len(),
+                firsts,
+            );
             placed.extend(of_instance.into_iter().map(|run| (sides[0][0].0, run)));
             start += sides.len();
         }

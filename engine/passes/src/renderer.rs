@@ -1,17 +1,21 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use drypoint_cache::{Model, Store};
+use drypoint_cache::{LineKinds, Model, Store};
 use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
-use drypoint_lines::{Camera, Projection, TracedCurve, View};
-use drypoint_shaders::passes::{self as shared, Queue, Sample};
+use drypoint_lines::{Camera, LineSet, Projection, View};
+use drypoint_shaders::passes::{self as shared, Curve, Queue, Sample};
 use glam::{DVec3, UVec2};
 
 use crate::frame::FrameData;
-use crate::passes::{Passes, targets};
+use crate::passes::{Passes, Work, targets};
 use crate::pipelines::Pipelines;
 use crate::workspace::{Capacity, Workspace, slots};
-use crate::{GpuModel, Look, Route, floor, traced};
+use crate::{GpuModel, PassSettings, Route, Show, floor, found, selection};
+
+/// Curvature lines are found at this many times the spacing of selection's samples. That is still
+/// as fine as their mesh, and halves the work of exact visibility.
+const FINDING_SPACING: f32 = 2.0;
 
 /// What a frame did.
 #[derive(Clone, Debug, Default)]
@@ -42,15 +46,17 @@ pub struct Renderer {
     pipelines: Pipelines,
     commands: Commands,
     workspace: Workspace,
-    model: GpuModel,
+    model: Arc<GpuModel>,
     readback: Buffer,
-    last: Option<Drawn>,
+    /// How many pixels the last frame has.
+    pixels: usize,
 }
 
-struct Drawn {
-    data: FrameData,
-    pixels: usize,
-    samples: usize,
+/// What a submission left.
+struct Outcome {
+    times: Vec<PassTime>,
+    queues: Vec<Queue>,
+    retries: u32,
 }
 
 impl Renderer {
@@ -67,9 +73,9 @@ impl Renderer {
             pipelines: Pipelines::new(gpu),
             commands: Commands::new(gpu)?,
             workspace: Workspace::new(gpu)?,
-            model: GpuModel::new(gpu, &Model::default())?,
+            model: GpuModel::new(gpu, &Model::default())?.into(),
             readback: Buffer::new(gpu, "the picture", 0, Memory::Readback)?,
-            last: None,
+            pixels: 0,
         };
         renderer.bind_model()?;
         Ok(renderer)
@@ -83,17 +89,12 @@ impl Renderer {
         self.route
     }
 
-    /// The model as it was uploaded, with the stages that it had then.
-    pub fn model(&self) -> &Model {
-        &self.model.model
-    }
-
-    pub fn upload(&mut self, model: &Model) -> Result<()> {
-        self.set_model(GpuModel::new(&self.gpu, model)?)
-    }
-
-    pub fn set_model(&mut self, model: GpuModel) -> Result<()> {
-        self.model = model;
+    /// Renderers on one device may share a model.
+    pub fn set_model(&mut self, model: &Arc<GpuModel>) -> Result<()> {
+        if Arc::ptr_eq(&self.model, model) {
+            return Ok(());
+        }
+        self.model = model.clone();
         self.bind_model()
     }
 
@@ -102,8 +103,8 @@ impl Renderer {
         self.pipelines = Pipelines::new(&self.gpu);
     }
 
-    /// Builds the pipelines that `look` uses, ahead of its first frame.
-    pub fn warm_up(&mut self, look: &Look) -> Result<()> {
+    /// Builds the pipelines of [`Self::select`], ahead of its first call.
+    pub fn warm_up(&mut self, settings: &PassSettings) -> Result<()> {
         let camera = Camera {
             eye: DVec3::Z,
             target: DVec3::ZERO,
@@ -111,33 +112,73 @@ impl Renderer {
             projection: Projection::Parallel { height: 1.0 },
         };
         let view = View::new(camera, UVec2::ONE).expect("this camera is sound");
-        let mut data = FrameData::new(&self.model, &view, look);
-        self.last = None;
-        self.run(&mut data, look).map(drop)
+        self.select(&view, settings, &mut LineSet::default())
     }
 
-    /// Draws a frame, and waits for it. Stages that the model lacks are done without.
-    pub fn draw(&mut self, view: &View, look: &Look) -> Result<FrameStats> {
-        let started = Instant::now();
-        self.last = None;
-        let mut data = FrameData::new(&self.model, view, look);
-        let mut stats = FrameStats::default();
-        let (times, queues) = loop {
-            let Some(times) = self.run(&mut data, look)? else {
-                continue;
-            };
-            let queues = self.workspace.counts.mapped::<Queue>().to_vec();
-            let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
-            let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
-            if samples * size_of::<Sample>() > most_bytes as usize {
-                // So many lines are a solid tone by now, which coarser samples draw as well.
-                data.frame.spacing *= 2.0;
-            } else if !self.workspace.capacity.grow_to(&queues, most_bytes) {
-                break (times, queues);
-            }
-            stats.retries += 1;
+    /// The lines of the curvature families that could be kept, whether they are hidden or not.
+    pub fn find(&mut self, view: &View, settings: &PassSettings) -> Result<LineSet> {
+        let settings = PassSettings {
+            lines: LineKinds(settings.lines.0 & LineKinds::CURVATURE.0),
+            show: Show::Drawing,
+            ..settings.clone()
         };
+        let mut data = FrameData::new(&self.model, view, &settings);
+        if !data.has_lines() {
+            return Ok(LineSet::default());
+        }
+        data.frame.spacing *= FINDING_SPACING;
+        let queues = self.run(Work::Find, &mut data, &settings)?.queues;
+        let count = |queue: u32| queues[queue as usize].count as usize;
+        let curves = self
+            .read::<Curve>(shared::BIND_CURVES, count(shared::QUEUE_SEGMENTS))?
+            .to_vec();
+        let samples = self.read(shared::BIND_SAMPLES, count(shared::QUEUE_SAMPLES))?;
+        Ok(found::line_set(samples, &curves, &data))
+    }
 
+    /// Gives each sample of `set` its importance, verdict and width. The samples must be
+    /// [`sample_spacing`](crate::sample_spacing) apart, and have their depth steps.
+    pub fn select(
+        &mut self,
+        view: &View,
+        settings: &PassSettings,
+        set: &mut LineSet,
+    ) -> Result<()> {
+        let settings = PassSettings {
+            // No line is to be found.
+            lines: LineKinds::default(),
+            show: Show::Drawing,
+            ..settings.clone()
+        };
+        let mut data = FrameData::new(&self.model, view, &settings);
+        data.frame.spacing = set.spacing.max(data.frame.spacing);
+        let (lines, count) = (set.lines.len(), set.samples.len());
+        let (curves, samples) = self.workspace.give(lines, count)?;
+        selection::write(set, &data, curves, samples);
+        let work = Work::Select {
+            lines: lines as u32,
+            samples: count as u32,
+        };
+        self.run(work, &mut data, &settings)?;
+        selection::read_verdicts(self.read(shared::BIND_SAMPLES, count)?, set);
+        Ok(())
+    }
+
+    /// Draws a frame with visibility from a depth buffer, and waits for it. Stages that the model
+    /// lacks are done without.
+    pub fn draw(&mut self, view: &View, settings: &PassSettings) -> Result<FrameStats> {
+        let started = Instant::now();
+        self.pixels = 0;
+        let mut data = FrameData::new(&self.model, view, settings);
+        let Outcome {
+            times,
+            queues,
+            retries,
+        } = self.run(Work::Frame, &mut data, settings)?;
+        let mut stats = FrameStats {
+            retries,
+            ..FrameStats::default()
+        };
         for time in times {
             match stats.passes.iter_mut().find(|pass| pass.name == time.name) {
                 Some(pass) => pass.ms += time.ms,
@@ -150,30 +191,66 @@ impl Renderer {
         stats.clusters = queues[shared::QUEUE_DEPTH as usize].count;
         stats.segments = queues[shared::QUEUE_SEGMENTS as usize].count;
         stats.samples = queues[shared::QUEUE_SAMPLES as usize].count;
-        self.last = Some(Drawn {
-            data,
-            pixels: view.size.x as usize * view.size.y as usize,
-            samples: stats.samples as usize,
-        });
+        self.pixels = view.size.x as usize * view.size.y as usize;
         stats.wall_ms = started.elapsed().as_secs_f64() * 1e3;
         Ok(stats)
     }
 
-    /// Runs the passes once. `None` if pipelines were missing, which are then built instead.
-    fn run(&mut self, data: &mut FrameData, look: &Look) -> Result<Option<Vec<PassTime>>> {
+    /// Runs the passes, again with more room for as long as a list overflows.
+    fn run(
+        &mut self,
+        work: Work,
+        data: &mut FrameData,
+        settings: &PassSettings,
+    ) -> Result<Outcome> {
+        let mut retries = 0;
+        loop {
+            let Some(times) = self.run_once(work, data, settings)? else {
+                continue;
+            };
+            let queues = self.workspace.counts.mapped::<Queue>().to_vec();
+            let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
+            let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
+            if samples * size_of::<Sample>() > most_bytes as usize {
+                // So many lines are a solid tone by now, which coarser samples draw as well.
+                data.frame.spacing *= 2.0;
+            } else if !self.workspace.capacity.grow_to(&queues, most_bytes) {
+                return Ok(Outcome {
+                    times,
+                    queues,
+                    retries,
+                });
+            }
+            retries += 1;
+        }
+    }
+
+    /// `None` if pipelines were missing, which are then built instead.
+    fn run_once(
+        &mut self,
+        work: Work,
+        data: &mut FrameData,
+        settings: &PassSettings,
+    ) -> Result<Option<Vec<PassTime>>> {
         self.pipelines.families = data.view_curvature_kinds();
         self.workspace
-            .prepare_targets(&targets(&data.frame, look, self.route))?;
+            .prepare_targets(&targets(work, &data.frame, settings, self.route))?;
         // What could not be had is not asked for again by the next frame.
         self.workspace
-            .prepare(&mut self.bindings, data, look.show.needs_surface())
+            .prepare(
+                &mut self.bindings,
+                data,
+                work,
+                settings.show.needs_surface(),
+            )
             .inspect_err(|_| self.workspace.capacity = Capacity::least())?;
         let passes = Passes {
+            work,
             bindings: &self.bindings,
             pipelines: &self.pipelines,
             workspace: &self.workspace,
             data,
-            look,
+            settings,
             route: self.route,
         };
         let times = self.commands.run(self.timing, |recorder| {
@@ -189,26 +266,14 @@ impl Renderer {
     /// The last frame on the device, as [`Self::picture`] describes it.
     ///
     /// # Panics
-    /// This and the other results of a frame panic unless the last [`Self::draw`] succeeded.
+    /// Unless the last call was a [`Self::draw`] that succeeded.
     pub fn picture_buffer(&self) -> &Buffer {
         self.workspace.buffer(shared::BIND_PICTURE)
     }
 
     /// The last frame: rows of RGBA with premultiplied alpha, on transparent paper.
     pub fn picture(&mut self) -> Result<&[[u8; 4]]> {
-        self.read(shared::BIND_PICTURE, self.drawn().pixels)
-    }
-
-    /// The last frame's visible lines, removed ones too, in an order that is always the same.
-    pub fn traced(&mut self) -> Result<Vec<TracedCurve>> {
-        let Drawn { data, samples, .. } = self.drawn();
-        let (lens, sources) = (data.lens, data.sources.clone());
-        let samples = self.read::<Sample>(shared::BIND_SAMPLES, *samples)?;
-        Ok(traced::curves(samples, &lens, &sources))
-    }
-
-    fn drawn(&self) -> &Drawn {
-        self.last.as_ref().expect("a frame was drawn")
+        self.read(shared::BIND_PICTURE, self.pixels)
     }
 
     fn read<T: bytemuck::Pod>(&mut self, binding: u32, count: usize) -> Result<&[T]> {

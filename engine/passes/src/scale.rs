@@ -4,13 +4,13 @@ use drypoint_cache::{Blend, Geometry, Instance, Level, LineKind, LineKinds, Lod,
 use drypoint_lines::View;
 use glam::Vec3;
 
-use crate::Look;
+use crate::PassSettings;
 
 /// The later stages of `model` that this drawing uses.
-pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
-    let zoom = Zoom::new(model, view, look);
+pub fn needs(model: &Model, view: &View, settings: &PassSettings) -> Needs {
+    let zoom = Zoom::new(model, view, settings);
     let mut needs = Needs {
-        intersections: look.lines.contains(LineKind::Intersection),
+        intersections: settings.lines.contains(LineKind::Intersection),
         ..Needs::default()
     };
     for instance in &model.instances {
@@ -24,7 +24,7 @@ pub fn needs(model: &Model, view: &View, look: &Look) -> Needs {
 
 pub(crate) struct Zoom<'a> {
     view: &'a View,
-    look: &'a Look,
+    settings: &'a PassSettings,
     /// The smoothing on the page, in pixels.
     sigma: f32,
     /// To the target, if that is a place on the model: then it is what the user looks at.
@@ -32,13 +32,13 @@ pub(crate) struct Zoom<'a> {
 }
 
 impl<'a> Zoom<'a> {
-    pub fn new(model: &Model, view: &'a View, look: &'a Look) -> Self {
+    pub fn new(model: &Model, view: &'a View, settings: &'a PassSettings) -> Self {
         let (eye, target) = (view.camera.eye, view.camera.target);
         let is_on_model = target.clamp(model.bounds[0], model.bounds[1]) == target;
         Self {
             view,
-            look,
-            sigma: Level::USUAL_PIXELS * look.smoothing * look.unit(view.size),
+            settings,
+            sigma: Level::USUAL_PIXELS * settings.tuning.smoothing * settings.unit(view.size),
             farthest: if is_on_model {
                 eye.distance(target)
             } else {
@@ -49,15 +49,17 @@ impl<'a> Zoom<'a> {
 
     /// `None` where the drawing uses no curvature of this instance.
     pub fn blend(&self, instance: &Instance, geometry: &Geometry) -> Option<Blend> {
-        let look = self.look;
-        let uses_curvature = look.lines.intersects(LineKinds::CURVATURE) || look.show.needs_shape();
+        let settings = self.settings;
+        let uses_curvature =
+            settings.lines.intersects(LineKinds::CURVATURE) || settings.show.needs_shape();
         let edge = geometry.smooth_edge.filter(|_| uses_curvature)?;
         Level::blend(edge, self.sigma * self.pixel(instance))
     }
 
     pub fn lod(&self, instance: &Instance, geometry: &Geometry) -> Lod {
-        // These looks show the mesh's own edges and vertices.
-        if self.look.flat || self.look.painted != 0.0 && !geometry.colors.is_empty() {
+        // These settings show the mesh's own edges and vertices.
+        if self.settings.flat || self.settings.tuning.painted != 0.0 && !geometry.colors.is_empty()
+        {
             return Lod::FULL;
         }
         let sigma = self.sigma * self.pixel(instance);

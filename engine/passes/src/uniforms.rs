@@ -1,11 +1,12 @@
-//! The look in pixels, as the shaders read it.
+//! The settings in pixels, as the shaders read it.
 
-use drypoint_cache::LineKind;
-use drypoint_shaders::passes::Frame;
+use drypoint_cache::{LineKind, LineKinds};
+use drypoint_lines::LineSet;
+use drypoint_shaders::passes::{Sample, Uniforms};
 use glam::Vec4;
 
-use crate::Look;
-use crate::lens::Lens;
+use crate::PassSettings;
+use crate::clip_space::ClipSpace;
 
 // Lengths in units: pixels of a 1080p picture.
 const SAMPLE_SPACING: f32 = 1.5;
@@ -15,65 +16,88 @@ const DENSITY_CELL: f32 = 8.0;
 const PEN: f32 = 2.3;
 /// β of eq. 5.
 const CROWDING: f32 = 0.8;
+/// How near a parallel line must be to suppress another.
 const REACH: f32 = 5.6;
+/// Of a stroke of middling importance.
 const LEAST_LENGTH: f32 = 18.0;
-const TAPER: f32 = 14.0;
 
-/// The step in depth that gets eq. 4's full emphasis, as a share of the model's diagonal.
-const FULL_STEP: f64 = 0.012;
+/// The most cells along a side of the density and importance grids, which then fit any binding.
+const MOST_CELLS: f32 = 2800.0;
 /// The share of importance that is lost far from the focus.
 const FOCUS_LOSS: f32 = 0.6;
 
-pub(crate) fn uniforms(lens: &Lens, look: &Look) -> Frame {
-    let view = &lens.view;
-    let unit = look.unit(view.size);
+/// In pixels. A small picture has no use for samples much nearer than a pixel.
+fn usual_spacing(unit: f32) -> f32 {
+    SAMPLE_SPACING * unit.max(0.8)
+}
+
+/// The pixels between the samples that selection needs of `set`. Lines so many that their samples
+/// would not fit the least binding are a solid tone, which coarser samples draw as well.
+pub fn sample_spacing(set: &LineSet, unit: f32) -> f32 {
+    const LEAST_BINDING: usize = 1 << 27;
+    let visible = set.ids().filter(|&id| set.line(id).is_visible);
+    let (count, length) = visible.fold((0, 0.0), |(count, sum), id| {
+        (count + 1, sum + f64::from(set.length(id)))
+    });
+    // Each line has up to two samples more than its length calls for.
+    let room = (LEAST_BINDING / size_of::<Sample>())
+        .saturating_sub(2 * count)
+        .max(1);
+    usual_spacing(unit).max((length / room as f64).min(1e3) as f32)
+}
+
+pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
+    let view = &clip.view;
+    let unit = settings.unit(view.size);
     let cells = |side: f32| (view.size.as_vec2() / side).ceil().as_uvec2();
     // A wider pen needs more room.
-    let reach = REACH * unit * look.spacing * look.width.max(1.0).sqrt();
-    let spacing = SAMPLE_SPACING * unit.max(0.8);
+    let reach = REACH * unit * settings.tuning.spacing * settings.tuning.width.max(1.0).sqrt();
+    let spacing = usual_spacing(unit);
     // Samples must fall in every cell that their line passes.
-    let importance_cell = (reach / 2.0).max(1.5 * spacing);
-    let full_step = FULL_STEP * lens.diagonal;
+    let least_cell = view.size.max_element() as f32 / MOST_CELLS;
+    let importance_cell = (reach / 2.0).max(1.5 * spacing).max(least_cell);
+    let density_cell = (DENSITY_CELL * unit).max(least_cell);
+    let full_step = clip.full_step();
 
-    let mut weights = [0.0; 16];
+    let mut weights = [0.0; LineKinds::MOST];
     for (kind, weight) in LineKind::ALL.into_iter().zip(&mut weights) {
-        *weight = usual_weight(kind) * look.weights[kind as usize];
+        *weight = usual_weight(kind) * settings.weights[kind as usize];
     }
-    let focus = look.focus.map_or(Vec4::Z, |focus| {
+    let focus = settings.focus.map_or(Vec4::Z, |focus| {
         let height = view.size.y as f32;
         let pixel = view.project(view.to_view(focus.point)).as_vec2();
         Vec4::from((pixel, focus.radius * height, FOCUS_LOSS))
     });
-    Frame {
+    Uniforms {
         weights: std::array::from_fn(|row| Vec4::from_slice(&weights[4 * row..])),
         focus,
         size: view.size,
-        density_size: cells(DENSITY_CELL * unit),
+        density_size: cells(density_cell),
         importance_size: cells(importance_cell),
-        depth_unit: lens.either(view.focal.recip(), view.focal.recip()),
-        emphasis_unit: lens.either(full_step / lens.near, full_step),
+        depth_unit: clip.either(view.focal.recip(), view.focal.recip()),
+        emphasis_unit: clip.either(full_step / clip.near, full_step),
         unit,
         spacing,
-        density_cell: DENSITY_CELL * unit,
+        density_cell,
         importance_cell,
-        pen: PEN * CROWDING * unit * look.width / look.thinning.max(1e-3),
-        crowding: CROWDING / look.thinning.max(1e-3),
-        emphasis: look.emphasis,
-        outline_weight: look.outline,
+        pen: PEN * CROWDING * unit * settings.tuning.width / settings.tuning.thinning.max(1e-3),
+        crowding: CROWDING / settings.tuning.thinning.max(1e-3),
+        emphasis: settings.tuning.emphasis,
+        outline_weight: settings.tuning.outline,
         reach,
-        threshold: if look.eliminate {
-            look.threshold()
+        threshold: if settings.eliminate {
+            settings.tuning.threshold()
         } else {
             1e-6
         },
-        least_length: (LEAST_LENGTH * unit * look.least_length).max(1e-3),
-        taper: TAPER * unit * look.taper,
-        painted: look.painted,
-        kinds: look.lines.0,
-        flat_contours: look.flat.into(),
-        eliminate: look.eliminate.into(),
-        show: look.show as u32,
-        ..Frame::default()
+        least_length: (LEAST_LENGTH * unit * settings.tuning.least_length).max(1e-3),
+        taper: settings.taper_length(view.size),
+        painted: settings.tuning.painted,
+        kinds: settings.lines.0,
+        flat_contours: settings.flat.into(),
+        eliminate: settings.eliminate.into(),
+        show: settings.show as u32,
+        ..Uniforms::default()
     }
 }
 

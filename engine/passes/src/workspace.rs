@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use drypoint_gpu::{Bindings, Buffer, Gpu, Memory, Result, Slot, Target, vk};
 use drypoint_shaders::passes::{
-    self as shared, Batch, Curve, Frame, Instance, Queue, Sample, Segment,
+    self as shared, Batch, Curve, Instance, Queue, Sample, Segment, Uniforms,
 };
 use glam::UVec2;
 
 use crate::frame::FrameData;
+use crate::passes::Work;
 
 /// How many items the lists hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -17,6 +18,7 @@ pub(crate) struct Capacity {
     candidates: u32,
     segments: u32,
     samples: u32,
+    given_curves: u32,
 }
 
 impl Capacity {
@@ -28,6 +30,7 @@ impl Capacity {
             candidates: 1 << 19,
             segments: 1 << 16,
             samples: 1 << 18,
+            given_curves: 0,
         }
     }
 
@@ -81,7 +84,7 @@ impl Capacity {
 
 pub(crate) fn slots() -> Vec<Slot> {
     let slot = |binding| match binding {
-        shared::BIND_FRAME => Slot::Uniform,
+        shared::BIND_UNIFORMS => Slot::Uniform,
         shared::BIND_INSTANCES..shared::BINDINGS => Slot::Storage,
         _ => Slot::Texels,
     };
@@ -98,6 +101,8 @@ pub(crate) struct Workspace {
     pub capacity: Capacity,
     /// The queues as the last frame left them.
     pub counts: Buffer,
+    /// The curves and the samples that the host gives to selection.
+    pub given: [Buffer; 2],
 }
 
 impl Workspace {
@@ -108,6 +113,7 @@ impl Workspace {
             targets: Vec::new(),
             capacity: Capacity::least(),
             counts: Buffer::new(gpu, "the counts", QUEUE_BYTES, Memory::Readback)?,
+            given: [given_buffer(gpu, 0)?, given_buffer(gpu, 0)?],
         })
     }
 
@@ -122,11 +128,29 @@ impl Workspace {
         &self.targets[index].2
     }
 
+    /// Makes room for lines whose visibility is given, and returns where to write them.
+    pub fn give(&mut self, lines: usize, samples: usize) -> Result<(&mut [Curve], &mut [Sample])> {
+        self.capacity.samples = self.capacity.samples.max(samples as u32);
+        self.capacity.given_curves = self.capacity.given_curves.max(lines as u32);
+        let sizes = [lines * size_of::<Curve>(), samples * size_of::<Sample>()];
+        for (buffer, bytes) in self.given.iter_mut().zip(sizes) {
+            if buffer.size() < bytes {
+                *buffer = given_buffer(&self.gpu, bytes + bytes / 2)?;
+            }
+        }
+        let [curves, own] = &mut self.given;
+        Ok((
+            &mut curves.mapped_mut()[..lines],
+            &mut own.mapped_mut()[..samples],
+        ))
+    }
+
     /// Sizes and binds every buffer, and writes the frame's data.
     pub fn prepare(
         &mut self,
         bindings: &mut Bindings,
         data: &mut FrameData,
+        work: Work,
         needs_ground: bool,
     ) -> Result<()> {
         let (frame, capacity) = (&mut data.frame, self.capacity);
@@ -137,10 +161,12 @@ impl Workspace {
         let words = |size: UVec2| 4 * size.x as usize * size.y as usize;
         let (segments, samples) = (capacity.segments as usize, capacity.samples as usize);
         let batches = data.batches.len().next_power_of_two();
-        let ground = if needs_ground { words(frame.size) } else { 0 };
+        frame.has_depth = (work == Work::Frame).into();
+        let picture = words(frame.size * frame.has_depth);
+        let ground = if needs_ground { picture } else { 0 };
         let directions = shared::DIRECTIONS as usize;
         let buffers = [
-            (shared::BIND_FRAME, "the frame", size_of::<Frame>()),
+            (shared::BIND_UNIFORMS, "the frame", size_of::<Uniforms>()),
             (
                 shared::BIND_INSTANCES,
                 "the instances",
@@ -167,7 +193,7 @@ impl Workspace {
                 "the lines",
                 16 * capacity.candidates as usize,
             ),
-            (shared::BIND_DEPTH, "the picture", words(frame.size)),
+            (shared::BIND_DEPTH, "the picture", picture),
             (
                 shared::BIND_SEGMENTS,
                 "the lines",
@@ -182,14 +208,14 @@ impl Workspace {
             (
                 shared::BIND_CURVES,
                 "the lines",
-                segments * size_of::<Curve>(),
+                segments.max(capacity.given_curves as usize) * size_of::<Curve>(),
             ),
             (
                 shared::BIND_SAMPLES,
                 "the lines",
                 samples * size_of::<Sample>(),
             ),
-            (shared::BIND_HOPEFUL, "the lines", samples * 4),
+            (shared::BIND_CANDIDATE_SAMPLES, "the lines", samples * 4),
             (
                 shared::BIND_VALUES,
                 "the lines",
@@ -205,7 +231,7 @@ impl Workspace {
                 "the picture",
                 directions * words(frame.importance_size),
             ),
-            (shared::BIND_PICTURE, "the picture", words(frame.size)),
+            (shared::BIND_PICTURE, "the picture", picture),
             (shared::BIND_GROUND, "the picture", ground),
         ];
         for (binding, name, bytes) in buffers {
@@ -231,7 +257,7 @@ impl Workspace {
                 *slot = Some(buffer);
             }
         }
-        self.write(shared::BIND_FRAME, &[data.frame]);
+        self.write(shared::BIND_UNIFORMS, &[data.frame]);
         self.write(shared::BIND_INSTANCES, &data.instances);
         self.write(shared::BIND_BATCHES, &data.batches);
         Ok(())
@@ -259,6 +285,10 @@ impl Workspace {
         buffer.mapped_mut::<u8>()[..size_of_val(items)]
             .copy_from_slice(bytemuck::cast_slice(items));
     }
+}
+
+fn given_buffer(gpu: &Arc<Gpu>, bytes: usize) -> Result<Buffer> {
+    Buffer::new(gpu, "the lines", bytes, Memory::Upload)
 }
 
 pub(crate) const QUEUE_BYTES: usize = shared::QUEUES as usize * size_of::<Queue>();

@@ -36,7 +36,7 @@ pub use bundled::{Bundled, bundled};
 pub use drypoint_marks::parse_color;
 pub use error::{ScriptError, StyleError};
 pub use parameter::{Parameter, ParameterKind, ParameterValue};
-pub use settings::{Needs, Settings, default_scale};
+pub use settings::{Needs, Settings};
 pub use style::{Outline, Style};
 
 /// The vocabulary of styles as a Luau definition file, for editors.

@@ -107,38 +107,17 @@ pub(crate) fn depth_gap(scaled: &ScaledMap, place: Place) -> f64 {
     scaled.map.depth_discontinuity(place).min(scaled.diagonal())
 }
 
-/// The passes trace a smooth outline a little inside the mesh's own, and may lose it for a few
-/// pixels; a style must not.
 pub(crate) fn kept(scaled: &ScaledMap, place: Place) -> f64 {
-    match scaled.map.kept(place) {
-        kept if kept < 1.0 && !scaled.map.is_outer_contour(scaled.map.edge_of(place)) => {
-            kept.into()
-        }
-        _ => 1.0,
-    }
+    scaled.map.kept(place).into()
 }
 
-/// The verdict of elimination, steadied along the stroke so that it falls into no short pieces.
+/// Holds just where the `ink` style draws.
 pub(crate) fn important() -> Field {
-    const STEADY_OVER: f32 = 30.0;
-    // Under a half, since a line with a gap looks worse than one that runs too near another.
-    const ENOUGH: f32 = 0.3;
     let is_important = Field::of_points(|curve, context| {
         let scaled = &context.scaled;
-        let places: Vec<Place> = curve.source.places(&curve.points, scaled).collect();
-        let mut verdicts: Vec<f32> = places
-            .iter()
-            .map(|&place| kept(scaled, place) as f32)
-            .collect();
-        curve.blur(&mut verdicts, STEADY_OVER);
-        let holds = |(verdict, place)| {
-            verdict > ENOUGH || scaled.map.is_outer_contour(scaled.map.edge_of(place))
-        };
-        Ok(verdicts
-            .into_iter()
-            .zip(places)
-            .map(holds)
-            .map(f64::from)
+        let places = curve.source.places(&curve.points, scaled);
+        Ok(places
+            .map(|place| scaled.map.is_kept(place).into())
             .collect())
     });
     is_important.predicate()

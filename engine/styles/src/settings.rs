@@ -5,7 +5,6 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use drypoint_cache::LineKinds;
-use glam::UVec2;
 
 /// What the user of a style chooses.
 #[derive(Clone, Debug)]
@@ -15,7 +14,8 @@ pub struct Settings {
     pub seed: u64,
     /// The line families to draw, in place of those that the style names.
     pub lines: Option<LineKinds>,
-    /// Pixels to one style unit. By default it follows the picture's size: see [`default_scale`].
+    /// Pixels to one style unit. By default it follows the picture's size: see
+    /// [`drypoint_lines::unit_of`].
     pub scale: Option<f32>,
     pub time_limit: Duration,
     /// Bytes for Luau's heap, and as many again for strokes and textures.
@@ -36,12 +36,6 @@ impl Default for Settings {
             cancel: Arc::default(),
         }
     }
-}
-
-/// Pixels to one style unit: 1 in a picture whose shorter side is 1080, and in proportion in others.
-/// In a thumbnail it stops shrinking, or the lines would fade away.
-pub fn default_scale(size: UVec2) -> f32 {
-    (size.min_element() as f32 / 1080.0).max(0.6)
 }
 
 /// What the view map must hold for a style.

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use drypoint_cache::{HalfEdge, InstanceId, LineKind, LineKinds, Model, PackedNormal};
-use drypoint_lines::{TracedCurve, View};
+use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
+use drypoint_lines::{LineSet, Nature, SurfacePoint, View};
 use glam::DVec2;
 
-use crate::occlusion::Occluders;
 use crate::properties::{Lazy, REACH};
-use crate::stage::Stage;
+use crate::span::Origin;
+use crate::{LineFinder, Options, planar};
 
 macro_rules! typed_index {
     ($(#[$doc:meta])* $name:ident) => {
@@ -83,6 +83,15 @@ pub struct ViewEdge {
 }
 
 impl ViewEdge {
+    pub(crate) fn nature(&self) -> Nature {
+        Nature {
+            kinds: self.kinds,
+            instance: self.instance,
+            invisibility: self.invisibility,
+            smooth: self.smooth,
+        }
+    }
+
     pub fn is_visible(&self) -> bool {
         self.invisibility == 0
     }
@@ -98,17 +107,8 @@ pub struct ViewPoint {
     /// Pixels from the first point of its edge.
     pub arc: f64,
     pub edge: ViewEdgeId,
-    pub(crate) footing: Footing,
-}
-
-/// Where a segment lies on its part.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Footing {
-    /// The half-edge that it runs along, or any of the face that it crosses, or none.
-    pub half_edge: HalfEdge,
-    /// The normal of a second surface that meets the first there, in the part's coordinates.
-    pub far_normal: Option<PackedNormal>,
-    pub importance: f32,
+    pub(crate) anchor: SurfacePoint,
+    pub(crate) origin: Origin,
 }
 
 /// Anywhere on a view edge: `t` of the way, on the page, from `point` to the next.
@@ -159,28 +159,89 @@ pub(crate) struct Graph {
     pub edges: Vec<ViewEdge>,
     pub points: Vec<ViewPoint>,
     pub leaving: Vec<DirectedEdge>,
-    /// For each point, where it lies on the mesh's own edges, if any point was moved from there.
-    pub anchors: Vec<DVec2>,
+}
+
+impl Graph {
+    /// The points of an edge, in the order walked.
+    pub fn walk(&self, walk: DirectedEdge) -> impl DoubleEndedIterator<Item = PointId> + use<> {
+        let Range { start, end } = self.edges[walk.edge.index()].points;
+        (start..end).map(move |k| {
+            PointId(if walk.reversed {
+                start + end - 1 - k
+            } else {
+                k
+            })
+        })
+    }
+
+    pub fn start(&self, walk: DirectedEdge) -> PointId {
+        self.walk(walk).next().expect("an edge has points")
+    }
+
+    pub fn heading(&self, walk: DirectedEdge) -> DVec2 {
+        let mut points = self.walk(walk).map(|id| &self.points[id.index()]);
+        let start = points.next().expect("an edge has points");
+        let reach = REACH.min(self.edges[walk.edge.index()].length / 2.0);
+        let (mut before, mut ahead) = (start, start.pixel);
+        for point in points {
+            let [from, to] = [before, point].map(|end| (end.arc - start.arc).abs());
+            ahead = before
+                .pixel
+                .lerp(point.pixel, ((reach - from) / (to - from)).min(1.0));
+            before = point;
+            if to >= reach {
+                break;
+            }
+        }
+        (ahead - start.pixel).normalize_or(DVec2::X)
+    }
 }
 
 /// The lines of one view of a model, as a planar graph.
 pub struct ViewMap {
     pub(crate) graph: Graph,
-    pub(crate) stage: Stage,
-    pub(crate) occluders: Occluders,
-    pub(crate) traced: Vec<TracedCurve>,
+    pub(crate) finder: LineFinder,
+    pub(crate) lines: LineSet,
     pub(crate) lazy: Lazy,
 }
 
 impl ViewMap {
+    /// The map of a line set that `finder` has made. It holds all visible lines of the mesh, the
+    /// curvature lines that selection kept, and with `hidden` the set's hidden lines.
+    pub fn new(finder: LineFinder, lines: LineSet, hidden: bool) -> Self {
+        Self {
+            graph: planar::graph(&finder.scene, finder.options.lines, &lines, hidden),
+            finder,
+            lines,
+            lazy: Lazy::default(),
+        }
+    }
+
+    /// The map of a model's contours and edges, with no selection.
+    pub fn build(model: &Model, view: &View, options: &Options) -> Self {
+        let finder = LineFinder::new(model, view, options);
+        let lines = finder.mesh_lines();
+        Self::new(finder, lines, options.hidden)
+    }
+
+    /// The line set that it was made from.
+    pub fn line_set(&self) -> &LineSet {
+        &self.lines
+    }
+
+    /// What decides visibility in this view.
+    pub fn finder(&self) -> &LineFinder {
+        &self.finder
+    }
+
     /// The model, with its bounds, materials and the names of its parts.
     pub fn model(&self) -> &Model {
-        &self.stage.model
+        &self.finder.scene.model
     }
 
     /// The camera and the picture's size.
     pub fn view(&self) -> &View {
-        &self.stage.view
+        &self.finder.scene.view
     }
 
     pub fn vertices(&self) -> &[ViewVertex] {
@@ -235,38 +296,17 @@ impl ViewMap {
 
     /// The points of an edge, in the order walked.
     pub fn walk(&self, walk: DirectedEdge) -> impl DoubleEndedIterator<Item = PointId> + use<> {
-        let Range { start, end } = self.edge(walk.edge).points;
-        (start..end).map(move |k| {
-            PointId(if walk.reversed {
-                start + end - 1 - k
-            } else {
-                k
-            })
-        })
+        self.graph.walk(walk)
     }
 
     /// The first point of a walk.
     pub fn start(&self, walk: DirectedEdge) -> PointId {
-        let points = &self.edge(walk.edge).points;
-        PointId(if walk.reversed {
-            points.end - 1
-        } else {
-            points.start
-        })
+        self.graph.start(walk)
     }
 
     /// The unit direction in which a walk sets out, taken over its first few pixels.
     pub fn heading(&self, walk: DirectedEdge) -> DVec2 {
-        let PointId(first) = self.start(walk);
-        let second = if walk.reversed { first - 1 } else { first + 1 };
-        let [start, next] = [first, second].map(|k| self.point(PointId(k)));
-        let reach = REACH.min(self.edge(walk.edge).length / 2.0);
-        let arc = start.arc + if walk.reversed { -reach } else { reach };
-        let ahead = match (next.arc - start.arc).abs() >= reach {
-            true => next.pixel,
-            false => self.pixel(self.place_at(walk.edge, arc)),
-        };
-        (ahead - start.pixel).normalize_or(DVec2::X)
+        self.graph.heading(walk)
     }
 
     /// The place `arc` pixels along an edge, held to its ends.

@@ -28,14 +28,24 @@ pub enum LoadError {
 /// What it makes is handed over at once and written in the background. Dropping the loader waits
 /// for those writes. If they fail, nothing else does.
 pub struct Loader {
-    pub(crate) store: Store,
+    pub(crate) store: Option<Store>,
     pub(crate) writer: Writer,
 }
 
 impl Loader {
     pub fn new(store: Store) -> Self {
-        let writer = Writer::new(store.clone());
-        Self { store, writer }
+        Self {
+            writer: Writer::new(store.clone()),
+            store: Some(store),
+        }
+    }
+
+    /// It computes everything, and keeps nothing.
+    pub fn without_store() -> Self {
+        Self {
+            store: None,
+            writer: Writer::idle(),
+        }
     }
 
     /// With [`Store::of_user`].
@@ -43,8 +53,8 @@ impl Loader {
         Ok(Self::new(Store::of_user()?))
     }
 
-    pub fn store(&self) -> &Store {
-        &self.store
+    pub fn store(&self) -> Option<&Store> {
+        self.store.as_ref()
     }
 
     /// A file's parts and instances, with none of their later stages.

@@ -3,7 +3,7 @@
 use std::io;
 use std::thread::{self, JoinHandle};
 
-use crossbeam::channel::{Receiver, Sender, bounded};
+use crossbeam::channel::{Receiver, Sender, bounded, never};
 use drypoint_cache::{EntryKey, Stage, Store};
 
 /// Beyond this many tasks, their maker waits: a slow disk must not fill the memory.
@@ -32,6 +32,15 @@ impl Writer {
             tasks: Some(tasks),
             failures,
             thread: Some(thread),
+        }
+    }
+
+    /// It drops every task.
+    pub fn idle() -> Self {
+        Self {
+            tasks: None,
+            failures: never(),
+            thread: None,
         }
     }
 

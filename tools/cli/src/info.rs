@@ -66,7 +66,7 @@ impl Info {
     pub fn run(self) -> anyhow::Result<()> {
         let loader = Loader::of_user()?;
         let mut job = loader.job(Cancel::default());
-        let model = self.model.open(&mut job, &self.mending.params())?;
+        let model = self.model.open(&mut job, self.mending)?;
         let summary = Summary::of(&model);
         let mut out = io::stdout().lock();
         match self.json {

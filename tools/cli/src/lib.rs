@@ -11,8 +11,10 @@ mod profile;
 mod render;
 mod styles;
 mod text;
+#[cfg(feature = "viewer")]
 mod view;
 mod watch;
+mod watching;
 
 use std::io;
 use std::process::ExitCode;
@@ -42,6 +44,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 #[allow(clippy::large_enum_variant, reason = "only one is ever made")]
 enum Command {
+    #[cfg(feature = "viewer")]
     View(view::View),
     Render(render::Render),
     Styles(styles::Styles),
@@ -58,6 +61,7 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<()> {
         match self {
+            #[cfg(feature = "viewer")]
             Self::View(command) => command.run(),
             Self::Render(command) => command.run(),
             Self::Styles(command) => command.run(),

@@ -7,8 +7,8 @@ use anyhow::{Context, ensure};
 use clap::Args;
 use drypoint_cache::{Model, Needs};
 use drypoint_service::{Cancel, Job, Loader, find_models};
-use drypoint_studio::DrawingOptions;
 use drypoint_studio::options::MendingOptions;
+use drypoint_studio::{DrawingOptions, params};
 use indicatif::ProgressBar;
 
 use crate::text::{counted, printable, say};
@@ -87,8 +87,10 @@ pub fn name(path: &Path) -> String {
 }
 
 pub fn flush(loader: &Loader) -> anyhow::Result<()> {
-    let folder = loader.store().folder().display();
-    let context = || format!("cannot write to the cache in {folder}");
+    let Some(store) = loader.store() else {
+        return Ok(());
+    };
+    let context = || format!("cannot write to the cache in {}", store.folder().display());
     loader.flush().with_context(context)
 }
 
@@ -96,7 +98,8 @@ pub fn flush(loader: &Loader) -> anyhow::Result<()> {
 fn usual_needs(model: &Model) -> Needs {
     let options = DrawingOptions::default();
     let view = options.first_view(model, options.size());
-    let needs = view.map(|view| drypoint_passes::needs(model, &view, &options.look(model)));
+    let needs =
+        view.map(|view| drypoint_passes::needs(model, &view, &options.pass_settings(model)));
     needs.unwrap_or_default()
 }
 
@@ -107,7 +110,7 @@ pub fn prepare(
     mending: MendingOptions,
 ) -> drypoint_service::Result<String> {
     let start = Instant::now();
-    let mut model = job.open(path, &mending.params())?;
+    let mut model = job.open(path, &params(mending))?;
     let needs = usual_needs(&model);
     job.fulfil(&mut model, &needs)?;
     let time = start.elapsed().as_millis();

@@ -43,13 +43,13 @@ impl Profile {
     pub fn run(self) -> anyhow::Result<()> {
         exit_on_interrupt(INTERRUPTED)?;
         let studio = Studio::new(self.drawing)?;
-        let subject = studio.open(self.model)?;
-        let profile = studio.profile(&subject, self.frames)?;
+        let loaded = studio.open(self.model)?;
+        let profile = studio.engine().profile(&loaded, self.frames)?;
         if let Some(note) = &profile.note {
             say(format_args!("note: {note}"));
         }
         if let Some(path) = &self.trace {
-            studio.write(&subject, path, profile.trace().to_string().as_bytes())?;
+            studio.write(&loaded, path, profile.trace().to_string().as_bytes())?;
         }
         let mut out = io::stdout().lock();
         if self.json {

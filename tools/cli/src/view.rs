@@ -1,11 +1,11 @@
 //! `drypoint view`
 
 use clap::Args;
-use drypoint_studio::options::WatchingOptions;
 use drypoint_studio::{DrawingOptions, Source};
 use drypoint_viewer::{Error, Viewer};
 
 use crate::text::log;
+use crate::watching::WatchingOptions;
 use crate::{INTERRUPTED, exit_on_interrupt};
 
 const EXAMPLES: &str = "\

@@ -7,10 +7,11 @@ use std::sync::{Arc, mpsc};
 use anyhow::ensure;
 use clap::Args;
 use drypoint_service::{Cause, Change, LoadError, Loader, Notice, Watcher};
-use drypoint_studio::options::{MendingOptions, WatchingOptions};
+use drypoint_studio::options::MendingOptions;
 use indicatif::MultiProgress;
 
 use crate::precompute::{flush, name, prepare, spinner};
+use crate::watching::WatchingOptions;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -57,8 +58,8 @@ impl Watch {
         let names: Vec<_> = self.paths.iter().map(|path| name(path)).collect();
         daemon.log(format_args!("watching {}", names.join(", ")));
         let listener = daemon.clone();
-        let hear = move |notice: Notice| listener.hear(notice);
-        let watcher = Watcher::start(&self.paths, self.watching.options(), hear)?;
+        let handle = move |notice: Notice| listener.handle(notice);
+        let watcher = Watcher::start(&self.paths, self.watching.options(), handle)?;
         stopped.recv()?;
         // A stage under way is abandoned, which leaves nothing behind.
         drop(watcher);
@@ -69,7 +70,7 @@ impl Watch {
 }
 
 impl Daemon {
-    fn hear(&self, notice: Notice) {
+    fn handle(&self, notice: Notice) {
         match notice {
             Notice::Changed(change) => self.refresh(change),
             Notice::Removed(path) => self.log(format_args!("removed {}", name(path))),
@@ -83,7 +84,9 @@ impl Daemon {
         let show = |stage| spinner.set_message(format!("{name}: {stage}"));
         let mut job = self.loader.job(change.cancel.clone());
         job.progress = Some(&show);
-        let outcome = job.apart(|job| prepare(job, &change.path, self.mending));
+        let outcome = job
+            .apart(|job| prepare(job, &change.path, self.mending))
+            .flatten();
         change.depend_on(job.files);
         // Once the line is out, the entries are there.
         self.flush();

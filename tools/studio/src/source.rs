@@ -5,9 +5,17 @@ use std::path::{Path, PathBuf};
 use drypoint_cache::Model;
 use drypoint_service::{Job, Params};
 
+use crate::options::MendingOptions;
 use crate::{Error, Result};
 
 const SAMPLE_PREFIX: &str = "sample:";
+
+/// The options about mending, as the loader takes them.
+pub fn params(mending: MendingOptions) -> Params {
+    Params {
+        crease_angle: mending.crease_angle,
+    }
+}
 
 /// Where a model comes from: a path, or `sample:NAME`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -18,17 +26,18 @@ pub enum Source {
 
 impl Source {
     /// The model's parts and instances, through the cache.
-    pub fn open(&self, job: &mut Job, params: &Params) -> Result<Model> {
-        Ok(match self {
-            Self::File(path) => job.open(path, params)?,
+    pub fn open(&self, job: &mut Job, mending: MendingOptions) -> Result<Model> {
+        let opened = match self {
+            Self::File(path) => job.open(path, &params(mending)),
             Self::Sample(name) => {
                 let scene = drypoint_samples::sample(name).ok_or_else(|| {
                     let known = drypoint_samples::NAMES.join(", ");
                     Error::Usage(format!("no sample is called '{name}'; there are {known}"))
                 })?;
-                job.open_scene(scene, params)?
+                job.open_scene(scene, &params(mending))
             }
-        })
+        };
+        opened.map_err(Error::load)
     }
 
     /// `None` for a sample.

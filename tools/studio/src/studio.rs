@@ -1,184 +1,153 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
-use drypoint_cache::{LineKind, Model, Needs, Store};
-use drypoint_gpu::{Gpu, GpuError, GpuOptions};
-use drypoint_passes::Renderer;
+use drypoint_cache::{Model, Needs, Store};
+use drypoint_marks::Drawing;
 use drypoint_service::{Cancel, Loader};
-use parking_lot::Mutex;
 
-use crate::manner::Manner;
-use crate::{Cameras, DrawingOptions, Error, Picture, Result, Source};
+use crate::arrange::{arrange, without_ghosts};
+use crate::mesh::scene_of;
+use crate::output::{Inputs, write_atomically};
+use crate::{
+    Device, DrawingOptions, Encoder, Engine, Error, Format, LoadedModel, Mesh, Picture, Precompute,
+    Result, Source, params,
+};
 
 /// Draws any number of models with one set of options, from any number of threads.
 ///
 /// It holds the cache and the style, and opens a Vulkan device when a drawing first needs one.
+/// Its clones share the cache and the device.
+#[derive(Clone)]
 pub struct Studio {
-    pub(crate) options: DrawingOptions,
-    pub(crate) manner: Manner,
-    pub(crate) loader: Loader,
-    pub(crate) renderer: Mutex<Option<Renderer>>,
-    /// One that [`Self::warm_up`] has made, until a frame takes it.
-    pub(crate) fresh_renderer: Mutex<Option<Renderer>>,
-    pub(crate) cameras: Cameras,
-    cancel: Arc<AtomicBool>,
-    gpu: Mutex<Option<Arc<Gpu>>>,
+    engine: Engine,
+    loader: Arc<Loader>,
 }
 
-/// A model that is ready to draw, and the pictures of it that the options ask for.
-#[derive(Clone, Debug)]
-pub struct Subject {
-    /// At least one.
-    pub pictures: Vec<Picture>,
-    /// The files that it was read from, and the textures that they name. No output replaces one.
-    pub files: Vec<PathBuf>,
-    /// Every part that is drawn: those of `solid`, and then the ghosts.
-    pub(crate) whole: Model,
-    pub(crate) solid: Model,
-}
+struct ThroughCache(Arc<Loader>);
 
-impl Subject {
-    /// The model as it is drawn: chosen, cut and exploded.
-    pub fn model(&self) -> &Model {
-        &self.whole
+impl Precompute for ThroughCache {
+    fn is_fulfilled(&self, model: &Model, needs: &Needs) -> bool {
+        drypoint_service::is_fulfilled(model, needs)
     }
 
-    /// What a user should know is missing from the drawings.
-    pub fn warnings(&self) -> Vec<&str> {
-        self.solid.warnings()
+    fn fulfil(&self, model: &mut Model, needs: &Needs) -> Result<()> {
+        self.0.fulfil(model, needs).map_err(Error::load)
+    }
+
+    fn store(&self) -> Option<Store> {
+        self.0.store().cloned()
     }
 }
 
 impl Studio {
-    /// Reads the style and the cameras, and refuses options that make no sense.
+    /// Reads the style and the cameras, and refuses options that make no sense or have no effect.
     pub fn new(options: DrawingOptions) -> Result<Self> {
-        Self::with_loader(options, Loader::of_user()?)
+        Self::with_loader(options, Loader::of_user().map_err(Error::load)?)
     }
 
     /// With its cache in `folder`, rather than the user's.
     pub fn with_cache(options: DrawingOptions, folder: &Path) -> Result<Self> {
-        Self::with_loader(
-            options,
-            Loader::new(Store::new(folder, Store::DEFAULT_LIMIT)),
-        )
+        let store = Store::new(folder, Store::DEFAULT_LIMIT);
+        Self::with_loader(options, Loader::new(store))
+    }
+
+    /// It neither reads nor writes a cache, so a model is computed anew each time it is opened.
+    pub fn without_cache(options: DrawingOptions) -> Result<Self> {
+        Self::with_loader(options, Loader::without_store())
     }
 
     fn with_loader(options: DrawingOptions, loader: Loader) -> Result<Self> {
-        options.check_values()?;
-        options.check_page()?;
-        let cancel = Arc::default();
+        let loader = Arc::new(loader);
+        let engine = Engine::new(options, Device::new(ThroughCache(loader.clone())))?;
+        Ok(Self { engine, loader })
+    }
+
+    /// A studio on the same cache and device. See [`Engine::with_applicable_options`].
+    pub fn with_applicable_options(&self, options: DrawingOptions) -> Result<Self> {
         Ok(Self {
-            cameras: Cameras::new(&options.camera)?,
-            manner: Manner::new(&options, &cancel)?,
-            cancel,
-            loader,
-            gpu: Mutex::default(),
-            renderer: Mutex::default(),
-            fresh_renderer: Mutex::default(),
-            options,
+            engine: self.engine.with_applicable_options(options)?,
+            loader: self.loader.clone(),
         })
+    }
+
+    /// What draws the models, once they are open.
+    pub fn engine(&self) -> &Engine {
+        &self.engine
+    }
+
+    /// What reads the models.
+    pub fn loader(&self) -> &Arc<Loader> {
+        &self.loader
     }
 
     /// The options that it draws with.
     pub fn options(&self) -> &DrawingOptions {
-        &self.options
+        self.engine.options()
     }
 
     /// Takes up other options, or the same ones with their files read again. A device that is open
     /// stays so. After an error the studio is as it was.
     pub fn set_options(&mut self, options: DrawingOptions) -> Result<()> {
-        options.check_values()?;
-        options.check_page()?;
-        (self.cameras, self.manner) = (
-            Cameras::new(&options.camera)?,
-            Manner::new(&options, &self.cancel)?,
-        );
-        self.options = options;
+        self.engine = self.engine.with_options(options)?;
         Ok(())
     }
 
     /// While this is set, from any thread, styles stop with an error.
     pub fn cancel_flag(&self) -> &Arc<AtomicBool> {
-        &self.cancel
-    }
-
-    /// The files that every drawing is made from: the style's, and the file of cameras.
-    pub fn files(&self) -> Vec<PathBuf> {
-        self.manner
-            .files()
-            .iter()
-            .chain(&self.options.camera.cameras)
-            .cloned()
-            .collect()
-    }
-
-    /// The names of any subject's pictures.
-    pub fn picture_names(&self) -> Vec<String> {
-        self.options.picture_names(&self.cameras)
+        self.engine.cancel_flag()
     }
 
     /// Loads a model through the cache, and gets it ready to draw.
-    pub fn open(&self, source: impl Into<Source>) -> Result<Subject> {
+    pub fn open(&self, source: impl Into<Source>) -> Result<LoadedModel> {
         let source = source.into();
         let mut job = self.loader.job(Cancel::default());
-        let model = source.open(&mut job, &self.options.params())?;
-        let subject = self
-            .options
-            .stage(&model)
-            .and_then(|staged| self.subject(staged));
-        let subject = subject.map_err(|error| match error {
+        let model = source.open(&mut job, self.options().mending)?;
+        let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));
+        let mut loaded = loaded.map_err(|error| match error {
             Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
             other => other,
         })?;
-        Ok(Subject {
-            files: [job.files, job.textures].concat(),
-            ..subject
-        })
+        loaded.files = [job.files, job.textures].concat();
+        Ok(loaded)
     }
 
-    /// Gets a model ready to draw that has been through [`DrawingOptions::stage`].
-    pub fn subject(&self, whole: Model) -> Result<Subject> {
-        let options = &self.options;
-        let mut solid = match options.parts.ghost[..] {
-            [] => whole.clone(),
-            _ => drypoint_staging::select(&whole, |instance| !options.is_ghost(&instance.name)),
-        };
-        let needs = Needs {
-            intersections: self.manner.lines(options).contains(LineKind::Intersection),
-            ..Needs::default()
-        };
-        self.loader.fulfil(&mut solid, &needs)?;
-        Ok(Subject {
-            pictures: options.pictures(&self.cameras, &whole)?,
-            files: Vec::new(),
-            whole,
-            solid,
-        })
+    /// Gets a model ready to draw whose parts are in memory. Its up axis is y, unless the options
+    /// name another.
+    pub fn open_meshes(&self, meshes: impl IntoIterator<Item = Mesh>) -> Result<LoadedModel> {
+        let params = params(self.options().mending);
+        let model = self.loader.open_scene(scene_of(meshes)?, &params);
+        self.load(arrange(self.options(), &model.map_err(Error::load)?)?)
     }
 
-    /// The device, opened on first use.
-    pub(crate) fn gpu(&self) -> Result<Arc<Gpu>> {
-        let mut gpu = self.gpu.lock();
-        let options = GpuOptions {
-            device: self.options.device.clone(),
-            ..GpuOptions::default()
-        };
-        let open = gpu.clone().map_or_else(|| Gpu::open(&options), Ok)?;
-        Ok(gpu.insert(open).clone())
+    /// Gets a model ready to draw that has been through [`arrange`].
+    pub fn load(&self, arranged: Model) -> Result<LoadedModel> {
+        let solid = without_ghosts(self.options(), &arranged);
+        self.engine.load(arranged, solid)
     }
 
-    /// Does `work`. If the device is lost meanwhile, opens it anew and tries once more.
-    pub(crate) fn outliving_a_reset<T>(&self, mut work: impl FnMut() -> Result<T>) -> Result<T> {
-        match work() {
-            Err(Error::Gpu(GpuError::DeviceLost)) => {
-                // The device goes first, so that no other thread builds on it again.
-                self.gpu.lock().take();
-                self.renderer.lock().take();
-                self.fresh_renderer.lock().take();
-                work()
-            }
-            other => other,
-        }
+    /// The finished strokes of one of the model's pictures.
+    pub fn draw(&self, model: &LoadedModel, picture: &Picture) -> Result<Drawing> {
+        self.engine.draw(model, picture)
+    }
+
+    /// Readies one of the model's pictures for encoding. Nothing is drawn yet.
+    pub fn print<'a>(&'a self, model: &'a LoadedModel, picture: &'a Picture) -> Encoder<'a> {
+        self.engine.encoder(model, picture)
+    }
+
+    /// Writes the model's first picture in the format that `path` names. An earlier file stays
+    /// whole until the new one is, and none of the model's own files is ever replaced.
+    pub fn save(&self, model: &LoadedModel, path: impl AsRef<Path>) -> Result<()> {
+        let path = path.as_ref();
+        let format = Format::of(path)?;
+        let bytes = self.print(model, &model.pictures[0]).encode(format)?;
+        self.write(model, path, &bytes)
+    }
+
+    /// Writes any file that is made from the model, with the care that [`save`](Self::save) takes.
+    pub fn write(&self, model: &LoadedModel, path: &Path, bytes: &[u8]) -> Result<()> {
+        Inputs::new(model.files.iter().chain(&self.engine.files())).check(path)?;
+        write_atomically(path, bytes)
     }
 }

@@ -4,11 +4,11 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use drypoint_cache::Model;
-use drypoint_studio::{DrawingOptions, Result, Studio};
+use drypoint_studio::{Result, Studio, arrange};
 use rfd::FileDialog;
 
-use crate::news::{News, Trouble};
 use crate::session::Session;
+use crate::updates::{Problem, Update};
 
 pub const FORMATS: [&str; 4] = ["png", "svg", "pdf", "dxf"];
 const STYLE_EXTENSION: &str = "luau";
@@ -37,21 +37,21 @@ impl Session {
         if let Some(folder) = whole.as_deref().and_then(Path::parent) {
             dialog = dialog.set_directory(folder);
         }
-        let post = self.post.clone();
+        let sender = self.sender.clone();
         thread::spawn(move || {
             dialog
                 .pick_file()
-                .map(|path| post.send(News::ChosenToOpen(path)))
+                .map(|path| sender.send(Update::ChosenToOpen(path)))
         });
     }
 
     pub fn ask_where_to_export(&self, name: &Path) {
         let name = name.file_name().unwrap_or_default().to_string_lossy();
-        let (dialog, post) = (FileDialog::new().set_file_name(name), self.post.clone());
+        let (dialog, sender) = (FileDialog::new().set_file_name(name), self.sender.clone());
         thread::spawn(move || {
             dialog
                 .save_file()
-                .map(|path| post.send(News::ChosenToExport(path)))
+                .map(|path| sender.send(Update::ChosenToExport(path)))
         });
     }
 
@@ -68,8 +68,8 @@ impl Session {
     }
 
     pub fn render_command(&self) -> String {
-        self.options_for_files()
-            .render_command(&self.source, &self.free_name())
+        let options = self.options_for_files();
+        options.render_command(&self.source, &self.free_name())
     }
 
     pub fn export(&mut self, path: PathBuf) {
@@ -77,22 +77,22 @@ impl Session {
         let Some(opened) = self.preparer.opened.clone() else {
             return;
         };
-        let (options, post) = (self.options_for_files(), self.post.clone());
+        let (options, sender) = (self.options_for_files(), self.sender.clone());
+        let studio = self.studio.clone();
         self.exports.retain(|export| !export.is_finished());
         self.exports.push(thread::spawn(move || {
-            match save(options, &opened.model, opened.files, &path) {
-                Ok(()) => post.send(News::Exported(path)),
-                Err(error) => post.fail(Trouble::Export, error),
+            let studio = studio.with_applicable_options(options);
+            match studio.and_then(|studio| save(&studio, &opened.model, opened.files, &path)) {
+                Ok(()) => sender.send(Update::Exported(path)),
+                Err(error) => sender.fail(Problem::Export, error),
             }
         }));
     }
 }
 
 /// The way that `drypoint render` goes, from the model as it is shown.
-fn save(options: DrawingOptions, model: &Model, files: Vec<PathBuf>, path: &Path) -> Result<()> {
-    let staged = options.stage(model)?;
-    let studio = Studio::new(options)?;
-    let mut subject = studio.subject(staged)?;
-    subject.files = files;
-    studio.save(&subject, path)
+fn save(studio: &Studio, model: &Model, files: Vec<PathBuf>, path: &Path) -> Result<()> {
+    let mut loaded = studio.load(arrange(studio.options(), model)?)?;
+    loaded.files = files;
+    studio.save(&loaded, path)
 }

@@ -1,36 +1,34 @@
 //! The live window: save a model, see the drawing.
 //!
 //! The window's thread reads input and runs the real-time passes, and waits for nothing else.
-//! Other threads read each save (`feed`), bring it to the device (`prepare`) and draw styles
-//! (`stylist`). They send `news` to the `session`, which holds the state.
+//! Other threads read each save (`reader`), bring it to the device (`prepare`) and make the exact
+//! drawing (`exact`). They send `updates` to the `session`, which holds the state.
 
-mod feed;
+mod exact;
 mod files;
-mod lane;
 mod navigate;
-mod news;
 mod orbit;
 mod pick;
 mod prepare;
+mod reader;
 mod screen;
 mod section;
 mod session;
 #[cfg(any(test, feature = "shader-reload"))]
 mod shaders;
 mod stats;
-mod stylist;
+mod tasks;
 mod ui;
+mod updates;
 mod window;
 
-use std::sync::Arc;
-
 use drypoint_gpu::GpuError;
-use drypoint_service::{Loader, WatchError, WatchOptions};
+use drypoint_service::{WatchError, WatchOptions};
 use drypoint_studio::{DrawingOptions, Source, Studio};
 use winit::event_loop::EventLoop;
 
-use crate::news::Post;
 use crate::session::Session;
+use crate::updates::UpdateSender;
 use crate::window::App;
 
 pub type Result<T> = std::result::Result<T, Error>;
@@ -59,13 +57,12 @@ impl Viewer {
     /// Returns when the window has been closed. It must run on the main thread.
     pub fn run(self) -> Result<()> {
         let studio = Studio::new(self.options.clone())?;
-        let loader = Loader::of_user().map_err(drypoint_studio::Error::from)?;
         let no_display = |error: winit::error::EventLoopError| Error::Display(error.to_string());
         let events = EventLoop::with_user_event().build().map_err(no_display)?;
-        let post = Post::new(events.create_proxy());
+        let sender = UpdateSender::new(events.create_proxy());
         #[cfg(feature = "shader-reload")]
-        let _shaders = shaders::watch(self.watching, post.clone())?;
-        let mut app = App::new(Session::new(self, studio, Arc::new(loader), post));
+        let _shaders = shaders::watch(self.watching, sender.clone())?;
+        let mut app = App::new(Session::new(self, studio, sender));
         let ran = events.run_app(&mut app).map_err(no_display);
         app.session.finish();
         app.outcome.and(ran)

@@ -1,7 +1,7 @@
 //! The camera as the mouse moves it: a turntable about a pivot.
 
 use drypoint_lines::{Camera, Projection, View};
-use drypoint_studio::{DEFAULT_FOV, Extent, Frame, NamedView};
+use drypoint_studio::{DEFAULT_FOV, Extent, NamedView, Viewport};
 use glam::{DQuat, DVec2, DVec3, UVec2};
 
 /// The height of the view stays within these multiples of the model's radius.
@@ -135,7 +135,7 @@ impl Orbit {
 
     fn fit_along(&mut self, (forward, up): (DVec3, DVec3), size: UVec2, extent: &Extent) {
         let fov = (!self.is_parallel()).then_some(self.fov);
-        self.camera = extent.fit(forward, up, fov, &Frame::new(size));
+        self.camera = extent.fit(forward, up, fov, &Viewport::new(size));
     }
 
     pub fn is_looking_from(&self, view: NamedView) -> bool {

@@ -9,12 +9,12 @@ use drypoint_lines::View;
 use drypoint_passes::{GpuModel, needs};
 use drypoint_service::{Cancel, Held, Job, Loader, is_fulfilled};
 use drypoint_studio::options::PartOptions;
-use drypoint_studio::{DrawingOptions, Result};
+use drypoint_studio::{DrawingOptions, Error, Result, arrange};
 
-use crate::feed::Opened;
-use crate::lane::Lane;
-use crate::news::{News, Post, Trouble};
+use crate::reader::Opened;
 use crate::stats::Reload;
+use crate::tasks::TaskRunner;
+use crate::updates::{Problem, Update, UpdateSender};
 
 /// A model with fewer faces is whole so soon that a picture of its contours would only flicker.
 const CONTOURS_FIRST_FROM: usize = 200_000;
@@ -23,15 +23,15 @@ const CONTOURS_FIRST_FROM: usize = 200_000;
 #[derive(Clone)]
 pub struct Shown {
     pub model: Model,
+    pub uploaded: Arc<GpuModel>,
     /// Changes with the save and the arrangement, but not with the stages.
-    pub edition: u64,
+    pub revision: u64,
     /// Whether it has every stage that was asked for.
     pub is_whole: bool,
 }
 
 pub struct Prepared {
     pub shown: Shown,
-    pub uploaded: GpuModel,
     /// The view that it was prepared for.
     pub view: View,
     /// If this follows a save.
@@ -42,7 +42,7 @@ pub struct Prepared {
 struct Task {
     model: Model,
     is_arranged: bool,
-    edition: u64,
+    revision: u64,
     options: DrawingOptions,
     reload: Option<Reload>,
     held: Held,
@@ -50,14 +50,14 @@ struct Task {
 }
 
 pub struct Preparer {
-    lane: Lane<Task>,
+    runner: TaskRunner<Task>,
     pub opened: Option<Opened>,
     pub shown: Option<Shown>,
     /// Of a save that no task has been started for.
     reload: Option<Reload>,
-    /// What the newest edition was asked to be. `None` when a new one is due.
+    /// What the newest revision was asked to be. `None` when a new one is due.
     arrangement: Option<PartOptions>,
-    edition: u64,
+    revision: u64,
     /// Since when a task has been under way.
     pub busy: Option<Instant>,
     has_failed: bool,
@@ -65,23 +65,24 @@ pub struct Preparer {
 }
 
 impl Preparer {
-    pub fn new(loader: &Arc<Loader>, post: &Post) -> Self {
-        let (loader, post) = (loader.clone(), post.clone());
+    pub fn new(loader: &Arc<Loader>, sender: &UpdateSender) -> Self {
+        let (loader, sender) = (loader.clone(), sender.clone());
         let worker = move |task: Task, cancel: Cancel| {
-            let post = post.unless(&cancel);
+            let sender = sender.unless(&cancel);
             let mut job = loader.job(cancel);
-            if let Err(error) = job.apart(|job| task.run(job, &post)) {
-                post.fail(Trouble::Arrangement, error);
+            let outcome = job.apart(|job| task.run(job, &sender));
+            if let Err(error) = outcome.map_err(Error::load).flatten() {
+                sender.fail(Problem::Arrangement, error);
             }
         };
         Self {
             // Two, so that a new save need not wait for the last stage of a stale one.
-            lane: Lane::new([worker.clone(), worker]),
+            runner: TaskRunner::new([worker.clone(), worker]),
             opened: None,
             shown: None,
             reload: None,
             arrangement: None,
-            edition: 0,
+            revision: 0,
             busy: None,
             has_failed: false,
             held: Held::default(),
@@ -94,9 +95,9 @@ impl Preparer {
         self.start_over();
     }
 
-    /// Gives up what is under way, and makes a new edition.
+    /// Gives up what is under way, and makes a new revision.
     pub fn start_over(&mut self) {
-        self.lane.cancel();
+        self.runner.cancel();
         (self.arrangement, self.busy) = (None, None);
     }
 
@@ -121,20 +122,20 @@ impl Preparer {
         let model = match (&self.shown, view) {
             _ if !is_arranged => &opened.model,
             (Some(Shown { model, .. }), Some(view)) if !self.has_failed => {
-                if is_fulfilled(model, &needs(model, view, &options.look(model))) {
+                if is_fulfilled(model, &needs(model, view, &options.pass_settings(model))) {
                     return;
                 }
                 model
             }
             _ => return,
         };
-        self.edition += u64::from(!is_arranged);
+        self.revision += u64::from(!is_arranged);
         self.arrangement = Some(options.parts.clone());
         (self.busy, self.has_failed) = (Some(Instant::now()), false);
-        self.lane.start(Task {
+        self.runner.start(Task {
             model: model.clone(),
             is_arranged,
-            edition: self.edition,
+            revision: self.revision,
             options: options.clone(),
             reload: self.reload.take(),
             held: self.held.clone(),
@@ -144,14 +145,14 @@ impl Preparer {
 }
 
 impl Task {
-    fn run(mut self, job: &mut Job, post: &Post) -> Result<()> {
+    fn run(mut self, job: &mut Job, sender: &UpdateSender) -> Result<()> {
         job.earlier = self.held.clone();
         let start = Instant::now();
         if !self.is_arranged {
-            self.model = self.options.stage(&self.model)?;
+            self.model = arrange(&self.options, &self.model)?;
         }
         let view = self.options.first_view(&self.model, self.options.size())?;
-        let needs = needs(&self.model, &view, &self.options.look(&self.model));
+        let needs = needs(&self.model, &view, &self.options.pass_settings(&self.model));
         self.note("arrange", start);
         // The LOD meshes of other zooms would fill the device.
         for part in &mut self.model.parts {
@@ -164,10 +165,10 @@ impl Task {
         let bare = parts.filter(|part| !has_shapes(part) && part.intersections.is_none());
         let faces: usize = bare.map(|part| part.geometry.faces.len()).sum();
         if !self.is_arranged && faces >= CONTOURS_FIRST_FROM && !is_fulfilled(&self.model, &needs) {
-            self.deliver(job, view, false, post)?;
+            self.deliver(job, view, false, sender)?;
         }
-        job.fulfil(&mut self.model, &needs)?;
-        self.deliver(job, view, true, post)
+        job.fulfil(&mut self.model, &needs).map_err(Error::load)?;
+        self.deliver(job, view, true, sender)
     }
 
     fn note(&mut self, stage: &'static str, start: Instant) {
@@ -176,21 +177,27 @@ impl Task {
         }
     }
 
-    fn deliver(&mut self, job: &mut Job, view: View, is_whole: bool, post: &Post) -> Result<()> {
+    fn deliver(
+        &mut self,
+        job: &mut Job,
+        view: View,
+        is_whole: bool,
+        sender: &UpdateSender,
+    ) -> Result<()> {
         let work = std::mem::take(&mut job.work);
         self.reload
             .iter_mut()
             .for_each(|reload| reload.add_work(&work));
         let start = Instant::now();
-        let uploaded = GpuModel::new(&self.gpu, &self.model)?;
+        let uploaded = Arc::new(GpuModel::new(&self.gpu, &self.model)?);
         self.note("upload", start);
-        post.send(News::Prepared(Box::new(Prepared {
+        sender.send(Update::Prepared(Box::new(Prepared {
             shown: Shown {
                 model: self.model.clone(),
-                edition: self.edition,
+                revision: self.revision,
                 is_whole,
+                uploaded,
             },
-            uploaded,
             view,
             reload: self.reload.clone(),
             held: job.held.clone(),

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use drypoint_cache::Store;
 use drypoint_gpu::{
     Buffer, DeviceKind, Gpu, GpuError, GpuOptions, Memory, Overlay, Presenter, Result, Timing,
     window_extensions,
 };
 use drypoint_passes::Renderer;
-use drypoint_studio::DrawingOptions;
+use drypoint_studio::{Device, DrawingOptions};
 use winit::window::Window;
 
-use crate::news::Trouble;
 use crate::session::{Session, Wanted};
+use crate::updates::Problem;
 
 pub struct Screen {
     presenter: Presenter,
@@ -24,14 +23,14 @@ pub struct Screen {
 }
 
 impl Screen {
-    pub fn new(window: &Arc<Window>, options: &DrawingOptions, store: &Store) -> Result<Self> {
+    pub fn new(window: &Arc<Window>, options: &DrawingOptions, device: &Device) -> Result<Self> {
         let gpu = Gpu::open(&GpuOptions {
             device: options.device.clone(),
             extensions: window_extensions(window)?,
             ..GpuOptions::default()
         })?;
-        let mut renderer = Renderer::new(&gpu, options.ink.route())?;
-        renderer.store = Some(store.clone());
+        device.adopt(&gpu);
+        let renderer = device.new_renderer(options)?;
         Ok(Self {
             presenter: Presenter::new(&gpu, window.clone())?,
             renderer,
@@ -56,14 +55,16 @@ impl Screen {
     }
 
     pub fn is_behind(&self, session: &Session) -> bool {
-        let deliveries = &session.deliveries;
+        let pending = &session.pending;
         let is_same = |(wanted, _): (Wanted, _)| match (&self.drawn, &wanted) {
-            (Some(Wanted::RealTime(a, b)), Wanted::RealTime(view, look)) => (a, b) == (view, look),
-            (Some(Wanted::Styled(a, _)), Wanted::Styled(pixels, _)) => Arc::ptr_eq(a, pixels),
+            (Some(Wanted::RealTime(a, b)), Wanted::RealTime(view, settings)) => {
+                (a, b) == (view, settings)
+            }
+            (Some(Wanted::Exact(a, _)), Wanted::Exact(pixels, _)) => Arc::ptr_eq(a, pixels),
             _ => false,
         };
-        deliveries.model.is_some()
-            || !deliveries.shaders.is_empty()
+        pending.model.is_some()
+            || !pending.shaders.is_empty()
             || !session.wanted().is_none_or(is_same)
     }
 
@@ -79,12 +80,12 @@ impl Screen {
             match self.draw(session) {
                 Err(GpuError::DeviceLost) => return Err(GpuError::DeviceLost),
                 // The last picture stays, and a smaller window or model may fare better.
-                result => session.set_trouble(Trouble::Device, result.err().map(|e| e.to_string())),
+                result => session.set_problem(Problem::Device, result.err().map(|e| e.to_string())),
             }
         }
         let is_shown = self.presenter.present(size, overlay)?;
-        if let Some((_, edition)) = session.wanted().filter(|_| is_shown) {
-            session.has_shown(edition, start.elapsed());
+        if let Some((_, revision)) = session.wanted().filter(|_| is_shown) {
+            session.has_shown(revision, start.elapsed());
         }
         Ok(is_shown)
     }
@@ -96,20 +97,20 @@ impl Screen {
 
     fn draw(&mut self, session: &mut Session) -> Result<()> {
         self.drawn = session.wanted().map(|(wanted, _)| wanted);
-        for (name, spirv) in session.deliveries.shaders.drain(..) {
+        for (name, spirv) in session.pending.shaders.drain(..) {
             self.gpu.replace_shader(&name, spirv);
             self.renderer.reload_shaders();
         }
-        if let Some(model) = session.deliveries.model.take() {
-            self.renderer.set_model(model)?;
+        if let Some(model) = session.pending.model.take() {
+            self.renderer.set_model(&model)?;
         }
         match &self.drawn {
-            Some(Wanted::RealTime(view, look)) => {
-                session.stats.add_frame(self.renderer.draw(view, look)?);
+            Some(Wanted::RealTime(view, settings)) => {
+                session.stats.add_frame(self.renderer.draw(view, settings)?);
                 self.presenter
                     .set_picture(self.renderer.picture_buffer(), view.size.into())?;
             }
-            Some(Wanted::Styled(pixels, size)) => {
+            Some(Wanted::Exact(pixels, size)) => {
                 let mut buffer =
                     Buffer::new(&self.gpu, "the picture", pixels.len(), Memory::Upload)?;
                 buffer.mapped_mut()[..pixels.len()].copy_from_slice(pixels);

@@ -8,33 +8,33 @@ use std::time::{Duration, Instant};
 use drypoint_cache::{LineKinds, Model};
 use drypoint_gpu::Gpu;
 use drypoint_lines::View;
-use drypoint_passes::{GpuModel, Look, Show};
-use drypoint_service::{Loader, WatchOptions};
+use drypoint_passes::{GpuModel, PassSettings};
+use drypoint_service::WatchOptions;
 use drypoint_studio::options::{Pattern, Size};
 use drypoint_studio::{DrawingOptions, Source, Studio};
 use glam::UVec2;
 
 use crate::Viewer;
-use crate::feed::Feed;
-use crate::news::{News, Post, Trouble};
+use crate::exact::{ExactDrawer, Offer};
 use crate::orbit::Orbit;
 use crate::prepare::{Prepared, Preparer};
+use crate::reader::ModelReader;
 use crate::section::choose_side;
 use crate::stats::{Reload, Stats, ms};
-use crate::stylist::{Offer, Stylist};
+use crate::updates::{Problem, Update, UpdateSender};
 
 /// What the picture should be.
 #[derive(Clone)]
 pub enum Wanted {
-    RealTime(View, Box<Look>),
+    RealTime(View, Box<PassSettings>),
     /// Rows of RGBA.
-    Styled(Arc<[u8]>, UVec2),
+    Exact(Arc<[u8]>, UVec2),
 }
 
 /// What the window's device must take up before its next frame.
 #[derive(Default)]
-pub struct Deliveries {
-    pub model: Option<GpuModel>,
+pub struct Pending {
+    pub model: Option<Arc<GpuModel>>,
     pub shaders: Vec<(String, Vec<u8>)>,
 }
 
@@ -49,16 +49,16 @@ pub struct Session {
     /// The first view. While the camera is left there, it is fitted anew to each size.
     home: Option<(Orbit, UVec2)>,
     pub preparer: Preparer,
-    pub stylist: Stylist,
-    pub deliveries: Deliveries,
-    pub troubles: BTreeMap<Trouble, String>,
+    pub exact: ExactDrawer,
+    pub pending: Pending,
+    pub problems: BTreeMap<Problem, String>,
     pub stats: Stats,
     /// A brief message, and when it was given.
     pub toast: Option<(String, Instant)>,
     /// The name in the export dialog, while that is open.
     pub export_name: Option<String>,
     pub(crate) exports: Vec<JoinHandle<()>>,
-    pub post: Post,
+    pub sender: UpdateSender,
     /// Since when a save has been being read.
     opening: Option<Instant>,
     /// The model that is shown is not the source's, but that of the one before.
@@ -67,15 +67,17 @@ pub struct Session {
     unreported: Option<Reload>,
     /// The size and the view at which the model could not be brought to the device.
     failed_at: Option<(UVec2, Option<View>)>,
-    feed: Feed,
-    pub loader: Arc<Loader>,
+    reader: ModelReader,
+    /// It has the options that the viewer began with. Every other is made from it, and so shares
+    /// its cache and its device.
+    pub studio: Studio,
     watching: WatchOptions,
     log: fn(&str),
 }
 
 impl Session {
     /// Loading begins at once, while the window and the device are being opened.
-    pub fn new(viewer: Viewer, studio: Studio, loader: Arc<Loader>, post: Post) -> Self {
+    pub fn new(viewer: Viewer, studio: Studio, sender: UpdateSender) -> Self {
         let Viewer {
             source,
             options,
@@ -83,26 +85,32 @@ impl Session {
             log,
         } = viewer;
         Self {
-            feed: Feed::start(&source, options.params(), watching, &loader, &post),
-            preparer: Preparer::new(&loader, &post),
-            stylist: Stylist::new(studio, watching, &post),
+            reader: ModelReader::start(
+                &source,
+                options.mending,
+                watching,
+                studio.loader(),
+                &sender,
+            ),
+            preparer: Preparer::new(studio.loader(), &sender),
+            exact: ExactDrawer::new(&studio, watching, &sender),
             size: options.size(),
             source,
             options,
             orbit: None,
             home: None,
-            deliveries: Deliveries::default(),
-            troubles: BTreeMap::new(),
+            pending: Pending::default(),
+            problems: BTreeMap::new(),
             stats: Stats::default(),
             toast: None,
             export_name: None,
             exports: Vec::new(),
-            post,
+            sender,
             opening: None,
             is_source_new: false,
             unreported: None,
             failed_at: None,
-            loader,
+            studio,
             watching,
             log,
         }
@@ -110,8 +118,8 @@ impl Session {
 
     /// The drawing stays until the new model has been read.
     pub fn open(&mut self, source: Source) {
-        let params = self.options.params();
-        self.feed = Feed::start(&source, params, self.watching, &self.loader, &self.post);
+        let (mending, loader) = (self.options.mending, self.studio.loader());
+        self.reader = ModelReader::start(&source, mending, self.watching, loader, &self.sender);
         (self.source, self.is_source_new) = (source, true);
     }
 
@@ -121,12 +129,12 @@ impl Session {
         self.options.lines.clear();
     }
 
-    pub fn hear(&mut self, news: News) {
-        match news {
-            News::Opening => self.opening = Some(Instant::now()),
-            News::Opened(opened) => {
+    pub fn handle(&mut self, update: Update) {
+        match update {
+            Update::Opening => self.opening = Some(Instant::now()),
+            Update::Opened(opened) => {
                 self.opening = None;
-                self.troubles.remove(&Trouble::Model);
+                self.problems.remove(&Problem::Model);
                 if std::mem::take(&mut self.is_source_new) {
                     self.forget_the_last_model();
                 } else if self.preparer.opened.is_some() {
@@ -134,37 +142,37 @@ impl Session {
                 }
                 self.preparer.take_opened(*opened);
             }
-            News::Prepared(prepared) => self.take_prepared(*prepared),
-            News::StyleSaved => self.stylist.take_save(),
-            News::Styled(styled) => {
-                if !styled.was_cancelled {
+            Update::Prepared(prepared) => self.take_prepared(*prepared),
+            Update::StyleSaved => self.exact.take_save(),
+            Update::Exact(drawn) => {
+                if !drawn.was_cancelled {
                     self.options
                         .set
-                        .retain(|setting| !styled.outdated.contains(setting));
-                    self.set_trouble(Trouble::Style, styled.fault.clone());
+                        .retain(|setting| !drawn.outdated.contains(setting));
+                    self.set_problem(Problem::Style, drawn.fault.clone());
                 }
-                self.stylist.take_styled(*styled);
+                self.exact.take_exact(*drawn);
             }
-            News::Shaders(shaders) => {
-                self.troubles.remove(&Trouble::Shader);
-                self.deliveries.shaders.extend(shaders);
+            Update::Shaders(shaders) => {
+                self.problems.remove(&Problem::Shader);
+                self.pending.shaders.extend(shaders);
             }
-            News::ChosenToOpen(path) => self.open_dropped(&path),
-            News::ChosenToExport(path) => self.export(path),
-            News::Exported(path) => {
-                self.troubles.remove(&Trouble::Export);
+            Update::ChosenToOpen(path) => self.open_dropped(&path),
+            Update::ChosenToExport(path) => self.export(path),
+            Update::Exported(path) => {
+                self.problems.remove(&Problem::Export);
                 self.say(format!("Saved {}", path.display()));
             }
-            News::Failed(trouble, cause) => {
-                match trouble {
-                    Trouble::Model => self.opening = None,
-                    Trouble::Arrangement => {
+            Update::Failed(problem, cause) => {
+                match problem {
+                    Problem::Model => self.opening = None,
+                    Problem::Arrangement => {
                         self.preparer.take_failure();
                         self.failed_at = Some((self.size, self.view()));
                     }
                     _ => {}
                 }
-                self.set_trouble(trouble, Some(cause));
+                self.set_problem(problem, Some(cause));
             }
         }
     }
@@ -194,7 +202,7 @@ impl Session {
     }
 
     fn take_prepared(&mut self, prepared: Prepared) {
-        self.troubles.remove(&Trouble::Arrangement);
+        self.problems.remove(&Problem::Arrangement);
         self.failed_at = None;
         self.preparer.take_prepared(&prepared);
         if self.orbit.is_none() {
@@ -206,16 +214,16 @@ impl Session {
             (self.orbit, self.home) = (Some(orbit), Some((orbit, prepared.view.size)));
         }
         self.unreported = prepared.reload.or(self.unreported.take());
-        self.deliveries.model = Some(prepared.uploaded);
+        self.pending.model = Some(prepared.shown.uploaded);
     }
 
-    pub fn set_trouble(&mut self, trouble: Trouble, cause: Option<String>) {
-        let before = self.troubles.remove(&trouble);
+    pub fn set_problem(&mut self, problem: Problem, cause: Option<String>) {
+        let before = self.problems.remove(&problem);
         if let Some(cause) = cause {
             if before.as_ref() != Some(&cause) {
                 (self.log)(&format!("error: {cause}"));
             }
-            self.troubles.insert(trouble, cause);
+            self.problems.insert(problem, cause);
         }
     }
 
@@ -235,8 +243,8 @@ impl Session {
     /// The families that are drawn.
     pub fn lines(&self) -> LineKinds {
         match self.options.style.as_str() {
-            "ink" => self.options.lines_or(Look::USUAL_LINES),
-            _ => self.options.lines_or(self.stylist.facts.lines),
+            "ink" => self.options.lines_or(LineKinds::INK),
+            _ => self.options.lines_or(self.exact.style.needs.lines),
         }
     }
 
@@ -252,7 +260,8 @@ impl Session {
 
     /// The options of an export, and of the command that is copied.
     pub fn options_for_files(&self) -> DrawingOptions {
-        self.options.on_file(self.options_now())
+        let options = self.options.on_file(self.options_now());
+        options.without_idle(&self.exact.style)
     }
 
     /// The longest-running background work, and since when.
@@ -260,7 +269,12 @@ impl Session {
         let work = [
             ("Reading the model", self.opening),
             ("Finding the finer lines", self.preparer.busy),
-            ("Drawing the style", self.stylist.busy()),
+            (
+                "Drawing the style",
+                self.exact
+                    .busy()
+                    .filter(|_| !self.options.has_close_stand_in()),
+            ),
         ];
         work.into_iter()
             .find_map(|(what, since)| Some((what, since?)))
@@ -282,15 +296,14 @@ impl Session {
             self.preparer.start_over();
         }
         self.preparer.advance(&options, view.as_ref(), gpu);
-        let options = options.on_screen();
-        if options.is_real_time() {
-            self.troubles.remove(&Trouble::Style);
-            self.stylist.rest();
+        if options.ink.show.is_buffer() {
+            self.problems.remove(&Problem::Style);
+            self.exact.stop();
             return None;
         }
-        self.options.ink.show = Show::Drawing;
-        self.stylist
-            .advance(options, self.preparer.shown.as_ref()?, view?)
+        let is_preparing = self.preparer.busy.is_some();
+        let shown = self.preparer.shown.as_ref()?;
+        (self.exact).advance(options.on_screen(), (shown, is_preparing), view?)
     }
 
     fn refit_at_home(&mut self) {
@@ -305,25 +318,28 @@ impl Session {
         }
     }
 
-    /// With the edition of the model that it shows.
+    /// With the revision of the model that it shows.
     pub fn wanted(&self) -> Option<(Wanted, u64)> {
         let shown = self.preparer.shown.as_ref()?;
-        Some(match self.stylist.offer() {
-            Offer::Picture(pixels, size, edition) => (Wanted::Styled(pixels, size), edition),
+        Some(match self.exact.offer() {
+            Offer::Picture(pixels, size, revision) => (Wanted::Exact(pixels, size), revision),
             Offer::StandIn => {
-                let look = self.options.look(&shown.model);
-                (Wanted::RealTime(self.view()?, look.into()), shown.edition)
+                let settings = self.options.pass_settings(&shown.model);
+                (
+                    Wanted::RealTime(self.view()?, settings.into()),
+                    shown.revision,
+                )
             }
         })
     }
 
-    /// A picture of `edition` has reached the window, in a frame that took `frame`.
-    pub fn has_shown(&mut self, edition: u64, frame: Duration) {
+    /// A picture of `revision` has reached the window, in a frame that took `frame`.
+    pub fn has_shown(&mut self, revision: u64, frame: Duration) {
         let shown = self
             .preparer
             .shown
             .as_ref()
-            .filter(|shown| shown.edition == edition);
+            .filter(|shown| shown.revision == revision);
         let Some((shown, reload)) = shown.and_then(|s| Some((s, self.unreported.take()?))) else {
             return;
         };
@@ -346,9 +362,9 @@ impl Session {
 
     /// Waits for the files that are being written.
     pub fn finish(mut self) {
-        self.stylist.rest();
+        self.exact.stop();
         self.exports.drain(..).for_each(|export| _ = export.join());
         // A cache that cannot be written has stopped nothing.
-        let _ = self.loader.flush();
+        let _ = self.studio.loader().flush();
     }
 }

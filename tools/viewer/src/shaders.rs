@@ -8,11 +8,11 @@ use drypoint_service::{Cause, Notice, WatchError, WatchOptions, Watcher};
 use drypoint_shaders::source::{Source, folder};
 use parking_lot::Mutex;
 
-use crate::news::{News, Post, Trouble};
+use crate::updates::{Problem, Update, UpdateSender};
 
 /// Watches the `shaders` folder that `DRYPOINT_SHADERS` names, or else the one it was built from.
 #[cfg_attr(not(feature = "shader-reload"), allow(dead_code))]
-pub fn watch(options: WatchOptions, post: Post) -> Result<Watcher, WatchError> {
+pub fn watch(options: WatchOptions, sender: UpdateSender) -> Result<Watcher, WatchError> {
     let folder = std::env::var_os("DRYPOINT_SHADERS").map_or(folder().into(), PathBuf::from);
     let glsl = folder.join("glsl");
     let compiler = Mutex::new(Compiler::new(folder));
@@ -23,8 +23,8 @@ pub fn watch(options: WatchOptions, post: Post) -> Result<Watcher, WatchError> {
     Watcher::start(&[glsl], options, move |notice| {
         if matches!(notice, Notice::Changed(change) if change.cause == Cause::Saved) {
             match compiler.lock().refresh() {
-                Ok(shaders) => post.send(News::Shaders(shaders)),
-                Err(error) => post.fail(Trouble::Shader, error),
+                Ok(shaders) => sender.send(Update::Shaders(shaders)),
+                Err(error) => sender.fail(Problem::Shader, error),
             }
         }
     })

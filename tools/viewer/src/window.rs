@@ -1,4 +1,4 @@
-//! The event loop. Input is gathered, then thought over once; and only if that changes anything
+//! The event loop. Input is gathered, then handled at once; and only if that changes anything
 //! on screen is a frame drawn.
 
 use std::sync::Arc;
@@ -11,10 +11,10 @@ use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, ControlFlow};
 use winit::window::{Window, WindowId};
 
-use crate::news::{Letter, Trouble};
 use crate::screen::Screen;
 use crate::session::Session;
 use crate::ui::{Interface, PANEL_WIDTH, Shows};
+use crate::updates::{Message, Problem};
 use crate::{Error, Result};
 
 const USUAL_SIZE: LogicalSize<f64> = LogicalSize::new(1360.0, 860.0);
@@ -35,7 +35,7 @@ struct Open {
     screen: Screen,
     interface: Interface,
     window: Arc<Window>,
-    /// When to think next.
+    /// When to update next.
     due: Option<Instant>,
     /// The oldest input that no frame has answered.
     input: Option<Instant>,
@@ -84,7 +84,11 @@ impl App {
 
     fn start(&mut self, window: Arc<Window>, shows: Shows) -> Result<()> {
         let mut open = Open {
-            screen: Screen::new(&window, &self.session.options, self.session.loader.store())?,
+            screen: Screen::new(
+                &window,
+                &self.session.options,
+                self.session.studio.engine().device(),
+            )?,
             interface: Interface::new(&window, shows),
             window,
             due: None,
@@ -93,7 +97,7 @@ impl App {
             is_damaged: true,
             is_hidden: false,
         };
-        open.think(&mut self.session);
+        open.update(&mut self.session);
         self.open = Some(open);
         Ok(())
     }
@@ -107,9 +111,11 @@ impl App {
         let Some((window, shows)) = kept.filter(|_| is_passing && !is_hopeless) else {
             return Err(error.into());
         };
-        self.session.deliveries.model = None;
+        self.session.pending.model = None;
+        // It holds on to the lost device.
+        self.session.exact.stop();
         self.session.preparer.start_over();
-        self.session.troubles.remove(&Trouble::Device);
+        self.session.problems.remove(&Problem::Device);
         self.session.say(format!("Started afresh: {error}"));
         self.start(window, shows)
     }
@@ -123,7 +129,7 @@ impl App {
 }
 
 impl Open {
-    fn think_at(&mut self, time: Instant) {
+    fn update_at(&mut self, time: Instant) {
         self.due = Some(self.due.map_or(time, |due| due.min(time)));
     }
 
@@ -136,17 +142,17 @@ impl Open {
         Some(size).filter(|size| !size.contains(&0) && !self.is_hidden)
     }
 
-    fn think(&mut self, session: &mut Session) {
+    fn update(&mut self, session: &mut Session) {
         self.due = None;
         if self.size().is_none() {
             return;
         }
-        let interface = self.interface.think(&self.window, session);
+        let interface = self.interface.update(&self.window, session);
         let work = session.advance(&self.screen.gpu);
         interface
             .into_iter()
             .chain(work)
-            .for_each(|time| self.think_at(time));
+            .for_each(|time| self.update_at(time));
         self.screen.set_profiling(self.interface.shows.profiler);
         if self.is_damaged || self.interface.has_changed() || self.screen.is_behind(session) {
             self.window.request_redraw();
@@ -157,7 +163,7 @@ impl Open {
 
     fn paint(&mut self, session: &mut Session) -> drypoint_gpu::Result<()> {
         if self.is_due() {
-            self.think(session);
+            self.update(session);
         }
         let Some(size) = self.size() else {
             return Ok(());
@@ -175,15 +181,15 @@ impl Open {
         if let Some(input) = self.input.take().filter(|_| is_new_picture) {
             session.stats.input_to_present = Some(input.elapsed());
         }
-        // The frame has figures and perhaps a trouble to show.
+        // The frame has figures and perhaps a problem to show.
         if is_new_picture || self.is_damaged {
-            self.think_at(self.next_frame);
+            self.update_at(self.next_frame);
         }
         self.screen.make_ready(size)
     }
 }
 
-impl ApplicationHandler<Letter> for App {
+impl ApplicationHandler<Message> for App {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         if self.open.is_none() {
             let result = self
@@ -193,13 +199,13 @@ impl ApplicationHandler<Letter> for App {
         }
     }
 
-    fn user_event(&mut self, _: &ActiveEventLoop, letter: Letter) {
-        if let Some(news) = letter.open() {
-            self.session.hear(news);
+    fn user_event(&mut self, _: &ActiveEventLoop, message: Message) {
+        if let Some(update) = message.open() {
+            self.session.handle(update);
             if let Some(open) = &mut self.open {
                 // The next step begins now, even while the window is minimised.
                 self.session.advance(&open.screen.gpu);
-                open.think_at(Instant::now());
+                open.update_at(Instant::now());
             }
         }
     }
@@ -223,9 +229,9 @@ impl ApplicationHandler<Letter> for App {
             }
             _ => {}
         }
-        if open.interface.hear(&open.window, &event) {
+        if open.interface.handle(&open.window, &event) {
             open.input.get_or_insert_with(Instant::now);
-            open.think_at(Instant::now());
+            open.update_at(Instant::now());
         }
     }
 
@@ -234,7 +240,7 @@ impl ApplicationHandler<Letter> for App {
             return;
         };
         if open.is_due() && open.next_frame <= Instant::now() {
-            open.think(&mut self.session);
+            open.update(&mut self.session);
         }
         if open.interface.wants_to_quit {
             events.exit();

@@ -6,7 +6,7 @@ mod swapchain;
 use std::sync::Arc;
 
 use ash::vk::{self, ImageLayout as Layout};
-use drypoint_shaders::present::{PRESENT_GROUP, Sheet};
+use drypoint_shaders::present::{PRESENT_GROUP, Presentation};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, RenderMode, Renderer, RendererError};
 
@@ -94,14 +94,14 @@ impl Presenter {
         };
         self.bindings.bind(0, pixels)?;
         self.bindings.bind(1, &screen)?;
-        let sheet = Sheet {
+        let presentation = Presentation {
             size: [width, height].into(),
             is_bgra: (self.swapchain.format.format == vk::Format::B8G8R8A8_UNORM).into(),
             unused: 0,
         };
         self.commands.run(Timing::None, |recorder| {
             recorder.bind(&self.bindings);
-            recorder.push(&sheet);
+            recorder.push(&presentation);
             recorder.dispatch(&self.on_paper, [width.div_ceil(PRESENT_GROUP), height]);
         })?;
         self.picture = Some((screen, vk::Extent2D { width, height }));

@@ -1,6 +1,5 @@
 //! A drawing made ready for a pen plotter or a laser.
 
-pub(crate) mod grid;
 mod join;
 mod order;
 mod thin;

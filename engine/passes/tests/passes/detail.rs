@@ -2,28 +2,28 @@
 
 use drypoint_cache::{LineKind, Lod};
 use drypoint_lines::Projection;
-use drypoint_passes::{Look, needs};
+use drypoint_passes::{PassSettings, needs};
 use drypoint_samples::{displace, sphere};
 use glam::{DAffine3, DVec3};
 
 use crate::support::*;
 
-fn dense_ball() -> Easel {
-    Easel::new(displace(&sphere(1.0, 7), carving))
+fn dense_ball() -> Fixture {
+    Fixture::new(displace(&sphere(1.0, 7), carving))
 }
 
-fn lods(easel: &Easel, height: f64, look: &Look) -> Vec<Lod> {
-    let needs = needs(&easel.model, &from_above(height), look);
+fn lods(fixture: &Fixture, height: f64, settings: &PassSettings) -> Vec<Lod> {
+    let needs = needs(&fixture.model, &from_above(height), settings);
     needs.lod_meshes.keys().map(|&(_, lod)| lod).collect()
 }
 
 #[test]
 fn a_reduced_mesh_gives_the_full_ones_drawing() {
-    let (mut easel, view) = (dense_ball(), from_above(4.5));
-    assert_ne!(lods(&easel, 4.5, &usual()), [Lod::FULL]);
-    let mut both = |look: &Look| {
-        let reduced = easel.draw(&view, look);
-        [reduced, easel.draw_at(&view, look, |_| Lod::FULL)]
+    let (mut fixture, view) = (dense_ball(), from_above(4.5));
+    assert_ne!(lods(&fixture, 4.5, &usual()), [Lod::FULL]);
+    let mut both = |settings: &PassSettings| {
+        let reduced = fixture.draw(&view, settings);
+        [reduced, fixture.draw_at(&view, settings, |_| Lod::FULL)]
     };
     let [reduced, full] = both(&only(&[LineKind::Contour]));
     assert!(reduced.stats.clusters * 2 < full.stats.clusters);
@@ -31,10 +31,7 @@ fn a_reduced_mesh_gives_the_full_ones_drawing() {
 
     // A line on the threshold may fall either way, so each is sought in a fuller drawing.
     let [reduced, full] = both(&usual());
-    let [fuller_reduced, fuller_full] = both(&Look {
-        detail: 0.6,
-        ..usual()
-    });
+    let [fuller_reduced, fuller_full] = both(&tuned(usual(), |tuning| tuning.detail = 0.6));
     let missing = [
         reduced.share_missing_from(&fuller_full, 2),
         full.share_missing_from(&fuller_reduced, 2),
@@ -44,12 +41,15 @@ fn a_reduced_mesh_gives_the_full_ones_drawing() {
 
 #[test]
 fn its_curvature_lines_name_faces_of_the_full_mesh() {
-    let (mut easel, view) = (dense_ball(), from_above(4.5));
-    let valleys = easel.draw(&view, &usual()).kept(LineKind::Valley);
+    let (mut fixture, view) = (dense_ball(), from_above(4.5));
+    let valleys = fixture.draw(&view, &usual()).kept(LineKind::Valley);
     assert!(valleys.len() > 100);
-    let (geometry, instance) = (&easel.model.parts[0].geometry, &easel.model.instances[0]);
+    let (geometry, instance) = (
+        &fixture.model.parts[0].geometry,
+        &fixture.model.instances[0],
+    );
     for point in valleys {
-        let corner = geometry.faces[point.face.unwrap().index()].corners[0];
+        let corner = geometry.faces[point.face.index()].corners[0];
         let position = geometry.vertices[corner as usize].position.as_dvec3();
         let pixel = view.project(view.to_view(instance.transform.transform_point3(position)));
         assert!(pixel.as_vec2().distance(point.pixel) < 10.0);
@@ -58,20 +58,20 @@ fn its_curvature_lines_name_faces_of_the_full_mesh() {
 
 #[test]
 fn close_ups_and_flat_contours_use_the_full_mesh() {
-    let flat = Look {
+    let flat = PassSettings {
         flat: true,
         ..usual()
     };
-    let easel = dense_ball();
-    assert_eq!(lods(&easel, 1.0, &usual()), [Lod::FULL]);
-    assert_eq!(lods(&easel, 4.5, &flat), [Lod::FULL]);
+    let fixture = dense_ball();
+    assert_eq!(lods(&fixture, 1.0, &usual()), [Lod::FULL]);
+    assert_eq!(lods(&fixture, 4.5, &flat), [Lod::FULL]);
 }
 
 #[test]
 fn instances_of_one_part_each_get_their_own_detail() {
-    let mut easel = dense_ball();
-    let first = easel.model.instances[0].clone();
-    easel.model.instances = [(1.0, -0.8), (0.1, 0.6), (0.4, 1.3)]
+    let mut fixture = dense_ball();
+    let first = fixture.model.instances[0].clone();
+    fixture.model.instances = [(1.0, -0.8), (0.1, 0.6), (0.4, 1.3)]
         .map(|(scale, x)| {
             let place = DAffine3::from_translation(DVec3::X * x)
                 * DAffine3::from_scale(DVec3::splat(scale));
@@ -80,10 +80,10 @@ fn instances_of_one_part_each_get_their_own_detail() {
             instance
         })
         .into();
-    easel.model.bounds = [DVec3::splat(-2.0), DVec3::splat(2.0)];
-    let look = only(&[LineKind::Contour]);
-    assert_eq!(lods(&easel, 4.0, &look).len(), 3);
+    fixture.model.bounds = [DVec3::splat(-2.0), DVec3::splat(2.0)];
+    let settings = only(&[LineKind::Contour]);
+    assert_eq!(lods(&fixture, 4.0, &settings).len(), 3);
     let view = view([0.0, 0.0, 9.0], Projection::Parallel { height: 4.0 });
-    let full = easel.draw_at(&view, &look, |_| Lod::FULL);
-    assert!(easel.draw(&view, &look).mismatch(&full, 1) < 0.002);
+    let full = fixture.draw_at(&view, &settings, |_| Lod::FULL);
+    assert!(fixture.draw(&view, &settings).mismatch(&full, 1) < 0.002);
 }

@@ -2,14 +2,14 @@
 
 use drypoint_cache::LineKind;
 use drypoint_lines::View;
-use drypoint_passes::Look;
+use drypoint_passes::PassSettings;
 use drypoint_samples::{cuboid, displace, sphere};
 use glam::{DVec2, DVec3, Vec2};
 
 use crate::support::*;
 
-fn drawn(lines: &[[[f64; 2]; 2]], look: &Look) -> Sheet {
-    Easel::new(wires(lines)).draw(&from_above(600.0), look)
+fn drawn(lines: &[[[f64; 2]; 2]], settings: &PassSettings) -> Drawn {
+    Fixture::new(wires(lines)).draw(&from_above(600.0), settings)
 }
 
 fn upright(x: f64, half_length: f64) -> [[f64; 2]; 2] {
@@ -23,8 +23,8 @@ fn slanted(through: DVec2, degrees: f64) -> [[f64; 2]; 2] {
 }
 
 /// How much of each wire is left.
-fn shares_kept(sheet: &Sheet) -> Vec<f32> {
-    let wires = sheet
+fn shares_kept(result: &Drawn) -> Vec<f32> {
+    let wires = result
         .curves
         .iter()
         .filter(|curve| curve.kind == LineKind::Wire);
@@ -49,11 +49,11 @@ fn places() -> impl Iterator<Item = (DVec2, f64)> {
 fn dense_lines_are_thinner_than_a_lone_one() {
     let dense = (0..20).map(|k| upright(300.5 + 5.0 * f64::from(k), 200.0));
     let lines: Vec<_> = dense.chain([upright(100.5, 200.0)]).collect();
-    let sheet = drawn(&lines, &usual());
-    assert!(shares_kept(&sheet).iter().all(|&share| share > 0.99));
+    let result = drawn(&lines, &usual());
+    assert!(shares_kept(&result).iter().all(|&share| share > 0.99));
     let (lone, among) = (
-        sheet.width_across(300, 90..110),
-        sheet.width_across(300, 348..353),
+        result.width_across(300, 90..110),
+        result.width_across(300, 348..353),
     );
     assert!(among < 0.9 * lone && among > 0.8, "{among} {lone}");
 }
@@ -94,7 +94,7 @@ fn of_two_equal_parallel_lines_exactly_one_survives_at_any_angle() {
 
 #[test]
 fn a_removed_line_suppresses_nothing() {
-    let sheet = drawn(
+    let result = drawn(
         &[
             upright(300.0, 250.0),
             upright(302.8, 150.0),
@@ -103,7 +103,7 @@ fn a_removed_line_suppresses_nothing() {
         &usual(),
     );
     let has = |x: f32| {
-        sheet
+        result
             .kept(LineKind::Wire)
             .iter()
             .any(|point| (point.pixel.x - x).abs() < 0.1)
@@ -136,15 +136,12 @@ fn a_line_fades_as_its_neighbour_nears() {
 #[test]
 fn both_sides_of_a_thin_rod_stay_at_any_detail() {
     let rod = cuboid(DVec3::new(3.0, 400.0, 3.0));
-    let sheet = Easel::new(rod).draw(
+    let result = Fixture::new(rod).draw(
         &from_above(600.0),
-        &Look {
-            detail: 0.0,
-            ..usual()
-        },
+        &tuned(usual(), |tuning| tuning.detail = 0.0),
     );
     for side in [298.5, 301.5] {
-        let on_side = sheet
+        let on_side = result
             .kept(LineKind::Crease)
             .into_iter()
             .filter(|point| (point.pixel.x - side).abs() < 0.1);
@@ -155,7 +152,7 @@ fn both_sides_of_a_thin_rod_stay_at_any_detail() {
 #[test]
 fn a_calm_surface_is_left_empty() {
     let ripples = |p: DVec3| 0.0015 * (40.0 * p.x + 3.0 * p.y).sin();
-    let mut easel = Easel::new(displace(&sphere(1.0, 6), |p| {
+    let mut fixture = Fixture::new(displace(&sphere(1.0, 6), |p| {
         if p.x > 0.0 {
             carving(p) * p.x.min(0.2) * 5.0
         } else {
@@ -163,14 +160,14 @@ fn a_calm_surface_is_left_empty() {
         }
     }));
     let is_calm = |pixel: Vec2| pixel.x < 270.0 && pixel.distance(Vec2::splat(300.0)) < 200.0;
-    let all = easel.draw(
+    let all = fixture.draw(
         &from_above(2.4),
-        &Look {
+        &PassSettings {
             eliminate: false,
             ..usual()
         },
     );
-    let drawing = easel.draw(&from_above(2.4), &usual());
+    let drawing = fixture.draw(&from_above(2.4), &usual());
     assert!(all.inner_length(is_calm) > 500.0);
     assert_eq!(drawing.inner_length(is_calm), 0.0);
     assert!(drawing.inner_length(|pixel| pixel.x > 330.0) > 300.0);
@@ -179,37 +176,37 @@ fn a_calm_surface_is_left_empty() {
 #[test]
 fn a_smaller_picture_has_fewer_lines() {
     let fine = |p: DVec3| 0.004 * (60.0 * p.y + 4.0 * p.x).sin() + carving(p);
-    let mut easel = Easel::new(displace(&sphere(1.0, 6), fine));
+    let mut fixture = Fixture::new(displace(&sphere(1.0, 6), fine));
     let [large, small] = [1200, 150].map(|side| {
         let view = View::new(three_quarters().camera, glam::UVec2::splat(side)).unwrap();
-        easel.draw(&view, &Look::default()).inner_length(|_| true) / side as f32
+        fixture
+            .draw(&view, &PassSettings::default())
+            .inner_length(|_| true)
+            / side as f32
     });
     assert!(small > 0.0 && small < 0.6 * large, "{small} {large}");
 }
 
 #[test]
 fn detail_only_adds_lines_to_the_bare_outline() {
-    let mut easel = Easel::new(carved_ball());
-    let sheets: Vec<_> = (0..=5)
+    let mut fixture = Fixture::new(carved_ball());
+    let results: Vec<_> = (0..=5)
         .map(|step| {
-            easel.draw(
+            fixture.draw(
                 &three_quarters(),
-                &Look {
-                    detail: step as f32 / 5.0,
-                    ..usual()
-                },
+                &tuned(usual(), |tuning| tuning.detail = step as f32 / 5.0),
             )
         })
         .collect();
-    let lengths: Vec<_> = sheets
+    let lengths: Vec<_> = results
         .iter()
-        .map(|sheet| sheet.inner_length(|_| true))
+        .map(|result| result.inner_length(|_| true))
         .collect();
     assert!(
         lengths[0] < 20.0 && lengths.is_sorted() && lengths[5] > 1.3 * lengths[1],
         "{lengths:?}"
     );
-    for pair in sheets.windows(2) {
+    for pair in results.windows(2) {
         assert!(pair[0].share_missing_from(&pair[1], 6) < 0.02);
     }
 }

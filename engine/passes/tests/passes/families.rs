@@ -2,7 +2,6 @@
 
 use drypoint_cache::LineKind;
 use drypoint_lines::Projection;
-use drypoint_passes::Look;
 use drypoint_samples::grid;
 use glam::DVec2;
 
@@ -16,17 +15,11 @@ fn crossings(kind: LineKind, eye: [f64; 3]) -> Vec<f64> {
         0.05 * (-(p.x / WIDTH).powi(2)).exp()
     });
     let view = view(eye, Projection::Parallel { height: 2.2 });
-    let sheet = Easel::new(rib).draw(
-        &view,
-        &Look {
-            detail: 0.7,
-            ..only(&[kind])
-        },
-    );
-    let points = sheet
+    let result = Fixture::new(rib).draw(&view, &tuned(only(&[kind]), |tuning| tuning.detail = 0.7));
+    let points = result
         .kept(kind)
         .into_iter()
-        .map(|point| view.unproject(point.pixel.as_dvec2(), point.depth.into()));
+        .map(|point| view.unproject(point.pixel.as_dvec2(), point.depth));
     let mut places: Vec<_> = points
         .filter(|point| point.y.abs() < 0.5)
         .map(|point| point.x / WIDTH)

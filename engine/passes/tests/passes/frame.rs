@@ -2,7 +2,7 @@
 
 use drypoint_cache::LineKind;
 use drypoint_lines::Projection;
-use drypoint_passes::{Look, Route, Show};
+use drypoint_passes::{PassSettings, Route, Show};
 use drypoint_samples::{cuboid, merge, sphere, torus, transformed};
 use glam::{DAffine3, DVec3, IVec2, Vec2};
 
@@ -27,7 +27,7 @@ fn both_routes_draw_the_same_picture() {
         (block, from_above(1.5)),
     ] {
         let [raster, compute] = [Route::Raster, Route::Compute]
-            .map(|route| Easel::by(route, mesh.clone()).draw(&view, &usual()));
+            .map(|route| Fixture::by(route, mesh.clone()).draw(&view, &usual()));
         assert!(
             raster.mismatch(&compute, 1) < 0.003,
             "{}",
@@ -38,18 +38,18 @@ fn both_routes_draw_the_same_picture() {
 
 #[test]
 fn a_still_view_never_changes() {
-    let mut easel = Easel::new(carved_ball());
-    let first = easel.draw(&three_quarters(), &usual());
-    easel.draw(&from_above(3.0), &usual());
-    let again = easel.draw(&three_quarters(), &usual());
+    let mut fixture = Fixture::new(carved_ball());
+    let first = fixture.draw(&three_quarters(), &usual());
+    fixture.draw(&from_above(3.0), &usual());
+    let again = fixture.draw(&three_quarters(), &usual());
     assert!(first.pixels == again.pixels && first.curves == again.curves);
 }
 
 #[test]
 fn a_sphere_is_one_closed_circle_on_empty_paper() {
-    let sheet = Easel::new(sphere(1.0, 6)).draw(&from_above(2.4), &usual());
-    let [circle] = &sheet.curves[..] else {
-        panic!("{} curves", sheet.curves.len());
+    let result = Fixture::new(sphere(1.0, 6)).draw(&from_above(2.4), &usual());
+    let [circle] = &result.curves[..] else {
+        panic!("{} curves", result.curves.len());
     };
     assert_eq!(circle.points.first(), circle.points.last());
     let off_circle = |pixel: Vec2| (pixel.distance(Vec2::splat(300.0)) - 250.0).abs();
@@ -72,7 +72,7 @@ fn a_sphere_is_one_closed_circle_on_empty_paper() {
             .all(|point| (point.depth - 2.4).abs() < 0.01)
     );
     assert!(
-        sheet
+        result
             .ink()
             .all(|pixel| off_circle(pixel.as_vec2() + 0.5) < 2.5)
     );
@@ -81,11 +81,8 @@ fn a_sphere_is_one_closed_circle_on_empty_paper() {
 #[test]
 fn a_cube_shows_its_nine_near_edges_whole_however_wide_the_pen() {
     let view = three_quarters();
-    let look = Look {
-        width: 6.0,
-        ..usual()
-    };
-    let sheet = Easel::new(cuboid(DVec3::splat(1.2))).draw(&view, &look);
+    let settings = tuned(usual(), |tuning| tuning.width = 6.0);
+    let result = Fixture::new(cuboid(DVec3::splat(1.2))).draw(&view, &settings);
     for (axis, a, b) in (0..12).map(|k| (k / 4, k % 2 == 0, k % 4 < 2)) {
         for along in [-0.3, 0.1, 0.35] {
             let mut point = DVec3::splat(along);
@@ -93,7 +90,7 @@ fn a_cube_shows_its_nine_near_edges_whole_however_wide_the_pen() {
             point[(axis + 2) % 3] = if b { 0.6 } else { -0.6 };
             let pixel = view.project(view.to_view(point)).as_ivec2();
             let beside = [IVec2::X, IVec2::Y, IVec2::NEG_X, IVec2::NEG_Y]
-                .map(|side| sheet.at(pixel + 2 * side)[3]);
+                .map(|side| result.at(pixel + 2 * side)[3]);
             assert_eq!(beside == [255; 4], a || b, "{point}");
         }
     }
@@ -102,10 +99,10 @@ fn a_cube_shows_its_nine_near_edges_whole_however_wide_the_pen() {
 #[test]
 fn a_sheet_hides_one_that_lies_just_beneath_it() {
     let plate = |side: f64, z: f64| moved(&cuboid(DVec3::new(side, side, 0.002)), [0.0, 0.0, z]);
-    let look = usual();
-    let both =
-        Easel::new(merge(&[plate(1.5, 0.0), plate(1.0, -0.012)])).draw(&three_quarters(), &look);
-    let top = Easel::new(plate(1.5, 0.0)).draw(&three_quarters(), &look);
+    let settings = usual();
+    let both = Fixture::new(merge(&[plate(1.5, 0.0), plate(1.0, -0.012)]))
+        .draw(&three_quarters(), &settings);
+    let top = Fixture::new(plate(1.5, 0.0)).draw(&three_quarters(), &settings);
     assert_eq!(both.mismatch(&top, 1), 0.0);
 }
 
@@ -113,7 +110,7 @@ fn a_sheet_hides_one_that_lies_just_beneath_it() {
 fn the_far_edge_of_a_thin_plate_is_one_unbroken_line() {
     let plate = |side: f64, z: f64| moved(&cuboid(DVec3::new(side, side, 0.006)), [0.0, 0.0, z]);
     let view = three_quarters();
-    let sheet = Easel::new(merge(&[plate(1.0, 0.0), plate(1.6, -0.02)])).draw(&view, &usual());
+    let result = Fixture::new(merge(&[plate(1.0, 0.0), plate(1.6, -0.02)])).draw(&view, &usual());
     for step in -45..=45 {
         let along = f64::from(step) / 100.0;
         for point in [
@@ -121,11 +118,11 @@ fn the_far_edge_of_a_thin_plate_is_one_unbroken_line() {
             DVec3::new(along, -0.5, 0.003),
         ] {
             let pixel = view.project(view.to_view(point)).as_ivec2();
-            assert!(sheet.has_ink_near(pixel, 1), "{point}");
+            assert!(result.has_ink_near(pixel, 1), "{point}");
         }
     }
     // Four edges of each top, and two of each bottom, with the three short ones between.
-    let creases = sheet
+    let creases = result
         .curves
         .iter()
         .filter(|curve| curve.kind == LineKind::Crease);
@@ -142,10 +139,10 @@ fn the_inside_out_lobe_of_a_closed_shell_hides_what_is_in_it() {
     let first = twisted.positions.len() as u32;
     (twisted.positions).extend([DVec3::new(0.9, -0.3, 0.0), DVec3::new(0.9, 0.3, 0.0)]);
     twisted.wires.push([first, first + 1]);
-    let look = only(&[LineKind::Wire, LineKind::Intersection]);
-    let sheet = Easel::new(twisted).draw(&from_above(3.0), &look);
-    assert!(!sheet.kept(LineKind::Intersection).is_empty());
-    assert!(sheet.kept(LineKind::Wire).is_empty());
+    let settings = only(&[LineKind::Wire, LineKind::Intersection]);
+    let result = Fixture::new(twisted).draw(&from_above(3.0), &settings);
+    assert!(!result.kept(LineKind::Intersection).is_empty());
+    assert!(result.kept(LineKind::Wire).is_empty());
 }
 
 #[test]
@@ -154,32 +151,32 @@ fn lists_that_overflow_grow_and_drop_nothing() {
     let ticks: Vec<_> = ticks
         .map(|(x, y)| [[x, y + 0.5], [x + 1.0, y + 0.5]])
         .collect();
-    let look = Look {
+    let settings = PassSettings {
         eliminate: false,
         ..only(&[LineKind::Wire])
     };
-    let mut easel = Easel::new(wires(&ticks));
-    let sheet = easel.draw(&from_above(600.0), &look);
-    assert!(sheet.stats.retries > 0);
-    assert_eq!(sheet.curves.len(), ticks.len());
-    assert_eq!(easel.draw(&from_above(600.0), &look).stats.retries, 0);
+    let mut fixture = Fixture::new(wires(&ticks));
+    let result = fixture.draw(&from_above(600.0), &settings);
+    assert!(result.stats.retries > 0);
+    assert_eq!(result.curves.len(), ticks.len());
+    assert_eq!(fixture.draw(&from_above(600.0), &settings).stats.retries, 0);
 }
 
 #[test]
 fn every_intermediate_picture_shows_something_of_its_own() {
     for route in [Route::Raster, Route::Compute] {
-        let mut easel = Easel::by(route, carved_ball());
-        let pictures = Show::NAMED.map(|(_, show)| {
-            easel
-                .draw(&three_quarters(), &Look { show, ..usual() })
+        let mut fixture = Fixture::by(route, carved_ball());
+        let pictures = Show::ALL.map(|show| {
+            fixture
+                .draw(&three_quarters(), &PassSettings { show, ..usual() })
                 .pixels
         });
         for (index, picture) in pictures.iter().enumerate() {
             let colors: std::collections::HashSet<_> = picture.iter().collect();
             assert!(
                 colors.len() > 20 && !pictures[..index].contains(picture),
-                "{}",
-                Show::NAMED[index].0
+                "{:?}",
+                Show::ALL[index]
             );
         }
     }

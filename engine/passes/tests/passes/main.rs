@@ -2,5 +2,5 @@ mod detail;
 mod elimination;
 mod families;
 mod frame;
-mod look;
+mod steering;
 mod support;

@@ -2,12 +2,15 @@
 
 use std::sync::{Arc, LazyLock};
 
-use drypoint_cache::{LineKind, Lod, LodMesh, Model};
+use drypoint_cache::{FaceId, LineKind, Lod, LodMesh, Model};
 use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_import::{RawMesh, RawScene};
-use drypoint_lines::{Camera, Projection, TracedCurve, TracedPoint, View};
-use drypoint_passes::{FrameStats, Look, Renderer, Route, needs};
+use drypoint_lines::{Camera, LineSample, LineSet, Projection, View, unit_of};
+use drypoint_passes::{
+    FrameStats, GpuModel, PassSettings, Renderer, Route, Tuning, needs, sample_spacing,
+};
 use drypoint_samples::{displace, grid, sphere};
+use drypoint_viewmap::{LineFinder, Options};
 use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 
 pub const SIZE: UVec2 = UVec2::new(600, 600);
@@ -21,12 +24,12 @@ static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
     Gpu::open(&options).unwrap()
 });
 
-pub struct Easel {
+pub struct Fixture {
     pub model: Model,
     renderer: Renderer,
 }
 
-impl Easel {
+impl Fixture {
     pub fn new(mesh: RawMesh) -> Self {
         Self::by(Route::Compute, mesh)
     }
@@ -43,15 +46,20 @@ impl Easel {
         }
     }
 
-    pub fn draw(&mut self, view: &View, look: &Look) -> Sheet {
-        self.draw_at(view, look, |lod| lod)
+    pub fn draw(&mut self, view: &View, settings: &PassSettings) -> Drawn {
+        self.draw_at(view, settings, |lod| lod)
     }
 
     /// With other levels of detail than those that the view needs.
-    pub fn draw_at(&mut self, view: &View, look: &Look, regrade: fn(Lod) -> Lod) -> Sheet {
-        let mut needs = needs(&self.model, view, look);
+    pub fn draw_at(
+        &mut self,
+        view: &View,
+        settings: &PassSettings,
+        map_lod: fn(Lod) -> Lod,
+    ) -> Drawn {
+        let mut needs = needs(&self.model, view, settings);
         needs.lod_meshes = (needs.lod_meshes.into_iter())
-            .map(|((part, lod), levels)| ((part, regrade(lod)), levels))
+            .map(|((part, lod), levels)| ((part, map_lod(lod)), levels))
             .collect();
         for (index, part) in self.model.parts.iter_mut().enumerate() {
             (part.lod_meshes).retain(|&lod, _| needs.lod_meshes.contains_key(&(index, lod)));
@@ -70,24 +78,81 @@ impl Easel {
                 own.shapes.entry(level).or_insert_with(shape);
             }
         }
-        self.renderer.upload(&self.model).unwrap();
-        Sheet {
-            stats: self.renderer.draw(view, look).unwrap(),
+        let uploaded = GpuModel::new(&GPU, &self.model).unwrap();
+        self.renderer.set_model(&uploaded.into()).unwrap();
+        Drawn {
+            stats: self.renderer.draw(view, settings).unwrap(),
             size: view.size.as_ivec2(),
             pixels: self.renderer.picture().unwrap().to_vec(),
-            curves: self.renderer.traced().unwrap(),
+            curves: curves_of(&self.selected(view, settings)),
         }
+    }
+
+    fn selected(&mut self, view: &View, settings: &PassSettings) -> LineSet {
+        let options = Options {
+            lines: settings.lines,
+            ..Options::default()
+        };
+        let finder = LineFinder::new(&self.model, view, &options);
+        let mut set = finder.mesh_lines();
+        finder.add_visible(&self.renderer.find(view, settings).unwrap(), &mut set);
+        set.sample(sample_spacing(
+            &set,
+            settings.unit.unwrap_or(unit_of(view.size)),
+        ));
+        finder.measure_depth_steps(&mut set);
+        self.renderer.select(view, settings, &mut set).unwrap();
+        set
     }
 }
 
-pub struct Sheet {
+#[derive(PartialEq)]
+pub struct Curve {
+    pub kind: LineKind,
+    pub points: Vec<Point>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Point {
+    pub pixel: Vec2,
+    pub depth: f64,
+    pub face: FaceId,
+    pub kept: f32,
+    pub width: f32,
+    pub outline: bool,
+}
+
+fn curves_of(set: &LineSet) -> Vec<Curve> {
+    let point = |sample: &LineSample| {
+        let vertex = &set.vertices[sample.vertex as usize];
+        Point {
+            pixel: sample.pixel,
+            depth: vertex.depth,
+            face: vertex.surface.half_edge.face(),
+            kept: sample.kept,
+            width: sample.width,
+            outline: sample.is_outline(),
+        }
+    };
+    let curve = |id| Curve {
+        kind: set.line(id).kind,
+        points: set.samples_of(id).iter().map(point).collect(),
+    };
+    set.ids()
+        .map(curve)
+        .filter(|curve| !curve.points.is_empty())
+        .collect()
+}
+
+/// The real-time frame's pixels, and the exact lines with their verdicts.
+pub struct Drawn {
     pub stats: FrameStats,
     size: IVec2,
     pub pixels: Vec<[u8; 4]>,
-    pub curves: Vec<TracedCurve>,
+    pub curves: Vec<Curve>,
 }
 
-impl Sheet {
+impl Drawn {
     pub fn at(&self, pixel: IVec2) -> [u8; 4] {
         let pixel = pixel.clamp(IVec2::ZERO, self.size - 1);
         self.pixels[(pixel.y * self.size.x + pixel.x) as usize]
@@ -106,7 +171,7 @@ impl Sheet {
             .any(|offset| self.at(pixel + offset)[3] > 96)
     }
 
-    /// The share of this sheet's ink that `other` has none near.
+    /// The share of this frame's ink that `other` has none near.
     pub fn share_missing_from(&self, other: &Self, reach: i32) -> f32 {
         assert!(self.ink().count() > 200);
         self.ink()
@@ -127,7 +192,7 @@ impl Sheet {
     }
 
     /// The points of a family that got ink.
-    pub fn kept(&self, kind: LineKind) -> Vec<TracedPoint> {
+    pub fn kept(&self, kind: LineKind) -> Vec<Point> {
         let curves = self.curves.iter().filter(|curve| curve.kind == kind);
         curves
             .flat_map(|curve| &curve.points)
@@ -146,16 +211,21 @@ impl Sheet {
     }
 }
 
-/// The default look at the scale of a 1080p picture, whatever the size.
-pub fn usual() -> Look {
-    Look {
+/// The default settings at the scale of a 1080p picture, whatever the size.
+pub fn usual() -> PassSettings {
+    PassSettings {
         unit: Some(1.0),
-        ..Look::default()
+        ..PassSettings::default()
     }
 }
 
-pub fn only(kinds: &[LineKind]) -> Look {
-    Look {
+pub fn tuned(mut settings: PassSettings, change: impl FnOnce(&mut Tuning)) -> PassSettings {
+    change(&mut settings.tuning);
+    settings
+}
+
+pub fn only(kinds: &[LineKind]) -> PassSettings {
+    PassSettings {
         lines: kinds.iter().copied().collect(),
         ..usual()
     }

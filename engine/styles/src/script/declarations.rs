@@ -15,12 +15,6 @@ use crate::parameter::{Parameter, ParameterKind, ParameterValue};
 use crate::texture::{as_ink, locate, read_png};
 
 const MOST_PARAMETERS: usize = 128;
-/// The families that model a smooth surface between its contours.
-const MODELLING: LineKinds = LineKinds::of(&[
-    LineKind::Suggestive,
-    LineKind::Valley,
-    LineKind::ApparentRidge,
-]);
 
 pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     define(lua, globals, &[("param", param)])?;
@@ -158,10 +152,7 @@ fn lines(args: &mut Args) -> Result<()> {
     let mut families = LineKind::ALL
         .map(|kind| (kind.name(), kind.into()))
         .to_vec();
-    families.extend([
-        ("plain", Options::PLAIN),
-        ("ink", Options::PLAIN | MODELLING),
-    ]);
+    families.extend([("plain", Options::PLAIN), ("ink", LineKinds::INK)]);
     let mut lines = LineKinds::default();
     for name in args.rest::<String>("a line family", 1)? {
         lines = lines | args.choose("line family", &name, &families)?;

@@ -28,7 +28,7 @@ use crate::limits::Limits;
 use crate::pipeline;
 use crate::plan::Plan;
 use crate::scaled_map::ScaledMap;
-use crate::settings::{Settings, default_scale};
+use crate::settings::Settings;
 
 /// What Luau leaves in its sandbox and a style must not have. Without `pcall`, nothing can catch
 /// the error that enforces a limit.
@@ -129,7 +129,7 @@ impl Script {
         let scale = settings
             .scale
             .filter(|scale| scale.is_normal() && *scale > 0.0)
-            .unwrap_or_else(|| default_scale(size));
+            .unwrap_or_else(|| drypoint_lines::unit_of(size));
         let bridge = Bridge::new(&self.lua);
         let context = Context::new(
             ScaledMap::new(map, scale),

@@ -1,8 +1,6 @@
-use drypoint_cache::{InstanceId, LineKind};
-use drypoint_lines::{TracedCurve, TracedPoint};
 use drypoint_samples::{grid, transformed};
 use drypoint_styles::{Settings, Style};
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DVec2, DVec3};
 
 use crate::scenes::*;
 
@@ -221,25 +219,15 @@ fn a_priori_density_by_scale_and_direction() {
 }
 
 #[test]
-fn importance_and_verdicts_come_from_the_traced_curves() {
+fn importance_and_verdicts_come_from_selection() {
     let wire = wire([[100.0, 150.0, 0.0], [300.0, 150.0, 0.0]]);
     let mut scene = Scene::of(vec![
         ("wire", wire),
         ("wall", block([200.0, 150.0, 50.0], [300.0, 200.0, 10.0])),
     ]);
-    let point = |x| TracedPoint {
-        pixel: Vec2::new(x, 150.0),
-        depth: 1000.0,
-        face: None,
-        importance: 0.75,
-        kept: 0.25,
-        width: 1.0,
-        outline: false,
-    };
-    scene.traced.push(TracedCurve {
-        kind: LineKind::Wire,
-        instance: InstanceId(0),
-        points: vec![point(100.0), point(300.0)],
+    scene.judge = Some(|sample| {
+        sample.importance = 0.75;
+        sample.kept = if sample.is_outline() { 1.0 } else { 0.25 };
     });
     assert_values(
         &scene,

@@ -3,11 +3,11 @@
 use drypoint_cache::{Material, Model};
 use drypoint_geometry::{Params, assemble};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
-use drypoint_lines::{Camera, Projection, TracedCurve, View};
+use drypoint_lines::{Camera, LineSample, Projection, View};
 use drypoint_marks::{Drawing, Stroke, StrokePoint};
 use drypoint_samples::{cuboid, sphere, transformed};
 use drypoint_styles::{Settings, Style, StyleError};
-use drypoint_viewmap::{Options, ViewMap};
+use drypoint_viewmap::{LineFinder, Options, ViewMap};
 use glam::{DAffine3, DVec3, UVec2, Vec2};
 
 pub const EYE_DISTANCE: f64 = 1000.0;
@@ -15,7 +15,8 @@ pub const EYE_DISTANCE: f64 = 1000.0;
 pub struct Scene {
     pub model: Model,
     pub view: View,
-    pub traced: Vec<TracedCurve>,
+    /// Stands in for selection.
+    pub judge: Option<fn(&mut LineSample)>,
 }
 
 pub fn settings() -> Settings {
@@ -60,7 +61,7 @@ impl Scene {
         Self {
             model,
             view: view_from(DVec3::NEG_Z * EYE_DISTANCE, 300.0),
-            traced: Vec::new(),
+            judge: None,
         }
     }
 
@@ -69,10 +70,17 @@ impl Scene {
         let options = Options {
             lines: needs.lines,
             hidden: needs.hidden,
-            traced: &self.traced,
             ..Options::default()
         };
-        style.draw(&ViewMap::build(&self.model, &self.view, &options), settings)
+        let finder = LineFinder::new(&self.model, &self.view, &options);
+        let mut set = finder.mesh_lines();
+        if let Some(judge) = self.judge {
+            set.sample(1.5);
+            finder.measure_depth_steps(&mut set);
+            set.samples.iter_mut().for_each(judge);
+            set.decide(1.0);
+        }
+        style.draw(&ViewMap::new(finder, set, needs.hidden), settings)
     }
 
     pub fn draw(&self, source: &str) -> Drawing {

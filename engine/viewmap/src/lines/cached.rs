@@ -6,9 +6,9 @@ use drypoint_cache::{HalfEdge, LineKind, LineKinds, Lines};
 
 use super::Surface;
 use crate::Options;
-use crate::map::Footing;
-use crate::occlusion::{Candidate, Sieve, Wanted};
-use crate::span::{Nature, Span};
+use crate::occlusion::{Candidate, VisibilityQueue, Wanted};
+use crate::span::{Origin, Span};
+use drypoint_lines::{CurveId, CurveSource, Nature, SurfacePoint};
 
 /// The families that run along edges of the mesh, where the others cross its faces.
 const ON_EDGES: LineKinds = LineKinds::of(&[
@@ -24,10 +24,10 @@ const ORIENTED: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]
 /// The segments that start at `points`.
 pub(super) fn find(
     surface: &Surface,
-    lines: &Lines,
+    (source, lines): (CurveSource, &Lines),
     points: Range<usize>,
     options: &Options,
-    sieve: &mut Sieve,
+    queue: &mut VisibilityQueue,
 ) {
     let (all_points, polylines) = (&lines.points[..], &lines.polylines[..]);
     let wanted = if options.hidden {
@@ -43,7 +43,8 @@ pub(super) fn find(
         else {
             continue;
         };
-        let mut kinds = polylines[from.polyline as usize].kinds;
+        let polyline = &polylines[from.polyline as usize];
+        let mut kinds = polyline.kinds;
         let mut ends = [from.position.as_dvec3(), to.position.as_dvec3()];
         let mut own_faces = [from.edge.face().0; 2];
         if kinds.intersects(ON_EDGES) && from.edge != HalfEdge::NONE {
@@ -73,18 +74,19 @@ pub(super) fn find(
             invisibility: 0,
             smooth: false,
         };
-        let footing = Footing {
+        let anchor = SurfacePoint {
             half_edge: from.edge,
             far_normal: (from.normals[0] != from.normals[1]).then_some(from.normals[1]),
             importance: from.importance,
         };
         if let Some(span) = Span::project(
-            surface.stage,
+            surface.scene,
             [surface.to_view(ends[0]), surface.to_view(ends[1])],
             nature,
-            footing,
+            anchor,
+            Origin::Curve(CurveId::new(source, from.polyline), polyline.length),
         ) {
-            sieve.push(Candidate {
+            queue.push(Candidate {
                 span,
                 own_faces,
                 wanted,

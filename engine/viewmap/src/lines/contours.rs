@@ -9,25 +9,25 @@ use glam::DVec3;
 
 use super::Surface;
 use crate::Options;
-use crate::map::Footing;
-use crate::occlusion::{Candidate, Patch, Sieve, Wanted};
-use crate::span::{Nature, Span};
-use crate::stage::Stage;
+use crate::occlusion::{Candidate, Patch, VisibilityQueue, Wanted};
+use crate::scene::Scene;
+use crate::span::{Origin, Span};
+use drypoint_lines::{CurveId, CurveSource, Nature, SurfacePoint};
 
 /// A smooth contour lies inside the mesh's own fold, which reaches this many edges towards the eye.
 const FOLD_EDGES: f64 = 1.5;
 
-pub(super) fn find(stage: &Stage, patch: &Patch, options: &Options, sieve: &mut Sieve) {
-    let surface = Surface::new(stage, patch.instance);
+pub(super) fn find(scene: &Scene, patch: &Patch, options: &Options, queue: &mut VisibilityQueue) {
+    let surface = Surface::new(scene, patch.instance);
     let cluster = &surface.clusters[patch.cluster as usize];
     if !may_hold_contour(&surface, cluster) {
         return;
     }
-    find_on_edges(&surface, cluster, options, sieve);
-    sieve.flush();
+    find_on_edges(&surface, cluster, options, queue);
+    queue.flush();
     if options.hidden && !options.flat && cluster.flags & Cluster::HAS_SMOOTH != 0 {
-        find_across_faces(&surface, cluster, sieve);
-        sieve.flush();
+        find_across_faces(&surface, cluster, queue);
+        queue.flush();
     }
 }
 
@@ -43,7 +43,12 @@ fn may_hold_contour(surface: &Surface, cluster: &Cluster) -> bool {
     least <= f64::from(cluster.radius) * surface.placement.eye_weight + MARGIN * (along + across)
 }
 
-fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve: &mut Sieve) {
+fn find_on_edges(
+    surface: &Surface,
+    cluster: &Cluster,
+    options: &Options,
+    queue: &mut VisibilityQueue,
+) {
     const HALF_EDGES: usize = 3 * Cluster::MOST_FACES;
     /// Stands for the facing of a face in another cluster.
     const UNKNOWN: i8 = 2;
@@ -91,7 +96,7 @@ fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve:
             smooth,
         ) {
             let own_faces = [half_edge.face().0, twin.face().0];
-            sieve.push(Candidate {
+            queue.push(Candidate {
                 span,
                 own_faces,
                 wanted,
@@ -100,7 +105,7 @@ fn find_on_edges(surface: &Surface, cluster: &Cluster, options: &Options, sieve:
     }
 }
 
-fn find_across_faces(surface: &Surface, cluster: &Cluster, sieve: &mut Sieve) {
+fn find_across_faces(surface: &Surface, cluster: &Cluster, queue: &mut VisibilityQueue) {
     for id in (cluster.first_face..cluster.first_face + cluster.face_count).map(FaceId) {
         let face = &surface.faces[id.index()];
         let facings = face.corners.map(|k| surface.smooth_facing(k));
@@ -127,7 +132,7 @@ fn find_across_faces(surface: &Surface, cluster: &Cluster, sieve: &mut Sieve) {
             .map(|k| corners[k].distance(corners[(k + 1) % 3]))
             .fold(0.0, f64::max);
         if let Some(span) = contour(surface, ends, HalfEdge::new(id, 0), true) {
-            sieve.push(Candidate {
+            queue.push(Candidate {
                 span,
                 own_faces: [id.0; 2],
                 wanted: Wanted::Hidden {
@@ -148,15 +153,16 @@ fn contour(surface: &Surface, ends: [DVec3; 2], half_edge: HalfEdge, smooth: boo
         invisibility: 0,
         smooth,
     };
-    let footing = Footing {
+    let anchor = SurfacePoint {
         half_edge,
         far_normal: None,
         importance: 1.0,
     };
     Span::project(
-        surface.stage,
+        surface.scene,
         [surface.to_view(ends[0]), surface.to_view(ends[1])],
         nature,
-        footing,
+        anchor,
+        Origin::Curve(CurveId::new(CurveSource::View, 0), 0.0),
     )
 }

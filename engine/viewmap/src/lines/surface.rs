@@ -4,10 +4,10 @@ use drypoint_cache::{Cluster, Face, FaceId, HalfEdge, InstanceId, Vertex};
 use glam::{DVec3, Vec4};
 
 use crate::quartet::{normals, quartets};
-use crate::stage::{Placement, Stage};
+use crate::scene::{Placement, Scene};
 
 pub(crate) struct Surface<'a> {
-    pub stage: &'a Stage,
+    pub scene: &'a Scene,
     pub instance: InstanceId,
     pub placement: &'a Placement,
     pub vertices: &'a [Vertex],
@@ -17,12 +17,12 @@ pub(crate) struct Surface<'a> {
 }
 
 impl<'a> Surface<'a> {
-    pub fn new(stage: &'a Stage, instance: InstanceId) -> Self {
-        let geometry = stage.geometry(instance);
+    pub fn new(scene: &'a Scene, instance: InstanceId) -> Self {
+        let geometry = scene.geometry(instance);
         Self {
-            stage,
+            scene,
             instance,
-            placement: stage.placement(instance),
+            placement: scene.placement(instance),
             vertices: &geometry.vertices,
             faces: &geometry.faces,
             twins: &geometry.twins,

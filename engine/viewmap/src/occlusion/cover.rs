@@ -1,6 +1,6 @@
 //! Adds up the stretches of one line that triangles hide. The sum does not depend on their order.
 
-use super::blade::Sides;
+use super::sight_plane::Sides;
 
 type Range = [f64; 2];
 

@@ -3,21 +3,21 @@
 //! A view indexes only the clusters' spheres. The faces of a cluster are projected when a line
 //! first comes near it, so the work follows the lines.
 
-mod blade;
 mod boxes;
 mod cover;
 mod octagons;
 mod patch;
+mod query;
+mod queue;
 mod ray;
-mod sieve;
-mod trial;
+mod sight_plane;
 
 use boxes::{Extent, Extents, FAN, Window, bits};
 pub(crate) use patch::Patch;
+pub(crate) use queue::{Candidate, VisibilityQueue, Wanted};
 pub(crate) use ray::Hit;
-pub(crate) use sieve::{Candidate, Sieve, Wanted};
 
-use crate::stage::Stage;
+use crate::scene::Scene;
 
 pub(crate) struct Occluders {
     /// The clusters that may be on the page, by instance and cluster.
@@ -33,15 +33,15 @@ pub(crate) struct Occluders {
 struct Nearby(u64);
 
 impl Occluders {
-    pub fn new(stage: &Stage) -> Self {
+    pub fn new(scene: &Scene) -> Self {
         let mut patches = Vec::new();
-        for instance in stage.instances_on_page() {
-            let clusters = stage.geometry(instance).clusters.iter().enumerate();
+        for instance in scene.instances_on_page() {
+            let clusters = scene.geometry(instance).clusters.iter().enumerate();
             patches.extend(
-                clusters.filter_map(|(k, cluster)| Patch::new(stage, instance, k, cluster)),
+                clusters.filter_map(|(k, cluster)| Patch::new(scene, instance, k, cluster)),
             );
         }
-        let page = stage.view.size.max_element() as f32 + 2.0;
+        let page = scene.view.size.max_element() as f32 + 2.0;
         let keyed = patches.iter().zip(0..);
         let mut keys: Vec<u64> = keyed
             .map(|(patch, k)| u64::from(sort_key(&patch.rough, page)) << 32 | k)

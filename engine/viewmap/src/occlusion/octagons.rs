@@ -7,7 +7,7 @@ use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 use super::Patch;
 use super::boxes::Extent;
 use crate::quartet::{Quartet, normals, quartets};
-use crate::stage::Stage;
+use crate::scene::Scene;
 
 const FACES: usize = Cluster::MOST_FACES;
 const CELLS: f32 = 255.0;
@@ -19,7 +19,7 @@ type Sides<T> = [T; SIDES];
 pub(crate) struct Octagons {
     /// Round all the faces.
     pub whole: Extent,
-    frame: Frame,
+    cell_map: CellMap,
     /// Pixels by which a face may be misplaced, and depth.
     error: [f32; 2],
     first_face: u32,
@@ -30,12 +30,12 @@ pub(crate) struct Octagons {
 
 /// From the page and depth to cells: the cluster's sphere fills 0..255.
 #[derive(Clone, Copy)]
-struct Frame {
+struct CellMap {
     origin: DVec3,
     scale: DVec3,
 }
 
-impl Frame {
+impl CellMap {
     #[inline]
     fn apply(&self, pixel: DVec2, depth: f64) -> DVec3 {
         (pixel.extend(depth) - self.origin) * self.scale
@@ -74,20 +74,20 @@ fn edge_on(quartet: &Quartet, sight: Vec3) -> u32 {
 }
 
 impl Octagons {
-    pub fn new(stage: &Stage, patch: &Patch) -> Box<Self> {
-        let geometry = stage.geometry(patch.instance);
+    pub fn new(scene: &Scene, patch: &Patch) -> Box<Self> {
+        let geometry = scene.geometry(patch.instance);
         let cluster = &geometry.clusters[patch.cluster as usize];
         let faces = &geometry.faces[cluster.first_face as usize..][..cluster.face_count as usize];
         let (low, high) = (patch.rough.sides.xy(), -patch.rough.sides.zw());
         let width = f64::from((high - low).max_element().max(1.0));
-        let placement = stage.placement(patch.instance);
+        let placement = scene.placement(patch.instance);
         let depth = 2.0 * f64::from(cluster.radius) * placement.scale + 8.0 * placement.rounding();
-        let frame = Frame {
+        let cell_map = CellMap {
             origin: low.extend(patch.rough.near).as_dvec3(),
             scale: f64::from(CELLS) / DVec3::new(width, width, depth),
         };
 
-        let quick = QuickProjection::new(stage, patch, &frame);
+        let quick = QuickProjection::new(scene, patch, &cell_map);
         let mut rounded = [[Vec4::ZERO; FACES / 4]; SIDES];
         let mut bounds = [Vec4::MAX; 5];
         let mut present = u128::MAX.unbounded_shr((FACES - faces.len()) as u32);
@@ -97,9 +97,9 @@ impl Octagons {
         {
             let sides = match &quick {
                 Some(quick) => quick.sides(&quartet),
-                None => clipped_sides(stage, patch, &frame, cluster, group),
+                None => clipped_sides(scene, patch, &cell_map, cluster, group),
             };
-            if !stage.view.is_perspective() {
+            if !scene.view.is_perspective() {
                 present &= !(u128::from(edge_on(&quartet, placement.eye.as_vec3())) << (4 * group));
             }
             let outward = [sides[0], sides[1], -sides[4], -sides[5], sides[8]];
@@ -112,7 +112,7 @@ impl Octagons {
         let error = quick.map_or([0.0; 2], |quick| quick.error);
         let error = [error[0] + 1e-5 * width, error[1] + 1e-5 * depth];
         let [left, top, right, bottom, near] = bounds.map(|four| f64::from(four.min_element()));
-        let back = |cells: DVec3| cells / frame.scale + frame.origin;
+        let back = |cells: DVec3| cells / cell_map.scale + cell_map.origin;
         let slack = DVec3::new(error[0], error[0], error[1]);
         let (low, high) = (
             back(DVec3::new(left, top, near)) - slack,
@@ -121,7 +121,7 @@ impl Octagons {
         let mut octagons = Box::new(Self {
             whole: Extent::new([low.truncate(), high.truncate()], low.z.max(0.0))
                 .within(&patch.rough),
-            frame,
+            cell_map,
             error: error.map(|error| error as f32),
             first_face: cluster.first_face,
             present,
@@ -137,8 +137,8 @@ impl Octagons {
     /// The faces that may come within `margin` pixels of a segment, before the depth `far`.
     #[inline]
     pub fn meeting(&self, ends: [DVec2; 2], margin: f32, far: f64) -> Faces {
-        let [a, b] = ends.map(|end| self.frame.apply(end, far + f64::from(self.error[1])));
-        let margin = (margin + self.error[0]) * self.frame.scale.x as f32;
+        let [a, b] = ends.map(|end| self.cell_map.apply(end, far + f64::from(self.error[1])));
+        let margin = (margin + self.error[0]) * self.cell_map.scale.x as f32;
         let (a_measures, b_measures) = (measures_of(a), measures_of(b));
         let bytes = |cells: Vec4| round(cells).to_array().map(|word| word.to_bits() as u8);
         let low = bytes(a_measures.min(b_measures) - margin);
@@ -211,12 +211,12 @@ struct QuickProjection {
 
 impl QuickProjection {
     /// `None` where the cluster must be clipped, or single precision would be too far out.
-    fn new(stage: &Stage, patch: &Patch, frame: &Frame) -> Option<Self> {
-        let (view, placement) = (&stage.view, stage.placement(patch.instance));
+    fn new(scene: &Scene, patch: &Patch, cell_map: &CellMap) -> Option<Self> {
+        let (view, placement) = (&scene.view, scene.placement(patch.instance));
         let (to_view, nearest) = (&placement.to_view, f64::from(patch.rough.near));
         let error = |offset: f64| 4.0 * f64::from(f32::EPSILON) * (offset + 2.0 * placement.scale);
         let depth_error = error(to_view.translation.z.abs());
-        let [first, last] = stage.sheet().map(|corner| (corner - view.centre).abs());
+        let [first, last] = scene.page().map(|corner| (corner - view.centre).abs());
         let pixel_error = error(to_view.translation.truncate().length()) / view.pixel_size(nearest)
             + first.max(last).max_element() * (1e-6 + placement.eye_weight * depth_error / nearest);
         let row = |k: usize, factor: f64| {
@@ -224,15 +224,15 @@ impl QuickProjection {
             (row * factor).as_vec4().to_array().map(Vec4::splat)
         };
         let is_in_range = (1e-15..1e15).contains(&placement.scale);
-        (nearest > stage.near && pixel_error < 0.5 && is_in_range).then(|| Self {
+        (nearest > scene.near && pixel_error < 0.5 && is_in_range).then(|| Self {
             rows: [
-                row(0, view.focal * frame.scale.x),
-                row(1, view.focal * frame.scale.y),
+                row(0, view.focal * cell_map.scale.x),
+                row(1, view.focal * cell_map.scale.y),
                 row(2, 1.0),
             ],
             perspective: view.is_perspective(),
-            centre: frame.apply(view.centre, 0.0).truncate().as_vec2(),
-            depth: [frame.origin.z as f32, frame.scale.z as f32],
+            centre: cell_map.apply(view.centre, 0.0).truncate().as_vec2(),
+            depth: [cell_map.origin.z as f32, cell_map.scale.z as f32],
             error: [pixel_error, depth_error],
         })
     }
@@ -275,19 +275,19 @@ impl QuickProjection {
 /// The sides of what the near plane leaves of four faces.
 #[cold]
 fn clipped_sides(
-    stage: &Stage,
+    scene: &Scene,
     patch: &Patch,
-    frame: &Frame,
+    cell_map: &CellMap,
     cluster: &Cluster,
     group: usize,
 ) -> Sides<Vec4> {
     let four = [0, 1, 2, 3].map(|k| {
         let face = FaceId(cluster.first_face + (4 * group as u32 + k).min(cluster.face_count - 1));
-        let (_, corners) = stage.face(patch.instance, face);
+        let (_, corners) = scene.face(patch.instance, face);
         let (mut least, mut most, mut near) = (Vec4::MAX, Vec4::MIN, f32::MAX);
-        let edges = (0..3).filter_map(|k| stage.clip_near([corners[k], corners[(k + 1) % 3]]));
+        let edges = (0..3).filter_map(|k| scene.clip_near([corners[k], corners[(k + 1) % 3]]));
         for point in edges.flatten() {
-            let cells = frame.apply(stage.view.project(point), point.z);
+            let cells = cell_map.apply(scene.view.project(point), point.z);
             // A corner far off the page rounds by more than the line's own margin.
             let slack = cells.truncate().abs().element_sum() as f32 * f32::EPSILON;
             least = least.min(measures_of(cells) - slack);

@@ -7,7 +7,7 @@ use glam::DVec3;
 
 use super::boxes::Extent;
 use super::octagons::Octagons;
-use crate::stage::Stage;
+use crate::scene::Scene;
 
 pub(crate) struct Patch {
     pub instance: InstanceId,
@@ -22,17 +22,17 @@ impl Patch {
     /// `None` if the cluster is off the page.
     #[inline]
     pub fn new(
-        stage: &Stage,
+        scene: &Scene,
         instance: InstanceId,
         index: usize,
         cluster: &Cluster,
     ) -> Option<Self> {
-        let placement = stage.placement(instance);
+        let placement = scene.placement(instance);
         let centre = placement
             .to_view
             .transform_point3(cluster.centre.as_dvec3());
         let radius = f64::from(cluster.radius) * placement.scale + 4.0 * placement.rounding();
-        let pixels = stage.page_box(centre, DVec3::splat(radius))?;
+        let pixels = scene.page_box(centre, DVec3::splat(radius))?;
         Some(Self {
             instance,
             cluster: index as u32,
@@ -50,7 +50,7 @@ impl Patch {
     }
 
     #[inline]
-    pub fn octagons(&self, stage: &Stage) -> &Octagons {
-        self.octagons.get_or_init(|| Octagons::new(stage, self))
+    pub fn octagons(&self, scene: &Scene) -> &Octagons {
+        self.octagons.get_or_init(|| Octagons::new(scene, self))
     }
 }

@@ -6,7 +6,7 @@ use robust::{Coord, orient2d};
 
 use super::boxes::Window;
 use super::{Occluders, Patch};
-use crate::stage::Stage;
+use crate::scene::Scene;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hit {
@@ -16,27 +16,27 @@ pub(crate) struct Hit {
 
 impl Occluders {
     /// Every face that covers `pixel` before the depth `far`, in no order.
-    pub fn hits_before(&self, stage: &Stage, pixel: DVec2, far: f64) -> Vec<Hit> {
+    pub fn hits_before(&self, scene: &Scene, pixel: DVec2, far: f64) -> Vec<Hit> {
         let mut found = Vec::new();
         self.near(&Window::of_box([pixel; 2], far), &mut |index| {
-            found.extend(hits(stage, &self.patches[index as usize], pixel, far))
+            found.extend(hits(scene, &self.patches[index as usize], pixel, far))
         });
         found
     }
 
     /// Whether any face covers `pixel`.
-    pub fn covers(&self, stage: &Stage, pixel: DVec2) -> bool {
-        let is_hit = |patch| hits(stage, patch, pixel, f64::INFINITY).next().is_some();
+    pub fn covers(&self, scene: &Scene, pixel: DVec2) -> bool {
+        let is_hit = |patch| hits(scene, patch, pixel, f64::INFINITY).next().is_some();
         self.patches_under(pixel).any(is_hit)
     }
 
     /// The first face that covers `pixel` beyond the depth `from`.
-    pub fn first_hit(&self, stage: &Stage, pixel: DVec2, from: f64) -> Option<Hit> {
+    pub fn first_hit(&self, scene: &Scene, pixel: DVec2, from: f64) -> Option<Hit> {
         let mut first: Option<Hit> = None;
         for patch in self.patches_under(pixel) {
             let far = first.map_or(f64::INFINITY, |hit| hit.depth);
             if f64::from(patch.extent().near) < far {
-                let beyond = hits(stage, patch, pixel, far).filter(|hit| hit.depth > from);
+                let beyond = hits(scene, patch, pixel, far).filter(|hit| hit.depth > from);
                 first = beyond.min_by(|a, b| a.depth.total_cmp(&b.depth)).or(first);
             }
         }
@@ -50,22 +50,22 @@ impl Occluders {
     }
 }
 
-fn hits(stage: &Stage, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<Item = Hit> {
+fn hits(scene: &Scene, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<Item = Hit> {
     let instance = patch.instance;
-    let faces = patch.octagons(stage).meeting([pixel; 2], 0.0, far);
+    let faces = patch.octagons(scene).meeting([pixel; 2], 0.0, far);
     let depths =
-        faces.filter_map(move |face| depth_under(stage, pixel, stage.face(instance, face).1));
+        faces.filter_map(move |face| depth_under(scene, pixel, scene.face(instance, face).1));
     depths
-        .filter(move |depth| (stage.near..far).contains(depth))
+        .filter(move |depth| (scene.near..far).contains(depth))
         .map(move |depth| Hit { depth, instance })
 }
 
 /// The depth at which the line of sight through `pixel` meets a triangle in view space. The corners
 /// are sheared so that the line is the z axis, and the exact signs that follow leave no crack
 /// between neighbours.
-fn depth_under(stage: &Stage, pixel: DVec2, corners: [DVec3; 3]) -> Option<f64> {
+fn depth_under(scene: &Scene, pixel: DVec2, corners: [DVec3; 3]) -> Option<f64> {
     let [a, b, c] = corners.map(|corner| {
-        let DVec3 { x, y, .. } = corner - stage.view.lift(pixel, corner.z);
+        let DVec3 { x, y, .. } = corner - scene.view.lift(pixel, corner.z);
         Coord { x, y }
     });
     let area = |from, to| orient2d(from, to, Coord { x: 0.0, y: 0.0 });

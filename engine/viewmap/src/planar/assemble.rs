@@ -4,11 +4,10 @@ use drypoint_cache::{HalfEdge, LineKind, LineKinds};
 
 use super::net::{End, Net};
 use crate::map::Graph;
-use crate::span::{Nature, Span};
-use crate::stage::Stage;
-use crate::{
-    DirectedEdge, Junction, Options, ViewEdge, ViewEdgeId, ViewPoint, ViewVertex, ViewVertexId,
-};
+use crate::scene::Scene;
+use crate::span::Span;
+use crate::{DirectedEdge, Junction, ViewEdge, ViewEdgeId, ViewPoint, ViewVertex, ViewVertexId};
+use drypoint_lines::Nature;
 
 /// The cosines of the turns at which a line has a corner: 40° where it follows edges of the mesh,
 /// and 120° where it stands for a smooth curve.
@@ -28,10 +27,10 @@ struct Assembly<'a> {
     run: Vec<End>,
 }
 
-pub(super) fn graph(stage: &Stage, options: &Options, net: &Net) -> Graph {
+pub(super) fn graph(scene: &Scene, lines: LineKinds, net: &Net) -> Graph {
     let mut assembly = Assembly {
         net,
-        lines: options.lines,
+        lines,
         graph: Graph::default(),
         vertices: vec![NO_VERTEX; net.nodes.len()],
         taken: vec![false; net.links.len()],
@@ -40,7 +39,7 @@ pub(super) fn graph(stage: &Stage, options: &Options, net: &Net) -> Graph {
     assembly.graph.points.reserve(net.links.len() * 3 / 2);
     let nodes = 0..net.nodes.len() as u32;
     for node in nodes.clone() {
-        if let Some(junction) = junction(stage, net, node) {
+        if let Some(junction) = junction(scene, net, node) {
             assembly.add_vertex(node, junction);
         }
     }
@@ -59,15 +58,15 @@ pub(super) fn graph(stage: &Stage, options: &Options, net: &Net) -> Graph {
 }
 
 /// What a node is, if it is a view vertex.
-fn junction(stage: &Stage, net: &Net, node: u32) -> Option<Junction> {
+fn junction(scene: &Scene, net: &Net, node: u32) -> Option<Junction> {
     let mut ends = net.ends_at(node);
     let first = ends.next()?;
     let depth = |end: End| net.span(end).depths[end.side()];
-    let all_meet = || ends.clone().all(|end| stage.meet(depth(first), depth(end)));
+    let all_meet = || ends.clone().all(|end| scene.meet(depth(first), depth(end)));
     let here = &net.nodes[node as usize];
     match here.degree {
         1 => {
-            let is_inside = stage.is_within_page(here.pixel);
+            let is_inside = scene.is_within_page(here.pixel);
             let is_contour = net.span(first).nature.kinds == LineKind::Contour.into();
             Some(if is_contour && is_inside {
                 Junction::Cusp
@@ -75,7 +74,7 @@ fn junction(stage: &Stage, net: &Net, node: u32) -> Option<Junction> {
                 Junction::End
             })
         }
-        2 if runs_on(stage, net, [first, ends.clone().next()?]) => None,
+        2 if runs_on(scene, net, [first, ends.clone().next()?]) => None,
         _ if !all_meet() => Some(Junction::T),
         2 => Some(Junction::Corner),
         _ => Some(Junction::Y),
@@ -83,7 +82,7 @@ fn junction(stage: &Stage, net: &Net, node: u32) -> Option<Junction> {
 }
 
 /// Whether two links that meet are of one view edge.
-fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
+fn runs_on(scene: &Scene, net: &Net, ends: [End; 2]) -> bool {
     let [a, b] = ends.map(|end| net.span(end));
     let [a_depth, b_depth] = ends.map(|end| net.span(end).depths[end.side()]);
     let [away, onward] =
@@ -102,7 +101,7 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
     // A contour zigzags in space along a straight outline; any other line has corners there too.
     let turns_in_space = || {
         let point = |end: End| {
-            stage.view.lift(
+            scene.view.lift(
                 net.span(end).pixels[end.side()],
                 net.span(end).depths[end.side()],
             )
@@ -112,15 +111,16 @@ fn runs_on(stage: &Stage, net: &Net, ends: [End; 2]) -> bool {
     };
     let material = |span: &Span| {
         let (faces, half_edge) = (
-            &stage.geometry(span.nature.instance).faces,
-            span.footing.half_edge,
+            &scene.geometry(span.nature.instance).faces,
+            span.anchor.half_edge,
         );
         (half_edge != HalfEdge::NONE).then(|| faces[half_edge.face().index()].material)
     };
-    let has_materials = || stage.part(a.nature.instance).materials.len() > 1;
+    let has_materials = || scene.part(a.nature.instance).materials.len() > 1;
     class(a) == class(b)
+        && a.origin.curve() == b.origin.curve()
         && cosine > if is_curve { SMOOTH_CORNER } else { CORNER }
-        && (stage.meet(a_depth, b_depth) || a.nature.smooth && a.is_of_one_fold(stage, b))
+        && (scene.meet(a_depth, b_depth) || a.nature.smooth && a.is_of_one_fold(scene, b))
         && if is_contour {
             ends[0].side() != ends[1].side()
         } else {
@@ -175,7 +175,8 @@ impl Assembly<'_> {
                 depth: span.depths[end.side()],
                 arc,
                 edge,
-                footing: span.footing,
+                anchor: span.anchor,
+                origin: span.origin,
             });
             arc += if end == last { 0.0 } else { span.length() };
         }

@@ -6,11 +6,11 @@ use rayon::prelude::*;
 use robust::{Coord, orient2d};
 
 use super::net::{Net, SPANS_A_JOB};
-use crate::span::Nature;
-use crate::stage::Stage;
+use crate::scene::Scene;
 use drypoint_lines::Grid;
+use drypoint_lines::Nature;
 
-pub(super) fn split(stage: &Stage, net: &mut Net) {
+pub(super) fn split(scene: &Scene, net: &mut Net) {
     // A visible line that passes behind a contour stops there, so it crosses none; nor is a contour
     // seen over the surface that a line lies on, but for the lines below.
     let is_loose = |nature: &Nature| {
@@ -65,7 +65,7 @@ pub(super) fn split(stage: &Stage, net: &mut Net) {
     for (span, nodes, group) in groups {
         let inner = group.iter().filter(|cut| !nodes.contains(&cut.2));
         cuts.extend(inner.map(|&(_, t, node)| (t, node)));
-        net.add_cut(stage, &span, nodes, &mut cuts);
+        net.add_cut(scene, &span, nodes, &mut cuts);
     }
 }
 

@@ -5,8 +5,8 @@ use glam::DVec2;
 use rayon::prelude::*;
 
 use crate::MERGE_TOLERANCE;
+use crate::scene::Scene;
 use crate::span::Span;
-use crate::stage::Stage;
 use drypoint_lines::Grid;
 
 const NONE: u32 = u32::MAX;
@@ -59,9 +59,9 @@ pub(super) struct Net {
 }
 
 impl Net {
-    pub fn new<'a>(stage: &Stage, spans: impl Iterator<Item = &'a Span>) -> Self {
+    pub fn new<'a>(scene: &Scene, spans: impl Iterator<Item = &'a Span>) -> Self {
         let spans: Vec<&Span> = spans.collect();
-        let (count, cell) = (spans.len(), cell_for(stage, &spans));
+        let (count, cell) = (spans.len(), cell_for(scene, &spans));
         let mut net = Self {
             nodes: Vec::with_capacity(count + count / 4),
             links: Vec::with_capacity(count + count / 2),
@@ -95,7 +95,7 @@ impl Net {
             while let Some((_, cut)) = found.next_if(|found| found.0 == index) {
                 cuts.push(cut);
             }
-            net.add_cut(stage, span, ends, &mut cuts);
+            net.add_cut(scene, span, ends, &mut cuts);
         }
         net
     }
@@ -143,7 +143,7 @@ impl Net {
     #[inline]
     pub fn add_cut(
         &mut self,
-        stage: &Stage,
+        scene: &Scene,
         span: &Span,
         [first, last]: [u32; 2],
         cuts: &mut Vec<(f64, u32)>,
@@ -152,15 +152,15 @@ impl Net {
         let (mut from, mut from_depth) = (first, span.depths[0]);
         for (t, to) in cuts.drain(..).chain([(1.0, last)]) {
             if to != from {
-                let depths = [from_depth, stage.depth_between(span.depths, t)];
-                self.add(stage, Span { depths, ..*span }, [from, to]);
+                let depths = [from_depth, scene.depth_between(span.depths, t)];
+                self.add(scene, Span { depths, ..*span }, [from, to]);
                 (from, from_depth) = (to, depths[1]);
             }
         }
     }
 
     #[inline]
-    fn add(&mut self, stage: &Stage, mut span: Span, nodes: [u32; 2]) {
+    fn add(&mut self, scene: &Scene, mut span: Span, nodes: [u32; 2]) {
         span.pixels = nodes.map(|node| self.nodes[node as usize].pixel);
         let degree = |side: usize| self.nodes[nodes[side] as usize].degree;
         let side = usize::from(degree(1) < degree(0));
@@ -169,7 +169,7 @@ impl Net {
             .find(|end| self.node(end.other()) == nodes[1 - side]);
         let twin = twin.map(|end| if side == 0 { end } else { end.other() });
         if let Some(end) = twin {
-            return self.merge(stage, end, span);
+            return self.merge(scene, end, span);
         }
         let first = End::first_of(self.links.len());
         let next = [0, 1].map(|side| {
@@ -182,14 +182,14 @@ impl Net {
 
     /// Lays a span, which starts at `end`, over that link. The less hidden stays, or the nearer,
     /// and it takes on the other's families.
-    fn merge(&mut self, stage: &Stage, end: End, span: Span) {
+    fn merge(&mut self, scene: &Scene, end: End, span: Span) {
         let old = self.links[end.link()].span;
         let [depth, old_depth] = [span, old].map(|span| span.depths[0].midpoint(span.depths[1]));
         let rank = span.nature.invisibility.cmp(&old.nature.invisibility);
-        if rank.is_lt() || rank.is_eq() && depth < old_depth - stage.touching(depth) {
+        if rank.is_lt() || rank.is_eq() && depth < old_depth - scene.touching(depth) {
             let nodes = [self.node(end), self.node(end.other())];
             self.remove(end.link());
-            self.add(stage, span, nodes);
+            self.add(scene, span, nodes);
             if rank.is_eq() {
                 let kinds = &mut self.links.last_mut().expect("just added").span.nature.kinds;
                 *kinds = *kinds | old.nature.kinds;
@@ -270,7 +270,7 @@ impl Net {
 }
 
 /// A cell is a little longer than a span, or smaller where spans lie so thick that it would hold many.
-fn cell_for(stage: &Stage, spans: &[&Span]) -> f64 {
+fn cell_for(scene: &Scene, spans: &[&Span]) -> f64 {
     let (mut length, mut low, mut high) = (0.0, DVec2::MAX, DVec2::MIN);
     for span in spans {
         length += span.length();
@@ -278,6 +278,6 @@ fn cell_for(stage: &Stage, spans: &[&Span]) -> f64 {
     }
     let count = spans.len().max(1) as f64;
     let room = ((high - low).max(DVec2::ONE).element_product() / count).sqrt();
-    let largest = f64::from(stage.view.size.max_element()) / 100.0;
+    let largest = f64::from(scene.view.size.max_element()) / 100.0;
     (1.5 * length / count).min(0.8 * room).min(largest).max(1.0)
 }

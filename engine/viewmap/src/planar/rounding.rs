@@ -6,7 +6,7 @@ use glam::DVec3;
 
 use crate::lines::Surface;
 use crate::map::Graph;
-use crate::stage::Stage;
+use crate::scene::Scene;
 use crate::{MERGE_TOLERANCE, ViewEdge, ViewPoint};
 
 /// Pixels by which a smooth contour may stray from the mesh's own, which does the hiding. One that
@@ -19,14 +19,13 @@ const COARSE: f64 = 12.0;
 /// A move on the page in x and y, and in depth in z.
 type Shift = DVec3;
 
-pub(super) fn round(stage: &Stage, graph: &mut Graph) {
+pub(super) fn round(scene: &Scene, graph: &mut Graph) {
     let is_rounded = |edge: &ViewEdge| edge.smooth && edge.is_visible();
     if !graph.edges.iter().any(is_rounded) {
         return;
     }
     let old = std::mem::take(&mut graph.points);
     graph.points.reserve(2 * old.len());
-    graph.anchors.reserve(2 * old.len());
     for k in 0..graph.edges.len() {
         let edge = graph.edges[k].clone();
         let (points, first) = (
@@ -34,10 +33,9 @@ pub(super) fn round(stage: &Stage, graph: &mut Graph) {
             graph.points.len(),
         );
         if is_rounded(&edge) {
-            round_edge(&Surface::new(stage, edge.instance), &edge, points, graph);
+            round_edge(&Surface::new(scene, edge.instance), &edge, points, graph);
         } else {
             graph.points.extend(points);
-            graph.anchors.extend(points.iter().map(|point| point.pixel));
         }
         graph.edges[k].points = first as u32..graph.points.len() as u32;
         graph.edges[k].length = graph.points[graph.points.len() - 1].arc;
@@ -76,14 +74,13 @@ fn round_edge(surface: &Surface, edge: &ViewEdge, points: &[ViewPoint], graph: &
         let step = before.map_or(1.0, |before| before.pixel.distance(pixel));
         let arc = before.map_or(0.0, |before| before.arc + step);
         if step > 0.0 || is_last {
-            let depth = (point.depth + shift.z).max(surface.stage.near);
+            let depth = (point.depth + shift.z).max(surface.scene.near);
             graph.points.push(ViewPoint {
                 pixel,
                 depth,
                 arc,
                 ..point
             });
-            graph.anchors.push(point.pixel);
         }
     };
     for (k, &[from, to]) in points.array_windows().enumerate() {
@@ -97,7 +94,7 @@ fn round_edge(surface: &Surface, edge: &ViewEdge, points: &[ViewPoint], graph: &
         for t in (1..pieces as u32).map(|piece| f64::from(piece) / pieces) {
             let (pixel, depth) = (
                 from.pixel.lerp(to.pixel, t),
-                surface.stage.depth_between([from.depth, to.depth], t),
+                surface.scene.depth_between([from.depth, to.depth], t),
             );
             let shift = start.lerp(end, t) + (bulge * 4.0 * t * (1.0 - t)).extend(0.0);
             let held = shift
@@ -124,14 +121,14 @@ fn round_edge(surface: &Surface, edge: &ViewEdge, points: &[ViewPoint], graph: &
 /// lies where the facing `g` is zero: `g / k` further from the eye, for a curvature `k` along the
 /// line of sight, and there the surface stands `g² / 2k` higher.
 fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift; 3]> {
-    let stage = surface.stage;
-    let half_edge = from.footing.half_edge;
+    let scene = surface.scene;
+    let half_edge = from.anchor.half_edge;
     let ([a, b, _], twin) = (surface.corners(half_edge), surface.twin(half_edge)?);
     let (start, along) = (
         surface.position(a),
         surface.position(b) - surface.position(a),
     );
-    let to_pixels = surface.placement.scale / stage.view.pixel_size(from.depth);
+    let to_pixels = surface.placement.scale / scene.view.pixel_size(from.depth);
     if along.length_squared() * to_pixels * to_pixels < COARSE * COARSE {
         return None;
     }
@@ -148,12 +145,12 @@ fn shifts_along(surface: &Surface, [from, to]: &[ViewPoint; 2]) -> Option<[Shift
         surface.placement.to_view.matrix3 * along,
     );
     let share = |point: &ViewPoint| {
-        let offset = stage.view.lift(point.pixel, point.depth) - origin;
+        let offset = scene.view.lift(point.pixel, point.depth) - origin;
         (offset.dot(direction) / direction.length_squared()).clamp(0.0, 1.0)
     };
     let (first, last) = (share(from), share(to));
     let sideways =
-        (from.pixel - stage.view.centre) / stage.view.focal * surface.placement.eye_weight;
+        (from.pixel - scene.view.centre) / scene.view.focal * surface.placement.eye_weight;
     // The back of an open surface has contours too, where it bends the other way.
     let bend = if surface.is_concave(half_edge, twin) {
         -1.0

@@ -11,8 +11,8 @@ use glam::DVec2;
 use super::crossings::crossing;
 use super::net::{End, Net};
 use crate::lines::Surface;
+use crate::scene::Scene;
 use crate::span::Span;
-use crate::stage::Stage;
 use drypoint_lines::Grid;
 
 /// Pixels within which a contour that runs beside another is always too many.
@@ -30,7 +30,7 @@ struct Run {
 }
 
 struct Pruner<'a> {
-    stage: &'a Stage,
+    scene: &'a Scene,
     /// The links that are contours, among other things.
     grid: Grid,
     /// The first ends of links, run after run.
@@ -41,14 +41,14 @@ struct Pruner<'a> {
 
 /// `hidden` are the hidden stretches of Hertzmann and Zorin's contour. Those that are hidden only by
 /// their own fold, and so run beside their visible selves, are dropped.
-pub(super) fn prune(stage: &Stage, visible: &mut Net, hidden: &mut Vec<Span>) {
-    let mut pruner = Pruner::new(stage, visible);
+pub(super) fn prune(scene: &Scene, visible: &mut Net, hidden: &mut Vec<Span>) {
+    let mut pruner = Pruner::new(scene, visible);
     hidden.retain(|span| !pruner.is_under_visible(visible, span));
     pruner.remove_runs(visible);
     pruner.trim_free_ends(visible);
     if !hidden.is_empty() {
-        let mut net = Net::new(stage, hidden.iter());
-        Pruner::new(stage, &net).remove_runs(&mut net);
+        let mut net = Net::new(scene, hidden.iter());
+        Pruner::new(scene, &net).remove_runs(&mut net);
         *hidden = net.spans();
     }
 }
@@ -64,7 +64,7 @@ fn onward(net: &Net, end: End) -> Option<End> {
 }
 
 impl<'a> Pruner<'a> {
-    fn new(stage: &'a Stage, net: &Net) -> Self {
+    fn new(scene: &'a Scene, net: &Net) -> Self {
         let mut grid = Grid::new(net.cell, 2 * net.links.len());
         for link in net.live_links() {
             let span = &net.links[link].span;
@@ -73,7 +73,7 @@ impl<'a> Pruner<'a> {
             }
         }
         Self {
-            stage,
+            scene,
             grid,
             ends: Vec::with_capacity(net.links.len()),
             run_of: vec![u32::MAX; net.links.len()],
@@ -133,7 +133,7 @@ impl<'a> Pruner<'a> {
     }
 
     fn is_free(&self, net: &Net, tip: End) -> bool {
-        net.degree(tip) == 1 && self.stage.is_within_page(net.span(tip).pixels[tip.side()])
+        net.degree(tip) == 1 && self.scene.is_within_page(net.span(tip).pixels[tip.side()])
     }
 
     /// Whether a contour of another run goes the same way on a link's open side, or on either.
@@ -159,7 +159,7 @@ impl<'a> Pruner<'a> {
         let reach = self.strip_width(span).max(1.5 * LEAST_REACH);
         let is_own = |link: usize| {
             let other = &net.links[link].span;
-            other.nature.instance == span.nature.instance && span.is_of_one_fold(self.stage, other)
+            other.nature.instance == span.nature.instance && span.is_of_one_fold(self.scene, other)
         };
         let mut reversed = *span;
         reversed.pixels.reverse();
@@ -193,19 +193,19 @@ impl<'a> Pruner<'a> {
 
     /// How far the faces along a span reach from it on the page, in pixels.
     fn strip_width(&self, span: &Span) -> f64 {
-        let surface = Surface::new(self.stage, span.nature.instance);
-        let half_edge = span.footing.half_edge;
+        let surface = Surface::new(self.scene, span.nature.instance);
+        let half_edge = span.anchor.half_edge;
         let across = (span.pixels[1] - span.pixels[0]).perp().normalize_or_zero();
         let width = |half_edge| {
             let corner = surface.to_view(surface.position(surface.corners(half_edge)[2]));
             let pixel = self
-                .stage
+                .scene
                 .view
-                .project(corner.with_z(corner.z.max(self.stage.near)));
+                .project(corner.with_z(corner.z.max(self.scene.near)));
             across.dot(pixel - span.pixels[0]).abs()
         };
         let widest = width(half_edge).max(surface.twin(half_edge).map_or(0.0, width));
-        widest.min(f64::from(self.stage.view.size.y) / 100.0)
+        widest.min(f64::from(self.scene.view.size.y) / 100.0)
     }
 
     fn trim_free_ends(&self, net: &mut Net) {
@@ -237,8 +237,8 @@ impl<'a> Pruner<'a> {
 
     /// Whether the smooth contour crosses one of the two faces along a span.
     fn is_on_smooth_contour(&self, span: &Span) -> bool {
-        let surface = Surface::new(self.stage, span.nature.instance);
-        let half_edge = span.footing.half_edge;
+        let surface = Surface::new(self.scene, span.nature.instance);
+        let half_edge = span.anchor.half_edge;
         let [a, b, c] = surface.corners(half_edge);
         let d = surface
             .twin(half_edge)

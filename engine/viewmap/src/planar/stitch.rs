@@ -1,18 +1,18 @@
-//! Joins lines that were found only to within a pixel or so, the traced curves and the hidden
+//! Joins lines that were found only to within a pixel or so, the curvature lines and the hidden
 //! smooth contours, to the exact lines that they stop just short of.
 
 use glam::DVec2;
 
 use super::net::{End, Net};
+use crate::scene::Scene;
 use crate::span::Span;
-use crate::stage::Stage;
 use drypoint_lines::{Grid, nearest_on};
 
 /// Pixels that a free end may grow by.
 const REACH: f64 = 2.5;
 
 /// The spans that lead from the free ends of `loose` to the nearest of `exact`.
-pub(super) fn stitches(stage: &Stage, loose: &Net, exact: &Net) -> Vec<Span> {
+pub(super) fn stitches(scene: &Scene, loose: &Net, exact: &Net) -> Vec<Span> {
     let ends = loose
         .live_links()
         .flat_map(|link| [End::first_of(link), End::first_of(link).other()]);
@@ -44,7 +44,7 @@ pub(super) fn stitches(stage: &Stage, loose: &Net, exact: &Net) -> Vec<Span> {
         } else {
             [target, pixel]
         };
-        stage.is_within_page(pixel).then_some(Span {
+        scene.is_within_page(pixel).then_some(Span {
             pixels,
             depths: [depth; 2],
             ..*span

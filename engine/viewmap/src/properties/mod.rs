@@ -1,5 +1,6 @@
 //! The properties of the scene that a style may ask for: the paper's figure 6.
 
+mod continuation;
 mod density;
 mod importance;
 mod page;
@@ -7,7 +8,7 @@ mod surface;
 mod surroundings;
 mod unions;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 pub use density::Density;
 use drypoint_cache::InstanceId;
@@ -23,7 +24,6 @@ pub(crate) struct Lazy {
     occluders: ByEdge<Vec<InstanceId>>,
     /// At each of the edge's points.
     depth_gaps: ByEdge<Vec<f64>>,
-    traced: OnceLock<importance::TracedIndex>,
     /// The fields last asked for.
     densities: Mutex<Vec<(density::Key, Arc<Density>)>>,
 }

@@ -38,7 +38,7 @@ impl ViewMap {
     /// Along the line of sight, in the file's units.
     pub fn depth(&self, place: Place) -> f64 {
         let depths = self.points_around(place).map(|point| point.depth);
-        self.stage.depth_between(depths, place.t.into())
+        self.finder.scene.depth_between(depths, place.t.into())
     }
 
     /// The least and the greatest depth of the model's box, for scaling depths to 0..1.
@@ -46,7 +46,7 @@ impl ViewMap {
         let [low, high] = self.model().bounds;
         let middle = self.view().to_view((low + high) / 2.0).z;
         let reach = self.view().rotation.row(2).abs().dot(high - low) / 2.0;
-        [middle - reach, middle + reach].map(|depth| depth.max(self.stage.near))
+        [middle - reach, middle + reach].map(|depth| depth.max(self.finder.scene.near))
     }
 
     /// In the file's coordinates.

@@ -8,7 +8,7 @@ use crate::{Place, ViewMap};
 impl ViewMap {
     /// The face of its part that a place lies on. A wire lies on none.
     pub fn face(&self, place: Place) -> Option<FaceId> {
-        let half_edge = self.point(place.point).footing.half_edge;
+        let half_edge = self.point(place.point).anchor.half_edge;
         (half_edge != HalfEdge::NONE).then(|| half_edge.face())
     }
 
@@ -20,15 +20,15 @@ impl ViewMap {
     /// crease or an intersection. On a wire they point at the eye.
     pub fn normals(&self, place: Place) -> [DVec3; 2] {
         let instance = self.instance_at(place);
-        let placement = self.stage.placement(instance);
+        let placement = self.finder.scene.placement(instance);
         let turn = self.model().instances[instance.index()].transform.matrix3;
-        let vertices = &self.stage.geometry(instance).vertices;
-        let back = self.stage.view.lift(self.pixel(place), 0.0)
-            - self.stage.view.lift(self.pixel(place), 1.0);
+        let vertices = &self.finder.scene.geometry(instance).vertices;
+        let back = self.finder.scene.view.lift(self.pixel(place), 0.0)
+            - self.finder.scene.view.lift(self.pixel(place), 1.0);
         let to_part =
             |direction| placement.to_view.matrix3.transpose_mul_vec3(direction) / placement.scale;
         let near = match self.corner_weights(place) {
-            Some((corners, _)) if self.stage.flat => {
+            Some((corners, _)) if self.finder.scene.flat => {
                 let [a, b, c] = corners.map(|k| vertices[k].position.as_dvec3());
                 (b - a).cross(c - a)
             }
@@ -46,14 +46,14 @@ impl ViewMap {
             }
             None => to_part(back),
         };
-        let far_normal = self.point(place.point).footing.far_normal;
+        let far_normal = self.point(place.point).anchor.far_normal;
         let far = far_normal.map_or(near, |normal| normal.get().as_dvec3());
         [near, far].map(|normal| (turn * normal / placement.scale).normalize_or(DVec3::Z))
     }
 
     /// An index into the model's materials, if the face has one.
     pub fn material_index(&self, place: Place) -> Option<usize> {
-        let part = self.stage.part(self.instance_at(place));
+        let part = self.finder.scene.part(self.instance_at(place));
         let face = part.geometry.faces[self.face(place)?.index()];
         let index = *part.materials.get(usize::from(face.material))? as usize;
         (index < self.model().materials.len()).then_some(index)
@@ -65,7 +65,7 @@ impl ViewMap {
 
     /// The surface's colour as sRGB with alpha: that of its vertices, or else of its material.
     pub fn color(&self, place: Place) -> Option<[f32; 4]> {
-        let colors = &self.stage.geometry(self.instance_at(place)).colors;
+        let colors = &self.finder.scene.geometry(self.instance_at(place)).colors;
         if colors.is_empty() {
             return self.material(place)?.color;
         }
@@ -76,8 +76,15 @@ impl ViewMap {
 
     /// The vertices of the face under a place, and their shares of the nearest point of it.
     fn corner_weights(&self, place: Place) -> Option<([usize; 3], DVec3)> {
-        let (face, corners) = self.stage.face(self.instance_at(place), self.face(place)?);
-        let point = self.stage.view.lift(self.pixel(place), self.depth(place));
+        let (face, corners) = self
+            .finder
+            .scene
+            .face(self.instance_at(place), self.face(place)?);
+        let point = self
+            .finder
+            .scene
+            .view
+            .lift(self.pixel(place), self.depth(place));
         let [a, b, c] = corners.map(|corner| corner - point);
         let normal = (b - a).cross(c - a);
         let areas = DVec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));

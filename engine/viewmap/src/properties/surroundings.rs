@@ -2,21 +2,12 @@
 
 use std::sync::OnceLock;
 
-use drypoint_cache::{InstanceId, LineKind, LineKinds};
-use glam::DVec2;
+use drypoint_cache::InstanceId;
 
 use super::unions::sorted_set;
+use crate::depth_steps::Probes;
 use crate::occlusion::Hit;
-use crate::{MERGE_TOLERANCE, Place, ViewEdgeId, ViewMap};
-
-/// Pixels from a line to the rays cast beside it: past any line that was merged with it.
-const ASIDE: f64 = 1.5 * MERGE_TOLERANCE;
-
-/// The families at which a surface can end.
-const RIMS: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border, LineKind::Wire]);
-
-/// The pixels just left and right of the mesh's own line, and its depth there.
-type Probes = ([DVec2; 2], f64);
+use crate::{Place, PointId, ViewEdgeId, ViewMap};
 
 /// A value for each edge, worked out when it is first asked for.
 pub(super) struct ByEdge<T>(OnceLock<Box<[OnceLock<T>]>>);
@@ -48,14 +39,14 @@ impl ViewMap {
             return [false; 2];
         }
         *self.lazy.paper.get(self, edge, || {
-            let (pixels, _) = self.middle_probes(edge);
-            pixels.map(|pixel| !self.occluders.covers(&self.stage, pixel))
+            let pixels = self.middle_probes(edge).pixels;
+            pixels.map(|pixel| !self.finder.occluders.covers(&self.finder.scene, pixel))
         })
     }
 
     /// The part that passes behind this edge. Only an edge at which a surface ends has one.
     pub fn occludee(&self, edge: ViewEdgeId) -> Option<InstanceId> {
-        if !self.edge(edge).kinds.intersects(RIMS) {
+        if !self.is_rim(edge) {
             return None;
         }
         *self.lazy.occludees.get(self, edge, || {
@@ -69,11 +60,15 @@ impl ViewMap {
             return &[];
         }
         self.lazy.occluders.get(self, edge, || {
-            let ([left, right], depth) = self.middle_probes(edge);
-            let before = depth - self.stage.touching(depth);
-            let hits = self
-                .occluders
-                .hits_before(&self.stage, left.midpoint(right), before);
+            let Probes {
+                pixels: [left, right],
+                depth,
+            } = self.middle_probes(edge);
+            let before = depth - self.finder.scene.touching(depth);
+            let hits =
+                self.finder
+                    .occluders
+                    .hits_before(&self.finder.scene, left.midpoint(right), before);
             sorted_set(hits.iter().map(|hit| hit.instance))
         })
     }
@@ -82,7 +77,7 @@ impl ViewMap {
     /// file's units: infinite against the paper, and 0 where no surface ends.
     pub fn depth_discontinuity(&self, place: Place) -> f64 {
         let id = self.edge_of(place);
-        if !self.edge(id).kinds.intersects(RIMS) {
+        if !self.is_rim(id) {
             return 0.0;
         }
         let points = &self.edge(id).points;
@@ -106,24 +101,22 @@ impl ViewMap {
         let segment = (point - u32::from(is_last)) as usize;
         let length = self.points()[segment + 1].arc - self.points()[segment].arc;
         let inset = (1.0 / length).min(0.5);
-        let probes @ (_, depth) = self.probes(segment, if is_last { 1.0 - inset } else { inset });
+        let probes = self.probes(segment, if is_last { 1.0 - inset } else { inset });
         self.behind(id, probes)
-            .map_or(f64::INFINITY, |hit| (hit.depth - depth).max(0.0))
+            .map_or(f64::INFINITY, |hit| (hit.depth - probes.depth).max(0.0))
     }
 
     /// The surface behind a line, on its open side.
-    fn behind(&self, id: ViewEdgeId, (pixels, depth): Probes) -> Option<Hit> {
-        if !self.edge(id).is_visible() {
-            return self.occluders.first_hit(&self.stage, pixels[0], depth);
+    fn behind(&self, id: ViewEdgeId, probes: Probes) -> Option<Hit> {
+        let (edge, finder) = (self.edge(id), &self.finder);
+        match edge.is_visible() {
+            true => finder.behind(&probes, edge.smooth),
+            false => (finder.occluders).first_hit(&finder.scene, probes.pixels[0], probes.depth),
         }
-        // Either side may be the open one where lines were merged: it is the one that sees further.
-        let [left, right] = pixels.map(|pixel| self.occluders.first_hit(&self.stage, pixel, 0.0));
-        let (left, right) = (left?, right?);
-        Some(if left.depth > right.depth {
-            left
-        } else {
-            right
-        })
+    }
+
+    fn is_rim(&self, id: ViewEdgeId) -> bool {
+        (self.finder).is_rim(&self.edge(id).nature(), &self.edge_points(id)[0].anchor)
     }
 
     fn middle_probes(&self, id: ViewEdgeId) -> Probes {
@@ -135,22 +128,16 @@ impl ViewMap {
 
     /// At `t` of the way from the point numbered `segment` to the next.
     fn probes(&self, segment: usize, t: f64) -> Probes {
-        let ends = [segment, segment + 1];
-        let anchor = |k: usize| {
-            self.graph
-                .anchors
-                .get(k)
-                .copied()
-                .unwrap_or(self.points()[k].pixel)
+        let [from, to] = [segment, segment + 1].map(|k| &self.points()[k]);
+        let place = Place {
+            point: PointId(segment as u32),
+            t: t as f32,
         };
-        let [from, to] = ends.map(anchor);
-        let (pixel, right) = (
-            from.lerp(to, t),
-            (to - from).normalize_or(DVec2::X).perp() * ASIDE,
-        );
-        let depth = self
-            .stage
-            .depth_between(ends.map(|k| self.points()[k].depth), t);
-        ([pixel - right, pixel + right], depth)
+        let direction = match self.edge(from.edge).smooth {
+            true => self.tangent(place),
+            false => to.pixel - from.pixel,
+        };
+        let line = (&self.edge(from.edge).nature(), &from.anchor);
+        (self.finder).probes(line, self.pixel(place), direction, self.depth(place))
     }
 }

@@ -4,9 +4,7 @@ use drypoint_cache::{LineKind, Model};
 use drypoint_geometry::{instance_intersections, self_intersections};
 use drypoint_import::RawMesh;
 use drypoint_samples::{cuboid, cylinder, roughen, sphere, subdivide, torus};
-use drypoint_viewmap::{
-    DirectedEdge, Junction, MERGE_TOLERANCE, Options, ViewMap, ViewVertexId, Visibility,
-};
+use drypoint_viewmap::{DirectedEdge, Junction, MERGE_TOLERANCE, Options, ViewMap, ViewVertexId};
 use glam::{DAffine3, DVec2, DVec3, dvec3};
 
 use crate::scenes::*;
@@ -95,12 +93,11 @@ fn sharp_edges_are_contours_when_only_contours_are_asked_for() {
         lines: LineKind::Contour.into(),
         ..FLAT
     };
-    let paths = ViewMap::build(&cube(), &perspective([5.0, -4.0, 3.0]), &options)
-        .paths(Visibility::Visible);
-    assert_eq!(paths.len(), 1);
+    let map = ViewMap::build(&cube(), &perspective([5.0, -4.0, 3.0]), &options);
+    assert_eq!(map.line_set().visible_paths()[0].kind, LineKind::Contour);
     assert_eq!(
-        (paths[0].kind, paths[0].points.len()),
-        (LineKind::Contour, 7)
+        visible_paths(&map).iter().map(Vec::len).collect::<Vec<_>>(),
+        [7]
     );
 }
 
@@ -108,10 +105,10 @@ fn sharp_edges_are_contours_when_only_contours_are_asked_for() {
 fn a_finely_cut_cube_seen_face_on_is_one_square_with_nothing_hidden() {
     let model = model(&[in_place(subdivide(&cuboid(DVec3::splat(2.0)), 3))]);
     let map = ViewMap::build(&model, &front(), &WITH_HIDDEN);
-    assert_eq!(map.paths(Visibility::Hidden), []);
-    let paths = map.paths(Visibility::Visible);
-    assert_eq!((paths.len(), paths[0].points.len()), (1, 5));
-    assert_eq!(paths[0].points[0], paths[0].points[4]);
+    assert_eq!(map.line_set().hidden_paths(), []);
+    let paths = visible_paths(&map);
+    assert_eq!((paths.len(), paths[0].len()), (1, 5));
+    assert_eq!(paths[0][0], paths[0][4]);
     assert_near(length_of(&map, |_| true), 400.0, 1e-6);
     assert!(
         map.points().iter().all(|point| point.depth == 9.0),
@@ -140,7 +137,7 @@ fn a_line_goes_on_through_a_t_junction() {
     ];
     let map = ViewMap::build(&model(&solids), &front(), &FLAT);
     assert_eq!(count(&map, Junction::T), 2);
-    assert_eq!(map.paths(Visibility::Visible).len(), 2);
+    assert_eq!(visible_paths(&map).len(), 2);
     let edge_at = |map: &ViewMap, pixel| map.edge_of(place_at(map, pixel));
     let sequels = |map: &ViewMap, pixel| {
         let walk = DirectedEdge::from(edge_at(map, pixel));
@@ -226,9 +223,9 @@ fn the_spokes_of_a_crowded_hub_are_joined_straight_across() {
         &parallel([0.0, 0.0, 9.0]),
         &Options::default(),
     );
-    let paths = map.paths(Visibility::Visible);
+    let paths = visible_paths(&map);
     assert_eq!(paths.len(), 200);
-    assert!(paths.iter().all(|path| path.points.len() == 2));
+    assert!(paths.iter().all(|path| path.len() == 2));
 }
 
 #[test]
@@ -275,33 +272,25 @@ fn lines_stop_at_the_edge_of_the_page() {
 }
 
 #[test]
-fn paths_stay_within_their_tolerance_and_use_every_edge_once() {
+fn paths_run_along_every_edge_once() {
     let map = ViewMap::build(
         &model(&[in_place(cylinder(1.5, 2.0, 500, 1))]),
         &perspective([5.0, -4.0, 3.0]),
         &FLAT,
     );
-    let mut used: Vec<_> = map
-        .chains(Visibility::Visible)
-        .iter()
-        .flat_map(|chain| &chain.edges)
-        .map(|walk| walk.edge)
-        .collect();
-    used.sort();
-    assert_eq!(used, map.edge_ids().collect::<Vec<_>>());
-    let paths = map.paths(Visibility::Visible);
+    let paths = visible_paths(&map);
     assert_eq!(paths.len(), 4, "a rim, half a rim and two sides");
     let sides: Vec<[DVec2; 2]> = paths
         .iter()
-        .flat_map(|path| path.points.array_windows())
-        .map(|ends| ends.map(|end| end.as_dvec2()))
+        .flat_map(|path| path.array_windows().copied())
         .collect();
-    assert!(sides.len() < map.points().len() / 3);
+    let length = sides.iter().map(|[a, b]| a.distance(*b)).sum();
+    assert_near(length, length_of(&map, |_| true), 1e-3);
     for point in map.points() {
         assert!(
             sides
                 .iter()
-                .any(|&side| distance_to(side, point.pixel) < ViewMap::PATH_TOLERANCE + 1e-3)
+                .any(|&side| distance_to(side, point.pixel) < 1e-3)
         );
     }
 }

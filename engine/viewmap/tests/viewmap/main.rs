@@ -5,5 +5,5 @@ mod properties;
 mod random_scenes;
 mod ray_casting;
 mod scenes;
+mod selected;
 mod smooth;
-mod traced;

@@ -43,12 +43,12 @@ fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
     let map = ViewMap::build(&model, view, &FLAT);
     let caster = Caster::new(solids, &map);
     assert_planar(&map);
-    let [counted, uncounted] = [false, true].map(|paths_only| {
+    let [counted, uncounted] = [true, false].map(|counts| {
         ViewMap::build(
             &model,
             view,
             &Options {
-                paths_only,
+                counts,
                 ..WITH_HIDDEN
             },
         )

@@ -17,8 +17,7 @@ pub const FLAT: Options = Options {
     lines: LineKinds::of(&[LineKind::Contour, LineKind::Crease, LineKind::Border]),
     flat: true,
     hidden: false,
-    paths_only: false,
-    traced: &[],
+    counts: true,
 };
 
 pub const WITH_HIDDEN: Options = Options {
@@ -107,6 +106,25 @@ pub fn parallel(eye: [f64; 3]) -> View {
 /// Along +Y, so that a point is at pixel (200 + 50 x, 150 - 50 z) and at depth 10 + y.
 pub fn front() -> View {
     parallel([0.0, -10.0, 0.0])
+}
+
+/// The corners of each path of visible lines.
+pub fn visible_paths(map: &ViewMap) -> Vec<Vec<DVec2>> {
+    let corners = |path| {
+        let mut corners: Vec<DVec2> = Vec::new();
+        for next in map.line_set().corners(&path) {
+            if matches!(corners[..], [.., a, b] if distance_to([a, next], b) < 1e-6) {
+                corners.pop();
+            }
+            corners.push(next);
+        }
+        corners
+    };
+    map.line_set()
+        .visible_paths()
+        .into_iter()
+        .map(corners)
+        .collect()
 }
 
 pub fn length_of(map: &ViewMap, counts: impl Fn(&ViewEdge) -> bool) -> f64 {

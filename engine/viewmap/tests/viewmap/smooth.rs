@@ -2,7 +2,7 @@
 
 use drypoint_cache::LineKind;
 use drypoint_samples::{cylinder, roughen, sphere, torus};
-use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewEdgeId, ViewMap, Visibility};
+use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewEdgeId, ViewMap};
 use glam::{DVec2, dvec2};
 
 use crate::ray_casting::Caster;
@@ -52,7 +52,7 @@ fn a_torus_seen_low_has_two_cusps_and_no_spur() {
             .iter()
             .filter(|vertex| vertex.junction == Junction::Cusp);
         assert_eq!(
-            (cusps.count(), map.paths(Visibility::Visible).len()),
+            (cusps.count(), visible_paths(&map).len()),
             (2, 2),
             "at step {step}"
         );
@@ -63,11 +63,7 @@ fn a_torus_seen_low_has_two_cusps_and_no_spur() {
 fn a_rough_scan_has_a_closed_outline_and_few_strokes() {
     let solids = [in_place(roughen(&sphere(2.5, 5), 0.008, 11))];
     let (model, view) = (model(&solids), perspective([7.0, -5.0, 3.0]));
-    let strokes = |options| {
-        ViewMap::build(&model, &view, options)
-            .paths(Visibility::Visible)
-            .len()
-    };
+    let strokes = |options| visible_paths(&ViewMap::build(&model, &view, options)).len();
     assert!(
         strokes(&FLAT) > 40 && strokes(&SMOOTH) <= 3,
         "{} and {}",
@@ -148,7 +144,7 @@ fn a_smooth_contour_goes_on_behind_a_box() {
         third,
         3.0,
     );
-    assert_eq!(map.paths(Visibility::Hidden).len(), 1);
+    assert_eq!(map.line_set().hidden_paths().len(), 1);
 
     let start = DirectedEdge::from(map.edge_of(place_at(&map, [100.0, 150.0])));
     let mut round = std::iter::successors(Some(start), |&walk| map.continuation(walk));
@@ -162,15 +158,15 @@ fn a_smooth_contour_goes_on_behind_a_box() {
 }
 
 #[test]
-fn a_map_of_paths_only_hides_the_same_smooth_contours() {
+fn a_map_without_counts_hides_the_same_smooth_contours() {
     let model = model(&[
         in_place(roughen(&torus(2.0, 0.8, 96, 48), 0.002, 3)),
         block([0.5, -4.0, -2.5], [1.5, -3.0, 2.5]),
     ]);
-    let [whole, quick] = [false, true].map(|paths_only| {
+    let [whole, quick] = [true, false].map(|counts| {
         let options = Options {
             hidden: true,
-            paths_only,
+            counts,
             ..SMOOTH
         };
         let map = ViewMap::build(&model, &perspective([1.0, -9.0, 2.5]), &options);

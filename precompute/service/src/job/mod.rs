@@ -89,16 +89,13 @@ impl<'a> Job<'a> {
 
     /// Runs `work` on threads of its own, for a process that must live on and stay responsive:
     /// a stale job's last stage then holds up no newer job, and a panic becomes an error.
-    pub fn apart<T: Send, E: From<LoadError> + Send>(
-        &mut self,
-        work: impl FnOnce(&mut Self) -> std::result::Result<T, E> + Send,
-    ) -> std::result::Result<T, E> {
+    pub fn apart<T: Send>(&mut self, work: impl FnOnce(&mut Self) -> T + Send) -> Result<T> {
         let pool = rayon::ThreadPoolBuilder::new().build();
         let pool = pool.map_err(|error| LoadError::Failed(error.to_string()))?;
-        catch_unwind(AssertUnwindSafe(|| pool.install(|| work(self)))).unwrap_or_else(|panic| {
+        catch_unwind(AssertUnwindSafe(|| pool.install(|| work(self)))).map_err(|panic| {
             let text = panic.downcast_ref::<String>().map(String::as_str);
             let text = text.or(panic.downcast_ref::<&str>().copied());
-            Err(LoadError::Failed(text.unwrap_or("a panic").to_owned()).into())
+            LoadError::Failed(text.unwrap_or("a panic").to_owned())
         })
     }
 
@@ -134,9 +131,11 @@ impl<'a> Job<'a> {
         work: impl FnOnce(&mut Self) -> T,
     ) -> T {
         let (start, mut has_waited) = (Instant::now(), false);
-        let lock = self.loader.store.lock(key, || {
-            has_waited = true;
-            !self.cancel.is_requested() && start.elapsed() < LEAST_PATIENCE + at_most
+        let lock = self.loader.store.as_ref().map(|store| {
+            store.lock(key, || {
+                has_waited = true;
+                !self.cancel.is_requested() && start.elapsed() < LEAST_PATIENCE + at_most
+            })
         });
         if has_waited {
             self.note(WAIT, start);
@@ -148,7 +147,7 @@ impl<'a> Job<'a> {
 
     fn find<T: Stage + Clone + Send + 'static>(&self, key: EntryKey) -> Option<T> {
         self.held.get(key).or_else(|| {
-            let value: T = (self.earlier.get(key)).or_else(|| self.loader.store.get(key))?;
+            let value: T = (self.earlier.get(key)).or_else(|| self.loader.store()?.get(key))?;
             self.held.0.lock().insert(key, Box::new(value.clone()));
             Some(value)
         })

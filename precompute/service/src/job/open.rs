@@ -93,7 +93,7 @@ impl Job<'_> {
     /// The model as it was last opened, if its files are unchanged and its parts still there.
     fn recall(&mut self, key: EntryKey, path: &Path) -> Option<Model> {
         let (files, textures, model) = self.timed("cache", |job| {
-            let mut source: Source = job.loader.store.get(key)?;
+            let mut source: Source = job.loader.store()?.get(key)?;
             let is_renewed = source.confirm(path)?;
             let mut model = source.model.clone();
             model.parts.par_iter_mut().try_for_each(|part| {

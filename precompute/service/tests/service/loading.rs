@@ -142,7 +142,7 @@ fn any_entry_may_be_damaged_or_missing() {
     let desk = Desk::new();
     let path = desk.ring();
     let (whole, ..) = desk.prepare(&path);
-    let entries = desk.loader().store().entries().unwrap();
+    let entries = desk.loader().store().unwrap().entries().unwrap();
     assert!(entries.len() >= 5);
     for entry in &entries {
         let mut bytes = fs::read(&entry.path).unwrap();
@@ -229,6 +229,6 @@ fn a_cancelled_job_stops_and_a_panic_is_an_error() {
         Err(LoadError::Cancelled)
     ));
     assert_eq!(job.entries_made(), 0);
-    let error = job.apart::<(), LoadError>(|_| panic!("oh no")).unwrap_err();
+    let error = job.apart::<()>(|_| panic!("oh no")).unwrap_err();
     assert!(error.to_string().contains("oh no"));
 }

@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 
 use drypoint_service::{Cancel, Cause, Loader, Notice, Watcher};
-use drypoint_studio::{Source, Studio};
+use drypoint_studio::{Source, Studio, params};
 
 use super::{Render, Report};
 use crate::text::{counted, log};
@@ -21,7 +21,7 @@ impl Render {
     pub(super) fn follow(&self, mut studio: Studio) -> anyhow::Result<()> {
         let (sender, saves) = mpsc::channel();
         let _models = self.watch_models(sender.clone())?;
-        let mut files = studio.files();
+        let mut files = studio.engine().files();
         let mut _settings = self.watch_settings(&files, sender.clone())?;
         if self.models.iter().any(|model| model.path().is_none()) {
             sender.send(Save::Settings)?;
@@ -43,8 +43,8 @@ impl Render {
                 )),
                 Err(error) => log(format_args!("error: {error:#}")),
             }
-            if studio.files() != files {
-                files = studio.files();
+            if studio.engine().files() != files {
+                files = studio.engine().files();
                 _settings = self.watch_settings(&files, sender.clone())?;
             }
         }
@@ -61,7 +61,7 @@ impl Render {
             batch.keep_models(models);
         }
         let report = Report::new(batch.len());
-        batch.run(studio, &|event| report.hear(event))?;
+        batch.run(studio, &|event| report.handle(event))?;
         report.outcome().map(|()| batch.len())
     }
 
@@ -72,8 +72,8 @@ impl Render {
             .filter_map(Source::path)
             .map(Into::into)
             .collect();
-        let (loader, params) = (Loader::of_user()?, self.options.params());
-        let hear = move |notice: Notice| match notice {
+        let (loader, params) = (Loader::of_user()?, params(self.options.mending));
+        let handle = move |notice: Notice| match notice {
             Notice::Changed(change) => {
                 // Opening it tells its side files, and leaves it in the cache for the drawing,
                 // which is also what reports a fault in it.
@@ -85,17 +85,17 @@ impl Render {
             }
             other => mention(&other),
         };
-        Ok(Watcher::start(&paths, self.watching.options(), hear)?)
+        Ok(Watcher::start(&paths, self.watching.options(), handle)?)
     }
 
     fn watch_settings(&self, files: &[PathBuf], saves: Sender<Save>) -> anyhow::Result<Watcher> {
-        let hear = move |notice: Notice| match notice {
+        let handle = move |notice: Notice| match notice {
             Notice::Changed(change) if change.cause == Cause::Saved => {
                 _ = saves.send(Save::Settings)
             }
             other => mention(&other),
         };
-        Ok(Watcher::start(files, self.watching.options(), hear)?)
+        Ok(Watcher::start(files, self.watching.options(), handle)?)
     }
 }
 

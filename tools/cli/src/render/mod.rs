@@ -4,9 +4,9 @@ mod follow;
 mod report;
 
 use clap::Args;
-use drypoint_studio::options::WatchingOptions;
 use drypoint_studio::{Batch, DrawingOptions, Image, Output, Result, Shard, Source, Studio};
 
+use crate::watching::WatchingOptions;
 use crate::{INTERRUPTED, exit_on_interrupt};
 use report::Report;
 
@@ -82,7 +82,7 @@ impl Render {
             batch.keep_missing();
         }
         let report = Report::new(batch.len());
-        batch.run(&studio, &|event| report.hear(event))?;
+        batch.run(&studio, &|event| report.handle(event))?;
         report.outcome()
     }
 

@@ -35,11 +35,11 @@ impl Report {
         }
     }
 
-    pub fn hear(&self, event: Event) {
+    pub fn handle(&self, event: Event) {
         match event {
-            Event::Loaded(source, subject) => {
+            Event::Loaded(source, loaded) => {
                 let name = printable(&source.to_string());
-                for warning in subject.warnings() {
+                for warning in loaded.warnings() {
                     self.say(format_args!("warning: {name}: {}", printable(warning)));
                 }
                 self.bar.set_message(name);

@@ -12,9 +12,10 @@ use std::str::FromStr;
 pub use run::Event;
 use template::Template;
 
-use crate::encode::{extension, wrong_extension};
 use crate::output::Inputs;
-use crate::{Error, Format, Image, ImageFormat, Result, Source, Studio};
+use crate::{
+    Error, Format, Image, ImageFormat, Result, Source, Studio, extension, wrong_extension,
+};
 
 /// The most files of one call. Their names are all held, to compare them.
 const MOST_FILES: usize = 50_000_000;
@@ -104,12 +105,12 @@ impl Batch {
     /// outputs of one name, and an output that is an input.
     pub fn new(studio: &Studio, sources: &[Source], outputs: Vec<Output>) -> Result<Self> {
         let is_drawing = |output: &Output| matches!(output.content, Content::Drawing(_));
-        if studio.options.page.sheet.is_some() && !outputs.iter().all(is_drawing) {
+        if studio.options().page.sheet.is_some() && !outputs.iter().all(is_drawing) {
             let cause =
                 "a sheet has several cameras, so no depth, normals, ids or camera of its own";
             return Err(Error::Usage(cause.into()));
         }
-        let (models, views) = (entries(sources)?, studio.picture_names());
+        let (models, views) = (entries(sources)?, studio.engine().picture_names());
         if models.len().saturating_mul(views.len() * outputs.len()) > MOST_FILES {
             return Err(Error::Usage(format!(
                 "one call writes at most {MOST_FILES} files"
@@ -127,7 +128,7 @@ impl Batch {
     }
 
     fn check_names(&self, studio: &Studio) -> Result<()> {
-        let files = studio.files();
+        let files = studio.engine().files();
         let models = self.models.iter().filter_map(|model| model.source.path());
         let inputs = Inputs::new(models.chain(files.iter().map(PathBuf::as_path)));
         let mut writers = HashMap::new();

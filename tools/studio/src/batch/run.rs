@@ -7,21 +7,19 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
-use drypoint_cache::Model;
 use drypoint_gpu::GpuError;
 use drypoint_marks::Travel;
-use drypoint_passes::Look;
 use drypoint_service::Cancel;
 use parking_lot::Mutex;
 
-use super::{Batch, Content, Job, Output};
+use super::{Batch, Content, Job};
 use crate::output::{Inputs, identity, write_atomically};
-use crate::{Error, Format, Images, Result, Source, Studio, Subject};
+use crate::{Error, Images, LoadedModel, Result, Source, Studio, params};
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
     /// A model is ready, and its pictures are about to be drawn.
-    Loaded(&'a Source, &'a Subject),
+    Loaded(&'a Source, &'a LoadedModel),
     /// A picture's files are in place.
     Written {
         files: &'a [PathBuf],
@@ -51,9 +49,9 @@ impl Batch {
                 tell(Event::Failed { error, pictures });
             }
         };
-        let make = |(subject, job): (Arc<Subject>, Job)| {
+        let make = |(loaded, job): (Arc<LoadedModel>, Job)| {
             if is_going()
-                && let Err(error) = self.make(studio, &subject, job, tell)
+                && let Err(error) = self.make(studio, &loaded, job, tell)
             {
                 fail(error, 1);
             }
@@ -64,25 +62,17 @@ impl Batch {
             .take_while(|_| is_going());
         let loaded = by_model.filter_map(|jobs| {
             let source = &self.models[jobs[0].0].source;
-            let subject = self
+            let loaded = self
                 .load(studio, source, jobs)
                 .map_err(|error| fail(error, jobs.len()));
-            let subject = Arc::new(subject.ok()?);
-            tell(Event::Loaded(source, &subject));
-            Some(jobs.iter().map(move |&job| (subject.clone(), job)))
+            let loaded = Arc::new(loaded.ok()?);
+            tell(Event::Loaded(source, &loaded));
+            Some(jobs.iter().map(move |&job| (loaded.clone(), job)))
         });
 
         thread::scope(|scope| {
-            // The device opens while the first model loads. A failure is met again by whatever draws.
-            if let Some(lines) = studio.manner.traced_lines(&studio.options) {
-                let look = Look {
-                    lines,
-                    ..studio.options.look(&Model::default())
-                };
-                scope.spawn(move || studio.warm_up(&look));
-            } else if self.has_png() {
-                scope.spawn(|| studio.gpu().ok());
-            }
+            // The device opens while the first model loads.
+            scope.spawn(|| studio.engine().warm_up());
             if self.jobs.len() == 1 {
                 return loaded.flatten().for_each(make);
             }
@@ -97,11 +87,6 @@ impl Batch {
             let _ = loaded.flatten().try_for_each(move |job| queue.send(job));
         });
         fatal.into_inner().map_or(Ok(()), Err)
-    }
-
-    fn has_png(&self) -> bool {
-        let is_png = |output: &Output| matches!(output.content, Content::Drawing(Format::Png));
-        self.outputs.iter().any(is_png)
     }
 
     /// One model's picture may have the name of another's texture, which only opening that one
@@ -121,9 +106,9 @@ impl Batch {
         };
         let models = self.models.iter().filter_map(|model| model.source.path());
         let named = models.filter(is_near).flat_map(|model| {
-            let mut job = studio.loader.job(Cancel::default());
+            let mut job = studio.loader().job(Cancel::default());
             // A fault is met again when the model's turn comes.
-            _ = job.open(model, &studio.options.params());
+            _ = job.open(model, &params(studio.options().mending));
             [job.files, job.textures].concat()
         });
         let inputs = Inputs::new(named);
@@ -132,32 +117,32 @@ impl Batch {
             .try_for_each(|path| inputs.check(path).map(drop))
     }
 
-    fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<Subject> {
-        let subject = studio.open(source.clone())?;
+    fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<LoadedModel> {
+        let loaded = studio.open(source.clone())?;
         // Its side files and textures are known only now.
-        if subject.files.len() > 1 {
-            let inputs = Inputs::new(&subject.files);
+        if loaded.files.len() > 1 {
+            let inputs = Inputs::new(&loaded.files);
             for path in jobs.iter().flat_map(|&job| self.paths(job)) {
                 inputs.check(&path)?;
             }
         }
-        Ok(subject)
+        Ok(loaded)
     }
 
     fn make(
         &self,
         studio: &Studio,
-        subject: &Subject,
+        loaded: &LoadedModel,
         job: Job,
         tell: &dyn Fn(Event),
     ) -> Result<()> {
-        let picture = &subject.pictures[job.1];
-        let mut print = studio.print(subject, picture);
-        let mut images = Images::new(subject, picture, studio.options.flat);
+        let picture = &loaded.pictures[job.1];
+        let mut encoder = studio.print(loaded, picture);
+        let mut images = Images::new(loaded, picture, studio.options().flat);
         let files: Vec<PathBuf> = self.paths(job).collect();
         for (output, path) in self.outputs.iter().zip(&files) {
             let bytes = match output.content {
-                Content::Drawing(format) => print.encode(format)?,
+                Content::Drawing(format) => encoder.encode(format)?,
                 Content::Image(image, format) => images.encode(image, format)?,
                 Content::Camera => images.camera(),
             };
@@ -165,8 +150,8 @@ impl Batch {
         }
         tell(Event::Written {
             files: &files,
-            why_empty: print.why_empty(),
-            travel: print.travel(),
+            why_empty: encoder.why_empty(),
+            travel: encoder.travel(),
         });
         Ok(())
     }

@@ -128,7 +128,7 @@ impl Interface {
             self.context.request_repaint();
             match action {
                 Action::Detail(steps) => {
-                    let detail = session.options.ink.knobs.0.entry("detail").or_default();
+                    let detail = &mut session.options.ink.detail;
                     *detail =
                         (((*detail * DETAIL_STEPS).round() + steps) / DETAIL_STEPS).clamp(0.0, 1.0);
                 }

@@ -71,13 +71,13 @@ impl Interface {
         }
     }
 
-    /// Returns whether the event needs thinking over.
-    pub fn hear(&mut self, window: &Window, event: &WindowEvent) -> bool {
+    /// Returns whether the event needs an update.
+    pub fn handle(&mut self, window: &Window, event: &WindowEvent) -> bool {
         self.input.on_window_event(window, event).repaint
     }
 
     /// Acts on the input so far, and lays everything out. Gives the time at which to do so again.
-    pub fn think(&mut self, window: &Window, session: &mut Session) -> Option<Instant> {
+    pub fn update(&mut self, window: &Window, session: &mut Session) -> Option<Instant> {
         let input = self.input.take_egui_input(window);
         let scale = egui_winit::pixels_per_point(&self.context, window);
         session.size = self.picture_size(window, scale);

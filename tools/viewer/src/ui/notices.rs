@@ -1,4 +1,4 @@
-//! What is said over the picture: troubles, work under way, and brief messages.
+//! What is said over the picture: problems, work under way, and brief messages.
 
 use std::time::Duration;
 
@@ -6,8 +6,8 @@ use egui::{Align2, Area, Color32, Id, Label, Rect, RichText, Stroke, Ui, vec2};
 
 use super::theme::{ACCENT, ALARM, ALARM_TINT, INK, card};
 use super::widgets::link;
-use crate::news::Trouble;
 use crate::session::Session;
+use crate::updates::Problem;
 
 /// Work that takes less is over before a notice of it could be read.
 const BUSY_AFTER: Duration = Duration::from_millis(400);
@@ -44,18 +44,18 @@ pub fn show(ui: &mut Ui, picture: Rect, session: &mut Session, is_turning: bool)
 }
 
 fn banner(ui: &mut Ui, picture: Rect, session: &mut Session) {
-    if session.troubles.is_empty() {
+    if session.problems.is_empty() {
         return;
     }
     let has_drawing = session.model().is_some();
     let area = Area::new(Id::new("banner")).fixed_pos(picture.min + vec2(EDGE, EDGE));
     area.order(egui::Order::Foreground).show(ui, |ui| {
-        session.troubles.retain(|&trouble, cause| {
+        session.problems.retain(|&problem, cause| {
             let frame = card().fill(ALARM_TINT).stroke(Stroke::new(1.0, ALARM));
             let shown = frame.show(ui, |ui| {
                 ui.set_width((picture.width() - 4.0 * EDGE - 2.0).max(0.0));
                 let line = ui.horizontal(|ui| {
-                    ui.label(RichText::new(headline(trouble, has_drawing)).color(ALARM));
+                    ui.label(RichText::new(headline(problem, has_drawing)).color(ALARM));
                     let right = egui::Layout::right_to_left(egui::Align::Center);
                     ui.with_layout(right, |ui| link(ui, "Dismiss").clicked())
                         .inner
@@ -69,16 +69,16 @@ fn banner(ui: &mut Ui, picture: Rect, session: &mut Session) {
     });
 }
 
-fn headline(trouble: Trouble, has_drawing: bool) -> &'static str {
-    match trouble {
-        Trouble::Model if has_drawing => "The model cannot be read. This is its last good drawing.",
-        Trouble::Model => "The model cannot be read.",
-        Trouble::Arrangement => "The model cannot be drawn this way.",
-        Trouble::Style => "The style has a fault. This is the last good one.",
-        Trouble::Shader => "A shader does not compile.",
-        Trouble::Device => "The device cannot draw this.",
-        Trouble::Watch => "Saves may go unnoticed.",
-        Trouble::Export => "Nothing was exported.",
+fn headline(problem: Problem, has_drawing: bool) -> &'static str {
+    match problem {
+        Problem::Model if has_drawing => "The model cannot be read. This is its last good drawing.",
+        Problem::Model => "The model cannot be read.",
+        Problem::Arrangement => "The model cannot be drawn this way.",
+        Problem::Style => "The style has a fault. This is the last good one.",
+        Problem::Shader => "A shader does not compile.",
+        Problem::Device => "The device cannot draw this.",
+        Problem::Watch => "Saves may go unnoticed.",
+        Problem::Export => "Nothing was exported.",
     }
 }
 
@@ -96,6 +96,7 @@ fn busy(ui: &Ui, session: &Session) -> Option<String> {
 }
 
 fn why_blank(session: &Session) -> Option<String> {
-    let is_blank = session.stats.frames.back()?.samples == 0 && session.options.is_real_time();
+    let is_blank =
+        session.stats.frames.back()?.samples == 0 && session.options.has_close_stand_in();
     is_blank.then(|| "No line is in sight. F fits the model.".into())
 }

@@ -1,9 +1,8 @@
 //! The panel: what is used most comes first, and the rest is folded away.
 
 use drypoint_cache::{LineKind, LineKinds};
-use drypoint_passes::{Knob, Look, Show};
-use drypoint_studio::options::Hidden;
-use drypoint_studio::{DrawingOptions, NamedView, Source};
+use drypoint_studio::options::{Hidden, InkOptions, OptionGroup, OptionInfo, Show, Value};
+use drypoint_studio::{DrawingOptions, NamedView, Source, StyleInfo};
 use egui::{Align, Button, Frame, Label, Layout, Margin, Panel, RichText, ScrollArea, Ui, vec2};
 use glam::DVec3;
 
@@ -14,8 +13,8 @@ use super::{PANEL_WIDTH, parts, style};
 use crate::session::Session;
 
 const MARGIN: i8 = 16;
-/// So many of [`Look::KNOBS`] are always in sight.
-const MAIN_KNOBS: usize = 2;
+/// So many of the sliders of [`InkOptions`] are always in sight.
+const MAIN_SLIDERS: usize = 2;
 const MAIN_FAMILIES: [LineKind; 7] = [
     LineKind::Contour,
     LineKind::Crease,
@@ -119,16 +118,18 @@ fn footer(ui: &mut Ui, actions: &mut Vec<Action>) {
 }
 
 fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
-    let (main, finer) = Look::KNOBS.split_at(MAIN_KNOBS);
-    // Other styles have pens of their own, among their parameters.
-    let applies = |knob: &&Knob| knob.name != "width" || session.options.style == "ink";
-    for knob in main.iter().filter(applies).collect::<Vec<_>>() {
-        show_knob(ui, knob, &mut session.options);
+    let sliders = sliders(&session.options, &session.exact.style);
+    let [main, finer] = [true, false].map(|is_main| {
+        let own = sliders
+            .iter()
+            .filter(|(index, _)| (*index < MAIN_SLIDERS) == is_main);
+        own.map(|&(_, info)| info).collect::<Vec<_>>()
+    });
+    for info in main {
+        slider(ui, info, &mut session.options.ink);
     }
     style::show(ui, session);
-    ui.add_enabled_ui(session.options.is_real_time(), |ui| {
-        choice(ui, "Underlay", &UNDERLAYS, &mut session.options.ink.show);
-    });
+    choice(ui, "Underlay", &UNDERLAYS, &mut session.options.ink.show);
 
     families(ui, session);
     caption(ui, "View");
@@ -142,10 +143,18 @@ fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     });
 
     let options = &mut session.options;
-    let is_set = |knob: &Knob| options.ink.knobs.0[knob.name] != usual.ink.knobs.0[knob.name];
+    let is_set = |own: &&OptionInfo| {
+        options
+            .ink
+            .given()
+            .iter()
+            .any(|(info, _)| info.id == own.id)
+    };
     let is_tuned = finer.iter().any(is_set) || options.ink.no_eliminate || options.flat;
     fold(ui, "Fine tuning", is_tuned, |ui| {
-        finer.iter().for_each(|knob| show_knob(ui, knob, options));
+        finer
+            .iter()
+            .for_each(|info| _ = slider(ui, info, &mut options.ink));
         let help = "No threshold, and no suppression by neighbours";
         switch(ui, "Keep every line", help, &mut options.ink.no_eliminate);
         switch(
@@ -162,13 +171,10 @@ fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         "Intermediate buffers",
         is_buffer(options.ink.show),
         |ui| {
-            if !options.is_real_time() {
-                ui.disable();
-            }
             chips(ui, |ui| {
-                for (name, show) in Show::NAMED.into_iter().filter(|&(_, show)| is_buffer(show)) {
+                for show in Show::ALL.into_iter().filter(|&show| is_buffer(show)) {
                     let is_on = options.ink.show == show;
-                    if chip(ui, &title(name), is_on).clicked() {
+                    if chip(ui, &title(&show.text()), is_on).clicked() {
                         options.ink.show = if is_on { Show::Drawing } else { show };
                     }
                 }
@@ -177,17 +183,27 @@ fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     );
 }
 
-fn show_knob(ui: &mut Ui, knob: &Knob, options: &mut DrawingOptions) {
+/// The numbers among the ink's options that have an effect now, each with its place among all.
+fn sliders(options: &DrawingOptions, style: &StyleInfo) -> Vec<(usize, &'static OptionInfo)> {
+    let infos = options.ink.fields().into_iter().map(|(info, _)| info);
+    let numbers = infos.filter(|info| info.range.is_some()).enumerate();
+    let applies = |info: &OptionInfo| options.on_screen().would_be_idle(info.id, style).is_none();
+    numbers.filter(|(_, info)| applies(info)).collect()
+}
+
+fn slider(ui: &mut Ui, info: &OptionInfo, options: &mut InkOptions) -> Option<()> {
+    let number = |options: &mut InkOptions| options.field_mut(info.id)?.numbers().pop();
     let slider = Slider {
-        name: &title(knob.name),
-        help: knob.help,
-        range: (*knob.range.start()).into()..=(*knob.range.end()).into(),
-        usual: (*(knob.value)(&mut Look::default())).into(),
+        name: &title(&info.name()),
+        help: info.help(),
+        range: info.range.clone()?,
+        usual: number(&mut InkOptions::default())?,
     };
-    let value = options.ink.knobs.0.entry(knob.name).or_default();
-    if let Some(set) = slider.show(ui, (*value).into()) {
-        *value = set as f32;
-    }
+    let value = slider.show(ui, number(options)?)?;
+    options
+        .field_mut(info.id)?
+        .set(value.to_string().as_ref())
+        .ok()
 }
 
 fn families(ui: &mut Ui, session: &mut Session) {

@@ -37,7 +37,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         return;
     }
     let settings = &mut session.options.set;
-    for parameter in &session.stylist.facts.parameters {
+    for parameter in &session.exact.style.parameters {
         let set = settings
             .iter()
             .rfind(|setting| setting.name == parameter.name);

@@ -1,0 +1,199 @@
+//! A picture's whole drawing: each view in its style, with fills, hidden lines, ghosts and
+//! highlights, then the page's pens and its scale bar.
+
+use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
+use drypoint_lines::View;
+use drypoint_marks::{Canvas, Color, Drawing, Layer, Region, Stroke, plot};
+use drypoint_surfaces::{Patch, patches};
+use drypoint_viewmap::{LineFinder, Options};
+
+use crate::options::{Fill, Hidden, Rgb};
+use crate::pen::{Pen, Polyline, ink_of, polylines, take_up_pens, tint};
+use crate::{Engine, LoadedModel, Panel, Picture, Result};
+
+const DEFAULT_PEN_MM: f64 = 0.3;
+/// In style units: on paper 0.18 mm, with dashes of 2.4 mm, near ISO 128's proportions.
+const THIN_WIDTH: f32 = 0.9;
+const DASH_AND_GAP: [f32; 2] = [12.0, 4.0];
+/// The share of the ink's colour in faint lines, and of the accent in a highlighted part.
+const FAINT: f32 = 0.33;
+const HIGHLIGHT_TINT: f32 = 0.22;
+/// A darker fill would swallow the lines on it.
+const DARKEST_FILL: f32 = 0.45;
+/// Light enough for black lines to read on, and unlike their neighbours in the list.
+const PART_TINTS: [u32; 10] = [
+    0xa9cfe8, 0xf6d6a0, 0xb7ddb0, 0xeeb4b4, 0xcdc0e6, 0xf3eeab, 0xa8dcd6, 0xe0c3a8, 0xf0c4de,
+    0xcfd4da,
+];
+/// The families whose hidden stretches tell a reader something.
+const HIDDEN_LINES: LineKinds = LineKinds::of(&[
+    LineKind::Contour,
+    LineKind::Crease,
+    LineKind::Border,
+    LineKind::Intersection,
+    LineKind::Wire,
+]);
+
+impl Engine {
+    /// The finished strokes of one of the model's pictures.
+    pub fn draw(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Drawing> {
+        Ok(self.finish(self.draw_views(loaded, picture)?, picture))
+    }
+
+    pub(crate) fn draw_views(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Drawing> {
+        let names = loaded
+            .whole
+            .instances
+            .iter()
+            .map(|instance| instance.name.clone());
+        let mut drawing = Drawing {
+            size: picture.size,
+            page: picture.page,
+            part_names: names.collect(),
+            ..Drawing::default()
+        };
+        for panel in &picture.panels {
+            let own = self.draw_view(loaded, panel)?;
+            (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
+            drawing.add(own, panel.offset.as_vec2());
+        }
+        Ok(drawing)
+    }
+
+    /// Applies the paper and the pens, and adds the scale bar.
+    pub(crate) fn finish(&self, mut drawing: Drawing, picture: &Picture) -> Drawing {
+        let options = &self.options;
+        if options.transparent {
+            (drawing.paper[3], drawing.canvas) = (0.0, Canvas::default());
+        }
+
+        let mut pens: Vec<f64> = options.page.pen.iter().map(|width| width.0).collect();
+        if !pens.is_empty() {
+            let pixel_mm = drawing.page().pixel_mm;
+            let widths: Vec<f32> = pens.iter().map(|mm| (mm / pixel_mm) as f32).collect();
+            take_up_pens(&mut drawing, &widths);
+        }
+        if let Some(bar) = &picture.scale_bar {
+            drawing.layer("scale bar").strokes = bar.strokes(ink_of(&drawing));
+        }
+        if options.page.plot {
+            pens.extend(pens.is_empty().then_some(DEFAULT_PEN_MM));
+            drawing = plot(&drawing, &pens, picture.margin as f32);
+        }
+        drawing
+    }
+
+    fn draw_view(&self, loaded: &LoadedModel, panel: &Panel) -> Result<Drawing> {
+        let (options, model, view) = (&self.options, &loaded.solid, &panel.view);
+        let wants_hidden = options.hidden != Hidden::None && !panel.is_pictorial;
+        let lines = self.lines(loaded, view, wants_hidden)?;
+        let mut hidden = if wants_hidden {
+            lines.set.hidden_paths()
+        } else {
+            Vec::new()
+        };
+        hidden.retain(|path| HIDDEN_LINES.contains(path.kind));
+        let hidden = polylines(&lines.set, &hidden);
+        let mut drawing = self.style.draw(lines)?;
+        drawing.paper = options.background.map_or(drawing.paper, Rgb::color);
+        let has_ghosts = loaded.has_ghosts();
+        if wants_hidden || has_ghosts {
+            let unit = options.unit(options.size());
+            let thin = |share: f32| Pen {
+                width: THIN_WIDTH * unit * options.ink.width,
+                color: tint(ink_of(&drawing), drawing.paper, share),
+                importance: 0.2,
+            };
+            let (dark, faint) = (thin(1.0), thin(FAINT));
+            let mut underlay = |name: &str, mut strokes: Vec<Stroke>| {
+                strokes.sort_by_key(|stroke| stroke.part);
+                let name = name.into();
+                drawing.layers.insert(0, Layer { name, strokes });
+            };
+            if wants_hidden {
+                let paths = hidden.iter();
+                let [dash, gap] = DASH_AND_GAP.map(|length| length * unit);
+                underlay(
+                    "hidden",
+                    match options.hidden {
+                        Hidden::Dashed => paths
+                            .flat_map(|p| dark.stroke(p).dashes(dash, gap))
+                            .collect(),
+                        _ => paths.map(|path| faint.stroke(path)).collect(),
+                    },
+                );
+            }
+            if has_ghosts {
+                let ghosts = self.ghost_lines(loaded, view);
+                underlay(
+                    "ghost",
+                    ghosts.iter().map(|path| faint.stroke(path)).collect(),
+                );
+            }
+        }
+        self.colour_parts(&mut drawing, model, view);
+        Ok(drawing)
+    }
+
+    /// The ghosts' contours and edges. Every part hides them, though they hide no other line.
+    fn ghost_lines(&self, loaded: &LoadedModel, view: &View) -> Vec<Polyline> {
+        let options = Options {
+            lines: LineKinds(self.style().needs.lines.0 & HIDDEN_LINES.0),
+            flat: self.options.flat,
+            ..Options::default()
+        };
+        let set = LineFinder::new(&loaded.whole, view, &options).mesh_lines();
+        let mut paths = set.visible_paths();
+        paths.retain(|path| path.instance.index() >= loaded.solid.instances.len());
+        polylines(&set, &paths)
+    }
+
+    /// Fills and highlights.
+    fn colour_parts(&self, drawing: &mut Drawing, model: &Model, view: &View) {
+        let parts = &self.options.parts;
+        if parts.fill.is_none() && parts.highlight.is_empty() {
+            return;
+        }
+        let names = model.instances.iter().map(|instance| &instance.name);
+        let marked: Vec<bool> = names.map(|name| parts.is_highlighted(name)).collect();
+        let is_marked = |part: InstanceId| marked.get(part.index()) == Some(&true);
+        let [red, green, blue, _] = parts.accent.color();
+        for stroke in drawing
+            .strokes_mut()
+            .filter(|stroke| stroke.part.is_some_and(is_marked))
+        {
+            for point in &mut stroke.points {
+                point.color = [red, green, blue, point.color[3]];
+            }
+        }
+        let paper = drawing.paper;
+        let region = |patch: Patch| {
+            let own = patch
+                .material
+                .and_then(|index| model.materials.get(index as usize)?.color);
+            let by_part = Rgb(PART_TINTS[patch.instance.index() % PART_TINTS.len()]).color();
+            let color = match parts.fill {
+                _ if is_marked(patch.instance) => tint(parts.accent.color(), paper, HIGHLIGHT_TINT),
+                Some(Fill::Material) => own.map_or(by_part, legible),
+                Some(Fill::Part) => by_part,
+                None => return None,
+            };
+            Some(Region {
+                part: Some(patch.instance),
+                color,
+                rings: patch.rings,
+            })
+        };
+        if !self.options.page.plot {
+            drawing
+                .regions
+                .extend(patches(model, view).into_iter().filter_map(region));
+        }
+    }
+}
+
+/// A material's colour, opaque and light enough for black lines.
+fn legible([red, green, blue, _]: Color) -> Color {
+    let lift = (DARKEST_FILL - red.max(green).max(blue)).max(0.0);
+    [red + lift, green + lift, blue + lift, 1.0]
+}

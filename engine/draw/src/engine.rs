@@ -1,0 +1,155 @@
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+
+use drypoint_cache::{LineKind, Model, Needs};
+use drypoint_passes::GpuModel;
+
+use crate::device::{Device, Upload};
+use crate::styles::{self, Style, StyleInfo};
+use crate::{Cameras, DrawingOptions, Picture, Result};
+
+/// Draws any number of models with one set of options, from any number of threads.
+#[derive(Clone)]
+pub struct Engine {
+    pub(crate) options: DrawingOptions,
+    pub(crate) style: Arc<dyn Style>,
+    pub(crate) device: Arc<Device>,
+    cameras: Cameras,
+    cancel: Arc<AtomicBool>,
+}
+
+/// A model that is ready to draw, and the pictures of it that the options ask for.
+#[derive(Clone, Debug)]
+pub struct LoadedModel {
+    /// At least one.
+    pub pictures: Vec<Picture>,
+    /// The files that it was read from, and the textures that they name. No output replaces one.
+    pub files: Vec<PathBuf>,
+    /// Every part that is drawn: those of `solid`, and then the ghosts.
+    pub(crate) whole: Model,
+    pub(crate) solid: Model,
+    /// Of `solid`.
+    pub(crate) upload: Upload,
+}
+
+impl LoadedModel {
+    /// The model as it is drawn: chosen, cut and exploded.
+    pub fn model(&self) -> &Model {
+        &self.whole
+    }
+
+    /// What a user should know is missing from the drawings.
+    pub fn warnings(&self) -> Vec<&str> {
+        self.solid.warnings()
+    }
+
+    /// Offers a copy of [`Self::model`] that is on the device already, to spare a second.
+    pub fn share_upload(&mut self, uploaded: &Arc<GpuModel>) {
+        if !self.has_ghosts() {
+            self.upload = Upload::of(uploaded.clone());
+        }
+    }
+
+    pub(crate) fn has_ghosts(&self) -> bool {
+        self.whole.instances.len() > self.solid.instances.len()
+    }
+}
+
+impl Engine {
+    /// Reads the style and the cameras, and refuses options that make no sense or have no effect.
+    pub fn new(options: DrawingOptions, device: Arc<Device>) -> Result<Self> {
+        Self::with_cancel_flag(options, device, Arc::default())
+    }
+
+    /// An engine for other options, or for the same ones with their files read again. It shares
+    /// this one's device and its flag for cancelling.
+    pub fn with_options(&self, options: DrawingOptions) -> Result<Self> {
+        Self::with_cancel_flag(options, self.device.clone(), self.cancel.clone())
+    }
+
+    /// Like [`Self::with_options`], but options that would have no effect, and settings that the
+    /// style has no parameter for, are left out and not refused. A window keeps such options while
+    /// its user tries another style.
+    pub fn with_applicable_options(&self, mut options: DrawingOptions) -> Result<Self> {
+        let settings = std::mem::take(&mut options.set);
+        if !settings.is_empty() {
+            let style = styles::load(&options, &self.cancel)?;
+            options.set = settings;
+            options.set.retain(|setting| style.info().takes(setting));
+        }
+        let style = styles::load(&options, &self.cancel)?;
+        self.with_options(options.without_idle(style.info()))
+    }
+
+    fn with_cancel_flag(
+        options: DrawingOptions,
+        device: Arc<Device>,
+        cancel: Arc<AtomicBool>,
+    ) -> Result<Self> {
+        options.check_values()?;
+        let style = styles::load(&options, &cancel)?;
+        options.refuse_idle(style.info())?;
+        options.check_page()?;
+        Ok(Self {
+            cameras: Cameras::new(&options.camera)?,
+            style,
+            device,
+            cancel,
+            options,
+        })
+    }
+
+    /// The options that it draws with.
+    pub fn options(&self) -> &DrawingOptions {
+        &self.options
+    }
+
+    pub fn style(&self) -> &StyleInfo {
+        self.style.info()
+    }
+
+    pub fn device(&self) -> &Arc<Device> {
+        &self.device
+    }
+
+    /// While this is set, from any thread, styles stop with an error.
+    pub fn cancel_flag(&self) -> &Arc<AtomicBool> {
+        &self.cancel
+    }
+
+    /// The files that every drawing is made from: the style's, and the file of cameras.
+    pub fn files(&self) -> Vec<PathBuf> {
+        let files = self.style().files.iter();
+        files.chain(&self.options.camera.cameras).cloned().collect()
+    }
+
+    /// The names of any model's pictures.
+    pub fn picture_names(&self) -> Vec<String> {
+        self.options.picture_names(&self.cameras)
+    }
+
+    /// Gets a model ready to draw. `whole` is `solid` with the ghosts after its instances.
+    pub fn load(&self, whole: Model, mut solid: Model) -> Result<LoadedModel> {
+        let needs = Needs {
+            intersections: self.style().needs.lines.contains(LineKind::Intersection),
+            ..Needs::default()
+        };
+        self.device.precompute.fulfil(&mut solid, &needs)?;
+        Ok(LoadedModel {
+            pictures: self.options.pictures(&self.cameras, &whole)?,
+            files: Vec::new(),
+            upload: Upload::default(),
+            whole,
+            solid,
+        })
+    }
+
+    /// Opens the device and builds its pipelines, if the style will need them. Call it on another
+    /// thread while a model loads. A failure is met again by whatever draws.
+    pub fn warm_up(&self) {
+        if self.style().selects() {
+            self.device.warm_up(&self.options);
+        }
+    }
+}

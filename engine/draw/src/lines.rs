@@ -1,0 +1,88 @@
+//! The line set of one view: find the lines, decide their visibility, and select among them.
+
+use std::thread;
+
+use drypoint_cache::LineKinds;
+use drypoint_lines::{LineSet, View};
+use drypoint_passes::{PassSettings, sample_spacing};
+use drypoint_viewmap::{LineFinder, Options, ViewMap};
+
+use crate::{Engine, LoadedModel, Result};
+
+/// All that a style draws from.
+pub(crate) struct ViewLines {
+    pub view: View,
+    pub finder: LineFinder,
+    pub set: LineSet,
+}
+
+impl Engine {
+    /// The view map that a script with this engine's needs draws from.
+    pub fn view_map(&self, loaded: &LoadedModel, view: &View) -> Result<ViewMap> {
+        let lines = self.lines(loaded, view, false)?;
+        Ok(ViewMap::new(
+            lines.finder,
+            lines.set,
+            self.style().needs.hidden,
+        ))
+    }
+
+    /// With `hidden`, the set holds hidden lines even if the style has no use for them.
+    pub(crate) fn lines(
+        &self,
+        loaded: &LoadedModel,
+        view: &View,
+        hidden: bool,
+    ) -> Result<ViewLines> {
+        let needs = self.style().needs;
+        let options = Options {
+            lines: needs.lines,
+            flat: self.options.flat,
+            hidden: hidden || needs.hidden,
+            counts: needs.hidden,
+        };
+        let finder = LineFinder::new(&loaded.solid, view, &options);
+        let set = match self.style().selects() {
+            true => self.selected(loaded, view, &finder)?,
+            false => finder.mesh_lines(),
+        };
+        let view = *view;
+        Ok(ViewLines { view, finder, set })
+    }
+
+    /// Visibility comes first, so that a hidden line never suppresses a visible one.
+    fn selected(&self, loaded: &LoadedModel, view: &View, finder: &LineFinder) -> Result<LineSet> {
+        let (needs, unit) = (self.style().needs, self.options.unit(self.options.size()));
+        let mut settings = PassSettings {
+            lines: needs.lines,
+            unit: Some(unit),
+            ..self.options.pass_settings(&loaded.solid)
+        };
+        settings.tuning.detail = (settings.tuning.detail + needs.more_detail).clamp(0.0, 1.0);
+        let job = (loaded, view, &settings);
+
+        // The mesh's own lines are found while the device finds the others.
+        let (mut set, found) = thread::scope(|scope| {
+            let mesh_lines = scope.spawn(|| finder.mesh_lines());
+            let found = match needs.lines.intersects(LineKinds::CURVATURE) {
+                true => {
+                    (self.device).run(&self.options, job, |passes| passes.find(view, &settings))
+                }
+                false => Ok(LineSet::default()),
+            };
+            let set = mesh_lines.join();
+            (
+                set.unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                found,
+            )
+        });
+        finder.add_visible(&found?, &mut set);
+        set.sample(sample_spacing(&set, unit));
+        finder.measure_depth_steps(&mut set);
+        (self.device).run(&self.options, job, |passes| {
+            passes.select(view, &settings, &mut set)
+        })?;
+        set.decide(unit);
+        Ok(set)
+    }
+}

@@ -1,0 +1,245 @@
+//! From the verdicts on samples to the stretches that are drawn.
+//!
+//! Selection judges each line by itself. Only once the kept stretches are joined does it show which
+//! are specks, and where a stroke has lost a short piece of itself.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec2;
+
+use crate::paths::length_of;
+use crate::{JunctionId, LineId, LineSet, Path, Piece};
+
+/// A stroke is there or not: it is drawn where the verdict is at least this.
+const ENOUGH: f32 = 0.5;
+
+// In units, or in pixels where those are longer.
+/// A shorter stroke reads as dirt.
+const SPECK: f32 = 5.5;
+/// Between two strokes that run on in one direction, a shorter gap reads as a fault.
+const GAP: f32 = 14.0;
+
+/// The cosine of the angle within which an end must point at the end across a gap.
+const FACING: f64 = 0.75;
+/// The line that closes a gap may be this many times as long as the gap, since it may zigzag.
+const DETOUR: f32 = 2.5;
+/// Closing a gap may join strokes anew, and so bare other ends.
+const ROUNDS: usize = 3;
+
+impl LineSet {
+    /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels.
+    pub fn decide(&mut self, unit: f32) {
+        self.follow_samples();
+        let mut graph = PieceGraph::new(self, unit.max(1.0));
+        graph.drop_specks();
+        for _ in 0..ROUNDS {
+            if !graph.close_gaps() {
+                break;
+            }
+        }
+        let (kept, junction_count) = (graph.kept().1, graph.junction_count);
+        (self.kept, self.junction_count) = (Some(kept), junction_count);
+    }
+
+    /// What selection keeps, joined into paths. `unit` is as for [`Self::decide`].
+    pub fn kept_paths(&self, unit: f32) -> Vec<Path> {
+        self.paths(
+            self.kept.as_deref().unwrap_or_default(),
+            SPECK * unit.max(1.0),
+        )
+    }
+
+    /// Whether selection keeps a line at `arc`. Before selection, every line is kept.
+    pub fn is_kept(&self, line: LineId, arc: f32) -> bool {
+        self.kept.as_ref().is_none_or(|kept| {
+            let next = kept.partition_point(|piece| (piece.line, piece.arcs[1]) < (line, arc));
+            (kept.get(next)).is_some_and(|piece| piece.line == line && piece.arcs[0] <= arc)
+        })
+    }
+}
+
+/// The visible lines, cut at their junctions and wherever the verdict changes.
+struct PieceGraph<'a> {
+    set: &'a LineSet,
+    unit: f32,
+    /// By line and arc.
+    pieces: Vec<Piece>,
+    is_kept: Vec<bool>,
+    /// The pieces' ends with their junctions, in order of junction.
+    ends: Vec<(JunctionId, usize)>,
+    junction_count: u32,
+}
+
+impl<'a> PieceGraph<'a> {
+    fn new(set: &'a LineSet, unit: f32) -> Self {
+        let mut graph = Self {
+            set,
+            unit,
+            pieces: Vec::new(),
+            is_kept: Vec::new(),
+            ends: Vec::new(),
+            junction_count: set.junction_count,
+        };
+        for line in set.ids().filter(|&id| set.line(id).is_visible) {
+            graph.cut(line);
+        }
+        let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
+        graph.ends = junctions.zip(0..).collect();
+        graph.ends.sort_unstable();
+        graph
+    }
+
+    fn cut(&mut self, line: LineId) {
+        let (set, samples) = (self.set, self.set.samples_of(line));
+        let vertices = set.vertices_of(line).iter();
+        let mut cuts: Vec<_> = vertices
+            .filter_map(|v| Some((v.arc, v.junction?)))
+            .collect();
+        for (step, [from, to]) in samples.array_windows().enumerate() {
+            if (from.kept >= ENOUGH) != (to.kept >= ENOUGH) {
+                let share = (ENOUGH - from.kept) / (to.kept - from.kept);
+                let arc = (step as f32 + share.clamp(0.01, 0.99)) * set.sample_spacing(line);
+                cuts.push((arc, JunctionId(self.junction_count)));
+                self.junction_count += 1;
+            }
+        }
+        cuts.sort_by(|a, b| a.0.total_cmp(&b.0));
+        for &[from, to] in cuts.array_windows() {
+            self.pieces.push(Piece {
+                line,
+                arcs: [from.0, to.0],
+                junctions: [from.1, to.1],
+            });
+            // A line too short for samples only links others, and goes as a speck if it does not.
+            let middle = set.sample_at(line, from.0.midpoint(to.0));
+            (self.is_kept).push(middle.is_none_or(|sample| sample.kept >= ENOUGH));
+        }
+    }
+
+    /// The pieces that are kept, after their indices.
+    fn kept(&self) -> (Vec<usize>, Vec<Piece>) {
+        let all = self.pieces.iter().copied().enumerate();
+        all.filter(|&(index, _)| self.is_kept[index]).unzip()
+    }
+
+    /// The far ends of the pieces at a junction.
+    fn across(&self, junction: JunctionId) -> impl Iterator<Item = usize> {
+        let ends = &self.ends[self.ends.partition_point(|end| end.0 < junction)..];
+        let here = ends.iter().take_while(move |end| end.0 == junction);
+        here.map(|end| end.1 ^ 1)
+    }
+
+    fn junction(&self, end: usize) -> JunctionId {
+        self.pieces[end / 2].junctions[end % 2]
+    }
+
+    /// The outline has no gaps, so a speck of it stays unless it is a spur on other ink.
+    fn drop_specks(&mut self) {
+        let ((indices, kept), speck) = (self.kept(), SPECK * self.unit);
+        for joined in self.set.joined(&kept, speck) {
+            let length = length_of(&joined, &kept);
+            if length >= speck {
+                continue;
+            }
+            let is_outline = joined.entries.iter().any(|end| {
+                let Piece { line, arcs, .. } = kept[end / 2];
+                let middle = self.set.sample_at(line, arcs[0].midpoint(arcs[1]));
+                middle.is_some_and(|sample| sample.is_outline())
+            });
+            let touches = |end: &usize| {
+                let others = self.across(kept[end / 2].junctions[end % 2]);
+                others.filter(|far| self.is_kept[far / 2]).count() > 1
+            };
+            let ends = joined.free_ends().into_iter().flatten();
+            // Each touching stroke's ink covers the outline for about this far.
+            let covered = 0.4 * speck * ends.filter(touches).count() as f32;
+            if !is_outline || length <= covered {
+                for end in joined.entries {
+                    self.is_kept[indices[end / 2]] = false;
+                }
+            }
+        }
+    }
+
+    /// Gives back the short stretches of line that lie between two strokes' ends. Tells whether
+    /// there were any.
+    fn close_gaps(&mut self) -> bool {
+        let (indices, kept) = self.kept();
+        let joined = self.set.joined(&kept, SPECK * self.unit);
+        let ends = joined.iter().filter_map(|joined| joined.free_ends());
+        let mut tips: Vec<Tip> = (ends.flatten())
+            .map(|end| {
+                let (piece, side) = (&kept[end / 2], end % 2);
+                Tip {
+                    junction: piece.junctions[side],
+                    pixel: self.set.pixel_at(piece.line, piece.arcs[side]),
+                    outward: -self.set.heading(piece, side),
+                    piece: indices[end / 2],
+                }
+            })
+            .collect();
+        tips.sort_by_key(|tip| (tip.junction, tip.piece));
+        let mut has_closed = false;
+        for tip in &tips {
+            for piece in self.way_across_gap(tip, &tips) {
+                has_closed |= !std::mem::replace(&mut self.is_kept[piece], true);
+            }
+        }
+        has_closed
+    }
+
+    /// The pieces of the shortest way along visible lines from `start` to a tip that faces it.
+    fn way_across_gap(&self, start: &Tip, tips: &[Tip]) -> Vec<usize> {
+        let gap = GAP * self.unit;
+        let faces = |tip: &Tip| {
+            let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
+            let is_near = length > 0.0 && length <= gap.into();
+            is_near && start.outward.dot(step).min(-tip.outward.dot(step)) > FACING
+        };
+        // Each junction that has been reached, with the piece and the entry that led there.
+        let mut reached: Vec<(JunctionId, usize, usize)> = Vec::new();
+        // Lengths are not negative, so their bits are in their order.
+        let mut waiting = BinaryHeap::from([Reverse((0, start.junction, start.piece, 0))]);
+        while let Some(Reverse((bits, junction, piece, before))) = waiting.pop() {
+            if reached.iter().any(|entry| entry.0 == junction) {
+                continue;
+            }
+            let entry = reached.len();
+            reached.push((junction, piece, before));
+            let here = &tips[tips.partition_point(|tip| tip.junction < junction)..];
+            if (here.iter().take_while(|tip| tip.junction == junction)).any(faces) {
+                let way = std::iter::successors(Some(entry), |&k| Some(reached[k].2));
+                return way.take_while(|&k| k > 0).map(|k| reached[k].1).collect();
+            }
+            // Where lines lie so thick that they are a tone, no gap shows.
+            if entry >= MOST_JUNCTIONS {
+                break;
+            }
+            for far in self.across(junction).filter(|far| far / 2 != start.piece) {
+                let length = f32::from_bits(bits) + self.pieces[far / 2].length();
+                if length <= DETOUR * gap {
+                    waiting.push(Reverse((
+                        length.to_bits(),
+                        self.junction(far),
+                        far / 2,
+                        entry,
+                    )));
+                }
+            }
+        }
+        Vec::new()
+    }
+}
+
+/// The most junctions that the search across one gap visits.
+const MOST_JUNCTIONS: usize = 64;
+
+/// The free end of a stroke.
+struct Tip {
+    junction: JunctionId,
+    pixel: DVec2,
+    /// The unit direction in which the stroke would go on.
+    outward: DVec2,
+    piece: usize,
+}

@@ -1,0 +1,119 @@
+//! The model, opened anew at each save.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
+
+use drypoint_cache::Model;
+use drypoint_service::{Cancel, Held, Loader, Notice, WatchOptions, Watcher};
+use drypoint_studio::options::MendingOptions;
+use drypoint_studio::{Error, Source};
+use parking_lot::Mutex;
+
+use crate::stats::Reload;
+use crate::updates::{Problem, Update, UpdateSender};
+
+#[derive(Clone)]
+pub struct Opened {
+    pub model: Model,
+    /// What it was read from, and its textures: no export replaces one.
+    pub files: Vec<PathBuf>,
+    pub reload: Reload,
+}
+
+/// Dropping it ends the updates about its model.
+pub struct ModelReader {
+    _watcher: Option<Watcher>,
+    end: Cancel,
+}
+
+struct Opener {
+    source: Source,
+    mending: MendingOptions,
+    loader: Arc<Loader>,
+    sender: UpdateSender,
+    /// The last save's parts, of which an assembly keeps most.
+    held: Mutex<Held>,
+}
+
+impl ModelReader {
+    pub fn start(
+        source: &Source,
+        mending: MendingOptions,
+        options: WatchOptions,
+        loader: &Arc<Loader>,
+        sender: &UpdateSender,
+    ) -> Self {
+        let end = Cancel::default();
+        let opener = Arc::new(Opener {
+            source: source.clone(),
+            mending,
+            loader: loader.clone(),
+            sender: sender.unless(&end),
+            held: Mutex::default(),
+        });
+        let watcher = source
+            .path()
+            .filter(|path| !path.is_dir())
+            .and_then(|path| {
+                let opener = opener.clone();
+                let watcher =
+                    Watcher::start(&[path.to_owned()], options, move |n| opener.handle(n));
+                watcher
+                    .inspect_err(|error| sender.fail(Problem::Watch, error))
+                    .ok()
+            });
+        if watcher.is_none() {
+            thread::spawn(move || opener.open(Instant::now(), &Cancel::default()));
+        }
+        Self {
+            _watcher: watcher,
+            end,
+        }
+    }
+}
+
+impl Drop for ModelReader {
+    fn drop(&mut self) {
+        self.end.request();
+    }
+}
+
+impl Opener {
+    fn handle(&self, notice: Notice) {
+        match notice {
+            Notice::Changed(change) => change.depend_on(self.open(change.noticed, &change.cancel)),
+            Notice::Removed(path) => {
+                let cause = "there is no such file; it will be drawn when it is saved";
+                self.sender
+                    .fail(Problem::Model, format!("{}: {cause}", path.display()));
+            }
+            Notice::Trouble(error) => self.sender.fail(Problem::Watch, error),
+        }
+    }
+
+    /// Gives the files that were read.
+    fn open(&self, noticed: Instant, cancel: &Cancel) -> Vec<PathBuf> {
+        let sender = self.sender.unless(cancel);
+        sender.send(Update::Opening);
+        let mut job = self.loader.job(cancel.clone());
+        job.earlier = self.held.lock().clone();
+        let opened = job.apart(|job| self.source.open(job, self.mending));
+        match opened.map_err(Error::load).flatten() {
+            Ok(model) => {
+                let mut reload = Reload::new(noticed);
+                reload.add_work(&job.work);
+                let files = [&job.files[..], &job.textures].concat();
+                sender.send(Update::Opened(Box::new(Opened {
+                    model,
+                    files,
+                    reload,
+                })));
+                *self.held.lock() = job.held;
+            }
+            Err(error) => sender.fail(Problem::Model, error),
+        }
+        job.files
+    }
+}
