@@ -66,10 +66,19 @@ impl Face {
     /// The face is in a smooth patch too sparse for curvature, as in a CAD tessellation. Contours
     /// there follow the mesh's edges, and it has no curvature lines. Set for whole patches.
     pub const FACETED: u16 = 1 << 3;
+    /// Its vertices' normals are those of a CAD model's true surface, so they shade it rightly
+    /// even though it is [`Self::FACETED`].
+    pub const TRUE_NORMALS: u16 = 1 << 4;
 
     #[inline]
     pub fn is_sharp(&self, edge: usize) -> bool {
         self.flags & Self::SHARP_EDGE << edge != 0
+    }
+
+    /// Whether its own normal says more of the surface than its vertices' do.
+    #[inline]
+    pub fn is_shaded_flat(&self) -> bool {
+        self.flags & (Self::FACETED | Self::TRUE_NORMALS) == Self::FACETED
     }
 
     #[inline]

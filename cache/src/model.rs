@@ -152,6 +152,12 @@ pub struct Report {
     /// The box round those triangles, in the file's coordinates.
     #[rkyv(with = AsBytes)]
     pub bounds: [DVec3; 2],
+    /// How many solids a CAD model has, counting every instance.
+    pub solids: Option<u64>,
+    /// The area of its true faces, likewise.
+    pub area: Option<f64>,
+    /// How far its edges' chords may stray, if a finer tessellation would be any closer.
+    pub tolerance: Option<f64>,
     /// Counts by what they count, such as "duplicate faces dropped".
     pub findings: BTreeMap<String, u64>,
     pub warnings: Vec<String>,

@@ -49,6 +49,8 @@ fn check_mesh(mesh: &RawMesh) {
         mesh.normal_indices.as_flattened(),
         mesh.normals.len()
     ));
+    assert!(all_below(mesh.brep_edges.as_flattened(), vertices));
+    assert_eq!(mesh.brep_edges.len(), mesh.brep_joins.len());
     assert!(all_below(&mesh.face_materials, mesh.materials.len()));
     assert!(!mesh.normal_indices.is_empty() || [0, vertices].contains(&mesh.normals.len()));
     assert!([0, vertices].contains(&mesh.colors.len()));
@@ -59,6 +61,7 @@ fn check_mesh(mesh: &RawMesh) {
         mesh.smoothing_groups.len(),
         mesh.face_materials.len(),
         mesh.continues_polygon.len(),
+        mesh.brep_faces.len(),
     ] {
         assert!([0, faces].contains(&length));
     }

@@ -5,12 +5,13 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::Path;
 use std::{fs, io};
 
-const SOURCES: [&str; 5] = [
+const SOURCES: [&str; 6] = [
     "../../cache/src",
     "../geometry/src",
     "../import/src",
     "../service/src",
     "../shape/src",
+    "../step/src",
 ];
 
 fn hash_tree(path: &Path, hasher: &mut DefaultHasher) -> io::Result<()> {

@@ -181,6 +181,9 @@ impl<'a> Plan<'a> {
         let groups = scene.meshes.iter().flat_map(|mesh| &mesh.groups);
         let mut report = Report {
             format: scene.format.clone(),
+            solids: scene.solids,
+            area: scene.area,
+            tolerance: scene.tolerance,
             warnings: scene.warnings.clone(),
             groups: groups
                 .map(|&group| scene.groups[group as usize].name.clone())

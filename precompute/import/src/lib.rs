@@ -1,4 +1,4 @@
-//! Readers for OBJ, PLY, STL, OFF, glTF, 3MF and FBX.
+//! Readers for OBJ, PLY, STL, OFF, glTF, 3MF, FBX and STEP.
 //!
 //! Each gives a [`RawScene`]: the file's contents as stored, with every index checked.
 
@@ -18,6 +18,7 @@ mod polygon;
 pub mod pose;
 mod scene;
 mod signature;
+mod step;
 mod stl;
 mod subset;
 mod text;
@@ -27,16 +28,20 @@ mod threemf;
 use std::ffi::OsStr;
 use std::path::Path;
 
+pub use drypoint_step::Join;
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
-pub use scene::{Join, RawInstance, RawMesh, RawScene};
+pub use scene::{RawInstance, RawMesh, RawScene};
+pub use step::Fineness;
 pub use subset::Subsets;
 
 use error::{Fault, Parsed};
 use files::Folder;
 
 /// The file name extensions that are read, in lower case.
-pub const EXTENSIONS: [&str; 8] = ["obj", "ply", "stl", "off", "gltf", "glb", "3mf", "fbx"];
+pub const EXTENSIONS: [&str; 11] = [
+    "obj", "ply", "stl", "off", "gltf", "glb", "3mf", "fbx", "step", "stp", "stpz",
+];
 
 /// Whether the file's name is that of a model. The file is not opened.
 pub fn is_model(path: &Path) -> bool {
@@ -55,9 +60,19 @@ pub fn parse(
     path: &Path,
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
+    parse_at(Fineness::default(), bytes, path, observer)
+}
+
+/// The same, with a CAD model tessellated more finely.
+pub fn parse_at(
+    fineness: Fineness,
+    bytes: &[u8],
+    path: &Path,
+    observer: &mut SideFileObserver,
+) -> Result<RawScene, ImportError> {
     let mut folder = Folder::of(path, observer);
     let mut scene = files::unpacked(bytes)
-        .and_then(|bytes| parse_or_explain(&bytes, &extension(path), &mut folder))
+        .and_then(|bytes| parse_or_explain(&bytes, &extension(path), fineness, &mut folder))
         .map_err(|fault| fault.in_file(path))?;
     scene.textures = textures::places(&scene.textures);
     let stem = stem(path).to_string_lossy();
@@ -88,8 +103,14 @@ fn extension(path: &Path) -> String {
 }
 
 /// A reader's complaint would mislead if the file is of another kind, or was never written whole.
-fn parse_or_explain(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<RawScene> {
-    let parsed = parse_format(bytes, extension, folder).and_then(require_something_to_draw);
+fn parse_or_explain(
+    bytes: &[u8],
+    extension: &str,
+    fineness: Fineness,
+    folder: &mut Folder,
+) -> Parsed<RawScene> {
+    let parsed =
+        parse_format(bytes, extension, fineness, folder).and_then(require_something_to_draw);
     parsed.map_err(|fault| {
         (signature::mismatch(bytes, extension))
             .or_else(|| damage::check_end(bytes, damage::UNWRITTEN_END).err())
@@ -97,7 +118,12 @@ fn parse_or_explain(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parse
     })
 }
 
-fn parse_format(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<RawScene> {
+fn parse_format(
+    bytes: &[u8],
+    extension: &str,
+    fineness: Fineness,
+    folder: &mut Folder,
+) -> Parsed<RawScene> {
     if bytes.is_empty() {
         return Err(Fault::whole("the file is empty"));
     }
@@ -113,6 +139,7 @@ fn parse_format(bytes: &[u8], extension: &str, folder: &mut Folder) -> Parsed<Ra
         "obj" => obj::parse(bytes, folder),
         "off" => off::parse(bytes),
         "ply" => ply::parse(bytes),
+        "step" | "stp" | "stpz" => step::parse(bytes, fineness, folder),
         "stl" => stl::parse(bytes),
         _ => Err(Fault::whole(format!(
             "unknown format: a model's name must end in .{}",

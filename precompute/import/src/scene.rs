@@ -1,6 +1,7 @@
 use std::collections::HashMap;
 
 use drypoint_cache::{FileCamera, Material, Node, UpAxis};
+use drypoint_step::Join;
 use glam::{DAffine3, DVec3, Vec3};
 
 /// A file's contents as stored: triangulated, but neither welded nor mended.
@@ -21,6 +22,12 @@ pub struct RawScene {
     pub groups: Vec<Node>,
     /// Where its textures may lie, from the model's folder. They are never read.
     pub textures: Vec<String>,
+    /// How many solids a CAD model has, counting every instance.
+    pub solids: Option<u64>,
+    /// The area of its true faces, likewise.
+    pub area: Option<f64>,
+    /// How far its edges' chords may stray, if a finer tessellation would be any closer.
+    pub tolerance: Option<f64>,
     pub warnings: Vec<String>,
 }
 
@@ -60,17 +67,6 @@ pub struct RawMesh {
     pub brep_edges: Vec<[u32; 2]>,
     /// For each of those, how the faces meet there.
     pub brep_joins: Vec<Join>,
-}
-
-/// How two faces of a B-rep meet along an edge.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Join {
-    /// One surface runs on, as at a seam or a split face. Nothing is drawn.
-    Seam,
-    /// Two surfaces meet smoothly, as at the side of a fillet.
-    Tangent,
-    /// The normals differ.
-    Sharp,
 }
 
 #[derive(Clone, Debug)]

@@ -16,7 +16,7 @@ const BEGINNINGS: [(&[u8], &str, &[&str]); 24] = [
     (b"off", "an OFF", &["off"]),
     (b"coff", "an OFF", &["off"]),
     (b"noff", "an OFF", &["off"]),
-    (b"iso-10303", "a STEP file", &["step", "stp"]),
+    (b"iso-10303", "a STEP file", &["step", "stp", "stpz"]),
     (
         b"<!doctype html",
         "a web page, as when a download fetched the page and not the file",
@@ -96,6 +96,8 @@ fn identify(bytes: &[u8]) -> Option<(&'static str, &'static [&'static str])> {
         let holds = |word: &[u8]| memchr::memmem::find(names, word).is_some();
         if holds(b".model") || holds(b".rels") {
             Some(("a 3MF", &["3mf"]))
+        } else if holds(b".stp") || holds(b".step") {
+            Some(("a zipped STEP file", &["stpz", "step", "stp"]))
         } else {
             // One that is cut short lists nothing, and may be a 3MF after all.
             holds(b"PK\x05\x06").then_some(("a zip archive, which must be unpacked first", &[]))

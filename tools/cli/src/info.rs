@@ -41,6 +41,9 @@ struct Summary<'a> {
     /// As stored, before clean-up, and so are the bounds.
     triangles: u64,
     bounds: [[f64; 3]; 2],
+    /// Only a CAD model has these two.
+    solids: Option<u64>,
+    area: Option<f64>,
     up: String,
     unit_mm: Option<f64>,
     meshes: usize,
@@ -96,6 +99,8 @@ impl<'a> Summary<'a> {
             format: &model.report.format,
             triangles: model.report.triangles,
             bounds: model.report.bounds.map(Into::into),
+            solids: model.report.solids,
+            area: model.report.area,
             up: format!("{:?}", model.up).to_lowercase(),
             unit_mm: model.unit_mm,
             meshes: model.parts.len(),
@@ -122,6 +127,8 @@ impl<'a> Summary<'a> {
         rows("triangles", &[self.triangles.to_string()])?;
         rows("size", &[size.join(" x ") + &unit.unwrap_or_default()])?;
         rows("bounds", &[format!("{low:?}"), format!("{high:?}")])?;
+        rows("solids", self.solids.map(|n| n.to_string()).as_slice())?;
+        rows("area", self.area.map(|a| (a as f32).to_string()).as_slice())?;
         rows("up", std::slice::from_ref(&self.up))?;
 
         let shown = self.parts.iter().take(MOST_PARTS_SHOWN);
