@@ -1,6 +1,6 @@
 //! The root crate, as another program uses it.
 
-use drypoint::{DrawingOptions, Studio};
+use drypoint::{DrawingOptions, Mesh, Studio};
 
 use crate::support::{Sandbox, box_obj};
 
@@ -15,6 +15,35 @@ fn the_library_writes_what_the_program_does() -> drypoint::Result<()> {
     studio.save(&part, sandbox.path("library.svg"))?;
     sandbox.ok("render in/a.obj --style plain --view iso -o program.svg");
     assert_eq!(sandbox.text("library.svg"), sandbox.text("program.svg"));
+    Ok(())
+}
+
+#[test]
+fn a_mesh_in_memory_is_drawn_as_its_file_is_and_a_bad_one_is_refused() -> drypoint::Result<()> {
+    let sandbox = Sandbox::new();
+    let studio = Studio::without_cache(DrawingOptions::default())?;
+    let mesh = Mesh {
+        name: "a".into(),
+        positions: vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [0.0, 0.0, 1.0]],
+        triangles: vec![[0, 2, 1], [0, 1, 3], [0, 3, 2], [1, 2, 3]],
+        ..Mesh::default()
+    };
+    studio.save(
+        &studio.open_meshes([mesh.clone()])?,
+        sandbox.path("library.svg"),
+    )?;
+    sandbox.write(
+        "a.obj",
+        "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n",
+    );
+    sandbox.ok("render a.obj -o program.svg");
+    assert_eq!(sandbox.text("library.svg"), sandbox.text("program.svg"));
+
+    let triangles = vec![[0, 1, 4]];
+    let error = studio
+        .open_meshes([Mesh { triangles, ..mesh }])
+        .unwrap_err();
+    assert!(error.to_string().contains("position 4"), "{error}");
     Ok(())
 }
 

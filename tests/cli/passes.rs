@@ -56,7 +56,7 @@ fn both_pipelines_draw_the_same() {
 }
 
 #[test]
-fn with_no_device_the_message_says_what_to_install_and_plain_vectors_still_draw() {
+fn with_no_device_the_message_says_what_to_install_and_plain_still_draws() {
     let sandbox = Sandbox::new();
     let without_device = |line: &str| {
         let mut command = sandbox.command(line);
@@ -66,7 +66,7 @@ fn with_no_device_the_message_says_what_to_install_and_plain_vectors_still_draw(
         Outcome::of(&mut command)
     };
     without_device(&format!("render {SMALL} -o a.png")).failed(1, "mesa-vulkan-drivers");
-    without_device(&format!("render {SMALL} --style plain -o a.svg")).succeeded();
+    without_device(&format!("render {SMALL} --style plain -o a.svg -o a.png")).succeeded();
 }
 
 #[test]

@@ -1,0 +1,174 @@
+//! The default style's lines, and what the other styles get of them.
+
+use std::fmt::Write;
+
+use drypoint::{DrawingOptions, Studio};
+use glam::{DVec2, DVec3};
+
+use crate::support::{Sandbox, Stroke, box_obj, ink_length};
+
+type Block = [DVec3; 2];
+
+/// Boxes that do not touch: a closed cabinet with thin walls and shelves, and others about it.
+fn blocks(seed: u64) -> Vec<Block> {
+    let mut state = seed;
+    let mut random = || {
+        state = state
+            .wrapping_mul(6364136223846793005)
+            .wrapping_add(1442695040888963407);
+        (state >> 11) as f64 / (1u64 << 53) as f64
+    };
+    let mut blocks = vec![[DVec3::splat(-1.0), DVec3::ONE]];
+    for height in [-0.5, 0.1, 0.6] {
+        let shelf = DVec3::new(0.999, 0.002, 0.999);
+        blocks.push([DVec3::Y * height - shelf, DVec3::Y * height + shelf]);
+    }
+    while blocks.len() < 14 {
+        let [middle, half] = [(); 2].map(|()| DVec3::new(random(), random(), random()));
+        let (middle, half) = (middle * 5.0 - 2.5, half.powf(2.0) * 0.9 + 0.002);
+        let [low, high] = [middle - half, middle + half];
+        let is_clear =
+            |other: &Block| low.cmpgt(other[1] + 0.01).any() || high.cmplt(other[0] - 0.01).any();
+        if blocks.iter().all(is_clear) {
+            blocks.push([low, high]);
+        }
+    }
+    blocks
+}
+
+fn is_seen(point: DVec3, eye: DVec3, blocks: &[Block]) -> bool {
+    blocks.iter().all(|block| {
+        let [near, far] =
+            [block[0] + 1e-7, block[1] - 1e-7].map(|corner| (corner - point) / (eye - point));
+        near.min(far).max_element().max(0.0) > near.max(far).min_element()
+    })
+}
+
+/// Points along `strokes`, at most `step` pixels apart.
+fn along(strokes: &[Stroke], step: f64) -> Vec<DVec2> {
+    let segments = strokes
+        .iter()
+        .flat_map(|stroke| stroke.points.array_windows());
+    let points = |&[from, to]: &[DVec2; 2]| {
+        let steps = (from.distance(to) / step).ceil().max(1.0);
+        (0..=steps as u32).map(move |k| from.lerp(to, f64::from(k) / steps))
+    };
+    segments.flat_map(points).collect()
+}
+
+/// The share of `points` that have none of `others` within `reach` pixels.
+fn share_far_from(points: &[DVec2], others: &[DVec2], reach: f64) -> f64 {
+    assert!(points.len() > 500);
+    let mut others = others.to_vec();
+    others.sort_by(|a, b| a.x.total_cmp(&b.x));
+    let is_far = |point: &&DVec2| {
+        let near = &others[others.partition_point(|other| other.x < point.x - reach)..];
+        let mut near = near.iter().take_while(|other| other.x <= point.x + reach);
+        near.all(|other| other.distance(**point) > reach)
+    };
+    points.iter().filter(is_far).count() as f64 / points.len() as f64
+}
+
+#[test]
+fn ink_draws_the_edges_that_rays_reach_and_no_others() {
+    let sandbox = Sandbox::new();
+    for (seed, eye) in [(1, "9,6,11"), (2, "-12,1,5"), (3, "2,13,-6")] {
+        let blocks = blocks(seed);
+        let boxes = blocks
+            .iter()
+            .map(|[low, high]| box_obj((*low).into(), (*high).into()));
+        let file = sandbox.write("boxes.obj", boxes.collect::<String>());
+        let words = format!("--size=640x480 --eye={eye} --target=0,0,0 --fov=30");
+        let options = DrawingOptions::parse(words.split(' ')).unwrap();
+        let loaded = Studio::without_cache(options).unwrap().open(file).unwrap();
+        let view = loaded.pictures[0].panels[0].view;
+
+        let mut seen = Vec::new();
+        for (block, edge) in blocks
+            .iter()
+            .flat_map(|block| (0..12).map(move |edge| (block, edge)))
+        {
+            let (axis, mut point) = (edge / 4, DVec3::ZERO);
+            for (other, side) in [((axis + 1) % 3, edge % 2), ((axis + 2) % 3, edge / 2 % 2)] {
+                point[other] = block[side][other];
+            }
+            for step in 0..=400 {
+                point[axis] =
+                    block[0][axis] + (block[1][axis] - block[0][axis]) * f64::from(step) / 400.0;
+                let pixel = view.project(view.to_view(point));
+                let is_on_page =
+                    pixel.cmpge(DVec2::ZERO).all() && pixel.cmple(view.size.as_dvec2()).all();
+                seen.extend(
+                    (is_on_page && is_seen(point, view.camera.eye, &blocks)).then_some(pixel),
+                );
+            }
+        }
+        sandbox.ok(&format!("render boxes.obj {words} -o ink.json"));
+        let mut ink = along(&sandbox.strokes("ink.json"), 0.5);
+        ink.retain(|pixel| {
+            pixel.cmpge(DVec2::ONE).all() && pixel.cmple(view.size.as_dvec2() - 1.0).all()
+        });
+        assert_eq!(share_far_from(&ink, &seen, 0.75), 0.0, "seed {seed}");
+        // A line may give way to one that runs a few pixels from it.
+        assert!(share_far_from(&seen, &ink, 4.0) < 0.002, "seed {seed}");
+    }
+}
+
+#[test]
+fn a_style_that_keeps_what_is_important_draws_the_lines_of_ink() {
+    let sandbox = Sandbox::new();
+    sandbox.write("same.luau", "lines('ink') layer('a'):select(is.visible):chain():keep(is.important):shade(resample(0.5)):draw()");
+    for model in ["sample:snail", "sample:countershaft"] {
+        let [ink, same] = ["ink", "same.luau"].map(|style| {
+            sandbox.ok(&format!(
+                "render {model} --size 900x700 --style {style} -o a.json"
+            ));
+            along(&sandbox.strokes("a.json"), 0.5)
+        });
+        let shares = [
+            share_far_from(&ink, &same, 1.5),
+            share_far_from(&same, &ink, 1.5),
+        ];
+        assert!(
+            shares.iter().all(|&share| share < 0.005),
+            "{model}: {shares:?}"
+        );
+    }
+}
+
+#[test]
+fn every_bundled_style_draws_a_carved_model_and_follows_the_verdicts_that_it_reads() {
+    let sandbox = Sandbox::new();
+    let mut faults = String::new();
+    for style in drypoint_styles::bundled() {
+        let line = format!(
+            "render sample:snail --size 480x400 --style {} -o a.json",
+            style.name
+        );
+        sandbox.ok(&line);
+        let usual = ink_length(&sandbox.strokes("a.json"));
+        let sparse = sandbox.run(&format!("{line} --detail 0.05"));
+        let is_sound = match sparse.status {
+            Some(0) => ink_length(&sandbox.strokes("a.json")) < usual,
+            _ => sparse.stderr.contains("no selection"),
+        };
+        if usual < 500.0 || !is_sound {
+            writeln!(faults, "{}: {usual} {}", style.name, sparse.stderr).unwrap();
+        }
+    }
+    assert_eq!(faults, "");
+}
+
+#[test]
+fn curvature_lines_taper_to_their_free_ends() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render sample:snail --lines valley -o a.json");
+    let mut strokes = sandbox.strokes("a.json");
+    strokes
+        .retain(|stroke| stroke.length() > 60.0 && stroke.points.first() != stroke.points.last());
+    assert!(strokes.len() > 3);
+    for stroke in strokes {
+        let widest = stroke.widths.iter().copied().fold(0.0, f64::max);
+        assert!(stroke.widths[0].max(stroke.widths[stroke.widths.len() - 1]) < 0.6 * widest);
+    }
+}
