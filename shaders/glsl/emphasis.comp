@@ -9,6 +9,8 @@ layout(local_size_x = GROUP) in;
 // and less detail takes the short ones first.
 const float SHORT_EDGE = 0.44, LONG_EDGE = 0.68;
 const float SHORT_OCTAVES = 4.0, LONG_OCTAVES = 10.0;
+// A contour's normal is square to the line of sight, give or take this cosine.
+const float SEEN_FROM_BEHIND = -0.5;
 
 void main() {
     uint index = ITEM_INDEX;
@@ -17,10 +19,16 @@ void main() {
     uint flags = sampleAt(index).flags;
     Curve curve = curveAt(sampleAt(index).curve);
 
+    Instance instance = instanceAt(curve.instance);
+
+    // The back of an open sheet is lit as its front would be.
+    vec3 normal = unpackNormal(sampleAt(index).normal);
+    float side = dot(normal, normalize(instance.eye.xyz)) < SEEN_FROM_BEHIND ? -1.0 : 1.0;
+    samples[index].shade = -side * dot(normal, instance.light.xyz);
+
     float importance = found.w;
     // Curvature lines were weighted as they were found, so that the weakest could be dropped there.
     if (!isCurvatureLine(flags)) {
-        Instance instance = instanceAt(curve.instance);
         importance *= instance.weight * familyWeight(flags & KIND_BITS) * paintOfFace(instance, sampleAt(index).face);
     }
     if (has(flags, LINE_HARD)) {

@@ -1,4 +1,5 @@
 // The verdict on each sample, and its width: remnants go, and lines that matter more are heavier.
+#include "density.glsl"
 #include "stroke.glsl"
 
 layout(local_size_x = GROUP) in;
@@ -17,6 +18,45 @@ const int EASE = 4;
 const float LEAST_OUTLINE = 0.6;
 // While the camera moves, a line widens over these verdicts instead of appearing at once.
 const float FAINTEST = 0.2, FULLEST = 0.9;
+// On a sculpted part, the octaves by which a line is heavier: anywhere, so that its lit side
+// does not fade away, and then in full shade and at the model's front.
+const float SCULPTED_OCTAVES = 0.22, SHADE_OCTAVES = 0.75, DEPTH_OCTAVES = 0.4;
+// A line inside the outline lies on a surface that faces the eye, and so is usually lit by this much.
+const float USUAL_LIT = 0.35;
+// The weight of a smooth line grows over these importances, and these octaves of its mass in units.
+const vec2 FORM_IMPORTANCE = vec2(0.3, 0.8), FORM_OCTAVES = vec2(1.5, 6.0);
+// Shares of the pen's width, for the slightest form and for a contour that hides next to nothing.
+const float LIGHTEST_FORM = 0.42, SLIGHT_CONTOUR = 0.75;
+// The share of its weight that the smallest form keeps, and that a ridge does, which catches the light.
+const float SMALL_FORM = 0.5, LIT_RIDGE = 0.6;
+// Other lines are looked for at so many places, this many units away.
+const int COMPANY_READINGS = 6;
+const float COMPANY_REACH = 24.0;
+// The densities round a line by itself, and round one with neighbours about 25 units away.
+const vec2 COMPANY_DENSITY = vec2(0.012, 0.04);
+// A curvature line by itself must be this many times as long.
+const float LONE_LENGTH = 1.4;
+
+// How far a line has others round it, from 0 to 1. A short line among others is a tooth, a lash or
+// a scale, and by itself it is a scratch.
+float companyAt(vec2 position) {
+    float sum = 0.0;
+    for (int k = 0; k < COMPANY_READINGS; k++) {
+        float angle = float(k) * radians(360.0) / float(COMPANY_READINGS);
+        vec2 there = position + COMPANY_REACH * frame.unit * vec2(cos(angle), sin(angle));
+        sum += densityAt(clamp(there, vec2(0), vec2(frame.size)));
+    }
+    return ramp(COMPANY_DENSITY.x, COMPANY_DENSITY.y, sum / float(COMPANY_READINGS));
+}
+
+// A wrinkle is lighter than a nose: a smooth line's weight follows how sharp and how large its form is.
+float weightOfForm(Curve curve, uint flags, float importance) {
+    if (!isCurvatureLine(flags)) return SLIGHT_CONTOUR;
+    float sharpness = ramp(FORM_IMPORTANCE.x, FORM_IMPORTANCE.y, importance);
+    float size = ramp(FORM_OCTAVES.x, FORM_OCTAVES.y, log2(float(curve.mass) / DENSITY_SCALE / frame.unit + 1.0));
+    float share = sharpness * mix(SMALL_FORM, 1.0, size) * ((flags & KIND_BITS) == RIDGE ? LIT_RIDGE : 1.0);
+    return mix(LIGHTEST_FORM, 1.0, share);
+}
 
 void main() {
     if (ITEM_INDEX >= candidateSampleCount()) return;
@@ -26,6 +66,7 @@ void main() {
         Walk walk = walkFrom(index);
         uint flags = sampleAt(index).flags;
         float importance = sampleAt(index).importance, needed = neededLength(flags, importance);
+        if (isCurvatureLine(flags)) needed *= mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position));
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);
         vec2 extent = extentOf(walk, VALUE_MENDED, max(SURELY_LONG * REMNANT * needed, tapers ? frame.taper : 0.0));
         ivec2 beyond = ivec2(extent / frame.spacing) + 2;
@@ -34,15 +75,22 @@ void main() {
         needed *= mix(1.0, REMNANT, cut);
         if (frame.eliminate != 0) kept *= strokeShare(walk, flags, extent, needed);
 
-        // The shares of the nearby samples that are on the outline, and on a step in depth.
-        vec2 shares = vec2(0);
+        // The means over the nearby samples: of being on the outline, of the step in depth, and of shade.
+        vec3 shares = vec3(0);
         for (int k = -EASE; k <= EASE; k += 2) {
-            uint there = sampleAt(along(walk, k)).flags;
-            shares += vec2(has(there, LINE_OUTLINE), has(there, LINE_EMPHASISED)) / float(EASE + 1);
+            uint there = along(walk, k);
+            bool isOutline = has(sampleAt(there).flags, LINE_OUTLINE);
+            shares += vec3(isOutline, isOutline ? 1.0 : saturate(sampleAt(there).step), sampleAt(along(walk, 2 * k)).shade) / float(EASE + 1);
         }
-        if (has(flags, LINE_OUTLINE)) shares = max(shares, LEAST_OUTLINE);
-        float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : mix(LIGHTEST, 1.0, importance);
+        if (has(flags, LINE_OUTLINE)) shares.xy = max(shares.xy, LEAST_OUTLINE);
+        Curve curve = curveAt(sampleAt(index).curve);
+        float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : weightOfForm(curve, flags, importance);
         weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
+        if (!has(flags, LINE_HARD)) {
+            float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
+            float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;
+            weight *= exp2(instanceAt(curve.instance).light.w * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
+        }
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
         width = max(sampleAt(index).width * weight, THINNEST);
         taper = smoothstep(FAINTEST, FULLEST, kept);

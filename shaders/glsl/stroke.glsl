@@ -14,10 +14,14 @@ vec2 extentOf(Walk walk, uint array, float most) {
     return extent * frame.spacing / own;
 }
 
-// Shares of the least length that strokes need. An edge is real, and needs little. The others need
-// less the more they matter: these are for importance 0 and 1.
+// Shares of the least length that strokes need. An edge is real, and needs little. A contour needs
+// less the more it matters: these are for importance 0 and 1.
 const float EDGE_LENGTH = 0.25;
-const vec2 CURVATURE_LENGTH = vec2(1.3, 0.3), CONTOUR_LENGTH = vec2(1.0, 0.3);
+const vec2 CONTOUR_LENGTH = vec2(1.0, 0.3);
+// A faint curvature line must be long, while a sharp one, such as an eyelid, may be short. These are
+// for a line on the threshold, and for one whose importance is `SHARP` above it.
+const vec2 CURVATURE_LENGTH = vec2(2.2, 0.6);
+const float SHARP = 0.28;
 // A stroke fades in between these shares of the length that it needs.
 const float SURELY_SHORT = 0.8, SURELY_LONG = 1.2;
 // A tiny loop is a blot, so only this share of its way round counts.
@@ -25,8 +29,10 @@ const float LOOP_SHARE = 0.6;
 
 // The length that a stroke needs so as not to read as dirt.
 float neededLength(uint flags, float importance) {
-    vec2 shares = has(flags, LINE_HARD) ? vec2(EDGE_LENGTH) : isCurvatureLine(flags) ? CURVATURE_LENGTH : CONTOUR_LENGTH;
-    return frame.least_length * mix(shares.x, shares.y, importance);
+    if (has(flags, LINE_HARD)) return frame.least_length * EDGE_LENGTH;
+    if (!isCurvatureLine(flags)) return frame.least_length * mix(CONTOUR_LENGTH.x, CONTOUR_LENGTH.y, importance);
+    float sharpness = ramp(frame.threshold, frame.threshold + SHARP, importance);
+    return frame.least_length * CURVATURE_LENGTH.x * pow(CURVATURE_LENGTH.y / CURVATURE_LENGTH.x, sharpness);
 }
 
 // 0 for a speck, 1 for a stroke.

@@ -1,4 +1,4 @@
-// Judges importance along the curve, with hysteresis, and steadies a smooth line's course.
+// Judges importance along the curve, with hysteresis, and fairs a smooth line's course.
 #include "sample.glsl"
 
 layout(local_size_x = GROUP) in;
@@ -12,22 +12,28 @@ const int BRIDGE = 2;
 // A line that is found in this view averages over a window this many times as long.
 const int FAR_STRIDE = 3;
 // Past its end a curvature line counts as nothing with this weight, so a short one must be stronger.
-const float PAST_THE_END = 0.6;
+const float PAST_THE_END = 0.15;
 // Samples to either side over which a course is smoothed: of a curvature line, of a contour that
 // follows the mesh's edges, and of one that is smooth already.
-const int CURVATURE_SMOOTHING = 7, FACETED_SMOOTHING = 3, CONTOUR_SMOOTHING = 1;
+const int CURVATURE_SMOOTHING = 20, FACETED_SMOOTHING = 9, CONTOUR_SMOOTHING = 3;
+// The most by which that moves a curvature line, in units, and a contour, in pixels.
+const float CURVATURE_SHIFT = 3.0, CONTOUR_SHIFT = 1.0;
 
-// A bell-shaped filter, narrowed at the ends so that they stay where they are.
-vec2 steadied(Walk walk, int reach) {
+// A filter of the fourth order takes out wobble and leaves an arc its bend. It is narrowed at the
+// ends, so that they stay where they are.
+vec2 faired(Walk walk, int reach, float most) {
     if (!walk.isClosed) reach = min(reach, min(walk.before, walk.after));
-    vec2 sum = sampleAt(walk.index).found.xy;
+    else reach = min(reach, (walk.before + walk.after) / 3);
+    vec2 own = sampleAt(walk.index).found.xy, sum = vec2(0);
     float total = 1.0;
     for (int k = 1; k <= reach; k++) {
-        float share = float(k) / float(reach + 1), weight = (1.0 - share * share) * (1.0 - share * share);
-        sum += weight * (sampleAt(along(walk, k)).found.xy + sampleAt(along(walk, -k)).found.xy);
+        float share = float(k * k) / float((reach + 1) * (reach + 1));
+        float weight = (1.0 - share) * (1.0 - share) * (1.0 - 3.0 * share);
+        sum += weight * (sampleAt(along(walk, k)).found.xy + sampleAt(along(walk, -k)).found.xy - 2.0 * own);
         total += 2.0 * weight;
     }
-    return sum / total;
+    sum /= total;
+    return own + sum * inversesqrt(1.0 + dot(sum, sum) / (most * most));
 }
 
 void main() {
@@ -62,7 +68,7 @@ void main() {
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
     }
     int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
-    samples[index].position = steadied(walk, own < 0.0 || isHard ? 0 : reach);
+    samples[index].position = faired(walk, own < 0.0 || isHard ? 0 : reach, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

@@ -1,5 +1,6 @@
 // Tests each sample against the depth buffer, and measures the step in depth across its line.
 // An exact drawing skips this pass, since its lines arrive with both.
+#include "mesh.glsl"
 #include "sample.glsl"
 #include "sight.glsl"
 
@@ -35,5 +36,8 @@ void main() {
     }
     samples[index].across = across;
     samples[index].step = step;
+    Instance instance = instanceAt(curveAt(sampleAt(index).curve).instance);
+    uint corner = has(flags, LINE_HARD) ? 0 : faceOf(instance, sampleAt(index).face).x;
+    samples[index].normal = texelFetch(vertices, int(instance.first_vertex + corner)).w;
     samples[index].flags = flags | (seen ? LINE_VISIBLE : 0);
 }

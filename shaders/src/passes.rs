@@ -175,6 +175,9 @@ crate::shared! {
         depth_unit: Vec2,
         /// The step in depth that gets full emphasis, at closeness c, is `x c² + y`.
         emphasis_unit: Vec2,
+        /// The closeness of the far and the near side of the model's box.
+        closeness_range: Vec2,
+        padding: Vec2,
         /// Pixels to the unit in which settings are measured: 1 in a picture 1080 high.
         unit: f32,
         /// Pixels between samples along a curve.
@@ -215,6 +218,9 @@ crate::shared! {
         to_clip: [Vec4; 4],
         /// In the part's coordinates: the eye, or with w = 0 the direction towards it.
         eye: Vec4,
+        /// In the part's coordinates: the direction towards the light, and in w how far its lines
+        /// follow that, from 0 to 1.
+        light: Vec4,
         first_vertex: u32,
         first_face: u32,
         /// The first [`drypoint_cache::Curvature`] of the two levels.
@@ -337,8 +343,10 @@ crate::shared! {
         bearing: f32,
         /// The step in depth across its line. A step of 1 gets the full emphasis.
         step: f32,
-        padding_0: u32,
-        padding_1: u32,
-        padding_2: u32,
+        /// Of its surface, packed.
+        normal: u32,
+        /// From -1 where that surface faces the light to 1 where it is turned away.
+        shade: f32,
+        padding: u32,
     }
 }

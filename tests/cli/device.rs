@@ -40,11 +40,9 @@ fn rendering_out_of_memory_says_so_and_keeps_the_earlier_file() {
     // From no room for the first buffer to none for the picture.
     for megabytes in [0, 1, 10] {
         sandbox.write("faults/memory", (megabytes << 20).to_string());
-        for style in ["ink", "plain"] {
-            let line = format!("render ring.ply --size 2000x2000 --style {style} -o a.png");
-            Outcome::of(&mut with_faults(&sandbox, &line)).failed(1, "ran out of memory");
-            assert_eq!(sandbox.text("a.png"), "earlier");
-        }
+        let line = "render ring.ply --size 2000x2000 --show shaded -o a.png";
+        Outcome::of(&mut with_faults(&sandbox, line)).failed(1, "ran out of memory");
+        assert_eq!(sandbox.text("a.png"), "earlier");
     }
 }
 

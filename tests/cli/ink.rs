@@ -6,6 +6,7 @@ use drypoint::{DrawingOptions, Studio};
 use glam::{DVec2, DVec3};
 
 use crate::support::{Sandbox, Stroke, box_obj, ink_length};
+use crate::viewer::ring;
 
 type Block = [DVec3; 2];
 
@@ -166,9 +167,57 @@ fn curvature_lines_taper_to_their_free_ends() {
     let mut strokes = sandbox.strokes("a.json");
     strokes
         .retain(|stroke| stroke.length() > 60.0 && stroke.points.first() != stroke.points.last());
-    assert!(strokes.len() > 3);
-    for stroke in strokes {
+    let tapers = |stroke: &&Stroke| {
         let widest = stroke.widths.iter().copied().fold(0.0, f64::max);
-        assert!(stroke.widths[0].max(stroke.widths[stroke.widths.len() - 1]) < 0.6 * widest);
-    }
+        stroke.widths[0].max(stroke.widths[stroke.widths.len() - 1]) < 0.6 * widest
+    };
+    // The rest end on another line.
+    let count = strokes.iter().filter(tapers).count();
+    assert!(
+        count > 3 && 4 * count > 3 * strokes.len(),
+        "{count} of {}",
+        strokes.len()
+    );
+}
+
+#[test]
+fn a_sculpted_form_is_heavier_away_from_the_light_and_a_machined_one_is_even() {
+    let sandbox = Sandbox::new();
+    // The widest of the outline in the picture's right half, over that in its left.
+    let ratio = |words: &str| {
+        sandbox.ok(&format!(
+            "render {words} --size 1000x1000 --lines contour -o a.json"
+        ));
+        let strokes = sandbox.strokes("a.json");
+        let points = strokes
+            .iter()
+            .flat_map(|stroke| stroke.points.iter().zip(&stroke.widths));
+        let [right, left] = [1.0, -1.0].map(|side| {
+            let own = points
+                .clone()
+                .filter(|(point, _)| side * (point.x - 500.0) > 300.0);
+            own.map(|(_, width)| *width).fold(0.0, f64::max)
+        });
+        right / left
+    };
+    sandbox.write("ring.ply", ring(4));
+    assert!(ratio("ring.ply --view top --light=-1,0,0") > 1.5);
+    assert!(ratio("ring.ply --view top --light=1,0,0") < 1.0 / 1.5);
+    sandbox.write("box.obj", box_obj([0.0; 3], [1.0; 3]));
+    assert!((ratio("box.obj --light=-1,0,0") - 1.0).abs() < 0.05);
+}
+
+#[test]
+fn a_finer_pen_gives_a_finer_drawing() {
+    let sandbox = Sandbox::new();
+    let [wide, usual, fine] = ["0.7mm", "0.3mm", "0.1mm"].map(|pen| {
+        sandbox.ok(&format!(
+            "render sample:snail --page 70x70mm --pen {pen} -o a.json"
+        ));
+        ink_length(&sandbox.strokes("a.json"))
+    });
+    assert!(
+        1.1 * wide < usual && 1.1 * usual < fine,
+        "{wide} {usual} {fine}"
+    );
 }

@@ -22,7 +22,7 @@ fn nonsense_options_are_refused_with_their_cause() {
         ("--size 0x100", "from 1 to 65536"),
         ("--size 1000000x100", "from 1 to 65536"),
         ("--fov 180", "from 0.001 to 179"),
-        ("--ortho -1", "not above zero"),
+        ("--ortho -1", "from 1e-15 to 1e15"),
         ("--fov 30 --ortho 2", "cannot be used with"),
         ("--crease-angle nan", "from 0 to 180"),
         ("--lines contuor", "no line family is called 'contuor'"),

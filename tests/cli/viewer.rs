@@ -16,7 +16,7 @@ pub const FIXED: &str = "--size 360x480 --eye 3,-12,20 --target 0,0,0";
 /// On the rail of the first slider, near its left end.
 const LEAST_DETAIL: &str = "mousemove 378 112";
 /// Likewise for the `brush` style's size.
-const LEAST_BRUSH: &str = "mousemove 378 189";
+const LEAST_BRUSH: &str = "mousemove 378 231";
 
 pub fn ring(number: u32) -> Vec<u8> {
     let thickness = 0.4 + 0.1 * f64::from(number);
@@ -209,7 +209,9 @@ fn the_real_time_drawing_stands_in_for_a_slow_style() {
     let mut front = rendered(&sandbox, &format!("ring.ply {SIZE} --view front"));
     front.height -= 60;
     front.pixels.truncate(front.width * front.height);
-    window.shows(&front);
+    window.wait_until(&front, |shot| {
+        !shot.ink().is_empty() && shot.mismatch(&front, 1) < 0.01
+    });
     sandbox.write("mine.luau", sandbox.ok("styles show blueprint").stdout);
     window.shows(&rendered(&sandbox, &format!("{words} --view front")));
 }

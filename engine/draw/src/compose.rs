@@ -12,6 +12,8 @@ use crate::pen::{Pen, Polyline, ink_of, polylines, take_up_pens, tint};
 use crate::{Engine, LoadedModel, Panel, Picture, Result};
 
 const DEFAULT_PEN_MM: f64 = 0.3;
+/// The drawing follows pens from 1.2 mm down to 0.075 mm.
+const FINENESS: [f64; 2] = [0.25, 4.0];
 /// In style units: on paper 0.18 mm, with dashes of 2.4 mm, near ISO 128's proportions.
 const THIN_WIDTH: f32 = 0.9;
 const DASH_AND_GAP: [f32; 2] = [12.0, 4.0];
@@ -53,11 +55,27 @@ impl Engine {
             ..Drawing::default()
         };
         for panel in &picture.panels {
-            let own = self.draw_view(loaded, panel)?;
+            let fineness = self.fineness();
+            let view = panel.view.resampled(fineness);
+            let own = self
+                .draw_view(loaded, &Panel { view, ..*panel })?
+                .resampled(fineness.recip());
             (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
             drawing.add(own, panel.offset.as_vec2());
         }
         Ok(drawing)
+    }
+
+    /// How many times finer than the page's own pixels a view is worked. Selection leaves room
+    /// for the pen, so a finer pen gets a finer drawing. Of several pens the middle one counts.
+    fn fineness(&self) -> f64 {
+        let mut pens: Vec<f64> = self.options.page.pen.iter().map(|width| width.0).collect();
+        pens.sort_by(f64::total_cmp);
+        let pen = pens.get(pens.len().saturating_sub(1) / 2);
+        let pen = pen.filter(|_| self.options.is_on_paper() && self.style().selects());
+        pen.map_or(1.0, |pen| {
+            (DEFAULT_PEN_MM / pen).clamp(FINENESS[0], FINENESS[1])
+        })
     }
 
     /// Applies the paper and the pens, and adds the scale bar.

@@ -100,15 +100,7 @@ impl Engine {
     fn shown(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Image> {
         let full = picture.raster_view();
         let factor = (f64::from(LONGEST_SHOWN_SIDE) / f64::from(full.size.max_element())).min(1.0);
-        let view = View {
-            size: (full.size.as_dvec2() * factor)
-                .round()
-                .max(DVec2::ONE)
-                .as_uvec2(),
-            focal: full.focal * factor,
-            centre: full.centre * factor,
-            ..full
-        };
+        let view = full.resampled(factor);
         let unit = self.options.unit(self.options.size()) * (picture.resolution * factor) as f32;
         let settings = PassSettings {
             lines: match self.options.ink.show.is_underlay() {

@@ -82,7 +82,11 @@ impl Engine {
         (self.device).run(&self.options, job, |passes| {
             passes.select(view, &settings, &mut set)
         })?;
-        set.decide(unit);
+        set.decide(
+            view,
+            unit,
+            settings.tuning.least_length * f32::from(settings.eliminate),
+        );
         Ok(set)
     }
 }

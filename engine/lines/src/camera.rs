@@ -48,6 +48,17 @@ pub struct View {
 }
 
 impl View {
+    /// The same view in pixels `factor` times finer.
+    pub fn resampled(&self, factor: f64) -> Self {
+        let size = self.size.as_dvec2() * factor;
+        Self {
+            size: size.round().max(DVec2::ONE).as_uvec2(),
+            focal: self.focal * factor,
+            centre: self.centre * factor,
+            ..*self
+        }
+    }
+
     pub fn new(camera: Camera, size: UVec2) -> Result<Self, CameraError> {
         if !(camera.eye.is_finite() && camera.target.is_finite() && camera.up.is_finite()) {
             return Err(CameraError::NotFinite);

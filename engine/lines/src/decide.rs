@@ -3,13 +3,16 @@
 //! Selection judges each line by itself. Only once the kept stretches are joined does it show which
 //! are specks, and where a stroke has lost a short piece of itself.
 
+use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
+use std::collections::{BinaryHeap, HashSet};
 
+use drypoint_cache::LineKind;
 use glam::DVec2;
 
-use crate::paths::length_of;
-use crate::{JunctionId, LineId, LineSet, Path, Piece};
+use crate::ink_grid::InkGrid;
+use crate::paths::{TOUCHING, length_of};
+use crate::{JunctionId, LineId, LineSample, LineSet, Path, Piece, View};
 
 /// A stroke is there or not: it is drawn where the verdict is at least this.
 const ENOUGH: f32 = 0.5;
@@ -20,6 +23,11 @@ const SPECK: f32 = 5.5;
 /// Between two strokes that run on in one direction, a shorter gap reads as a fault.
 const GAP: f32 = 14.0;
 
+/// In units: a smooth stroke reads as a scratch if it is shorter than this, or than the second
+/// length if it meets other ink.
+const SCRATCH: f32 = 14.0;
+const ATTACHED_SCRATCH: f32 = 8.0;
+
 /// The cosine of the angle within which an end must point at the end across a gap.
 const FACING: f64 = 0.75;
 /// The line that closes a gap may be this many times as long as the gap, since it may zigzag.
@@ -28,8 +36,9 @@ const DETOUR: f32 = 2.5;
 const ROUNDS: usize = 3;
 
 impl LineSet {
-    /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels.
-    pub fn decide(&mut self, unit: f32) {
+    /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels, and
+    /// `least_length` is a factor on the length that a smooth stroke needs.
+    pub fn decide(&mut self, view: &View, unit: f32, least_length: f32) {
         self.follow_samples();
         let mut graph = PieceGraph::new(self, unit.max(1.0));
         graph.drop_specks();
@@ -39,15 +48,57 @@ impl LineSet {
             }
         }
         let (kept, junction_count) = (graph.kept().1, graph.junction_count);
-        (self.kept, self.junction_count) = (Some(kept), junction_count);
+        self.junction_count = junction_count;
+        let paths = self.paths(&kept, SPECK * unit.max(1.0));
+        let whole = self.whole_strokes(paths, view, unit);
+        self.kept = Some(whole);
+
+        // Selection has judged each point by itself. Only now does it show how long a stroke is.
+        let is_scratch = |path: &&Path| {
+            let needed = if path.touches.contains(&true) {
+                ATTACHED_SCRATCH
+            } else {
+                SCRATCH
+            };
+            let is_free_form = |piece: &Piece| {
+                let samples = self.samples_of(piece.line);
+                self.line(piece.line).is_smooth && !samples.iter().any(LineSample::is_outline)
+            };
+            let is_link = path.touches == [true; 2] && path.kind == LineKind::Contour;
+            path.length() < (needed * unit * least_length).max(SPECK)
+                && !is_link
+                && path.pieces.iter().all(is_free_form)
+        };
+        let paths = self.kept_paths(unit);
+        let scratches = paths
+            .iter()
+            .filter(is_scratch)
+            .flat_map(|path| &path.pieces);
+        let key = |piece: &Piece| (piece.line, piece.range()[0].to_bits());
+        let scratches: HashSet<_> = scratches.map(key).collect();
+        (self.kept.iter_mut())
+            .for_each(|kept| kept.retain(|piece| !scratches.contains(&key(piece))));
     }
 
     /// What selection keeps, joined into paths. `unit` is as for [`Self::decide`].
     pub fn kept_paths(&self, unit: f32) -> Vec<Path> {
-        self.paths(
-            self.kept.as_deref().unwrap_or_default(),
-            SPECK * unit.max(1.0),
-        )
+        let kept = self.kept.as_deref().unwrap_or_default();
+        let mut paths = self.paths(kept, SPECK * unit.max(1.0));
+        let ink = OnceCell::new();
+        let touches = |(index, path): (usize, &Path)| {
+            [0, 1].map(|side| {
+                let (line, arc) = path.place(side, 0.0);
+                let ink = || ink.get_or_init(|| InkGrid::new(self, &paths));
+                self.line(line).is_smooth
+                    && ink().touches(self.pixel_at(line, arc), TOUCHING, &[index])
+            })
+        };
+        let touches: Vec<_> = paths.iter().enumerate().map(touches).collect();
+        paths
+            .iter_mut()
+            .zip(touches)
+            .for_each(|(path, own)| path.touches = own);
+        paths
     }
 
     /// Whether selection keeps a line at `arc`. Before selection, every line is kept.

@@ -8,11 +8,13 @@ mod camera;
 mod curve_id;
 mod decide;
 mod grid;
+mod ink_grid;
 mod join;
 mod line_set;
 mod paths;
 mod pattern;
 mod samples;
+mod whole_strokes;
 
 pub use camera::{Camera, CameraError, Projection, View, unit_of};
 pub use curve_id::{CurveId, CurveSource};

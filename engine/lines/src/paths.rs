@@ -12,6 +12,9 @@ const HEADING_REACH: f32 = 3.0;
 /// Below the cost of any turn, so that a line is never left for another that it meets.
 const SAME_LINE: f32 = -2.0;
 
+/// In pixels: an end this near to other ink meets it.
+pub(crate) const TOUCHING: f64 = 1.2;
+
 /// A stretch of one line.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Piece {
@@ -29,6 +32,44 @@ pub struct Path {
     pub instance: InstanceId,
     pub pieces: Vec<Piece>,
     pub is_closed: bool,
+    /// Whether its start and its end meet other ink. Only [`LineSet::kept_paths`] finds out, and
+    /// only for the ends of smooth lines.
+    pub touches: [bool; 2],
+}
+
+impl Path {
+    pub fn length(&self) -> f32 {
+        self.pieces.iter().map(Piece::length).sum()
+    }
+
+    /// The junction at its start (`side` 0) or its end, unless it is empty.
+    pub(crate) fn junction(&self, side: usize) -> Option<JunctionId> {
+        Some([self.pieces.first(), self.pieces.last()][side]?.junctions[side])
+    }
+
+    /// The line and the arc that lie `inset` pixels from one end, or else those of the other end.
+    pub(crate) fn place(&self, side: usize, mut inset: f32) -> (LineId, f32) {
+        let (count, mut place) = (self.pieces.len(), (LineId(0), 0.0));
+        for piece in (0..count).map(|k| self.pieces[[k, count - 1 - k][side]]) {
+            let (here, there) = (piece.arcs[side], piece.arcs[1 - side]);
+            place = (
+                piece.line,
+                here + inset.min(piece.length()).copysign(there - here),
+            );
+            inset -= piece.length();
+            if inset < 0.0 {
+                break;
+            }
+        }
+        place
+    }
+
+    pub(crate) fn reverse(&mut self) {
+        self.pieces.reverse();
+        self.pieces
+            .iter_mut()
+            .for_each(|piece| *piece = piece.reversed());
+    }
 }
 
 impl Piece {
@@ -45,6 +86,14 @@ impl Piece {
         self.arcs.reverse();
         self.junctions.reverse();
         self
+    }
+
+    pub(crate) fn forwards(self) -> Self {
+        if self.arcs[0] > self.arcs[1] {
+            self.reversed()
+        } else {
+            self
+        }
     }
 }
 
@@ -76,7 +125,7 @@ impl LineSet {
         hidden.map(|id| self.whole(id)).collect()
     }
 
-    fn whole(&self, line: LineId) -> Piece {
+    pub(crate) fn whole(&self, line: LineId) -> Piece {
         let vertices = self.vertices_of(line);
         let ends = [vertices[0], vertices[vertices.len() - 1]];
         Piece {
@@ -142,20 +191,28 @@ impl LineSet {
                 instance: line.instance,
                 pieces,
                 is_closed: joined.is_closed,
+                touches: [false; 2],
             }
         };
         self.joined(pieces, speck).into_iter().map(path).collect()
     }
 
     /// Joins `pieces` at their junctions, the straightest pairs first. Families and parts keep to
-    /// their own paths, except that a path shorter than `speck` goes with whatever it touches.
+    /// their own paths, except that curvature lines go with contours, and a path shorter than
+    /// `speck` goes with whatever it touches.
     pub(crate) fn joined(&self, pieces: &[Piece], speck: f32) -> Vec<Joined> {
         let end = |end: usize| {
             let (piece, side) = (&pieces[end / 2], end % 2);
             let line = self.line(piece.line);
+            let is_curvature = LineKinds::CURVATURE.contains(line.kind);
+            let kind = if is_curvature {
+                LineKind::Contour
+            } else {
+                line.kind
+            };
             PathEnd {
                 junction: piece.junctions[side].0,
-                class: Some((line.kind, line.instance)),
+                class: Some((kind, line.instance)),
                 heading: self.heading(piece, side),
             }
         };

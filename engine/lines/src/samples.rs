@@ -1,6 +1,6 @@
 //! Evenly spaced points along the visible lines: what selection reads and writes.
 
-use drypoint_cache::LineKinds;
+use drypoint_cache::{LineKinds, PackedNormal};
 use glam::{FloatExt, Vec2};
 
 use crate::{LineId, LineSet};
@@ -18,6 +18,8 @@ pub struct LineSample {
     /// From the line to the surface behind it, in the file's units. It is 0 where no surface ends
     /// at the line, and infinite against bare paper.
     pub depth_step: f32,
+    /// Of the surface, in its part's coordinates.
+    pub normal: PackedNormal,
     /// From 0 to 1.
     pub importance: f32,
     /// The verdict of selection, from 0 (removed) to 1 (kept whole).
@@ -36,32 +38,33 @@ impl LineSample {
 impl LineSet {
     /// Gives each visible line samples that are about `spacing` pixels apart, its ends included.
     pub fn sample(&mut self, spacing: f32) {
-        let mut samples = Vec::new();
-        for id in self.ids() {
-            let (first, length, line) = (samples.len(), self.length(id), self.line(id));
-            if line.is_visible && length >= LEAST_SHARE * spacing {
-                let steps = (length / spacing).round().max(1.0);
-                let mut vertex = line.vertices.start as usize;
-                samples.extend((0..=steps as u32).map(|step| {
-                    let arc = length * (step as f32 / steps);
-                    while vertex + 2 < line.vertices.end as usize
-                        && self.vertices[vertex + 1].arc <= arc
-                    {
-                        vertex += 1;
-                    }
-                    let (from, to) = (&self.vertices[vertex], &self.vertices[vertex + 1]);
-                    let share = (arc - from.arc) / (to.arc - from.arc).max(f32::MIN_POSITIVE);
-                    LineSample {
-                        pixel: from.pixel.lerp(to.pixel, share.min(1.0).into()).as_vec2(),
-                        vertex: vertex as u32,
-                        importance: from.surface.importance,
-                        ..LineSample::default()
-                    }
-                }));
-            }
-            self.lines[id.index()].samples = first as u32..samples.len() as u32;
+        (self.spacing, self.kept) = (spacing, None);
+        self.samples.clear();
+        self.ids().for_each(|id| self.sample_line(id));
+    }
+
+    pub(crate) fn sample_line(&mut self, id: LineId) {
+        let (first, length) = (self.samples.len(), self.length(id));
+        let (line, vertices) = (&self.lines[id.index()], &self.vertices);
+        if line.is_visible && length >= LEAST_SHARE * self.spacing {
+            let steps = (length / self.spacing).round().max(1.0);
+            let mut vertex = line.vertices.start as usize;
+            self.samples.extend((0..=steps as u32).map(|step| {
+                let arc = length * (step as f32 / steps);
+                while vertex + 2 < line.vertices.end as usize && vertices[vertex + 1].arc <= arc {
+                    vertex += 1;
+                }
+                let (from, to) = (&vertices[vertex], &vertices[vertex + 1]);
+                let share = (arc - from.arc) / (to.arc - from.arc).max(f32::MIN_POSITIVE);
+                LineSample {
+                    pixel: from.pixel.lerp(to.pixel, share.min(1.0).into()).as_vec2(),
+                    vertex: vertex as u32,
+                    importance: from.surface.importance,
+                    ..LineSample::default()
+                }
+            }));
         }
-        (self.samples, self.spacing, self.kept) = (samples, spacing, None);
+        self.lines[id.index()].samples = first as u32..self.samples.len() as u32;
     }
 
     pub fn samples_of(&self, id: LineId) -> &[LineSample] {

@@ -71,10 +71,16 @@ impl ClipSpace {
 
     /// The closeness of the far and the near side of the model's box.
     pub fn closeness_range(&self) -> Vec2 {
-        let [near, far] = self
-            .depths
-            .map(|z| self.to_clip * DVec4::new(0.0, 0.0, z.max(self.near), 1.0));
-        Vec2::new((far.z / far.w) as f32, (near.z / near.w) as f32)
+        Vec2::new(
+            self.closeness(self.depths[1]),
+            self.closeness(self.depths[0]),
+        )
+    }
+
+    /// The inverse of [`Self::depth`].
+    pub fn closeness(&self, depth: f64) -> f32 {
+        let clip = self.to_clip * DVec4::new(0.0, 0.0, depth.max(self.near), 1.0);
+        (clip.z / clip.w) as f32
     }
 
     /// The coefficients of a step in closeness that stands for `perspective` or `parallel`.

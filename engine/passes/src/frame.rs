@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use drypoint_cache::{Array, Blend, FaceId, LineKind, LineKinds, Lod, Part};
 use drypoint_lines::{CurveId, View};
 use drypoint_shaders::passes::{self as shared, Batch, Instance, NONE, Uniforms};
-use glam::{DMat4, UVec2};
+use glam::{DMat4, DVec3, UVec2};
 
 use crate::batches::LineRun;
 use crate::clip_space::ClipSpace;
@@ -18,11 +18,12 @@ use crate::{GpuModel, PassSettings};
 const USUAL_DIAGONAL: f64 = 1440.0;
 /// In pixels: with longer edges than this, a smooth contour strays over a pixel from the outline.
 const COARSE_EDGE: f32 = 11.0;
-/// A calmer surface than this gets lines for slighter forms, and a busier one only for stronger.
+/// A calmer surface than this gets lines for slighter forms.
 const USUAL_RELIEF: f32 = 0.019;
 
-/// Curvature changes by no more than these factors for a calm or a busy surface.
-const GAINS: [f32; 2] = [0.8, 2.5];
+/// The most by which a calm surface's curvature is magnified. A busy one's is not reduced, or its
+/// robe would starve its face.
+const MOST_GAIN: f32 = 2.5;
 /// How fast a ridge's gain falls as the mesh becomes too coarse for the smoothing asked for.
 const RIDGE_BLUNTING: f32 = 0.7;
 
@@ -75,6 +76,10 @@ impl FrameData {
                 .unwrap_or(1.0);
             let mut placed = data.place(instance, own, place, weight);
             placed.first_material = part.first_material;
+            let to_view = view.part_to_view(&instance.transform).matrix3;
+            // View space has y down, and z away from the eye.
+            let light = to_view.transpose() * (settings.light * DVec3::new(1.0, -1.0, -1.0));
+            placed.light = light.normalize_or_zero().as_vec3().extend(part.sculpted);
             data.add_batches(index, &part.lines, 1.0, weight);
             data.frame.placements += place.clusters.len() as u32;
             data.faces += place.face_count;
@@ -95,7 +100,7 @@ impl FrameData {
                 (placed.blend, placed.shape_weight) = (blend.share, blend.weight);
                 placed.sigma = blend.levels[0].sigma() * blend.share.exp2();
                 let relief = fine.relief + (wide.relief - fine.relief) * blend.share;
-                let gain = (USUAL_RELIEF / relief).sqrt().clamp(GAINS[0], GAINS[1]);
+                let gain = (USUAL_RELIEF / relief).sqrt().clamp(1.0, MOST_GAIN);
                 // On a coarse mesh a sigma is wide. A gentle hollow still deserves its line there,
                 // but a ridge stands for an edge, and must look sharp on the page.
                 placed.gain = gain;

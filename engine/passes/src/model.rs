@@ -38,6 +38,8 @@ pub struct GpuModel {
 
 pub(crate) struct PartPlace {
     pub first_material: u32,
+    /// From 0 for a machined part, which gets an even line, to 1 for a sculpted one.
+    pub sculpted: f32,
     pub lines: Vec<LineRun>,
     /// At least one.
     meshes: Vec<(Lod, MeshPlace)>,
@@ -63,6 +65,24 @@ pub(crate) struct ShapePlace {
     pub first_jet: u32,
     pub relief: f32,
     pub lines: Vec<LineRun>,
+}
+
+/// A scan has next to no flat or coarsely faceted area, and a machined part has much.
+fn sculpted(geometry: &Geometry) -> f32 {
+    const FACES_TRIED: usize = 2048;
+    /// The shares of the area between which a part comes to count as machined.
+    const FACETED: [f32; 2] = [0.1, 0.3];
+    let (mut faceted, mut all) = (0.0, f32::MIN_POSITIVE);
+    for face in geometry
+        .faces
+        .iter()
+        .step_by((geometry.faces.len() / FACES_TRIED) | 1)
+    {
+        let [a, b, c] = face.corners.map(|k| geometry.vertices[k as usize].position);
+        let area = (b - a).cross(c - a).length();
+        (faceted, all) = (faceted + area * f32::from(face.is_faceted()), all + area);
+    }
+    ((FACETED[1] - faceted / all) / (FACETED[1] - FACETED[0])).clamp(0.0, 1.0)
 }
 
 impl PartPlace {
@@ -104,6 +124,7 @@ impl GpuModel {
             let meshes = lod_meshes.map(|(&lod, own)| (lod, arrays.add_mesh(own, &part.geometry)));
             parts.push(PartPlace {
                 first_material,
+                sculpted: sculpted(&part.geometry),
                 lines,
                 meshes: meshes.collect(),
             });

@@ -22,12 +22,13 @@ pub(crate) fn write(set: &LineSet, data: &FrameData, curves: &mut [Curve], sampl
             ..Curve::default()
         };
         let own = &mut samples[line.samples.start as usize..line.samples.end as usize];
-        write_line(set, id, data.clip.full_step() as f32, own);
+        write_line(set, id, data, own);
     }
 }
 
-fn write_line(set: &LineSet, id: LineId, full_step: f32, samples: &mut [Sample]) {
+fn write_line(set: &LineSet, id: LineId, data: &FrameData, samples: &mut [Sample]) {
     let (line, count) = (set.line(id), samples.len() as u32);
+    let full_step = data.clip.full_step() as f32;
     let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
     let flags = line.kind as u32
         | shared::LINE_VISIBLE
@@ -46,12 +47,13 @@ fn write_line(set: &LineSet, id: LineId, full_step: f32, samples: &mut [Sample])
         };
         let half_edge = from.surface.half_edge;
         *sample = Sample {
-            found: Vec4::from((given.pixel, 0.0, importance)),
+            found: Vec4::from((given.pixel, data.clip.closeness(from.depth), importance)),
             across: (to.pixel - from.pixel)
                 .as_vec2()
                 .normalize_or(Vec2::X)
                 .perp(),
             curve: id.0,
+            normal: given.normal.0,
             before,
             after: count - 1 - before,
             flags: flags | flag(given.is_outline(), shared::LINE_OUTLINE),

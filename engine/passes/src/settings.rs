@@ -118,6 +118,8 @@ pub struct PassSettings {
     pub eliminate: bool,
     pub show: Show,
     pub tuning: Tuning,
+    /// The way towards the light: x to the right, y up, z towards the eye.
+    pub light: DVec3,
     /// Factors on importance, by [`LineKind`].
     pub weights: [f32; LineKind::ALL.len()],
     /// Factors on importance, by instance. Those past its end are 1.
@@ -128,6 +130,9 @@ pub struct PassSettings {
 }
 
 impl PassSettings {
+    /// From the upper left, as illustrators have it.
+    pub const USUAL_LIGHT: DVec3 = DVec3::new(-0.5, 0.6, 0.6);
+
     /// Pixels to the unit in which the settings are measured.
     pub fn unit(&self, size: UVec2) -> f32 {
         self.unit.unwrap_or(unit_of(size))
@@ -149,6 +154,7 @@ impl Default for PassSettings {
             eliminate: true,
             show: Show::Drawing,
             tuning: Tuning::USUAL,
+            light: Self::USUAL_LIGHT,
             weights: [1.0; LineKind::ALL.len()],
             part_weights: Vec::new(),
             focus: None,

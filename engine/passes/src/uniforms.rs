@@ -71,6 +71,7 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
     Uniforms {
         weights: std::array::from_fn(|row| Vec4::from_slice(&weights[4 * row..])),
         focus,
+        closeness_range: clip.closeness_range(),
         size: view.size,
         density_size: cells(density_cell),
         importance_size: cells(importance_cell),
@@ -104,8 +105,9 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
 /// What makes the families' importances comparable.
 fn usual_weight(kind: LineKind) -> f32 {
     match kind {
-        LineKind::Suggestive | LineKind::SuggestiveHighlight => 6.0,
-        LineKind::Valley | LineKind::Tangent => 1.35,
+        LineKind::Suggestive | LineKind::SuggestiveHighlight => 4.8,
+        LineKind::Tangent => 1.35,
+        LineKind::Valley => 1.25,
         LineKind::Demarcating => 4.0,
         LineKind::Ridge | LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,

@@ -1,7 +1,7 @@
 //! What lies beside and behind a line, found by rays.
 
 use drypoint_cache::{HalfEdge, LineKind, LineKinds};
-use drypoint_lines::{LineId, LineSet, Nature, SurfacePoint, nearest_on};
+use drypoint_lines::{LineId, LineSet, LineVertex, Nature, SurfacePoint, nearest_on};
 use glam::DVec2;
 use rayon::prelude::*;
 
@@ -30,7 +30,7 @@ pub(crate) struct Probes {
 }
 
 impl LineFinder {
-    /// Gives every sample its depth step, and so tells which are on the outline.
+    /// Gives every sample its normal and its depth step, which tells those on the outline.
     pub fn measure_depth_steps(&self, set: &mut LineSet) {
         let ids: Vec<LineId> = set.ids().collect();
         let of_line = |&id: &LineId| self.depth_steps(set, id);
@@ -41,6 +41,13 @@ impl LineFinder {
             .collect();
         for (sample, step) in set.samples.iter_mut().zip(steps) {
             sample.depth_step = step;
+            let LineVertex {
+                nature, surface, ..
+            } = set.vertices[sample.vertex as usize];
+            if surface.half_edge != HalfEdge::NONE {
+                let mesh = Surface::new(&self.scene, nature.instance);
+                sample.normal = mesh.vertices[mesh.corners(surface.half_edge)[0] as usize].normal;
+            }
         }
     }
 

@@ -38,6 +38,13 @@ impl Smoothing {
         widening: 1.0,
     };
 
+    /// Edges longer than a sigma blur enough by themselves, and more would lose eyelids and teeth.
+    const COARSE: Self = Self {
+        steps: 2,
+        tightness: 0.8,
+        widening: 1.0,
+    };
+
     /// A reduced mesh's long edges blur it already, yet its jets should be those of the full one.
     /// These numbers bring them closest on scans and carvings; any less smoothing lets noise in.
     fn of(geometry: &Geometry, sigma: f32) -> Self {
@@ -47,6 +54,7 @@ impl Smoothing {
                 tightness: 1.0,
                 widening: 1.0 + 0.18 * (edge / sigma - 1.0).clamp(0.0, 1.5),
             },
+            Some(edge) if edge > sigma => Self::COARSE,
             _ => Self::USUAL,
         }
     }

@@ -17,6 +17,9 @@ const STEP: f32 = 1.2;
 const LEAST_LENGTH: f32 = 4.0;
 /// A line longer than this, in sigmas, counts as sharper than it is: noise does not run far.
 const USUAL_LENGTH: f32 = 50.0;
+/// The least and the most factor on sharpness that length gives. Whether a short line is worth
+/// drawing depends on the page, so selection decides that.
+const WORTH: [f32; 2] = [1.1, 2.0];
 
 pub fn lines(weigher: &Weigher, families: [(LineKind, Vec<Field>); 2]) -> Lines {
     let traced = families
@@ -52,7 +55,7 @@ fn trace(weigher: &Weigher, family: LineKind, fields: &[Field]) -> (Vec<LinePoin
     for line in &polylines {
         let points = &mut points[line.points()];
         let worth = (line.length / (USUAL_LENGTH * weigher.sigma)).sqrt();
-        let middle = Jet::MIDDLE_TURN / worth.clamp(0.7, 2.0);
+        let middle = Jet::MIDDLE_TURN / worth.clamp(WORTH[0], WORTH[1]);
         for point in points.iter_mut() {
             point.importance /= point.importance + middle;
         }

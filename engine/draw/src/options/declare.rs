@@ -48,11 +48,12 @@ impl OptionInfo {
             let [low, high] = [range.start(), range.end()].map(|&end| end as f32);
             let is_outside = |number: &f64| !(low..=high).contains(&(*number as f32));
             if field.numbers().iter().any(is_outside) {
-                return Err(format!(
-                    "give a number from {} to {}",
-                    range.start(),
-                    range.end()
-                ));
+                let text = |end: &f64| match *end == 0.0 || (1e-6..1e9).contains(&end.abs()) {
+                    true => format!("{end}"),
+                    false => format!("{end:e}"),
+                };
+                let (low, high) = (text(range.start()), text(range.end()));
+                return Err(format!("give a number from {low} to {high}"));
             }
         }
         field.check()

@@ -94,6 +94,7 @@ impl DrawingOptions {
             flat: self.flat,
             eliminate: !ink.no_eliminate,
             show: ink.show,
+            light: self.light.0,
             part_weights: model
                 .instances
                 .iter()

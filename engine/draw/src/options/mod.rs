@@ -18,7 +18,8 @@ mod words;
 
 use drypoint_cache::{LineKind, LineKinds};
 use drypoint_lines::unit_of;
-use glam::{DVec3, UVec2};
+use drypoint_passes::PassSettings;
+use glam::UVec2;
 
 pub use camera::CameraOptions;
 pub use declare::{Field, OptionGroup, OptionInfo, Syntax, Value};
@@ -51,7 +52,7 @@ options! {
         /// Treat the mesh as faceted, so that contours follow its edges
         flat: bool = false;
         /// The way towards the light: x to the right, y up, z towards the eye
-        light: Direction = Direction(DVec3::new(-0.5, 0.6, 0.6)), "X,Y,Z";
+        light: Direction = Direction(PassSettings::USUAL_LIGHT), "X,Y,Z";
         /// The paper's colour, such as #fdf6e3 [default: the style's own]
         background: Option<Rgb> = None, "COLOR";
         /// Draw no paper

@@ -1,6 +1,6 @@
 //! The default `ink` style: what selection keeps, at the widths that it gives.
 
-use drypoint_cache::{LineKinds, Model};
+use drypoint_cache::{LineKind, LineKinds, Model};
 use drypoint_lines::{LineSet, Path, Piece};
 use drypoint_marks::{Drawing, Mark, Stroke, StrokePoint, simplified_stroke};
 use drypoint_passes::TIP_WIDTH;
@@ -19,6 +19,17 @@ const TOLERANCE: f32 = 0.06;
 const EVEN_WIDTH: f32 = 1.25;
 /// In units: the width of a stroke of which selection weighed no point.
 const LEAST_WIDTH: f32 = 1.0;
+/// A long stroke tapers over this share of itself, up to so many times the usual length.
+const TAPERED_SHARE: f32 = 0.35;
+const MOST_TAPER: f32 = 3.0;
+/// Where a smooth line runs into another, it is this much wider, over so many units.
+const POOLING: f32 = 1.2;
+const POOLED_LENGTH: f32 = 12.0;
+/// In units: a smooth stroke's width changes no faster than over this length.
+const EASED_LENGTH: f32 = 7.0;
+/// In units. A stroke is filed under one family, so it is cut where it passes from a longer stretch
+/// of contour to a longer one of curvature lines. The ink runs on unchanged.
+const OWN_STROKE: f32 = 16.0;
 
 pub(super) struct Ink {
     info: StyleInfo,
@@ -34,6 +45,10 @@ struct Point {
     /// It is 0 where the line is drawn only to close a gap.
     width: f32,
     importance: f32,
+    kind: LineKind,
+    is_smooth: bool,
+    /// From the start of its path.
+    arc: f32,
     /// Whether a stroke that ends here comes to a point. Real edges and the outline do not.
     tapers: bool,
 }
@@ -57,18 +72,65 @@ impl Ink {
         }
     }
 
-    fn stroke(&self, set: &LineSet, path: &Path) -> Stroke {
+    fn strokes(&self, set: &LineSet, path: &Path) -> Vec<Stroke> {
         let mut points = Vec::new();
         for piece in &path.pieces {
             points.pop();
             add_points(set, piece, &mut points);
         }
-        fill_widths(&mut points, LEAST_WIDTH * self.unit);
-        match path.is_closed {
-            true => *points.last_mut().expect("a piece has two points") = points[0],
-            false => taper(&mut points, self.taper),
+        for k in 1..points.len() {
+            points[k].arc = points[k - 1].arc + points[k - 1].pixel.distance(points[k].pixel);
         }
+        fill_widths(&mut points, LEAST_WIDTH * self.unit);
+        ease_widths(&mut points, EASED_LENGTH * self.unit);
+        let (first, last) = (points[0], points.len() - 1);
+        match path.is_closed {
+            true => (points[last].pixel, points[last].width) = (first.pixel, first.width),
+            false => self.shape_ends(&mut points, path.touches),
+        }
+        let is_contour = |point: &Point| point.kind == LineKind::Contour;
+        let (mut strokes, mut start, mut end) = (Vec::new(), 0, 0);
+        let mut kind = None;
+        for run in points.chunk_by(|a, b| is_contour(a) == is_contour(b)) {
+            let is_long = run[run.len() - 1].arc - run[0].arc >= OWN_STROKE * self.unit;
+            if is_long && run[0].is_smooth {
+                let own = run[run.len() / 2].kind;
+                if let Some(before) =
+                    kind.filter(|&kind| (kind == LineKind::Contour) != is_contour(&run[0]))
+                {
+                    strokes.push(self.stroke(&points[start..=end], before, path));
+                    start = end;
+                }
+                kind = Some(own);
+            }
+            end += run.len();
+        }
+        let kind = kind.filter(|_| start > 0).unwrap_or(path.kind);
+        strokes.push(self.stroke(&points[start..], kind, path));
+        strokes
+    }
 
+    /// A free end of a smooth line comes to a point, and ink gathers at one that meets another line.
+    fn shape_ends(&self, points: &mut [Point], touches: [bool; 2]) {
+        let ends = [points[0], points[points.len() - 1]];
+        let length = (TAPERED_SHARE * ends[1].arc).clamp(self.taper, MOST_TAPER * self.taper);
+        for point in points {
+            let mut factors = [0, 1].map(|side| {
+                let distance = (point.arc - ends[side].arc).abs();
+                match (ends[side].tapers && self.taper > 0.0, touches[side]) {
+                    (false, _) => 1.0,
+                    (true, true) => {
+                        POOLING.lerp(1.0, (distance / (POOLED_LENGTH * self.unit)).min(1.0))
+                    }
+                    (true, false) => TIP_WIDTH.lerp(1.0, (distance / length).min(1.0).sqrt()),
+                }
+            });
+            factors.sort_by(f32::total_cmp);
+            point.width *= factors[0].min(1.0) * factors[1].max(1.0);
+        }
+    }
+
+    fn stroke(&self, points: &[Point], kind: LineKind, path: &Path) -> Stroke {
         let mean =
             |value: fn(&Point) -> f32| points.iter().map(value).sum::<f32>() / points.len() as f32;
         let width = mean(|point| point.width);
@@ -82,7 +144,7 @@ impl Ink {
             )
         });
         Stroke {
-            kind: path.kind,
+            kind,
             part: Some(path.instance),
             points: simplified_stroke(&inked.collect::<Vec<_>>(), TOLERANCE * self.unit),
             mark: Mark::default(),
@@ -99,7 +161,9 @@ impl Style for Ink {
     fn draw(&self, lines: ViewLines) -> Result<Drawing> {
         let paths = lines.set.kept_paths(self.unit);
         let paths = paths.par_iter().with_min_len(32);
-        let strokes = paths.map(|path| self.stroke(&lines.set, path)).collect();
+        let strokes = paths
+            .flat_map_iter(|path| self.strokes(&lines.set, path))
+            .collect();
         Ok(by_family(&lines.view, strokes))
     }
 }
@@ -129,6 +193,9 @@ fn add_points(set: &LineSet, piece: &Piece, points: &mut Vec<Point>) {
             pixel: smoothed.unwrap_or_else(|| set.pixel_at(id, arc).as_vec2()),
             width: sample.width,
             importance: sample.importance,
+            kind: line.kind,
+            is_smooth: line.is_smooth,
+            arc: 0.0,
             tapers: line.is_smooth && !sample.is_outline(),
         }
     }));
@@ -152,21 +219,16 @@ fn fill_widths(points: &mut [Point], least: f32) {
     }
 }
 
-/// Narrows the last `length` pixels of each end that tapers.
-fn taper(points: &mut [Point], length: f32) {
-    let mut arcs = vec![0.0];
-    for [from, to] in points.array_windows() {
-        arcs.push(arcs[arcs.len() - 1] + from.pixel.distance(to.pixel));
-    }
-    let (total, ends) = (arcs[arcs.len() - 1], [points[0], points[points.len() - 1]]);
-    for (point, arc) in points.iter_mut().zip(arcs) {
-        let to_ends = [arc, total - arc].into_iter().zip(ends);
-        let to_tip = to_ends
-            .filter(|(_, end)| end.tapers)
-            .map(|(distance, _)| distance);
-        let to_tip = to_tip.fold(f32::INFINITY, f32::min);
-        if to_tip < length {
-            point.width *= TIP_WIDTH.lerp(1.0, (to_tip / length).sqrt());
+/// Averages the widths of smooth lines, forwards and then backwards, so that no joint shows.
+fn ease_widths(points: &mut [Point], length: f32) {
+    for _ in 0..2 {
+        for k in 1..points.len() {
+            let (before, point) = (points[k - 1], &mut points[k]);
+            if before.is_smooth && point.is_smooth {
+                let share = (-(point.arc - before.arc).abs() / length).exp();
+                point.width = point.width.lerp(before.width, share);
+            }
         }
+        points.reverse();
     }
 }

@@ -52,7 +52,9 @@ fn its_curvature_lines_name_faces_of_the_full_mesh() {
         let corner = geometry.faces[point.face.index()].corners[0];
         let position = geometry.vertices[corner as usize].position.as_dvec3();
         let pixel = view.project(view.to_view(instance.transform.transform_point3(position)));
-        assert!(pixel.as_vec2().distance(point.pixel) < 10.0);
+        let distance = pixel.as_vec2().distance(point.pixel);
+        // Two reduced edges, and the 3 pixels by which fairing may move the line.
+        assert!(distance < 13.0, "{distance}");
     }
 }
 

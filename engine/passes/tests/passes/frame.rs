@@ -51,7 +51,10 @@ fn a_sphere_is_one_closed_circle_on_empty_paper() {
     let [circle] = &result.curves[..] else {
         panic!("{} curves", result.curves.len());
     };
-    assert_eq!(circle.points.first(), circle.points.last());
+    assert_eq!(
+        circle.points[0].pixel,
+        circle.points[circle.points.len() - 1].pixel
+    );
     let off_circle = |pixel: Vec2| (pixel.distance(Vec2::splat(300.0)) - 250.0).abs();
     assert!(
         circle

@@ -78,7 +78,7 @@ impl Scene {
             set.sample(1.5);
             finder.measure_depth_steps(&mut set);
             set.samples.iter_mut().for_each(judge);
-            set.decide(1.0);
+            set.decide(&self.view, 1.0, 1.0);
         }
         style.draw(&ViewMap::new(finder, set, needs.hidden), settings)
     }

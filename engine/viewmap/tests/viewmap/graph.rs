@@ -285,12 +285,13 @@ fn paths_run_along_every_edge_once() {
         .flat_map(|path| path.array_windows().copied())
         .collect();
     let length = sides.iter().map(|[a, b]| a.distance(*b)).sum();
-    assert_near(length, length_of(&map, |_| true), 1e-3);
+    // The map merges a side with a rim where they run together.
+    assert_near(length, length_of(&map, |_| true), 1.0);
     for point in map.points() {
         assert!(
             sides
                 .iter()
-                .any(|&side| distance_to(side, point.pixel) < 1e-3)
+                .any(|&side| distance_to(side, point.pixel) < MERGE_TOLERANCE)
         );
     }
 }

@@ -130,6 +130,14 @@ fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
     }
     style::show(ui, session);
     choice(ui, "Underlay", &UNDERLAYS, &mut session.options.ink.show);
+    if session
+        .options
+        .on_screen()
+        .would_be_idle("light", &session.exact.style)
+        .is_none()
+    {
+        light(ui, &mut session.options.light.0);
+    }
 
     families(ui, session);
     caption(ui, "View");
@@ -204,6 +212,27 @@ fn slider(ui: &mut Ui, info: &OptionInfo, options: &mut InkOptions) -> Option<()
         .field_mut(info.id)?
         .set(value.to_string().as_ref())
         .ok()
+}
+
+/// Turns the light round the line of sight.
+fn light(ui: &mut Ui, towards: &mut DVec3) {
+    let bearing = |towards: DVec3| towards.x.atan2(towards.y).to_degrees().round();
+    let usual = DrawingOptions::default().light.0;
+    let slider = Slider {
+        name: "Light",
+        help: "Where the light comes from, in degrees clockwise from the top of the picture",
+        range: -180.0..=180.0,
+        usual: bearing(usual),
+    };
+    if let Some(degrees) = slider.show(ui, bearing(*towards)) {
+        let (x, y) = degrees.to_radians().sin_cos();
+        let turned = DVec3::new(x, y, usual.z / usual.truncate().length());
+        *towards = if degrees == slider.usual {
+            usual
+        } else {
+            (turned * 100.0).round() / 100.0
+        };
+    }
 }
 
 fn families(ui: &mut Ui, session: &mut Session) {

@@ -1,0 +1,69 @@
+//! Finds the paths that run near a point or across a segment.
+
+use glam::DVec2;
+
+use crate::{Grid, LineSet, Path, nearest_on};
+
+/// In pixels. Most lookups reach about this far.
+const CELL: f64 = 12.0;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Segment {
+    pub path: usize,
+    pub ends: [DVec2; 2],
+    /// How far along its path each end lies.
+    pub arcs: [f32; 2],
+}
+
+pub(crate) struct InkGrid {
+    /// Path after path.
+    pub segments: Vec<Segment>,
+    grid: Grid,
+}
+
+impl InkGrid {
+    pub fn new(set: &LineSet, paths: &[Path]) -> Self {
+        let mut segments = Vec::new();
+        for (index, path) in paths.iter().enumerate() {
+            let (corners, mut arc) = (set.corners(path), 0.0);
+            // Smoothing has shortened a curvature line a little, while its arcs have stayed.
+            let length: f64 = corners.array_windows().map(|[a, b]| a.distance(*b)).sum();
+            let stretch = f64::from(path.length()) / length.max(f64::MIN_POSITIVE);
+            segments.extend(corners.array_windows().map(|&ends| {
+                let start = arc;
+                arc += (ends[0].distance(ends[1]) * stretch) as f32;
+                Segment {
+                    path: index,
+                    ends,
+                    arcs: [start, arc],
+                }
+            }));
+        }
+        let grid = Grid::of_segments(segments.len(), |k| segments[k].ends, CELL, 0.0);
+        Self { segments, grid }
+    }
+
+    /// Whether a path other than those `ignored` comes within `reach` of a pixel.
+    pub fn touches(&self, pixel: DVec2, reach: f64, ignored: &[usize]) -> bool {
+        let mut touches = false;
+        self.grid.near(pixel, reach, |item| {
+            let Segment { path, ends, .. } = self.segments[item];
+            touches |= !ignored.contains(&path) && nearest_on(ends, pixel).1 <= reach;
+        });
+        touches
+    }
+
+    /// Visits the paths that cross a segment, each with the share of the way along the segment and
+    /// the arc along the path at which it does. A crossing may be visited more than once.
+    pub fn crossings(&self, [from, to]: [DVec2; 2], mut visit: impl FnMut(usize, f32, f32)) {
+        self.grid.along([from, to], 0.0, |item| {
+            let Segment { path, ends, arcs } = self.segments[item];
+            let (own, other, apart) = (to - from, ends[1] - ends[0], ends[0] - from);
+            let shares =
+                [other, own].map(|side| (apart.perp_dot(side) / own.perp_dot(other)) as f32);
+            if shares.iter().all(|share| (0.0..=1.0).contains(share)) {
+                visit(path, shares[0], arcs[0] + shares[1] * (arcs[1] - arcs[0]));
+            }
+        });
+    }
+}

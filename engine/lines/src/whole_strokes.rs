@@ -1,0 +1,317 @@
+//! Makes one stroke of the smooth lines that tell of one form.
+//!
+//! A contour stops at a cusp, and a suggestive contour or a valley takes up the same fold a few
+//! pixels on, or a little to one side. An inker would not lift the pen there. Nor would an inker
+//! run one line of form across another.
+
+use std::cell::OnceCell;
+
+use drypoint_cache::{LineKind, LineKinds};
+use glam::{DVec2, FloatExt};
+
+use crate::ink_grid::InkGrid;
+use crate::paths::TOUCHING;
+use crate::{CurveId, CurveSource, Grid, LineId, LineSet, LineVertex, Path, Piece, View};
+
+// Lengths are in units.
+/// A curvature line that runs on past a crossing for less than this is cut back to it.
+const OVERSHOOT: f32 = 45.0;
+/// The longest gap that is bridged, and the most by which two ends may pass each other.
+const GAP: f64 = 24.0;
+const OVERLAP: f64 = 20.0;
+/// How far to one side the next line may be.
+const ASIDE: f64 = 6.5;
+/// A tip's direction is taken over this length.
+const TIP: f32 = 7.0;
+
+/// A bridge is at least this many times as long as its step to the side, so that it has no kink.
+const EASE: f64 = 3.5;
+/// A bridge is no longer than this share of the two strokes, or specks would join into lines.
+const MOST_BRIDGED: f64 = 0.5;
+/// No more than this share of a stroke is cut off to make room for a bridge.
+const MOST_CUT: f32 = 0.4;
+/// The cosine of the angle within which both tips must point along their bridge.
+const FACING: f64 = 0.82;
+/// Tips that are more than this many times as far apart in depth as on the page are on two forms.
+const STEEPEST: f64 = 5.0;
+
+/// For edges: the longest gap in units, the pixels over which a tip's direction is taken, the
+/// cosine within which it must point, and the pixels within which a line must run along the bridge.
+const EDGE_GAP: f64 = 13.0;
+const EDGE_TIP: f32 = 2.0;
+const EDGE_FACING: f64 = 0.92;
+const ALONG: f64 = 0.5;
+/// Where more ends than this lie together, the lines are a tone, in which no gap shows.
+const MOST_NEAR: usize = 200;
+
+/// Its cost, and its two ends.
+type Bridge = (f64, [Tip; 2]);
+
+/// A place near one end of a path.
+#[derive(Clone, Copy)]
+struct Tip {
+    path: usize,
+    /// 0 at the path's start, and 1 at its end.
+    side: usize,
+    /// How far it lies from that end.
+    inset: f32,
+    vertex: LineVertex,
+    importance: f32,
+    /// Whether it may be cut back and led into another line. An edge or the outline may not.
+    is_free_form: bool,
+    kind: LineKind,
+    curve: CurveId,
+    /// The unit direction in which the stroke would go on.
+    outward: DVec2,
+}
+
+impl LineSet {
+    /// Cuts back the curvature lines of `paths` where they cross, and bridges the ends that
+    /// face each other. Returns the pieces that are drawn then. `unit` is in pixels.
+    pub(crate) fn whole_strokes(
+        &mut self,
+        mut paths: Vec<Path>,
+        view: &View,
+        unit: f32,
+    ) -> Vec<Piece> {
+        let (ink, visible) = (OnceCell::new(), OnceCell::new());
+        let ink = || ink.get_or_init(|| InkGrid::new(self, &paths));
+        let visible =
+            || visible.get_or_init(|| InkGrid::new(self, &self.paths(&self.visible_pieces(), 0.0)));
+        let mut cuts = match paths.iter().any(can_yield) {
+            true => overshoots(ink(), &paths, unit),
+            false => vec![[0.0; 2]; paths.len()],
+        };
+        let ends = (0..paths.len()).flat_map(|path| [[path, 0], [path, 1]]);
+        let ends = ends.filter(|&[path, side]| !paths[path].is_closed && cuts[path][side] == 0.0);
+        let tips: Vec<Tip> = ends
+            .filter_map(|end| self.tip(&paths[end[0]], end, 0.0, unit))
+            .collect();
+
+        let mut pairs = near_pairs(&tips, GAP * f64::from(unit), |pair| {
+            match pair.iter().all(|tip| tip.is_free_form) {
+                true => self
+                    .fair_bridge(&paths, pair, unit)
+                    .filter(|bridge| is_clear(bridge.1, ink(), view)),
+                false => {
+                    straight_bridge(pair, unit).filter(|bridge| runs_along(bridge.1, visible()))
+                }
+            }
+        });
+        pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let mut is_taken = vec![[false; 2]; paths.len()];
+        pairs.retain(|(_, pair)| {
+            let is_free = pair.iter().all(|tip| !is_taken[tip.path][tip.side]);
+            for tip in pair.iter().filter(|_| is_free) {
+                (is_taken[tip.path][tip.side], cuts[tip.path][tip.side]) = (true, tip.inset);
+            }
+            is_free
+        });
+        for (path, cuts) in paths.iter_mut().zip(cuts) {
+            self.cut_back(path, cuts);
+        }
+        let mut bridges = Vec::new();
+        for (_, mut pair) in pairs {
+            for tip in &mut pair {
+                tip.vertex.junction = paths[tip.path].junction(tip.side);
+            }
+            if pair.iter().all(|tip| tip.vertex.junction.is_some()) {
+                bridges.push(self.add_bridge(pair));
+            }
+        }
+        let pieces = paths.into_iter().flat_map(|path| path.pieces);
+        let mut pieces: Vec<Piece> = pieces.map(Piece::forwards).chain(bridges).collect();
+        pieces.sort_by(|a, b| a.line.cmp(&b.line).then(a.arcs[0].total_cmp(&b.arcs[0])));
+        pieces
+    }
+
+    fn tip(&self, path: &Path, [index, side]: [usize; 2], inset: f32, unit: f32) -> Option<Tip> {
+        let (line, arc) = path.place(side, inset);
+        let is_smooth = self.line(line).is_smooth;
+        let behind = path.place(side, inset + if is_smooth { TIP * unit } else { EDGE_TIP });
+        let sample = self.sample_at(line, arc).unwrap_or_default();
+        let ([from, to], share) = self.segment_at(line, arc);
+        let pixel = from.pixel.lerp(to.pixel, share);
+        let outward = (pixel - self.pixel_at(behind.0, behind.1)).try_normalize()?;
+        Some(Tip {
+            path: index,
+            side,
+            inset,
+            vertex: LineVertex {
+                pixel,
+                depth: from.depth.lerp(to.depth, share),
+                ..*from
+            },
+            importance: sample.importance,
+            is_free_form: is_smooth && !sample.is_outline(),
+            kind: self.line(line).kind,
+            curve: self.line(line).curve,
+            outward,
+        })
+    }
+
+    /// Cuts two tips back until a fair curve can join them.
+    fn fair_bridge(&self, paths: &[Path], [a, b]: [Tip; 2], unit: f32) -> Option<Bridge> {
+        let (step, direction) = (
+            b.vertex.pixel - a.vertex.pixel,
+            (a.outward - b.outward).try_normalize()?,
+        );
+        let [ahead, aside] =
+            [step.dot(direction), step.perp_dot(direction).abs()].map(|own| own / f64::from(unit));
+        let lengths = [a, b].map(|tip| paths[tip.path].length());
+        let longest = GAP.min(MOST_BRIDGED * f64::from((lengths[0] + lengths[1]) / unit));
+        let is_near = (-OVERLAP..=longest).contains(&ahead) && aside <= ASIDE;
+        if !is_near || a.vertex.nature.instance != b.vertex.nature.instance {
+            return None;
+        }
+        let cut = (EASE * aside.max(1.0) - ahead).max(0.0) as f32 * unit;
+        // A contour is where it is, so the other line gives way.
+        let share = match [a, b].map(|tip| tip.kind == LineKind::Contour) {
+            [true, false] => 0.0,
+            [false, true] => 1.0,
+            _ => lengths[0] / (lengths[0] + lengths[1]),
+        };
+        let cut_back = |tip: Tip, inset: f32, length: f32| {
+            let tip = self.tip(&paths[tip.path], [tip.path, tip.side], inset, unit);
+            tip.filter(|_| inset <= MOST_CUT * length)
+        };
+        let (a, b) = (
+            cut_back(a, cut * share, lengths[0])?,
+            cut_back(b, cut * (1.0 - share), lengths[1])?,
+        );
+        let chord = (b.vertex.pixel - a.vertex.pixel).try_normalize()?;
+        let facing = a.outward.dot(chord).min(-b.outward.dot(chord));
+        (facing >= FACING).then_some((ahead.abs() + EASE * aside + GAP * (1.0 - facing), [a, b]))
+    }
+
+    /// Takes these lengths off a path's start and end. Nothing may be left of it.
+    fn cut_back(&mut self, path: &mut Path, cuts: [f32; 2]) {
+        for mut cut in cuts.into_iter().rev() {
+            while let Some(last) = path.pieces.last_mut().filter(|_| cut > 0.0) {
+                let length = last.length();
+                if cut < length {
+                    last.arcs[1] = last.arcs[1].lerp(last.arcs[0], cut / length);
+                    last.junctions[1] = self.new_junction();
+                } else {
+                    path.pieces.pop();
+                }
+                cut -= length;
+            }
+            path.reverse();
+        }
+    }
+
+    /// Adds a cubic from one tip to the other, as a line of the weaker one's family.
+    fn add_bridge(&mut self, [a, b]: [Tip; 2]) -> Piece {
+        let chord = a.vertex.pixel.distance(b.vertex.pixel);
+        let steps = (chord / f64::from(self.spacing)).ceil().max(2.0) as u32;
+        let straight = (b.vertex.pixel - a.vertex.pixel) / chord;
+        let outward = if a.is_free_form && b.is_free_form {
+            [a.outward, b.outward]
+        } else {
+            [straight, -straight]
+        };
+        let like = if a.kind == LineKind::Contour { b } else { a };
+        let vertex = |step: u32| {
+            let (t, s) = (
+                f64::from(step) / f64::from(steps),
+                f64::from(steps - step) / f64::from(steps),
+            );
+            let bow = (outward[0] * s + outward[1] * t) * (chord * s * t);
+            let nearer = if t < 0.5 { a } else { b };
+            LineVertex {
+                pixel: a.vertex.pixel.lerp(b.vertex.pixel, t * t * (3.0 - 2.0 * t)) + bow,
+                depth: a.vertex.depth.lerp(b.vertex.depth, t),
+                junction: nearer.vertex.junction.filter(|_| step % steps == 0),
+                surface: nearer.vertex.surface,
+                ..like.vertex
+            }
+        };
+        let curve = CurveId::new(CurveSource::View, a.curve.0 ^ b.curve.0);
+        self.push(like.kind, (curve, 0.0), (0..=steps).map(vertex));
+        let id = LineId(self.lines.len() as u32 - 1);
+        self.sample_line(id);
+        let samples = self.line(id).samples.clone();
+        let last = samples.len().saturating_sub(1) as f32;
+        for (k, sample) in self.samples[samples.start as usize..]
+            .iter_mut()
+            .enumerate()
+        {
+            sample.importance = a.importance.lerp(b.importance, k as f32 / last);
+            sample.kept = 1.0;
+        }
+        self.whole(id)
+    }
+}
+
+/// The bridges that `build` makes of the tips that are within `reach` of each other.
+fn near_pairs(tips: &[Tip], reach: f64, build: impl Fn([Tip; 2]) -> Option<Bridge>) -> Vec<Bridge> {
+    let grid = Grid::of_segments(tips.len(), |k| [tips[k].vertex.pixel; 2], reach, 0.0);
+    let (mut pairs, mut near) = (Vec::new(), Vec::new());
+    for (index, &tip) in tips.iter().enumerate() {
+        near.clear();
+        grid.near(tip.vertex.pixel, reach, |other| near.push(other));
+        if near.len() <= MOST_NEAR {
+            near.retain(|&other| other > index);
+            near.sort_unstable();
+            near.dedup();
+            pairs.extend(near.iter().filter_map(|&other| build([tip, tips[other]])));
+        }
+    }
+    pairs
+}
+
+/// Whether a bridge stays on one form, and meets no ink but that of its own two strokes.
+fn is_clear([from, to]: [Tip; 2], ink: &InkGrid, view: &View) -> bool {
+    let (ends, own) = ([from.vertex.pixel, to.vertex.pixel], [from.path, to.path]);
+    let width = view.pixel_size(from.vertex.depth) * (ends[0].distance(ends[1]) + 4.0);
+    let mut is_crossed = false;
+    ink.crossings(ends, |path, _, _| is_crossed |= !own.contains(&path));
+    (from.vertex.depth - to.vertex.depth).abs() <= STEEPEST * width
+        && !is_crossed
+        && !ends.iter().any(|&end| ink.touches(end, TOUCHING, &own))
+}
+
+fn straight_bridge([a, b]: [Tip; 2], unit: f32) -> Option<Bridge> {
+    let (chord, length) = (b.vertex.pixel - a.vertex.pixel).normalize_and_length();
+    let is_near = (TOUCHING..=EDGE_GAP * f64::from(unit.max(1.0))).contains(&length);
+    (is_near && a.outward.dot(chord).min(-b.outward.dot(chord)) >= EDGE_FACING)
+        .then_some((length, [a, b]))
+}
+
+/// An edge is never invented. Its gap is bridged only where visible lines run, as they do where
+/// the contours of a rough surface overlap like shingles.
+fn runs_along([a, b]: [Tip; 2], visible: &InkGrid) -> bool {
+    let mut inner = (1..10).map(|k| a.vertex.pixel.lerp(b.vertex.pixel, f64::from(k) / 10.0));
+    inner.all(|pixel| visible.touches(pixel, ALONG, &[]))
+}
+
+fn can_yield(path: &Path) -> bool {
+    LineKinds::CURVATURE.contains(path.kind) && !path.is_closed
+}
+
+/// How much to cut from the start and the end of each path. Of two curvature lines that cross, the
+/// one with the shorter arm loses it, so that an X becomes a T.
+fn overshoots(ink: &InkGrid, paths: &[Path], unit: f32) -> Vec<[f32; 2]> {
+    let lengths: Vec<f32> = paths.iter().map(Path::length).collect();
+    let arm = |path: usize, arc: f32| match can_yield(&paths[path]) {
+        true => arc.min(lengths[path] - arc),
+        false => f32::INFINITY,
+    };
+    let mut cuts = vec![[0.0_f32; 2]; paths.len()];
+    for own in ink
+        .segments
+        .iter()
+        .filter(|own| can_yield(&paths[own.path]))
+    {
+        ink.crossings(own.ends, |other, share, other_arc| {
+            let arc = own.arcs[0].lerp(own.arcs[1], share);
+            let own_arm = arm(own.path, arc);
+            if other != own.path && own_arm < arm(other, other_arc).min(OVERSHOOT * unit) {
+                let cut = &mut cuts[own.path][usize::from(arc > own_arm)];
+                *cut = cut.max(own_arm);
+            }
+        });
+    }
+    cuts
+}
