@@ -15,6 +15,8 @@ pub struct Model {
     pub instances: Vec<Instance>,
     /// The names by which people choose parts. A parent comes before its children.
     pub tree: Vec<Node>,
+    /// The nodes of `tree` that number a part's bodies, and that the file does not name. In order.
+    pub body_nodes: Vec<usize>,
     pub materials: Vec<Material>,
     pub cameras: Vec<FileCamera>,
     #[rkyv(with = Skip)]
@@ -22,6 +24,10 @@ pub struct Model {
     /// The box round everything, in the file's coordinates.
     #[rkyv(with = AsBytes)]
     pub bounds: [DVec3; 2],
+    /// The box round what a drawing is of: everything but a backdrop or a stray part that dwarfs the
+    /// rest. Sizes and tolerances follow this one.
+    #[rkyv(with = AsBytes)]
+    pub subject: [DVec3; 2],
     pub up: UpAxis,
     /// Millimetres to one of the file's units, where the file says.
     pub unit_mm: Option<f64>,
@@ -29,6 +35,11 @@ pub struct Model {
 }
 
 impl Model {
+    /// The diagonal of [`Self::subject`].
+    pub fn size(&self) -> f64 {
+        self.subject[0].distance(self.subject[1])
+    }
+
     /// The report's, and those of the later stages that have been added.
     pub fn warnings(&self) -> Vec<&str> {
         const TANGLE: &str = "surfaces pass through each other too often to trace: \
@@ -75,6 +86,8 @@ pub struct Instance {
     pub transform: DAffine3,
     /// What it is in [`Model::tree`]: one node for each of its part's regions, so mostly just one.
     pub nodes: Vec<usize>,
+    /// It is drawn, but hides nothing. Staging sets this from the materials.
+    pub is_transparent: bool,
 }
 
 /// A name in the tree of parts. It stands for the instances and regions that refer to it, and for

@@ -6,6 +6,7 @@ use crate::{Model, Node};
 
 pub struct Tree<'a> {
     nodes: &'a [Node],
+    body_nodes: &'a [usize],
     roots: Vec<usize>,
     children: Vec<Vec<usize>>,
     /// Each node's number, from 1, among the siblings of its name, and whether there are others.
@@ -19,6 +20,7 @@ impl<'a> Tree<'a> {
         let nodes = &model.tree[..];
         let mut tree = Self {
             nodes,
+            body_nodes: &model.body_nodes,
             roots: Vec::new(),
             children: vec![Vec::new(); nodes.len()],
             ordinals: Vec::with_capacity(nodes.len()),
@@ -93,6 +95,11 @@ impl<'a> Tree<'a> {
         self.leaves[node]
     }
 
+    /// Whether it only numbers one of its parent's bodies.
+    pub fn is_body(&self, node: usize) -> bool {
+        self.body_nodes.binary_search(&node).is_ok()
+    }
+
     /// The node, its parent, and so on.
     pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
@@ -138,12 +145,14 @@ impl<'a> Tree<'a> {
                 })
         };
         let is_path = pattern.contains('/');
-        let mut found = Vec::with_capacity(self.nodes.len());
+        let is_match = |node| is_named(pattern, node) || (is_path && is_at_end_of_path(node));
+        let mut found: Vec<bool> = (0..self.nodes.len()).map(is_match).collect();
+        // `b*` is meant for the file's bolts, and must not take every numbered body as well.
+        if !is_path && (0..found.len()).any(|node| found[node] && !self.is_body(node)) {
+            self.body_nodes.iter().for_each(|&node| found[node] = false);
+        }
         for (index, node) in self.nodes.iter().enumerate() {
-            let is_inherited = node.parent.is_some_and(|parent| found[parent]);
-            found.push(
-                is_inherited || is_named(pattern, index) || (is_path && is_at_end_of_path(index)),
-            );
+            found[index] |= node.parent.is_some_and(|parent| found[parent]);
         }
         found
     }
@@ -183,4 +192,21 @@ fn names_take_their_children_and_paths_pick_one_of_many() {
     for leaf in [2, 3, 5, 6, 7] {
         assert_eq!(find(&tree.path(leaf)), [leaf]);
     }
+}
+
+#[test]
+fn a_name_in_the_file_comes_before_the_numbers_of_bodies() {
+    let nodes = [("bolt", None), ("frame", None), ("body 1", Some(1))];
+    let node = |(name, parent): (&str, _)| Node {
+        name: name.to_owned(),
+        parent,
+    };
+    let model = Model {
+        tree: nodes.map(node).into(),
+        body_nodes: vec![2],
+        ..Model::default()
+    };
+    let find = |start| Tree::of(&model).find(start, |start, name| name.starts_with(start));
+    assert_eq!(find("bo"), [true, false, false]);
+    assert_eq!([find("body"), find("frame/bo")], [[false, false, true]; 2]);
 }

@@ -49,7 +49,8 @@ void main() {
     bool oneWay = margin > 1e-3 * distance;
     bool away = oneWay && facing < 0.0;
 
-    if (!(away && has(cluster.z, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_HIDES_BACKS))) {
+    bool isHiddenBack = away && has(cluster.z, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_HIDES_BACKS);
+    if (!isHiddenBack && !has(instance.flags, INSTANCE_HIDES_NOTHING)) {
         enqueue(QUEUE_DEPTH, uvec4(placement.x, cluster));
     }
     uint contour = oneWay ? 0 : frame.kinds & 1u << CONTOUR;

@@ -131,6 +131,8 @@ crate::shared! {
         INSTANCE_FOLLOWS_EDGES: u32 = 8;
         /// It hides its backs, and all its shells are closed.
         INSTANCE_IS_SOLID: u32 = 16;
+        /// It is transparent, and stays out of the depth buffer.
+        INSTANCE_HIDES_NOTHING: u32 = 32;
 
         /// The low bits of `flags` are the line's kind.
         KIND_BITS: u32 = 0xff;

@@ -18,6 +18,7 @@ mod pages;
 mod parts;
 mod passes;
 mod running;
+mod scenes;
 mod stress;
 mod styles;
 mod support;

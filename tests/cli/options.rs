@@ -22,6 +22,7 @@ const TRIED: &[(&str, &str)] = &[
     ("", "--up=x"),
     ("", "--fov=70"),
     ("", "--ortho=9"),
+    ("--eye=0,0,9", "--clip=9"),
     ("", "--view=top"),
     ("", "--turntable=2"),
     ("", "--random-views=1"),
@@ -75,6 +76,7 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "camera",
     "cameras",
     "tangent-edges",
+    "opaque",
 ];
 
 /// A painted ball with grooves, and two blocks that meet flush.

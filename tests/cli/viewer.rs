@@ -285,3 +285,18 @@ fn with_no_display_it_says_what_to_do() {
         .run("view --eye 1,1,1 --target 1,1,1")
         .failed(2, "the eye is at the target");
 }
+
+#[test]
+fn a_click_selects_a_part_and_its_card_hides_it() {
+    let sandbox = Sandbox::new();
+    let [left, right] = [-3.0, 1.0].map(|x| box_obj([x, -1.0, 0.0], [x + 2.0, 1.0, 1.0]));
+    sandbox.write("a.obj", format!("o left\n{left}o right\n{right}"));
+    let words = format!("a.obj {SIZE} --eye 0,0,9 --target 0,0,0 --ortho 12");
+    let (window, whole) = (Window::open(&sandbox, &words), rendered(&sandbox, &words));
+    window.shows(&whole);
+    window.xdotool("mousemove 70 240 click 1");
+    window.wait_until(&whole, |shot| !are_alike(shot, &whole));
+    // The first of the card's buttons.
+    window.xdotool("mousemove 112 298 click 1");
+    window.shows(&rendered(&sandbox, &format!("{words} --hide left")));
+}

@@ -53,6 +53,7 @@ fn a_scene_is_stored_without_its_stages() {
         }],
         instances: vec![Instance {
             nodes: vec![0],
+            is_transparent: false,
             name: "bolt".into(),
             part: 0,
             transform,

@@ -4,10 +4,10 @@
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
 use drypoint_marks::{Canvas, Color, Drawing, Layer, Region, Stroke, plot};
-use drypoint_surfaces::{Patch, patches};
+use drypoint_surfaces::{Patch, PatchBy, patches};
 use drypoint_viewmap::{LineFinder, Options};
 
-use crate::options::{Fill, Hidden, Rgb};
+use crate::options::{Fill, Hidden, Rgb, Role};
 use crate::pen::{Pen, Polyline, ink_of, polylines, take_up_pens, tint};
 use crate::{Engine, LoadedModel, Panel, Picture, Result};
 
@@ -27,6 +27,8 @@ const PART_TINTS: [u32; 10] = [
     0xa9cfe8, 0xf6d6a0, 0xb7ddb0, 0xeeb4b4, 0xcdc0e6, 0xf3eeab, 0xa8dcd6, 0xe0c3a8, 0xf0c4de,
     0xcfd4da,
 ];
+/// The groups of one surface step through every tint, without taking those of the next parts first.
+const GROUP_TINT_STEP: u32 = 7;
 /// The families whose hidden stretches tell a reader something.
 const HIDDEN_LINES: LineKinds = LineKinds::of(&[
     LineKind::Contour,
@@ -43,6 +45,7 @@ impl Engine {
     }
 
     pub(crate) fn draw_views(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Drawing> {
+        let engine = self.sized_for(picture)?;
         let names = loaded
             .whole
             .instances
@@ -55,9 +58,9 @@ impl Engine {
             ..Drawing::default()
         };
         for panel in &picture.panels {
-            let fineness = self.fineness();
+            let fineness = engine.fineness();
             let view = panel.view.resampled(fineness);
-            let own = self
+            let own = engine
                 .draw_view(loaded, &Panel { view, ..*panel })?
                 .resampled(fineness.recip());
             (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
@@ -172,9 +175,11 @@ impl Engine {
         if parts.fill.is_none() && parts.highlight.is_empty() {
             return;
         }
-        let names = model.instances.iter().map(|instance| &instance.name);
-        let marked: Vec<bool> = names.map(|name| parts.is_highlighted(name)).collect();
-        let is_marked = |part: InstanceId| marked.get(part.index()) == Some(&true);
+        let roles = parts.roles(model);
+        let is_marked = |part: InstanceId| {
+            (model.instances.get(part.index()))
+                .is_some_and(|own| roles.of(own) == Role::Highlighted)
+        };
         let [red, green, blue, _] = parts.accent.color();
         for stroke in drawing
             .strokes_mut()
@@ -186,14 +191,15 @@ impl Engine {
         }
         let paper = drawing.paper;
         let region = |patch: Patch| {
-            let own = patch
-                .material
-                .and_then(|index| model.materials.get(index as usize)?.color);
-            let by_part = Rgb(PART_TINTS[patch.instance.index() % PART_TINTS.len()]).color();
+            let tinted = |more: u32| {
+                Rgb(PART_TINTS[(patch.instance.index() + more as usize) % PART_TINTS.len()]).color()
+            };
             let color = match parts.fill {
                 _ if is_marked(patch.instance) => tint(parts.accent.color(), paper, HIGHLIGHT_TINT),
-                Some(Fill::Material) => own.map_or(by_part, legible),
-                Some(Fill::Part) => by_part,
+                Some(Fill::Material) => (patch.index)
+                    .and_then(|index| model.materials.get(index as usize)?.color)
+                    .map_or(tinted(0), legible),
+                Some(Fill::Part) => tinted(GROUP_TINT_STEP * patch.index.unwrap_or(0)),
                 None => return None,
             };
             Some(Region {
@@ -202,10 +208,15 @@ impl Engine {
                 rings: patch.rings,
             })
         };
+        let by = if parts.fill == Some(Fill::Part) {
+            PatchBy::Group
+        } else {
+            PatchBy::Material
+        };
         if !self.options.page.plot {
             drawing
                 .regions
-                .extend(patches(model, view).into_iter().filter_map(region));
+                .extend(patches(model, view, by).into_iter().filter_map(region));
         }
     }
 }

@@ -91,6 +91,7 @@ impl Engine {
                 is_pictorial: false,
             }],
             scale_bar: None,
+            chosen_scale: None,
         };
         let drawing = self.encoder(loaded, &picture).for_pixels()?;
         Ok(rasterise(&drawing, UVec2::ZERO, view.size))

@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -6,6 +7,7 @@ use drypoint_cache::{LineKind, Model, Needs};
 use drypoint_passes::GpuModel;
 
 use crate::device::{Device, Upload};
+use crate::options::Size;
 use crate::styles::{self, Style, StyleInfo};
 use crate::{Cameras, DrawingOptions, Picture, Result};
 
@@ -98,6 +100,17 @@ impl Engine {
             cancel,
             options,
         })
+    }
+
+    /// This engine, or a copy for a picture whose camera brought a size of its own. Widths follow the size.
+    pub(crate) fn sized_for(&self, picture: &Picture) -> Result<Cow<'_, Self>> {
+        if !self.options.takes_sizes_from_cameras() || picture.size == self.options.size() {
+            return Ok(Cow::Borrowed(self));
+        }
+        let mut sized = self.clone();
+        sized.options.size = Some(Size(picture.size));
+        sized.style = styles::load(&sized.options, &self.cancel)?;
+        Ok(Cow::Owned(sized))
     }
 
     /// The options that it draws with.

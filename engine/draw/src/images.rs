@@ -147,6 +147,10 @@ impl<'a> Images<'a> {
             "depth_range": self.depth_range(),
             "parts": parts,
         });
+        if view.clip != View::NO_CLIP {
+            // An infinite far plane becomes null.
+            record["clip"] = json!(view.clip);
+        }
         match camera.projection {
             Projection::Perspective { fov } => record["fov"] = fov.into(),
             Projection::Parallel { height } => record["ortho"] = height.into(),

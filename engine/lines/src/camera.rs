@@ -45,9 +45,13 @@ pub struct View {
     pub focal: f64,
     /// The pixel that the line of sight passes through. A tile of a larger picture moves it.
     pub centre: DVec2,
+    /// The depths of the camera's own near and far planes. Nothing outside them is drawn or hides.
+    pub clip: [f64; 2],
 }
 
 impl View {
+    pub const NO_CLIP: [f64; 2] = [0.0, f64::INFINITY];
+
     /// The same view in pixels `factor` times finer.
     pub fn resampled(&self, factor: f64) -> Self {
         let size = self.size.as_dvec2() * factor;
@@ -88,6 +92,7 @@ impl View {
             rotation: DMat3::from_cols(right, forward.cross(right), forward).transpose(),
             focal: f64::from(size.y) / height,
             centre: size.as_dvec2() / 2.0,
+            clip: Self::NO_CLIP,
         })
     }
 
@@ -133,7 +138,7 @@ impl View {
     /// The depth before which nothing is drawn and nothing hides, for a model within `bounds`.
     pub fn near(&self, bounds: [DVec3; 2]) -> f64 {
         let to_target = self.camera.eye.distance(self.camera.target);
-        1e-4 * bounds[0].distance(bounds[1]).min(10.0 * to_target)
+        (1e-4 * bounds[0].distance(bounds[1]).min(10.0 * to_target)).max(self.clip[0])
     }
 }
 

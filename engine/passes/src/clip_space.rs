@@ -1,3 +1,4 @@
+use drypoint_cache::Model;
 use drypoint_lines::View;
 use glam::{BVec3, DMat4, DVec3, DVec4, Vec2};
 
@@ -10,7 +11,7 @@ pub(crate) struct ClipSpace {
     pub view: View,
     pub to_clip: DMat4,
     pub near: f64,
-    /// Of the model's box.
+    /// As [`Model::size`].
     pub diagonal: f64,
     /// The depths of the nearest and farthest corners of the model's box.
     depths: [f64; 2],
@@ -19,7 +20,8 @@ pub(crate) struct ClipSpace {
 }
 
 impl ClipSpace {
-    pub fn new(view: &View, bounds: [DVec3; 2]) -> Self {
+    pub fn new(view: &View, model: &Model) -> Self {
+        let bounds = model.bounds;
         let corners = (0..8).map(|k| {
             let upper = BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0);
             view.to_view(DVec3::select(upper, bounds[1], bounds[0])).z
@@ -27,10 +29,10 @@ impl ClipSpace {
         let depths = corners.fold([f64::MAX, f64::MIN], |[low, high], z| {
             [low.min(z), high.max(z)]
         });
-        let diagonal = bounds[0].distance(bounds[1]).max(f64::MIN_POSITIVE);
+        let diagonal = model.size().max(f64::MIN_POSITIVE);
         let margin = 0.01 * diagonal;
         let near = view
-            .near(bounds)
+            .near(model.subject)
             .max(depths[0] - margin)
             .max(f64::MIN_POSITIVE);
         let far = depths[1].max(near) + margin;

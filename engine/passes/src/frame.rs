@@ -53,7 +53,7 @@ pub(crate) struct FrameData {
 
 impl FrameData {
     pub fn new(model: &GpuModel, view: &View, settings: &PassSettings) -> Self {
-        let clip = ClipSpace::new(view, model.model.bounds);
+        let clip = ClipSpace::new(view, &model.model);
         let mut data = Self {
             frame: uniforms(&clip, settings),
             instances: Vec::with_capacity(model.model.instances.len()),
@@ -155,7 +155,7 @@ impl FrameData {
         let nearest = to_view.translation.z + (forward * low).min(forward * high).element_sum();
         let is_simple = (part.intersections.as_ref())
             .is_some_and(|lines| lines.points.is_empty() && !lines.is_abandoned);
-        let hides_backs = nearest >= self.clip.near && is_simple;
+        let hides_backs = nearest >= self.clip.near && is_simple && !instance.is_transparent;
         let flag = |is_set: bool, flag: u32| if is_set { flag } else { 0 };
         Instance {
             to_clip: [
@@ -172,6 +172,7 @@ impl FrameData {
             first_cluster: place.clusters.start,
             first_placement: self.frame.placements,
             flags: flag(hides_backs, shared::INSTANCE_HIDES_BACKS)
+                | flag(instance.is_transparent, shared::INSTANCE_HIDES_NOTHING)
                 | flag(hides_backs && place.is_closed, shared::INSTANCE_IS_SOLID)
                 | flag(
                     to_view.matrix3.determinant() < 0.0,

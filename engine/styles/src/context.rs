@@ -86,7 +86,7 @@ impl<'a> Context<'a> {
     /// Two noises from -1 to 1, fixed to the model, whose `wavelength` is in style units.
     pub fn noise_at(&self, place: Place, wavelength: f32, seed: u32) -> Vec2 {
         let map = self.scaled.map;
-        let (depth, [low, high]) = (map.depth(place), map.model().bounds);
+        let (depth, [low, high]) = (map.depth(place), map.model().subject);
         let position = map.view().unproject(map.pixel(place), depth) - (low + high) / 2.0;
         solid(
             seed,

@@ -62,8 +62,7 @@ impl<'a> ScaledMap<'a> {
 
     /// Of the box round the model, in the file's units.
     pub fn diagonal(&self) -> f64 {
-        let [low, high] = self.map.model().bounds;
-        low.distance(high).max(f64::MIN_POSITIVE)
+        self.map.model().size().max(f64::MIN_POSITIVE)
     }
 
     pub fn extent(&self) -> &Extent {

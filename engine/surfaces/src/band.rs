@@ -35,7 +35,7 @@ impl Nearness {
         let [low, high] = model.bounds;
         let diagonal = low.distance(high);
         let behind = view.to_view(low.midpoint(high)).z.abs() + diagonal;
-        let (is_perspective, root) = (view.is_perspective(), (COPLANAR * diagonal).sqrt());
+        let (is_perspective, root) = (view.is_perspective(), (COPLANAR * model.size()).sqrt());
         let (origin, coplanar) = match is_perspective {
             true => (behind.recip(), [root, root / behind]),
             false => (-behind, [0.0, root]),

@@ -14,7 +14,7 @@ use rayon::prelude::*;
 
 use band::{BAND_ROWS, Band, PAPER};
 use raster::Raster;
-pub use regions::{Patch, patches};
+pub use regions::{Patch, PatchBy, patches};
 
 /// What a pixel shows.
 #[derive(Clone, Copy, Debug, PartialEq)]

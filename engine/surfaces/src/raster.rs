@@ -40,7 +40,7 @@ impl<'a> Raster<'a> {
             model,
             view: *view,
             nearness: Nearness::new(model, view),
-            near: view.near(model.bounds),
+            near: view.near(model.subject),
             placements: placements.collect(),
         }
     }
@@ -65,7 +65,8 @@ impl<'a> Raster<'a> {
     pub fn bands(&self) -> impl IndexedParallelIterator<Item = Band> {
         let height = self.view.size.y as usize;
         let mut bins = vec![Vec::new(); height.div_ceil(BAND_ROWS)];
-        for instance in (0..self.placements.len() as u32).map(InstanceId) {
+        let instances = (0..).map(InstanceId).zip(&self.model.instances);
+        for (instance, _) in instances.filter(|(_, own)| !own.is_transparent) {
             let clusters = self.geometry(instance).clusters.iter();
             for seen in clusters.filter_map(|cluster| self.see(instance, cluster)) {
                 let [top, bottom] = seen.pixels.map(|end| (end.y as usize).min(height - 1));
@@ -94,7 +95,7 @@ impl<'a> Raster<'a> {
         let (low, high) = (low[0].min(low[1]), high[0].max(high[1]));
         let pixels = [low.truncate(), high.truncate()];
         let is_in = pixels[1].cmpge(DVec2::ZERO) & pixels[0].cmplt(self.view.size.as_dvec2());
-        (depths[1] > self.near && is_in.all()).then(|| Seen {
+        (depths[1] > self.near && depths[0] < self.view.clip[1] && is_in.all()).then(|| Seen {
             instance,
             cluster,
             pixels,
@@ -128,7 +129,8 @@ impl<'a> Raster<'a> {
         for (number, face) in (first + cluster.first_face..).zip(faces) {
             let [a, b, c] = face.corners;
             let [a, b, c] = [corner(a), corner(b), corner(c)];
-            if (a.z >= self.near) & (b.z >= self.near) & (c.z >= self.near) {
+            let depths = DVec3::new(a.z, b.z, c.z);
+            if (depths.min_element() >= self.near) & (depths.max_element() <= self.view.clip[1]) {
                 band.fill([self.project(a), self.project(b), self.project(c)], number);
             } else {
                 self.draw_clipped([a, b, c], number, band);
@@ -136,19 +138,29 @@ impl<'a> Raster<'a> {
         }
     }
 
-    /// Draws what the near plane leaves of a face in view space.
+    /// Draws what the near and far planes leave of a face in view space.
     #[cold]
     fn draw_clipped(&self, corners: [DVec3; 3], number: u32, band: &mut Band) {
-        let (mut polygon, near) = (Vec::new(), self.near);
-        for (a, b) in (0..3).map(|k| (corners[k], corners[(k + 1) % 3])) {
-            polygon.extend((a.z >= near).then(|| self.project(a)));
-            if (a.z >= near) != (b.z >= near) {
-                let (from, to) = if a.z < b.z { (a, b) } else { (b, a) };
-                polygon.push(self.project(from.lerp(to, (near - from.z) / (to.z - from.z))));
-            }
-        }
+        let polygon = clipped(&corners, self.near, |z| z >= self.near);
+        let polygon = clipped(&polygon, self.view.clip[1], |z| z <= self.view.clip[1]);
         for k in 2..polygon.len() {
-            band.fill([polygon[0], polygon[k - 1], polygon[k]], number);
+            band.fill(
+                [0, k - 1, k].map(|corner| self.project(polygon[corner])),
+                number,
+            );
         }
     }
+}
+
+/// The part of a polygon that lies on the kept side of the plane at `depth`.
+fn clipped(polygon: &[DVec3], depth: f64, is_kept: impl Fn(f64) -> bool) -> Vec<DVec3> {
+    let mut kept = Vec::new();
+    for (&a, &b) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
+        kept.extend(is_kept(a.z).then_some(a));
+        if is_kept(a.z) != is_kept(b.z) {
+            let (from, to) = if a.z < b.z { (a, b) } else { (b, a) };
+            kept.push(from.lerp(to, (depth - from.z) / (to.z - from.z)));
+        }
+    }
+    kept
 }

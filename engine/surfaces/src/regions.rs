@@ -1,4 +1,4 @@
-//! The areas where one material of one part is seen, as closed rings.
+//! The areas where one material or one named group of one part is seen, as closed rings.
 
 use std::collections::BTreeMap;
 
@@ -20,19 +20,27 @@ const TOLERANCE: f32 = 0.7;
 /// In square samples: a smaller ring would vanish under its own outline.
 const LEAST_AREA: f32 = 3.0;
 
-/// All that is seen of one material of one instance.
+/// What parts an instance into patches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PatchBy {
+    Material,
+    /// Those of its regions that the file names.
+    Group,
+}
+
+/// All that is seen of one material or group of one instance.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub instance: InstanceId,
-    /// Index into [`Model::materials`].
-    pub material: Option<u32>,
+    /// Index into [`Model::materials`], or into the instance's nodes.
+    pub index: Option<u32>,
     /// In pixels, to be filled by the even-odd rule. Neighbours share their borders exactly.
     pub rings: Vec<Vec<Vec2>>,
 }
 
 type Label = Option<(InstanceId, Option<u32>)>;
 
-pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
+pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
     let pixels = view.size.as_dvec2();
     let factor = OVERSAMPLING.min((MOST_SAMPLES / pixels.element_product()).sqrt());
     let fine = View {
@@ -41,7 +49,7 @@ pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
         centre: view.centre * factor,
         ..*view
     };
-    let labels = Labels::new(&Raster::new(model, &fine));
+    let labels = Labels::new(&Raster::new(model, &fine), by);
     let mut found: BTreeMap<_, Vec<Vec<Vec2>>> = BTreeMap::new();
     // Every ring runs along the top of some sample, so those are all the starts that are needed.
     let mut is_traced = FxHashSet::default();
@@ -54,9 +62,9 @@ pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
             }
         }
     }
-    let patch = |((instance, material), rings)| Patch {
+    let patch = |((instance, index), rings)| Patch {
         instance,
-        material,
+        index,
         rings,
     };
     found.into_iter().map(patch).collect()
@@ -66,12 +74,20 @@ pub fn patches(model: &Model, view: &View) -> Vec<Patch> {
 struct Labels(Vec<Vec<(i32, Label)>>);
 
 impl Labels {
-    fn new(raster: &Raster) -> Self {
+    fn new(raster: &Raster, by: PatchBy) -> Self {
         let label = |number| {
             let (instance, face) = raster.face(number);
             let part = &raster.model.parts[raster.model.instances[instance.index()].part];
             let material = usize::from(part.geometry.faces[face.index()].material);
-            (instance, part.materials.get(material).copied())
+            let regions = &part.geometry.regions;
+            let index = match by {
+                PatchBy::Material => part.materials.get(material),
+                PatchBy::Group => regions
+                    .of_face
+                    .get(face.index())
+                    .filter(|_| regions.are_groups),
+            };
+            (instance, index.copied())
         };
         let rows = |band: Band| {
             let row = |y| {

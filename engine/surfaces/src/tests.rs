@@ -118,7 +118,7 @@ fn patches_share_out_what_is_seen() {
         let area = |ring: &Vec<Vec2>| (regions::area(ring) / 400.0).round();
         patch.rings.iter().map(area).collect::<Vec<_>>()
     };
-    let found = patches(&model, &view(DVec3::Z * 9.0, PARALLEL));
+    let found = patches(&model, &view(DVec3::Z * 9.0, PARALLEL), PatchBy::Material);
     let found: Vec<_> = found.into_iter().map(areas).collect();
     assert_eq!(found, [vec![24.0, 2.0], vec![2.0]]);
 }

@@ -57,9 +57,9 @@ impl Scene {
             model: model.clone(),
             view: *view,
             flat,
-            near: view.near(model.bounds).max(f64::MIN_POSITIVE),
+            near: view.near(model.subject).max(f64::MIN_POSITIVE),
             placements: Vec::new(),
-            radius: model.bounds[0].distance(model.bounds[1]) / 2.0,
+            radius: model.size() / 2.0,
         };
         let place = |instance: &drypoint_cache::Instance| {
             scene.place(&instance.transform, &model.parts[instance.part].geometry)
@@ -180,6 +180,16 @@ impl Scene {
         }
     }
 
+    /// What the far plane leaves of it. Only lines need this: what lies beyond hides none of them.
+    pub fn clip_far(&self, [a, b]: [DVec3; 2]) -> Option<[DVec3; 2]> {
+        let far = self.view.clip[1];
+        let cut = |end: DVec3, other: DVec3| match end.z > far {
+            true => other.lerp(end, (far - other.z) / (end.z - other.z)),
+            false => end,
+        };
+        (a.z.min(b.z) < far).then(|| [cut(a, b), cut(b, a)])
+    }
+
     /// Whether a line that ends at `pixel` ends for some other reason than the page's edge.
     pub fn is_within_page(&self, pixel: DVec2) -> bool {
         let ([first, last], margin) = (self.page(), 2.0 * crate::MERGE_TOLERANCE);
@@ -203,6 +213,7 @@ impl Scene {
         // A pixel's grace, for probes that are cast beside a line.
         let low = ((low * nearest).min(low * farthest) + self.view.centre).max(first - 1.0);
         let high = ((high * nearest).max(high * farthest) + self.view.centre).min(last + 1.0);
-        (far >= self.near && low.cmple(high).all()).then_some([low, high])
+        (far >= self.near && centre.z - reach.z <= self.view.clip[1] && low.cmple(high).all())
+            .then_some([low, high])
     }
 }

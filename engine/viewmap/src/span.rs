@@ -83,6 +83,9 @@ impl Span {
         if a.z.min(b.z) < scene.near {
             [a, b] = scene.clip_near([a, b])?;
         }
+        if a.z.max(b.z) > scene.view.clip[1] {
+            [a, b] = scene.clip_far([a, b])?;
+        }
         let span = Self {
             pixels: [scene.view.project(a), scene.view.project(b)],
             depths: [a.z, b.z],

@@ -52,6 +52,7 @@ use glam::{DAffine3, DVec3};
 use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::adjacency::Adjacency;
+pub use crate::bounds::subject;
 pub use crate::crossings::{instance_intersections, self_intersections};
 use crate::division::{Division, Policy};
 use crate::findings::{Finding, Findings};

@@ -8,6 +8,7 @@ use crate::parts::BuiltPart;
 
 pub struct Names<'a> {
     pub tree: Vec<Node>,
+    pub body_nodes: Vec<usize>,
     /// The whole scene's.
     name: &'a str,
     groups: &'a [Node],
@@ -28,6 +29,7 @@ impl<'a> Names<'a> {
         }
         Self {
             tree: Vec::new(),
+            body_nodes: Vec::new(),
             name: &scene.name,
             groups,
             nodes: vec![None; groups.len()],
@@ -62,7 +64,7 @@ impl<'a> Names<'a> {
                 return (self.shared_name(&owners), owners);
             };
             let (parts, numbered) = counts.entry(owner).or_default();
-            let first = *numbered + 1;
+            let (first, first_node) = (*numbered + 1, self.tree.len());
             *numbered += part.built.bodies;
             let nodes = match (
                 part.built.geometry.regions.of_face.is_empty(),
@@ -76,6 +78,7 @@ impl<'a> Names<'a> {
                     .map(|n| self.add(&format!("body {n}"), Some(owner)))
                     .collect(),
             };
+            self.body_nodes.extend(first_node..self.tree.len());
             (self.tree[owner].name.clone(), nodes)
         };
         parts.iter().zip(owners).map(describe).collect()

@@ -10,7 +10,7 @@ use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::bounds::Bounds;
+use crate::bounds::{Bounds, subject};
 use crate::division::Policy;
 use crate::names::Names;
 use crate::normalization::Extent;
@@ -165,11 +165,13 @@ impl<'a> Plan<'a> {
                     part,
                     transform,
                     nodes,
+                    is_transparent: false,
                 });
             }
         }
-        model.tree = names.tree;
+        (model.tree, model.body_nodes) = (names.tree, names.body_nodes);
         model.bounds = bounds.0.unwrap_or_default();
+        model.subject = subject(&model);
         if model.report.triangles == 0 {
             model.report.bounds = model.bounds;
         }

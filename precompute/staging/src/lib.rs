@@ -15,7 +15,7 @@ use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
 pub use flush::without_seams;
-pub use regions::{loosen, separate};
+pub use regions::{loosen, see_through_glass, separate};
 pub use section::{Section, section};
 
 /// The instances that are `wanted`, in their order.
@@ -30,7 +30,7 @@ pub fn explode(model: &Model, factor: f64, along: Option<DVec3>) -> Model {
     let middle = |[low, high]: [DVec3; 2]| low.midpoint(high);
     let moved = |instance: &Instance| {
         let own = placed_bounds(&model.parts[instance.part].geometry, &instance.transform);
-        let away = middle(own) - middle(model.bounds);
+        let away = middle(own) - middle(model.subject);
         let mut instance = instance.clone();
         instance.transform.translation +=
             factor * along.map_or(away, |axis| away.project_onto(axis));
@@ -60,13 +60,15 @@ fn rearranged(model: &Model, instances: impl Iterator<Item = (Instance, Option<P
         .par_iter()
         .map(|i| placed_bounds(&parts[i.part].geometry, &i.transform));
     let bounds = boxes.reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
-    Model {
+    let mut model = Model {
         bounds: bounds.unwrap_or(model.bounds),
         parts,
         instances,
         intersections: None,
         ..model.clone()
-    }
+    };
+    model.subject = drypoint_geometry::subject(&model);
+    model
 }
 
 fn positions(geometry: &Geometry) -> impl Iterator<Item = Vec3> {

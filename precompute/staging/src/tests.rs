@@ -30,7 +30,7 @@ fn cut(model: &Model, normal: DVec3, offset: f64) -> Model {
         offset,
         spacing: SPACING,
     };
-    section(model, &cut, &Params::default())
+    section(model, &[cut], &Params::default())
 }
 
 fn length_of(model: &Model, kind: LineKind) -> f64 {
@@ -240,4 +240,45 @@ fn sheets_that_meet_at_a_fold_come_apart_and_a_solid_does_not() {
             .len(),
         2
     );
+}
+
+#[test]
+fn each_of_several_cuts_is_closed_and_hatched() {
+    let cuts = [DVec3::X, DVec3::Y].map(|normal| Section {
+        normal,
+        offset: 0.0,
+        spacing: SPACING,
+    });
+    let model = section(
+        &placed(sphere(1.0, 4), &[DVec3::ZERO]),
+        &cuts,
+        &Params::default(),
+    );
+    assert!(is_closed(&model) && model.bounds[1].truncate().length() < 1e-6);
+    // Two half discs.
+    assert_near(length_of(&model, LineKind::Hatch) * SPACING, PI);
+    assert_near(length_of(&model, LineKind::Crease), 2.0 * PI + 2.0);
+}
+
+#[test]
+fn only_the_faces_of_glass_hide_nothing() {
+    let faces_by_transparency = |alphas: [f32; 2]| {
+        let mut mesh = cuboid(DVec3::ONE);
+        (mesh.materials, mesh.face_materials) = (vec![0, 1], [vec![0; 10], vec![1; 2]].concat());
+        let material = |alpha| drypoint_cache::Material {
+            color: Some([1.0, 1.0, 1.0, alpha]),
+            ..Default::default()
+        };
+        let scene = RawScene {
+            materials: alphas.map(material).into(),
+            ..RawScene::of_mesh("case", mesh)
+        };
+        let model = see_through_glass(&assemble(&scene, &Params::default()), &Params::default());
+        let describe = |i: &Instance| (model.parts[i.part].geometry.faces.len(), i.is_transparent);
+        model.instances.iter().map(describe).collect::<Vec<_>>()
+    };
+    assert_eq!(faces_by_transparency([1.0, 0.2]), [(10, false), (2, true)]);
+    assert_eq!(faces_by_transparency([0.1, 0.2]), [(12, true)]);
+    assert_eq!(faces_by_transparency([1.0, 0.7]), [(12, false)]);
+    assert_eq!(faces_by_transparency([0.0, 0.0]), [(12, false)]);
 }

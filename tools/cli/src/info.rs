@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use clap::Args;
-use drypoint_cache::{LineKind, Model};
+use drypoint_cache::{LineKind, Model, Tree};
 use drypoint_service::{Cancel, Loader};
 use drypoint_studio::Source;
 use drypoint_studio::options::MendingOptions;
@@ -16,7 +16,7 @@ const EXAMPLES: &str = "\
 Examples:
   drypoint info engine.glb
   drypoint info scan.ply --json";
-/// The list of parts is cut here; the JSON holds them all.
+/// The tree of parts is cut at this many rows; the JSON holds them all.
 const MOST_PARTS_SHOWN: usize = 40;
 
 /// Say what a model holds, and what had to be mended
@@ -48,6 +48,8 @@ struct Summary<'a> {
     unit_mm: Option<f64>,
     meshes: usize,
     parts: Vec<PartSummary<'a>>,
+    /// Every name, each parent just before its children.
+    tree: Vec<NodeSummary>,
     groups: Vec<&'a str>,
     materials: Vec<&'a str>,
     cameras: Vec<&'a str>,
@@ -63,6 +65,20 @@ struct PartSummary<'a> {
     mesh: usize,
     /// After clean-up.
     faces: usize,
+}
+
+#[derive(Serialize)]
+struct NodeSummary {
+    /// With its number, where siblings share the name.
+    name: String,
+    /// What chooses just this one in `--hide` and the like.
+    path: String,
+    depth: usize,
+    /// Its own and those below it.
+    parts: usize,
+    faces: usize,
+    /// The file does not name it: it is one of its parent's separate bodies.
+    is_body: bool,
 }
 
 impl Info {
@@ -95,7 +111,17 @@ impl<'a> Summary<'a> {
             mesh: instance.part,
             faces: model.parts[instance.part].geometry.faces.len(),
         });
+        let tree = Tree::of(model);
+        let node = |(node, depth)| NodeSummary {
+            name: tree.label(node),
+            path: tree.path(node),
+            depth,
+            parts: tree.parts(node),
+            faces: tree.faces(node),
+            is_body: tree.is_body(node),
+        };
         Self {
+            tree: tree.walk(|_, _| true).into_iter().map(node).collect(),
             format: &model.report.format,
             triangles: model.report.triangles,
             bounds: model.report.bounds.map(Into::into),
@@ -112,6 +138,34 @@ impl<'a> Summary<'a> {
             findings: &model.report.findings,
             warnings: &model.report.warnings,
         }
+    }
+
+    /// A large tree loses its numbered bodies first, and then its deepest levels.
+    fn tree_rows(&self) -> Vec<String> {
+        let has_bodies = self.tree.len() <= MOST_PARTS_SHOWN;
+        let named = self.tree.iter().filter(|node| has_bodies || !node.is_body);
+        let mut depths: Vec<usize> = named.clone().map(|node| node.depth).collect();
+        depths.sort_unstable();
+        // One level that is cut short says more than its lone parent would.
+        let deepest = depths.get(MOST_PARTS_SHOWN).map_or(usize::MAX, |&depth| {
+            let above = depths.partition_point(|&other| other < depth);
+            depth - usize::from(above > MOST_PARTS_SHOWN / 4)
+        });
+        let row = |node: &NodeSummary| {
+            let parts = (node.parts > 1).then(|| counted(node.parts, "part") + ", ");
+            let (indent, faces) = ("  ".repeat(node.depth), counted(node.faces, "face"));
+            format!(
+                "{indent}{} ({}{faces})",
+                node.name,
+                parts.unwrap_or_default()
+            )
+        };
+        let shown = named.filter(|node| node.depth <= deepest);
+        let mut rows: Vec<_> = shown.take(MOST_PARTS_SHOWN).map(row).collect();
+        if let rest @ 1.. = self.tree.len() - rows.len() {
+            rows.push(format!("and {rest} more, which --json lists"));
+        }
+        rows
     }
 
     fn print(&self, out: &mut impl Write) -> io::Result<()> {
@@ -131,16 +185,8 @@ impl<'a> Summary<'a> {
         rows("area", self.area.map(|a| (a as f32).to_string()).as_slice())?;
         rows("up", std::slice::from_ref(&self.up))?;
 
-        let shown = self.parts.iter().take(MOST_PARTS_SHOWN);
-        let shown = shown.map(|part| format!("{} ({})", part.name, counted(part.faces, "face")));
-        let rest = self.parts.len().saturating_sub(MOST_PARTS_SHOWN);
-        let rest = (rest > 0).then(|| format!("and {rest} more, which --json lists"));
-        rows("parts", &shown.chain(rest).collect::<Vec<_>>())?;
-        for (label, names) in [
-            ("groups", &self.groups),
-            ("materials", &self.materials),
-            ("cameras", &self.cameras),
-        ] {
+        rows("parts", &self.tree_rows())?;
+        for (label, names) in [("materials", &self.materials), ("cameras", &self.cameras)] {
             rows(
                 label,
                 (!names.is_empty()).then(|| names.join(", ")).as_slice(),

@@ -1,11 +1,11 @@
 //! From the options about parts to the model that is drawn.
 
-use drypoint_cache::Model;
+use drypoint_cache::{Model, Tree};
 use drypoint_staging::{self as staging, Section};
 use glam::UVec2;
 
-use crate::options::{Cut, Pattern, Place};
-use crate::{Cameras, DrawingOptions, Error, Extent, Result, Viewport, params};
+use crate::options::{Cut, Pattern, Place, Role};
+use crate::{Cameras, DrawingOptions, Error, Result, Viewport, params};
 
 const MOST_NAMES_LISTED: usize = 12;
 
@@ -15,34 +15,54 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
     let parts = &options.parts;
     let patterns = [&parts.only, &parts.hide, &parts.highlight, &parts.ghost];
     let weighted = options.ink.part_weight.iter().map(|weight| &weight.of);
-    for pattern in patterns.into_iter().flatten().chain(weighted) {
-        check_matches(pattern, model)?;
-    }
-    let mut model = model.clone();
-    if !(parts.only.is_empty() && parts.hide.is_empty() && parts.ghost.is_empty()) {
-        model
-            .instances
-            .sort_by_cached_key(|instance| parts.is_ghost(&instance.name));
-        model = staging::select(&model, |instance| {
-            let is_chosen =
-                parts.only.is_empty() || Pattern::any_matches(&parts.only, &instance.name);
-            is_chosen && !Pattern::any_matches(&parts.hide, &instance.name)
-        });
+    let patterns: Vec<&Pattern> = patterns.into_iter().flatten().chain(weighted).collect();
+    let (mut model, params) = (model.clone(), params(options.mending));
+    if !patterns.is_empty() {
+        let tree = Tree::of(&model);
+        patterns
+            .iter()
+            .try_for_each(|pattern| check_matches(pattern, &model, &tree))?;
+        let (roles, weights) = (parts.roles(&model), options.node_weights(&model));
+        let class = |node: usize| {
+            (
+                roles.of_node(node),
+                weights.get(node).map(|weight| weight.to_bits()),
+            )
+        };
+        model = staging::separate(&model, &params, class);
+        if !(parts.only.is_empty() && parts.hide.is_empty() && parts.ghost.is_empty()) {
+            model
+                .instances
+                .sort_by_key(|instance| roles.of(instance) == Role::Ghost);
+            model = staging::select(&model, |instance| roles.of(instance) != Role::Hidden);
+        }
         if model.instances.is_empty() {
             return Err(Error::Input(
                 "--only and --hide leave no part to draw".into(),
             ));
         }
     }
-    if let Some(cut) = parts.section {
-        model = staging::section(
-            &model,
-            &section(options, cut, &model)?,
-            &params(options.mending),
-        );
+    if parts.explode.is_some() {
+        model = staging::loosen(&model, &params);
+    }
+    if !parts.opaque {
+        model = staging::see_through_glass(&model, &params);
+    }
+    if !parts.section.is_empty() {
+        let sections = parts
+            .section
+            .iter()
+            .map(|&cut| section(options, cut, &model));
+        model = staging::section(&model, &sections.collect::<Result<Vec<_>>>()?, &params);
         if model.instances.is_empty() {
+            let cuts: Vec<_> = parts
+                .section
+                .iter()
+                .map(|cut| format!("--section {cut}"))
+                .collect();
             return Err(Error::Input(format!(
-                "--section {cut} cuts the whole model away"
+                "{} cuts the whole model away",
+                cuts.join(" with ")
             )));
         }
     }
@@ -59,12 +79,15 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
 pub(crate) fn without_ghosts(options: &DrawingOptions, arranged: &Model) -> Model {
     match options.parts.ghost[..] {
         [] => arranged.clone(),
-        _ => staging::select(arranged, |instance| !options.parts.is_ghost(&instance.name)),
+        _ => {
+            let roles = options.parts.roles(arranged);
+            staging::select(arranged, |instance| roles.of(instance) != Role::Ghost)
+        }
     }
 }
 
 fn section(options: &DrawingOptions, cut: Cut, model: &Model) -> Result<Section> {
-    let (axis, extent) = (cut.axis.normalize(), Extent::of(model));
+    let axis = cut.axis.normalize();
     let [low, high] = cut.range(model);
     let offset = match cut.place {
         Place::Distance(distance) => distance,
@@ -89,18 +112,15 @@ fn section(options: &DrawingOptions, cut: Cut, model: &Model) -> Result<Section>
     Ok(Section {
         normal: axis * side,
         offset: offset * side,
-        spacing: 2.0 * extent.radius / f64::from(options.parts.hatch),
+        spacing: model.size() / f64::from(options.parts.hatch),
     })
 }
 
-fn check_matches(pattern: &Pattern, model: &Model) -> Result<()> {
-    let names = model
-        .instances
-        .iter()
-        .map(|instance| instance.name.as_str());
-    if names.clone().any(|name| pattern.matches(name)) {
+fn check_matches(pattern: &Pattern, model: &Model, tree: &Tree) -> Result<()> {
+    if pattern.find(tree).contains(&true) {
         return Ok(());
     }
+    let names = model.tree.iter().map(|node| node.name.as_str());
     let likeness =
         |name: &str| strsim::jaro_winkler(&pattern.0.to_lowercase(), &name.to_lowercase());
     let mut ranked: Vec<(f64, &str)> = names.map(|name| (likeness(name), name)).collect();

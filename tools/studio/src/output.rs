@@ -24,7 +24,7 @@ fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
         Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),
         Ok(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
         Ok(old) => (path.canonicalize()?, Some(old.permissions())),
-        Err(_) => (path.to_owned(), None),
+        Err(_) => (resolved(path, MOST_LINKS), None),
     };
     let folder = path.parent().unwrap_or(Path::new("."));
     if !folder.as_os_str().is_empty() && !folder.is_dir() {
@@ -54,16 +54,27 @@ pub fn exit_between_writes(status: i32) -> ! {
     std::process::exit(status)
 }
 
-/// One spelling for every way to name a file, whether or not it exists yet.
-pub(crate) fn identity(path: &Path) -> PathBuf {
-    let real = path.canonicalize().unwrap_or_else(|_| {
+/// As many as Linux follows. A longer chain is a loop.
+const MOST_LINKS: usize = 40;
+
+/// A path with no links in it. Unlike `canonicalize`, it follows a link to what is not there yet.
+fn resolved(path: &Path, links_left: usize) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| {
         let mut components = path.components();
-        match components.next_back() {
-            Some(Component::Normal(name)) => identity(components.as_path()).join(name),
-            Some(Component::ParentDir) => identity(components.as_path()).with_file_name(""),
+        let last = components.next_back();
+        let folder = components.as_path();
+        match (last, fs::read_link(path)) {
+            (_, Ok(target)) if links_left > 0 => resolved(&folder.join(target), links_left - 1),
+            (Some(Component::Normal(name)), _) => resolved(folder, links_left).join(name),
+            (Some(Component::ParentDir), _) => resolved(folder, links_left).with_file_name(""),
             _ => Path::new(".").canonicalize().unwrap_or_default().join(path),
         }
-    });
+    })
+}
+
+/// One spelling for every way to name a file, whether or not it exists yet.
+pub(crate) fn identity(path: &Path) -> PathBuf {
+    let real = resolved(path, MOST_LINKS);
     // Their usual file systems ignore case.
     if cfg!(any(target_os = "macos", windows)) {
         real.as_os_str().to_ascii_lowercase().into()

@@ -48,10 +48,17 @@ impl Source {
         }
     }
 
+    /// What follows the [stem](Self::stem) and its dot, such as `obj` or `ply.gz`.
+    pub fn extension(&self) -> String {
+        let name = self.path().and_then(Path::file_name).unwrap_or_default();
+        let rest = name.as_encoded_bytes().get(self.stem().len() + 1..);
+        String::from_utf8_lossy(rest.unwrap_or_default()).into_owned()
+    }
+
     /// The name with no folder and no extension.
     pub fn stem(&self) -> OsString {
         match self {
-            Self::File(path) => path.file_stem().unwrap_or_default().to_owned(),
+            Self::File(path) => drypoint_import::stem(path).to_owned(),
             Self::Sample(name) => name.into(),
         }
     }

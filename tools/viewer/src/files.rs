@@ -24,7 +24,7 @@ impl Session {
 
     pub fn ask_what_to_open(&self) {
         let mut kinds = drypoint_import::EXTENSIONS.to_vec();
-        kinds.push(STYLE_EXTENSION);
+        kinds.extend(["gz", STYLE_EXTENSION]);
         let in_any_case = kinds
             .iter()
             .flat_map(|kind| [kind.to_string(), kind.to_uppercase()]);

@@ -8,6 +8,7 @@ mod exact;
 mod files;
 mod navigate;
 mod orbit;
+mod part_tree;
 mod pick;
 mod prepare;
 mod reader;

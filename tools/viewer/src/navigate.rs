@@ -5,12 +5,13 @@
 use std::time::{Duration, Instant};
 
 use drypoint_cache::Model;
+use drypoint_lines::View;
 use drypoint_studio::Extent;
 use egui::{Event, MouseWheelUnit, PointerButton, Pos2};
 use glam::{DVec2, DVec3, UVec2};
 
 use crate::orbit::Orbit;
-use crate::pick::pick;
+use crate::pick::{Picked, pick};
 
 const DOUBLE_CLICK: Duration = Duration::from_millis(400);
 /// In points: a press that moves less is a click.
@@ -36,6 +37,8 @@ pub struct Navigator {
 pub struct Canvas<'a> {
     pub model: &'a Model,
     pub size: UVec2,
+    /// As [`View::clip`].
+    pub clip: [f64; 2],
     pub pixels_per_point: f32,
     /// Whether the picture is uppermost at a point.
     pub is_bare: &'a dyn Fn(Pos2) -> bool,
@@ -46,23 +49,38 @@ impl Canvas<'_> {
         DVec2::new(points.x.into(), points.y.into()) * f64::from(self.pixels_per_point)
     }
 
+    fn picked_at(&self, orbit: &Orbit, point: Pos2) -> Option<Picked> {
+        let view = View {
+            clip: self.clip,
+            ..orbit.view(self.size)?
+        };
+        pick(self.model, &view, self.pixels(point.to_vec2()))
+    }
+
     fn surface_at(&self, orbit: &Orbit, point: Pos2) -> Option<DVec3> {
-        pick(
-            self.model,
-            &orbit.view(self.size)?,
-            self.pixels(point.to_vec2()),
-        )
+        self.picked_at(orbit, point).map(|picked| picked.point)
     }
 }
+
+/// A press and a release in one place, on a part or on the paper.
+pub struct Click(pub Option<Picked>);
 
 impl Navigator {
     pub fn is_turning(&self) -> bool {
         self.drag == Some(Drag::Turn) && self.click.is_none()
     }
 
-    pub fn follow(&mut self, event: &Event, orbit: &mut Orbit, canvas: &Canvas) {
+    pub fn follow(&mut self, event: &Event, orbit: &mut Orbit, canvas: &Canvas) -> Option<Click> {
         let extent = Extent::of(canvas.model);
         match *event {
+            Event::PointerButton {
+                pressed: false,
+                pos,
+                ..
+            } if self.drag == Some(Drag::Turn) && self.click.is_some() => {
+                self.drag = None;
+                return Some(Click(canvas.picked_at(orbit, pos)));
+            }
             Event::PointerButton { pressed: false, .. } | Event::WindowFocused(false) => {
                 self.drag = None
             }
@@ -82,6 +100,8 @@ impl Navigator {
                 {
                     orbit.centre_on(point, &extent);
                     (self.click, self.drag) = (None, None);
+                    // The first click of the two was not meant to select.
+                    return Some(Click(None));
                 }
             }
             Event::PointerMoved(to) => {
@@ -110,6 +130,7 @@ impl Navigator {
             Event::Zoom(factor) => self.zoom(factor.into(), orbit, canvas),
             _ => {}
         }
+        None
     }
 
     /// Towards the surface under the pointer, so that the eye never passes through it.

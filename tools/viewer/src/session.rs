@@ -5,18 +5,19 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use drypoint_cache::{LineKinds, Model};
+use drypoint_cache::{LineKinds, Model, Tree};
 use drypoint_gpu::Gpu;
 use drypoint_lines::View;
 use drypoint_passes::{GpuModel, PassSettings};
 use drypoint_service::WatchOptions;
-use drypoint_studio::options::{Pattern, Size};
+use drypoint_studio::options::{Clip, Pattern, Size};
 use drypoint_studio::{DrawingOptions, Source, Studio};
 use glam::UVec2;
 
 use crate::Viewer;
 use crate::exact::{ExactDrawer, Offer};
 use crate::orbit::Orbit;
+use crate::part_tree::PartTree;
 use crate::prepare::{Prepared, Preparer};
 use crate::reader::ModelReader;
 use crate::section::choose_side;
@@ -48,6 +49,9 @@ pub struct Session {
     pub orbit: Option<Orbit>,
     /// The first view. While the camera is left there, it is fitted anew to each size.
     home: Option<(Orbit, UVec2)>,
+    /// The first view's near and far planes, which hold until the camera leaves it.
+    home_clip: [f64; 2],
+    pub parts: PartTree,
     pub preparer: Preparer,
     pub exact: ExactDrawer,
     pub pending: Pending,
@@ -99,6 +103,8 @@ impl Session {
             options,
             orbit: None,
             home: None,
+            home_clip: View::NO_CLIP,
+            parts: PartTree::default(),
             pending: Pending::default(),
             problems: BTreeMap::new(),
             stats: Stats::default(),
@@ -140,6 +146,7 @@ impl Session {
                 } else if self.preparer.opened.is_some() {
                     self.forget_parts_not_in(&opened.model);
                 }
+                self.parts = PartTree::default();
                 self.preparer.take_opened(*opened);
             }
             Update::Prepared(prepared) => self.take_prepared(*prepared),
@@ -188,7 +195,8 @@ impl Session {
 
     /// A save may take away a part that was hidden or marked, and must be drawn all the same.
     fn forget_parts_not_in(&mut self, model: &Model) {
-        let is_there = |name: &Pattern| model.instances.iter().any(|i| name.matches(&i.name));
+        let tree = Tree::of(model);
+        let is_there = |name: &Pattern| name.find(&tree).contains(&true);
         let (parts, ink) = (&mut self.options.parts, &mut self.options.ink);
         ink.part_weight.retain(|weight| is_there(&weight.of));
         for patterns in [
@@ -212,6 +220,7 @@ impl Session {
                 up.unwrap_or(prepared.shown.model.up.vector()),
             );
             (self.orbit, self.home) = (Some(orbit), Some((orbit, prepared.view.size)));
+            self.home_clip = prepared.view.clip;
         }
         self.unreported = prepared.reload.or(self.unreported.take());
         self.pending.model = Some(prepared.shown.uploaded);
@@ -237,7 +246,15 @@ impl Session {
     }
 
     pub fn view(&self) -> Option<View> {
-        self.orbit?.view(self.size)
+        let (view, clip) = (self.orbit?.view(self.size)?, self.clip());
+        Some(View { clip, ..view })
+    }
+
+    pub fn clip(&self) -> [f64; 2] {
+        match self.home.is_some_and(|(home, _)| Some(home) == self.orbit) {
+            true => self.home_clip,
+            false => View::NO_CLIP,
+        }
     }
 
     /// The families that are drawn.
@@ -254,6 +271,7 @@ impl Session {
         options.size = Some(Size(self.size));
         if let Some(orbit) = &self.orbit {
             options.camera.set(&orbit.rounded(self.size));
+            options.camera.clip = Some(Clip(self.clip())).filter(|clip| clip.0 != View::NO_CLIP);
         }
         options
     }
@@ -283,8 +301,9 @@ impl Session {
     /// Starts the work that the present state calls for. Gives the time at which to come back.
     pub fn advance(&mut self, gpu: &Arc<Gpu>) -> Option<Instant> {
         self.refit_at_home();
-        if let (Some(cut), Some(orbit)) = (&mut self.options.parts.section, &self.orbit) {
-            choose_side(cut, orbit.forward());
+        if let Some(orbit) = &self.orbit {
+            let cuts = self.options.parts.section.iter_mut();
+            cuts.for_each(|cut| choose_side(cut, orbit.forward()));
         }
         let (options, view) = (self.options_now(), self.view());
         // The device may have room by the time that the user moves on.

@@ -64,9 +64,19 @@ impl Cameras {
             View::new(camera, UVec2::ONE)?;
         }
         let records = options.cameras.as_deref().map(record::read).transpose()?;
-        Ok(Self {
-            options: options.clone(),
-            records: records.unwrap_or_default(),
+        let mut records = records.unwrap_or_default();
+        for (number, record) in numbers(records.len().max(1)).zip(&mut records) {
+            record.name.get_or_insert(number);
+        }
+        let options = options.clone();
+        Ok(Self { options, records })
+    }
+
+    /// The file's cameras in runs that have one size of picture, or that give none.
+    pub(crate) fn by_size(&self) -> impl Iterator<Item = (Option<UVec2>, Self)> {
+        self.records.chunk_by(|a, b| a.size == b.size).map(|run| {
+            let (options, records) = (self.options.clone(), run.to_vec());
+            (run[0].size.map(UVec2::from), Self { options, records })
         })
     }
 
@@ -80,9 +90,10 @@ impl Cameras {
                 .collect(),
             Some(count) => numbers(count as usize).collect(),
             None if !options.view.is_empty() => views.collect(),
-            None if !self.records.is_empty() => (self.records.iter())
-                .zip(numbers(self.records.len()))
-                .map(|(record, number)| record.name.clone().unwrap_or(number))
+            None if !self.records.is_empty() => self
+                .records
+                .iter()
+                .filter_map(|record| record.name.clone())
                 .collect(),
             None => vec![options.camera.as_deref().unwrap_or("view").to_owned()],
         }
@@ -91,14 +102,40 @@ impl Cameras {
     /// The views of `model`, in the order of [`names`](Self::names).
     pub fn shots(&self, model: &Model, viewport: &Viewport) -> Result<Vec<Shot>> {
         let cameras = self.cameras(model, viewport)?;
-        let shot = |(name, camera): (String, Camera)| match View::new(camera, viewport.size) {
-            Ok(view) => Ok(Shot { name, view }),
+        let named = model
+            .cameras
+            .iter()
+            .find(|own| Some(&own.name) == self.options.camera.as_ref());
+        let clip = |index: usize| {
+            let given = self.options.clip.map(|clip| clip.0);
+            let recorded = self.records.get(index).and_then(CameraRecord::planes);
+            given
+                .or(recorded)
+                .or(named.map(|camera| camera.clip))
+                .unwrap_or(View::NO_CLIP)
+        };
+        let shot = |(index, (name, camera)): (usize, (String, Camera))| match View::new(
+            camera,
+            viewport.size,
+        ) {
+            Ok(view) => Ok(Shot {
+                name,
+                view: View {
+                    clip: clip(index),
+                    ..view
+                },
+            }),
             Err(cause) => Err(match &self.options.cameras {
                 Some(path) => Error::Input(format!("{}: camera {name}: {cause}", path.display())),
                 None => cause.into(),
             }),
         };
-        self.names().into_iter().zip(cameras).map(shot).collect()
+        self.names()
+            .into_iter()
+            .zip(cameras)
+            .enumerate()
+            .map(shot)
+            .collect()
     }
 
     fn cameras(&self, model: &Model, viewport: &Viewport) -> Result<Vec<Camera>> {
@@ -225,10 +262,11 @@ impl Cameras {
             },
         };
         let forward = camera.forward.normalize_or_zero();
-        let distance = (extent.middle - camera.eye).dot(forward);
+        let distance = (model.subject[0].midpoint(model.subject[1]) - camera.eye).dot(forward);
         Ok(Camera {
             eye: camera.eye,
-            target: camera.eye + forward * distance.max(0.1 * extent.radius),
+            target: camera.eye
+                + forward * distance.max(0.1 * extent.radius.min(model.size() / 2.0)),
             up: camera.up,
             projection,
         })

@@ -5,7 +5,7 @@ use drypoint_lines::{Camera, Projection, View};
 use glam::{DVec2, UVec2};
 
 use super::sheet::Arrangement;
-use super::{PADDING, PAGE_PIXEL_MM, Panel, Picture, ScaleBar, round_down};
+use super::{PAGE_PIXEL_MM, Panel, Picture, ScaleBar, round_down};
 use crate::options::Scale;
 use crate::{Cameras, DrawingOptions, Error, Extent, NamedView, Result, Shot, Viewport};
 
@@ -57,9 +57,15 @@ impl DrawingOptions {
             .map(|height| f64::from(blank.viewport.size.y) / height);
         let zoom = ratio.map(zoom_of).or(given).unwrap_or(fitting);
 
-        let needed =
-            (arrangement.size * zoom + 2.0 * PADDING + DVec2::Y * self.foot()) * PAGE_PIXEL_MM;
-        let needed = (needed + 2.0 * self.page.margin.0).floor() + 1.0;
+        let needed = (arrangement.size * zoom + 2.0 * self.padding() + DVec2::Y * self.foot())
+            * PAGE_PIXEL_MM;
+        // A page is cut to whole millimetres, unless that would be all its margin.
+        let steps = if self.page.margin.0 < 1.0 {
+            1.0 / PAGE_PIXEL_MM
+        } else {
+            1.0
+        };
+        let needed = (((needed + 2.0 * self.page.margin.0) * steps).floor() + 1.0) / steps;
         let has_paper = self.page.page.is_some() || self.page.landscape;
         // With a target, the user has chosen a detail, and the rest may fall off the page.
         let is_detail = self.camera.target.is_some() || self.camera.camera.is_some();
@@ -80,6 +86,8 @@ impl DrawingOptions {
             }
         }
 
+        blank.picture.chosen_scale =
+            (self.page.scale == Some(Scale::Auto)).then_some(Scale::Ratio(usual.0, usual.1));
         if self.page.scale_bar {
             let corner =
                 blank.offset + (blank.viewport.size.as_dvec2() - blank.viewport.room) / 2.0;
@@ -97,13 +105,14 @@ impl DrawingOptions {
             height: f64::from(size.y) / zoom,
         };
         let rescaled = |shot: &Shot| {
-            View::new(
+            let (camera, clip) = (
                 Camera {
                     projection,
                     ..shot.view.camera
                 },
-                size,
-            )
+                shot.view.clip,
+            );
+            View::new(camera, size).map(|view| View { clip, ..view })
         };
         let is_orthographic = |shot: &Shot| shot.name.parse().is_ok_and(NamedView::is_orthographic);
         let has_orthographic = self.page.sheet.is_some() && shots.iter().any(is_orthographic);

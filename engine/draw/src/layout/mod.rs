@@ -11,7 +11,7 @@ use glam::{DVec2, UVec2};
 
 pub use scale_bar::ScaleBar;
 
-use crate::options::{Paper, Size};
+use crate::options::{Paper, Scale, Size};
 use crate::{Cameras, DrawingOptions, Error, Result, Shot, Viewport};
 
 /// A page's pixel, in which lines are found and styled whatever `--dpi` is: so the PNG and the PDF
@@ -20,6 +20,8 @@ const PAGE_PIXEL_MM: f64 = 0.2;
 const PAGE_DPI: f64 = 300.0;
 /// Pixels left inside the margins, so that the outline's own width stays within them.
 const PADDING: f64 = 4.0;
+/// Half the width of ink's outline, in pixels.
+const HALF_OUTLINE: f64 = 1.0;
 
 /// What one output file shows.
 #[derive(Clone, Debug)]
@@ -35,6 +37,8 @@ pub struct Picture {
     /// One, or a sheet's several.
     pub panels: Vec<Panel>,
     pub scale_bar: Option<ScaleBar>,
+    /// What `--scale auto` came to.
+    pub chosen_scale: Option<Scale>,
 }
 
 /// One view on a picture.
@@ -109,6 +113,11 @@ impl DrawingOptions {
         page.page.is_some() || page.scale.is_some() || implies_paper && self.size.is_none()
     }
 
+    /// Whether a camera in a `--cameras` file may give its picture a size: no option gives one.
+    pub(crate) fn takes_sizes_from_cameras(&self) -> bool {
+        self.camera.cameras.is_some() && self.size.is_none() && !self.is_on_paper()
+    }
+
     /// The names of the pictures, in order.
     pub(crate) fn picture_names(&self, cameras: &Cameras) -> Vec<String> {
         match self.page.sheet {
@@ -123,6 +132,20 @@ impl DrawingOptions {
     }
 
     pub(crate) fn pictures(&self, cameras: &Cameras, model: &Model) -> Result<Vec<Picture>> {
+        if self.takes_sizes_from_cameras() {
+            let mut pictures = Vec::new();
+            for (size, cameras) in cameras.by_size() {
+                let size = Some(Size(size.unwrap_or(Self::DEFAULT_SIZE)));
+                pictures.extend(
+                    Self {
+                        size,
+                        ..self.clone()
+                    }
+                    .pictures(&cameras, model)?,
+                );
+            }
+            return Ok(pictures);
+        }
         let page = &self.page;
         if page.scale.is_some() || page.scale_bar || page.sheet.is_some() {
             return self.measured_pictures(cameras, model);
@@ -141,6 +164,18 @@ impl DrawingOptions {
             true => DVec2::new(size.max_element(), size.min_element()),
             false => size,
         }
+    }
+
+    /// As [`PADDING`]. With no margin, the outline just touches the edge of the page.
+    fn padding(&self) -> f64 {
+        let widest_pen = self
+            .page
+            .pen
+            .iter()
+            .map(|pen| pen.0 / PAGE_PIXEL_MM / 2.0)
+            .reduce(f64::max);
+        let half_stroke = widest_pen.unwrap_or(HALF_OUTLINE * f64::from(self.ink.width));
+        PADDING.min(half_stroke + self.page.margin.0 / PAGE_PIXEL_MM)
     }
 
     /// The pixels that the scale bar takes from the picture's foot.
@@ -187,7 +222,7 @@ impl DrawingOptions {
         let inner = (size - 2.0 * margin - foot + 1e-6).floor();
         let mut viewport = Viewport::new(inner.as_uvec2());
         if self.is_on_paper() {
-            viewport.room = inner - 2.0 * PADDING;
+            viewport.room = inner - 2.0 * self.padding();
         }
         if viewport.room.min_element() <= 0.0 {
             let cause = "the margins and the scale bar leave no room on so small a page";
@@ -202,6 +237,7 @@ impl DrawingOptions {
                 resolution,
                 panels: Vec::new(),
                 scale_bar: None,
+                chosen_scale: None,
             },
             viewport,
             offset: (size - foot - inner) / 2.0,

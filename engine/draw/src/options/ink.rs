@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use drypoint_cache::{LineKind, LineKinds, Model};
+use drypoint_cache::{Instance, LineKind, LineKinds, Model, Tree};
 use drypoint_passes::{Focus, PassSettings, Route, Show, Tuning};
 
 use super::{DrawingOptions, Pattern, Syntax, Vector, choices, number_in, options, text_values};
@@ -66,15 +66,28 @@ impl InkOptions {
 }
 
 impl DrawingOptions {
+    /// What `--part-weight` gives each node of the model's tree. Empty if it is not given.
+    pub fn node_weights(&self, model: &Model) -> Vec<f32> {
+        if self.ink.part_weight.is_empty() {
+            return Vec::new();
+        }
+        let (tree, mut weights) = (Tree::of(model), vec![1.0; model.tree.len()]);
+        for Weight { of, factor } in &self.ink.part_weight {
+            let named = weights.iter_mut().zip(of.find(&tree)).filter(|own| own.1);
+            named.for_each(|(weight, _)| *weight *= factor);
+        }
+        weights
+    }
+
     /// What the passes need for `model`, whose parts the weights name.
     pub fn pass_settings(&self, model: &Model) -> PassSettings {
         let ink = &self.ink;
-        let weight_of = |name: &str| -> f32 {
-            let matching = ink
-                .part_weight
-                .iter()
-                .filter(|weight| weight.of.matches(name));
-            matching.map(|weight| weight.factor).product()
+        let weights = self.node_weights(model);
+        let weight_of = |instance: &Instance| {
+            let node = instance.nodes.first();
+            node.and_then(|&node| weights.get(node))
+                .copied()
+                .unwrap_or(1.0)
         };
         let mut settings = PassSettings {
             tuning: Tuning {
@@ -95,11 +108,7 @@ impl DrawingOptions {
             eliminate: !ink.no_eliminate,
             show: ink.show,
             light: self.light.0,
-            part_weights: model
-                .instances
-                .iter()
-                .map(|instance| weight_of(&instance.name))
-                .collect(),
+            part_weights: model.instances.iter().map(weight_of).collect(),
             focus: ink.focus.map(|point| Focus {
                 point: point.0,
                 radius: ink.focus_radius,

@@ -21,14 +21,14 @@ use drypoint_lines::unit_of;
 use drypoint_passes::PassSettings;
 use glam::UVec2;
 
-pub use camera::CameraOptions;
+pub use camera::{CameraOptions, Clip};
 pub use declare::{Field, OptionGroup, OptionInfo, Syntax, Value};
 pub(crate) use declare::{choices, options, text_values};
 pub use drypoint_passes::Show;
 pub use ink::{InkOptions, PipelineChoice, Weight};
 pub use mending::MendingOptions;
 pub use page::{PageOptions, Paper, Scale, Sheet, Unit};
-pub use parts::{Cut, Fill, PartOptions, Pattern, Place};
+pub use parts::{Cut, Fill, PartOptions, Pattern, Place, Role, Roles};
 pub use values::{Direction, Length, Rgb, Setting, Size, Vector, number_in};
 pub use words::shell_quoted;
 
@@ -103,10 +103,7 @@ impl DrawingOptions {
         let named = self.lines.iter().copied().collect();
         let added = [
             self.tangent_edges.then_some(LineKind::Tangent),
-            self.parts
-                .section
-                .filter(|_| self.lines.is_empty())
-                .map(|_| LineKind::Hatch),
+            (self.lines.is_empty() && !self.parts.section.is_empty()).then_some(LineKind::Hatch),
         ];
         (if self.lines.is_empty() { usual } else { named }) | added.into_iter().flatten().collect()
     }

@@ -2,7 +2,7 @@ use std::convert::Infallible;
 use std::fmt;
 use std::str::FromStr;
 
-use drypoint_cache::Model;
+use drypoint_cache::{Instance, Model, Tree};
 use glam::DVec3;
 
 use super::values::{Direction, Rgb, Vector, finite, number_in};
@@ -11,7 +11,7 @@ use crate::Extent;
 
 options! {
     /// Which parts are drawn, and how they are arranged.
-    pub struct PartOptions under "Parts (NAMES is a list with commas; * and ? are wild)" {
+    pub struct PartOptions under "Parts (NAMES is a list with commas of names or paths, such as wheel/nut#2; * and ? are wild)" {
         /// Draw these parts alone
         only: Vec<Pattern> = Vec::new(), "NAMES";
         /// Leave these parts out
@@ -29,16 +29,25 @@ options! {
         /// Explode in this direction only
         explode_along: Option<Direction> = None, "X,Y,Z|AXIS";
         /// Cut the model open and hatch the cut: x (through the middle), y=12.5, z=30%, or 1,1,0=5.
-        /// The side nearer the camera goes; +x or -x names the side instead
-        section: Option<Cut> = None, "PLANE";
+        /// The side nearer the camera goes; +x or -x names the side instead. Give it again
+        /// to cut along several planes
+        section: Vec<Cut> = Vec::new(), "PLANE";
         /// How many lines of hatching would span the whole model
         hatch: u32 = 90, "N" in 1.0..=2000.0;
         /// Leave out the line where two parts meet flush
         no_seams: bool = false;
+        /// Let glass and other transparent materials hide what is behind them
+        opaque: bool = false;
     }
 }
 
-text_values!(Pattern, Cut = Syntax::WITH_HYPHENS);
+text_values!(
+    Pattern,
+    Cut = Syntax {
+        has_commas: false,
+        ..Syntax::WITH_HYPHENS
+    }
+);
 
 choices! {
     pub enum Fill or "material" {
@@ -49,17 +58,42 @@ choices! {
     }
 }
 
-/// A part's name in any case, where `*` stands for any text and `?` for one character.
+/// A part's name or path in any case, where `*` stands for any text and `?` for one character.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Pattern(pub String);
 
 impl Pattern {
-    pub fn matches(&self, name: &str) -> bool {
-        drypoint_lines::name_fits(&self.0, name)
+    /// For each node of the tree, whether this names it or an ancestor.
+    pub fn find(&self, tree: &Tree) -> Vec<bool> {
+        tree.find(&self.0, drypoint_lines::name_fits)
+    }
+}
+
+/// What the options make of a part.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Role {
+    #[default]
+    Drawn,
+    Highlighted,
+    Ghost,
+    Hidden,
+}
+
+/// The role of each node of a model's tree.
+#[derive(Clone, Debug, Default)]
+pub struct Roles(Vec<Role>);
+
+impl Roles {
+    pub fn of_node(&self, node: usize) -> Role {
+        self.0.get(node).copied().unwrap_or_default()
     }
 
-    pub fn any_matches(patterns: &[Self], name: &str) -> bool {
-        patterns.iter().any(|pattern| pattern.matches(name))
+    /// In an arranged model, all of an instance's nodes have one role.
+    pub fn of(&self, instance: &Instance) -> Role {
+        instance
+            .nodes
+            .first()
+            .map_or(Role::Drawn, |&node| self.of_node(node))
     }
 }
 
@@ -97,12 +131,36 @@ pub enum Place {
 }
 
 impl PartOptions {
-    pub fn is_ghost(&self, name: &str) -> bool {
-        Pattern::any_matches(&self.ghost, name) && !self.is_highlighted(name)
+    /// Whether any part is named, to be treated unlike the others.
+    pub fn chooses(&self) -> bool {
+        [&self.only, &self.hide, &self.highlight, &self.ghost]
+            .iter()
+            .any(|list| !list.is_empty())
     }
 
-    pub fn is_highlighted(&self, name: &str) -> bool {
-        Pattern::any_matches(&self.highlight, name)
+    pub fn roles(&self, model: &Model) -> Roles {
+        if !self.chooses() {
+            return Roles::default();
+        }
+        let tree = Tree::of(model);
+        let named = |patterns: &[Pattern]| {
+            let found = patterns.iter().map(|pattern| pattern.find(&tree));
+            found.fold(vec![false; model.tree.len()], |all, own| {
+                all.into_iter()
+                    .zip(own)
+                    .map(|(all, own)| all || own)
+                    .collect()
+            })
+        };
+        let [only, hide, highlight, ghost] =
+            [&self.only, &self.hide, &self.highlight, &self.ghost].map(|list| named(list));
+        let role = |node: usize| match node {
+            _ if hide[node] || !(self.only.is_empty() || only[node]) => Role::Hidden,
+            _ if highlight[node] => Role::Highlighted,
+            _ if ghost[node] => Role::Ghost,
+            _ => Role::Drawn,
+        };
+        Roles((0..model.tree.len()).map(role).collect())
     }
 }
 

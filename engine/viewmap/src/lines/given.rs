@@ -37,7 +37,9 @@ impl LineFinder {
         let mut queue = VisibilityQueue::new(&self.scene, &self.occluders, false);
         for &id in ids {
             let surface = Surface::new(&self.scene, found.line(id).instance);
-            for span in Span::of_line(found, id) {
+            let is_before_far_plane =
+                |span: &Span| span.depths[0].max(span.depths[1]) <= self.scene.view.clip[1];
+            for span in Span::of_line(found, id).filter(is_before_far_plane) {
                 queue.push(Candidate {
                     span,
                     own_faces: [u32::MAX; 2],

@@ -22,7 +22,7 @@ use crate::scene::Scene;
 pub(crate) struct Occluders {
     /// The clusters that may be on the page, by instance and cluster.
     pub patches: Vec<Patch>,
-    /// Indices into `patches`, along a curve that fills the page.
+    /// Indices of those `patches` that hide what is behind them, along a curve that fills the page.
     order: Vec<u32>,
     /// A tree over `order`, from the leaves up. Node `k` holds children `16 k..16 k + 16`.
     levels: Vec<Vec<Extents>>,
@@ -42,7 +42,8 @@ impl Occluders {
             );
         }
         let page = scene.view.size.max_element() as f32 + 2.0;
-        let keyed = patches.iter().zip(0..);
+        let hides = |patch: &Patch| !scene.model.instances[patch.instance.index()].is_transparent;
+        let keyed = patches.iter().zip(0..).filter(|(patch, _)| hides(patch));
         let mut keys: Vec<u64> = keyed
             .map(|(patch, k)| u64::from(sort_key(&patch.rough, page)) << 32 | k)
             .collect();

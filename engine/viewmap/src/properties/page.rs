@@ -43,7 +43,7 @@ impl ViewMap {
 
     /// The least and the greatest depth of the model's box, for scaling depths to 0..1.
     pub fn depth_range(&self) -> [f64; 2] {
-        let [low, high] = self.model().bounds;
+        let [low, high] = self.model().subject;
         let middle = self.view().to_view((low + high) / 2.0).z;
         let reach = self.view().rotation.row(2).abs().dot(high - low) / 2.0;
         [middle - reach, middle + reach].map(|depth| depth.max(self.finder.scene.near))

@@ -142,6 +142,7 @@ fn a_body_is_built_alike_on_any_ground() {
             };
             assert_near(sum(found).into(), sum(&expected).into(), 1e-4);
             assert_eq!(model.parts[1].geometry.faces.len(), 2);
+            assert_near(model.size(), 12f64.sqrt(), 1e-3);
         }
     }
 }

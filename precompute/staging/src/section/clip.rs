@@ -27,7 +27,7 @@ pub fn clip(geometry: &Geometry, plane: &Plane) -> (RawMesh, Vec<[DVec3; 2]>) {
     }
 
     let (mut rim, mut polygon) = (Vec::new(), Vec::new());
-    for face in geometry.faces.iter() {
+    for (index, face) in geometry.faces.iter().enumerate() {
         polygon.clear();
         let mut on_rim = [None; 2];
         for (from, to) in (0..3).map(|k| (face.corners[k], face.corners[(k + 1) % 3])) {
@@ -50,6 +50,10 @@ pub fn clip(geometry: &Geometry, plane: &Plane) -> (RawMesh, Vec<[DVec3; 2]>) {
             if triangle[0] != triangle[2] {
                 clipper.mesh.triangles.push(triangle);
                 clipper.mesh.face_materials.push(face.material);
+                clipper
+                    .mesh
+                    .element_groups
+                    .extend(geometry.regions.of_face.get(index));
             }
         }
         if let [Some(from), Some(to)] = on_rim

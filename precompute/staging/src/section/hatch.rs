@@ -88,7 +88,8 @@ pub fn outlined_and_hatched(part: &Part, cap_material: u16, ruling: &Ruling) -> 
     let points = &geometry.lines.points;
     for (line, first) in segments(&geometry.lines) {
         let edge = points[line.first_point as usize].edge;
-        let is_rim = edge != HalfEdge::NONE && is_cap(edge) != is_cap(twin(edge));
+        let is_hatching = line.kinds == LineKind::Hatch.into();
+        let is_rim = !is_hatching && edge != HalfEdge::NONE && is_cap(edge) != is_cap(twin(edge));
         let kinds = if is_rim { RIM } else { line.kinds };
         lines.push(
             kinds,

@@ -5,10 +5,11 @@ mod clip;
 mod hatch;
 
 use drypoint_cache::{Instance, Material, Model, Part};
-use drypoint_geometry::{Params, build, fingerprint};
+use drypoint_geometry::{Params, build};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 
+use crate::regions::rebuilt;
 use crate::{positions, rearranged};
 use hatch::Ruling;
 
@@ -48,51 +49,51 @@ impl Plane {
     }
 }
 
-/// The model with everything on one side of a plane taken away. A solid's cut face is closed,
+/// The model with everything on one side of each plane taken away. A solid's cut faces are closed,
 /// outlined and hatched; an open sheet just ends there.
-pub fn section(model: &Model, section: &Section, params: &Params) -> Model {
+pub fn section(model: &Model, sections: &[Section], params: &Params) -> Model {
     let mut model = model.clone();
     let plain = model.materials.len() as u32;
     model.materials.push(Material::default());
     let cut = |(index, instance): (usize, &Instance)| {
-        let part = &model.parts[instance.part];
-        let plane = Plane::of(section, &instance.transform);
-        let heights = positions(&part.geometry).map(|point| plane.height(point.into()));
-        let (lowest, highest) =
-            heights.fold((0.0, 0.0), |(low, high), h| (h.min(low), h.max(high)));
-        if highest == 0.0 {
-            return Some((instance.clone(), None));
-        } else if lowest == 0.0 {
-            return None;
+        let (mut instance, mut own, mut caps) = (instance.clone(), None, Vec::new());
+        for section in sections {
+            let part = own.as_ref().unwrap_or(&model.parts[instance.part]);
+            let plane = Plane::of(section, &instance.transform);
+            let heights = positions(&part.geometry).map(|point| plane.height(point.into()));
+            let (lowest, highest) =
+                heights.fold((0.0, 0.0), |(low, high), h| (h.min(low), h.max(high)));
+            if highest == 0.0 {
+                continue;
+            } else if lowest == 0.0 {
+                return None;
+            }
+
+            // The cut face gets a material slot of its own, which marks its faces through each build.
+            let (mut mesh, rim) = clip::clip(&part.geometry, &plane);
+            mesh.materials.clone_from(&part.materials);
+            mesh.materials
+                .extend(part.materials.is_empty().then_some(plain));
+            let cap_material = mesh.materials.len().min(u16::MAX.into()) as u16;
+            mesh.materials.push(mesh.materials[0]);
+            cap::cap(&mut mesh, &rim, plane.normal, cap_material);
+            if let Some(&last) = mesh.element_groups.last() {
+                mesh.element_groups
+                    .resize(mesh.triangles.len() + mesh.wires.len(), last);
+            }
+            let built = build(&mesh, params);
+            positions(&built.geometry).next()?;
+            instance.transform *= built.to_mesh;
+            own = Some(rebuilt(part, mesh, built.geometry, params));
+            caps.push((section, cap_material));
         }
-
-        // The cut face gets a material slot of its own, which marks its faces through the build.
-        let mut materials = part.materials.clone();
-        materials.extend(materials.is_empty().then_some(plain));
-        let cap_material = materials.len().min(u16::MAX.into()) as u16;
-        materials.push(materials[0]);
-        let (mut mesh, rim) = clip::clip(&part.geometry, &plane);
-        cap::cap(&mut mesh, &rim, plane.normal, cap_material);
-        mesh.materials.clone_from(&materials);
-        let built = build(&mesh, params);
-        positions(&built.geometry).next()?;
-
-        let transform = instance.transform * built.to_mesh;
-        let part = Part {
-            key: fingerprint(&mesh, params),
-            geometry: built.geometry,
-            materials,
-            ..Part::default()
+        // A build keeps no lines, so they are added after the last.
+        let hatch = |part: Part, (section, cap_material)| {
+            let ruling = Ruling::new(section, model.up.vector(), index, &instance.transform);
+            hatch::outlined_and_hatched(&part, cap_material, &ruling)
         };
-        let ruling = Ruling::new(section, model.up.vector(), index, &transform);
-        let part = hatch::outlined_and_hatched(&part, cap_material, &ruling);
-        Some((
-            Instance {
-                transform,
-                ..instance.clone()
-            },
-            Some(part),
-        ))
+        let own = own.map(|part| caps.into_iter().fold(part, hatch));
+        Some((instance, own))
     };
     let kept: Vec<_> = model
         .instances

@@ -48,10 +48,15 @@ impl Report {
                 files,
                 why_empty,
                 travel,
+                chosen_scale,
             } => {
                 let name = printable(&files[0].to_string_lossy());
                 if let Some(cause) = why_empty {
                     self.say(format_args!("warning: {name} is empty: {cause}"));
+                }
+                if let Some(scale) = chosen_scale {
+                    self.bar
+                        .suspend(|| _ = writeln!(io::stdout(), "{name}: scale {scale}"));
                 }
                 if let Some(travel) = travel {
                     let (paths, pens) =

@@ -12,7 +12,7 @@ use std::str::FromStr;
 pub use run::Event;
 use template::Template;
 
-use crate::output::Inputs;
+use crate::output::{Inputs, identity};
 use crate::{
     Error, Format, Image, ImageFormat, Result, Source, Studio, extension, wrong_extension,
 };
@@ -150,7 +150,18 @@ impl Batch {
                 path.display()
             )
         };
-        Error::Usage(if a == b {
+        let is_same_file = |other: &PathBuf| other != path && identity(other) == identity(path);
+        let through_link = self.paths(a).find(is_same_file).filter(|other| {
+            [other.as_path(), path]
+                .iter()
+                .any(|own| own.ancestors().any(Path::is_symlink))
+        });
+        Error::Usage(if let Some(other) = through_link {
+            let (other, path) = (other.display(), path.display());
+            format!(
+                "{other} and {path} are one file, through a symbolic link; give one of them another name"
+            )
+        } else if a == b {
             format!("{} is named for two outputs", path.display())
         } else if a.0 == b.0 {
             let (a, b) = (&self.views[a.1], &self.views[b.1]);
@@ -162,9 +173,15 @@ impl Batch {
             both(&format!("the views {a:?}"), &format!("{b:?}"), cure)
         } else if first.name != second.name {
             both(&first.source, &second.source, "put {model} in the name")
+        } else if first.source.extension() != second.source.extension() {
+            both(
+                &first.source,
+                &second.source,
+                "put {model} and {ext} in the name",
+            )
         } else {
-            let cure =
-                "put {ext} in the name, or give a folder above them, so that {model} holds theirs";
+            let cure = "they have one name in different folders, so give a folder above both, \
+                and {model} will hold their own folders too, or draw each folder in a call of its own";
             both(&first.source, &second.source, cure)
         })
     }
@@ -226,7 +243,7 @@ fn entries(sources: &[Source]) -> Result<Vec<Entry>> {
                 name: path
                     .strip_prefix(folder)
                     .unwrap_or(&path)
-                    .with_extension("")
+                    .with_file_name(drypoint_import::stem(&path))
                     .into(),
                 source: Source::File(path),
             }

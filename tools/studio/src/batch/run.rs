@@ -13,6 +13,7 @@ use drypoint_service::Cancel;
 use parking_lot::Mutex;
 
 use super::{Batch, Content, Job};
+use crate::options::Scale;
 use crate::output::{Inputs, identity, write_atomically};
 use crate::{Error, Images, LoadedModel, Result, Source, Studio, params};
 
@@ -27,6 +28,8 @@ pub enum Event<'a> {
         why_empty: Option<String>,
         /// How far the pen goes, if it is a plot.
         travel: Option<Travel>,
+        /// What `--scale auto` came to.
+        chosen_scale: Option<Scale>,
     },
     /// This many pictures are lost to a fault. The rest go on.
     Failed { error: Error, pictures: usize },
@@ -152,6 +155,7 @@ impl Batch {
             files: &files,
             why_empty: encoder.why_empty(),
             travel: encoder.travel(),
+            chosen_scale: picture.chosen_scale,
         });
         Ok(())
     }

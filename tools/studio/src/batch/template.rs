@@ -1,5 +1,5 @@
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use super::Entry;
 use crate::{Error, Result};
@@ -46,15 +46,7 @@ impl Template {
             match piece {
                 Piece::Text(text) => path.push(text),
                 Piece::Model => path.push(&model.name),
-                Piece::Extension => {
-                    path.push(
-                        model
-                            .source
-                            .path()
-                            .and_then(Path::extension)
-                            .unwrap_or_default(),
-                    );
-                }
+                Piece::Extension => path.push(model.source.extension()),
                 Piece::View => path.push(one_component(view)),
             }
         }
@@ -100,7 +92,7 @@ mod tests {
         let template = Template::new("out/{model}.{ext}/{view}.svg").unwrap();
         assert_eq!(
             template.path(&model, "../x\n"),
-            Path::new("out/{view}.obj/_._x_.svg")
+            PathBuf::from("out/{view}.obj/_._x_.svg")
         );
         assert_eq!(
             ["", "Aux", "com1.a", "comet"].map(one_component),

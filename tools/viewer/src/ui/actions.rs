@@ -64,6 +64,7 @@ pub const BINDINGS: &[Binding] = {
         bind("Drag", "Orbit", &[]),
         bind("Right drag", "Pan; so do the middle button and Shift", &[]),
         bind("Wheel", "Zoom to the cursor", &[]),
+        bind("Click", "Select a part, to hide, isolate, ghost or highlight it", &[]),
         bind("Double-click", "Centre a point, and orbit about it", &[]),
         bind("Arrows", "Orbit by 15°", &[
             (Trigger::Key(Key::ArrowLeft), Turn(DVec2::new(-ARROW_DRAG, 0.0))),

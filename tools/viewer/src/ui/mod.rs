@@ -6,6 +6,7 @@ mod notices;
 mod panel;
 mod parts;
 mod profiler;
+mod selection;
 mod style;
 mod theme;
 mod widgets;
@@ -19,7 +20,7 @@ use glam::UVec2;
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::navigate::{Canvas, Navigator};
+use crate::navigate::{Canvas, Click, Navigator};
 use crate::session::Session;
 use actions::Action;
 
@@ -97,6 +98,7 @@ impl Interface {
             if !self.shows.no_panel {
                 panel::show(ui, session, &mut actions);
             }
+            selection::show(ui, picture, session);
             notices::show(ui, picture, session, self.navigator.is_turning());
             if self.shows.profiler {
                 profiler::show(ui, &session.stats);
@@ -148,6 +150,7 @@ impl Interface {
     }
 
     fn navigate(&mut self, event: &egui::Event, session: &mut Session, pixels_per_point: f32) {
+        let clip = session.clip();
         let (Some(orbit), Some(shown)) = (&mut session.orbit, &session.preparer.shown) else {
             return;
         };
@@ -160,10 +163,13 @@ impl Interface {
         let canvas = Canvas {
             model: &shown.model,
             size,
+            clip,
             pixels_per_point,
             is_bare: &is_bare,
         };
-        self.navigator.follow(event, orbit, &canvas);
+        if let Some(Click(picked)) = self.navigator.follow(event, orbit, &canvas) {
+            session.parts.select(&shown.model, picked);
+        }
     }
 }
 

@@ -1,25 +1,27 @@
 //! Sections, exploded views, hidden lines, fills, and what becomes of each part.
 
-use std::collections::BTreeSet;
-
 use drypoint_cache::Model;
-use drypoint_studio::options::{Cut, Fill, Hidden, PartOptions, Pattern, Place};
-use egui::{Align, Label, Layout, ScrollArea, Ui};
+use drypoint_studio::options::{Cut, Fill, Hidden, PartOptions, Place, Role};
+use egui::{Align, Label, Layout, RichText, ScrollArea, Sense, Ui, vec2};
 use glam::DVec3;
 
-use super::widgets::{ROW_HEIGHT, Slider, caption, choice, link, segments, switch};
+use super::theme::{ACCENT, FADED};
+use super::widgets::{ROW_HEIGHT, Slider, caption, choice, grouped, link, segments, switch};
+use crate::part_tree::{PartTree, Row, set_role};
 use crate::section::flip;
 use crate::session::Session;
 
 const ROWS_SHOWN: usize = 8;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Role {
-    Drawn,
-    Highlighted,
-    Ghost,
-    Hidden,
-}
+/// In points, for each level of the tree, up to the deepest that leaves room for a name.
+const INDENT: f32 = 7.0;
+const DEEPEST: usize = 4;
+const ROLES_WIDTH: f32 = 148.0;
+const ROLES: [(&str, Role); 4] = [
+    ("On", Role::Drawn),
+    ("Mark", Role::Highlighted),
+    ("Ghost", Role::Ghost),
+    ("Off", Role::Hidden),
+];
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let Some(model) = session.preparer.opened.as_ref().map(|opened| &opened.model) else {
@@ -40,7 +42,15 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         ("Part", Some(Fill::Part)),
     ];
     choice(ui, "Fill", &fills, &mut parts.fill);
-    if model.instances.len() > 1 {
+    if model
+        .materials
+        .iter()
+        .any(|material| material.is_transparent())
+    {
+        let help = "Let transparent materials hide what is behind them";
+        switch(ui, "Opaque glass", help, &mut parts.opaque);
+    }
+    if model.tree.len() > 1 {
         let explode = Slider {
             name: "Explode",
             help: "Moves the parts away from the middle",
@@ -53,25 +63,27 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         let help = "Leave out the line where two parts meet flush";
         switch(ui, "No seams", help, &mut parts.no_seams);
         caption(ui, "Parts");
-        list(ui, parts, model);
+        list(ui, &mut session.parts, parts, model);
     }
 }
 
-fn section(ui: &mut Ui, section: &mut Option<Cut>, model: &Model) {
+/// The panel adjusts the last of the cuts.
+fn section(ui: &mut Ui, cuts: &mut Vec<Cut>, model: &Model) {
     let axes = [
         ("Off", None),
         ("X", Some(DVec3::X)),
         ("Y", Some(DVec3::Y)),
         ("Z", Some(DVec3::Z)),
     ];
-    let before = section.map(|cut| cut.axis);
+    let before = cuts.last().map(|cut| cut.axis);
     let mut axis = before;
     choice(ui, "Section", &axes, &mut axis);
     if axis != before {
         let (side, place) = (None, Place::Percent(50.0));
-        *section = axis.map(|axis| Cut { axis, side, place });
+        cuts.pop();
+        cuts.extend(axis.map(|axis| Cut { axis, side, place }));
     }
-    let Some(cut) = section else {
+    let Some(cut) = cuts.last_mut() else {
         return;
     };
     let percent = match cut.place {
@@ -91,69 +103,83 @@ fn section(ui: &mut Ui, section: &mut Option<Cut>, model: &Model) {
     if link(ui, "Cut the other side away").clicked() {
         flip(cut);
     }
+    let unused = DVec3::AXES
+        .into_iter()
+        .find(|&axis| cuts.iter().all(|cut| cut.axis != axis));
+    if let Some(axis) = unused.filter(|_| link(ui, "Keep this cut, and add another").clicked()) {
+        let (side, place) = (None, Place::Percent(50.0));
+        cuts.push(Cut { axis, side, place });
+    }
 }
 
-fn list(ui: &mut Ui, parts: &mut PartOptions, model: &Model) {
-    let names: BTreeSet<_> = model
-        .instances
-        .iter()
-        .map(|part| part.name.as_str())
-        .collect();
-    let roles = [
-        ("On", Role::Drawn),
-        ("Mark", Role::Highlighted),
-        ("Ghost", Role::Ghost),
-        ("Off", Role::Hidden),
-    ];
-    let height = (ROW_HEIGHT + ui.spacing().item_spacing.y) * names.len().min(ROWS_SHOWN) as f32;
-    let area = ScrollArea::vertical()
+fn list(ui: &mut Ui, tree: &mut PartTree, parts: &mut PartOptions, model: &Model) {
+    let selected = tree.selected.as_ref().map(|selected| selected.node);
+    let scrolls = std::mem::take(&mut tree.is_newly_selected);
+    let rows = tree.rows(model, parts);
+    let step = ROW_HEIGHT + ui.spacing().item_spacing.y;
+    let height = step * rows.len().min(ROWS_SHOWN) as f32;
+    let mut area = ScrollArea::vertical()
         .max_height(height)
         .min_scrolled_height(height);
-    area.show_rows(ui, ROW_HEIGHT, names.len(), |ui, rows| {
-        for &name in names.iter().skip(rows.start).take(rows.len()) {
+    if let Some(place) = rows
+        .iter()
+        .position(|row| scrolls && Some(row.node) == selected)
+    {
+        area = area.vertical_scroll_offset(step * place.saturating_sub(ROWS_SHOWN / 2) as f32);
+    }
+    let (mut toggled, mut chosen) = (None, None);
+    area.show_rows(ui, ROW_HEIGHT, rows.len(), |ui, shown| {
+        for row in &rows[shown] {
             ui.horizontal(|ui| {
                 ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                    if let Some(role) = segments(ui, 168.0, &roles, Some(role_of(name, parts))) {
-                        set_role(name, role, &names, parts);
-                    }
-                    let label = Label::new(egui::RichText::new(name).small()).truncate();
-                    ui.with_layout(Layout::left_to_right(Align::Center), |ui| ui.add(label));
+                    chosen = chosen
+                        .or(segments(ui, ROLES_WIDTH, &ROLES, row.role)
+                            .map(|role| (row.node, role)));
+                    let name = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                        name(ui, row, selected)
+                    });
+                    toggled = toggled.or(name.inner.then_some(row.node));
                 });
             });
         }
     });
-}
-
-fn role_of(name: &str, parts: &PartOptions) -> Role {
-    let is_in = |patterns| Pattern::any_matches(patterns, name);
-    if is_in(&parts.hide) || !(parts.only.is_empty() || is_in(&parts.only)) {
-        Role::Hidden
-    } else if is_in(&parts.highlight) {
-        Role::Highlighted
-    } else if is_in(&parts.ghost) {
-        Role::Ghost
-    } else {
-        Role::Drawn
+    if let Some(node) = toggled {
+        tree.toggle(node);
+    }
+    if let Some((node, role)) = chosen {
+        set_role(model, parts, node, role);
     }
 }
 
-/// Patterns from the command line are spelled out, since one may cover this part and others.
-fn set_role(name: &str, role: Role, names: &BTreeSet<&str>, parts: &mut PartOptions) {
-    let with_role = |wanted| -> Vec<Pattern> {
-        let role = |&other: &&str| {
-            if other == name {
-                role
-            } else {
-                role_of(other, parts)
-            }
-        };
-        let matching = names.iter().filter(|other| role(other) == wanted);
-        // A comma would end the name on a command line.
-        matching
-            .map(|name| Pattern(name.replace(',', "?")))
-            .collect()
-    };
-    let lists = [Role::Hidden, Role::Highlighted, Role::Ghost].map(with_role);
-    [parts.hide, parts.highlight, parts.ghost] = lists;
-    parts.only.clear();
+/// Returns whether a parent's name was clicked, to fold or unfold it.
+fn name(ui: &mut Ui, row: &Row, selected: Option<usize>) -> bool {
+    ui.spacing_mut().item_spacing.x = 2.0;
+    ui.add_space(INDENT * row.depth.min(DEEPEST) as f32);
+    let (mark, arrow) = ui.allocate_exact_size(vec2(9.0, ROW_HEIGHT), Sense::click());
+    let mut text = RichText::new(&row.label).small();
+    if let Some(is_open) = row.is_open {
+        let corners = [vec2(-3.0, -2.0), vec2(3.0, -2.0), vec2(0.0, 3.0)];
+        let corners = corners.map(|at| mark.center() + if is_open { at } else { at.yx() });
+        ui.painter().add(egui::Shape::convex_polygon(
+            corners.into(),
+            FADED,
+            egui::Stroke::NONE,
+        ));
+        text = RichText::new(format!("{} ({})", row.label, row.parts)).small();
+    }
+    if selected == Some(row.node) {
+        text = text.color(ACCENT).underline();
+    }
+    let label = ui.add(
+        Label::new(text)
+            .truncate()
+            .show_tooltip_when_elided(false)
+            .sense(Sense::click()),
+    );
+    let label = label.on_hover_text(format!(
+        "{}: {} faces",
+        row.label,
+        grouped(row.faces as u64)
+    ));
+    row.is_open.is_some() && (label | arrow).clicked()
 }
