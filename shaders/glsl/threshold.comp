@@ -68,7 +68,7 @@ void main() {
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
     }
     int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
-    samples[index].position = faired(walk, own < 0.0 || isHard ? 0 : reach, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
+    samples[index].position = faired(walk, importance < HYSTERESIS * frame.threshold || isHard ? 0 : reach, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

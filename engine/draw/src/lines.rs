@@ -64,7 +64,10 @@ impl Engine {
         // The mesh's own lines are found while the device finds the others.
         let (mut set, found) = thread::scope(|scope| {
             let mesh_lines = scope.spawn(|| finder.mesh_lines());
-            let found = match needs.lines.intersects(LineKinds::CURVATURE) {
+            let levels = drypoint_passes::needs(&loaded.solid, view, &settings).lod_meshes;
+            let found = match needs.lines.intersects(LineKinds::CURVATURE)
+                && levels.values().any(|own| !own.is_empty())
+            {
                 true => {
                     (self.device).run(&self.options, job, |passes| passes.find(view, &settings))
                 }

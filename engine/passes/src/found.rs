@@ -6,6 +6,9 @@ use drypoint_shaders::passes::{self as shared, Curve, Sample};
 
 use crate::frame::FrameData;
 
+/// In samples.
+const WINDOW: usize = 5;
+
 /// The curves that selection could keep some of, in an order that is always the same.
 pub(crate) fn line_set(mut samples: &[Sample], curves: &[Curve], data: &FrameData) -> LineSet {
     let least = (1.0 - shared::FADE) * data.frame.threshold;
@@ -13,8 +16,15 @@ pub(crate) fn line_set(mut samples: &[Sample], curves: &[Curve], data: &FrameDat
     while let Some(first) = samples.first() {
         let own;
         (own, samples) = samples.split_at(first.after as usize + 1);
-        // Selection judges a mean along the curve, which is never above its peak.
-        if own.iter().any(|sample| sample.found.w > least) {
+        // Selection judges a mean over a longer window, which is never above this one's peak.
+        let mean = |window: &[Sample]| {
+            window.iter().map(|own| own.found.w).sum::<f32>() / window.len() as f32
+        };
+        if own.len() > 1
+            && own
+                .windows(WINDOW.min(own.len()))
+                .any(|window| mean(window) > least)
+        {
             found.push((&curves[first.curve as usize], own));
         }
     }

@@ -109,7 +109,8 @@ fn usual_weight(kind: LineKind) -> f32 {
         LineKind::Tangent => 1.35,
         LineKind::Valley => 1.25,
         LineKind::Demarcating => 4.0,
-        LineKind::Ridge | LineKind::PrincipalHighlight => 0.55,
+        LineKind::Ridge => 0.45,
+        LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,
     }
 }

@@ -1,5 +1,7 @@
 //! A model set before a camera: its instances in view space, and the tolerances of the view.
 
+use std::collections::HashSet;
+
 use drypoint_cache::{Face, FaceId, Geometry, InstanceId, Model, Part};
 use drypoint_lines::View;
 use glam::{DAffine3, DVec2, DVec3};
@@ -33,7 +35,7 @@ pub(crate) struct Placement {
     /// 1 in perspective and 0 in a parallel view: the eye's homogeneous coordinate.
     pub eye_weight: f64,
     pub mirrored: bool,
-    /// Whether any of it may be on the page.
+    /// Whether any of it may be on the page, and is not the copy of an earlier instance.
     pub on_page: bool,
 }
 
@@ -65,6 +67,13 @@ impl Scene {
             scene.place(&instance.transform, &model.parts[instance.part].geometry)
         };
         scene.placements = model.instances.iter().map(place).collect();
+        // Of a part's copies in one place, the first stands for all. The rest would add no line,
+        // and each would be tested against every other.
+        let mut seen = HashSet::with_capacity(model.instances.len());
+        for (instance, placement) in model.instances.iter().zip(&mut scene.placements) {
+            let place = instance.transform.to_cols_array().map(f64::to_bits);
+            placement.on_page = placement.on_page && seen.insert((instance.part, place));
+        }
         scene
     }
 

@@ -22,6 +22,8 @@ pub const DEFAULT_FOV: f64 = 30.0;
 /// A fitted camera stands further back: a long model fills the picture's width, and the usual
 /// angle would distort it.
 const FITTED_FOV: f64 = 20.0;
+/// A turntable is fitted to at most this many views. The margin covers those between.
+const MOST_FITTED: u32 = 720;
 /// Random views stay this many degrees from the horizon, so that up keeps its meaning.
 const RANDOM_ELEVATION: f64 = 75.0;
 
@@ -191,14 +193,17 @@ impl Cameras {
             (None, Some(eye)) => Some(standing(eye.0, pivot, None, lens)),
             (None, None) => None,
         };
-        if let Some(camera) = given {
+        let circling = |camera: Camera| {
             let turned = |turn| Camera {
                 eye: camera.target + turn_about(up, camera.eye - camera.target, turn),
                 up: turn_about(up, camera.up, turn),
                 ..camera
             };
             let others = turns(count).skip(1).map(turned);
-            return Ok([camera].into_iter().chain(others).collect());
+            [camera].into_iter().chain(others).collect()
+        };
+        if let Some(camera) = given {
+            return Ok(circling(camera));
         }
 
         let views = match &options.view[..] {
@@ -207,9 +212,12 @@ impl Cameras {
         };
         let fitted = |view: &NamedView| {
             let turned = |turn| NamedView::new(view.azimuth + turn, view.elevation).directions(up);
-            let aims: Vec<Aim> = turns(count).map(turned).collect();
+            let aims: Vec<Aim> = turns(count.min(MOST_FITTED)).map(turned).collect();
             match (&aims[..], target) {
                 (&[aim], None) => vec![extent.fit_freely(aim, lens, viewport)],
+                _ if count > MOST_FITTED => {
+                    circling(extent.fit_about(pivot, &aims, lens, viewport)[0])
+                }
                 _ => extent.fit_about(pivot, &aims, lens, viewport),
             }
         };

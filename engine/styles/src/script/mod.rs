@@ -126,6 +126,7 @@ impl Script {
     pub fn draw(&self, map: &ViewMap, settings: &Settings) -> Result<Drawing> {
         let plan = self.plan();
         let size = map.view().size;
+        self.session.limits.allow_for(map.points().len());
         let scale = settings
             .scale
             .filter(|scale| scale.is_normal() && *scale > 0.0)

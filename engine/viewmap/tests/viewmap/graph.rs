@@ -328,3 +328,11 @@ fn the_map_is_the_same_on_any_number_of_threads() {
         );
     }
 }
+
+#[test]
+fn copies_of_a_part_in_one_place_are_drawn_as_the_first_alone() {
+    let (mut many, view) = (cube(), perspective([5.0, -4.0, 3.0]));
+    many.instances = vec![many.instances[0].clone(); 5000];
+    let [one, many] = [cube(), many].map(|model| ViewMap::build(&model, &view, &WITH_HIDDEN));
+    assert_eq!(one.edges(), many.edges());
+}
