@@ -6,6 +6,9 @@ layout(local_size_x_id = 0) in;
 // The largest box, in pixels, that one thread fills while its neighbours wait.
 const int MOST_AREA = 1024;
 const int MOST_ROWS = 48;
+// A band of a thin triangle grows until it has about this many pixels, but no more than this many
+// times the least height. So slivers do not flood the list, and no workgroup runs for long.
+const float BAND_AREA = 1024.0, MOST_GROWTH = 64.0;
 
 // One loop over the covered pixels, so that threads with different rows stay in step.
 void drawSmall(Scan scan, int rows) {
@@ -37,10 +40,11 @@ void main() {
     for (; large != 0; large &= large - 1) {
         uint face = cluster.y + gl_LocalInvocationID.x + findLSB(large) * gl_WorkGroupSize.x;
         Scan scan = scanOf(instance, face);
-        uint count = (scan.high.y - scan.low.y + BAND_ROWS - 1) / BAND_ROWS;
+        uint rows = BAND_ROWS * frame.band_scale * uint(clamp(BAND_AREA / (float(BAND_ROWS) * scan.widest), 1.0, MOST_GROWTH));
+        uint count = (scan.high.y - scan.low.y + rows - 1) / rows;
         uint first = append(QUEUE_BANDS, count, 1, frame.band_capacity);
         for (uint band = 0; band < count && first + band < frame.band_capacity; band++) {
-            bands[first + band].xyz = uvec3(cluster.x, face, band * BAND_ROWS);
+            bands[first + band] = uvec4(cluster.x, face, band * rows, rows);
         }
     }
 }

@@ -7,10 +7,11 @@ void main() {
     if (GROUP_INDEX >= countOf(QUEUE_BANDS, frame.band_capacity)) return;
     uvec4 band = bandAt(GROUP_INDEX);
     Scan scan = scanOf(instanceAt(band.x), band.y);
-    int row = int(band.z + gl_LocalInvocationID.x % BAND_ROWS);
-    if (scan.low.y + row >= scan.high.y) return;
-    ivec2 span = spanOf(scan, row);
-    for (int x = span.x + int(gl_LocalInvocationID.x / BAND_ROWS); x <= span.y; x += int(gl_WorkGroupSize.x / BAND_ROWS)) {
-        drawPixel(scan, ivec2(x, row));
+    int end = min(int(band.z + band.w), scan.high.y - scan.low.y);
+    for (int row = int(band.z + gl_LocalInvocationID.x % BAND_ROWS); row < end; row += int(BAND_ROWS)) {
+        ivec2 span = spanOf(scan, row);
+        for (int x = span.x + int(gl_LocalInvocationID.x / BAND_ROWS); x <= span.y; x += int(gl_WorkGroupSize.x / BAND_ROWS)) {
+            drawPixel(scan, ivec2(x, row));
+        }
     }
 }

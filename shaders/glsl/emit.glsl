@@ -59,6 +59,7 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     vec4 first = mix(a, b, range.x), last = mix(a, b, range.y);
     vec3 start = first.xyz / first.w, end = last.xyz / last.w;
     float pixels = distance(start.xy, end.xy);
+    if (pixels < frame.least_segment) return;
     vec2 slope = slopeOf(instance, (first + last) / 2.0, piece.normal);
 
     float steps = ceil(pixels / (2.0 * frame.spacing) + 1e-3);

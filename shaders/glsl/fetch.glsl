@@ -1,5 +1,6 @@
 // What earlier passes wrote, read as texels: lavapipe fetches eight of them at once, but loads from a
 // storage buffer word by word and thread by thread.
+#include "texels.glsl"
 #include <passes>
 
 layout(binding = BIND_INSTANCES + AS_TEXELS) uniform usamplerBuffer instanceTexels;
@@ -23,15 +24,15 @@ uint pick(uvec4 four, uint index) {
     return (index & 1) != 0 ? two.y : two.x;
 }
 
-uint wordAt(usamplerBuffer texels, uint index) { return pick(texelFetch(texels, int(index / 4)), index); }
+uint wordAt(usamplerBuffer texels, uint index) { return pick(texelAt(texels, index / 4), index); }
 
 Instance instanceAt(uint index) { return fetchInstance(instanceTexels, index); }
 Batch batchAt(uint index) { return fetchBatch(batchTexels, index); }
-uvec4 visibleAt(uint index) { return texelFetch(visibleTexels, int(index)); }
-uvec4 bandAt(uint index) { return texelFetch(bandTexels, int(index)); }
-uvec4 candidateAt(uint index) { return texelFetch(candidateTexels, int(index)); }
+uvec4 visibleAt(uint index) { return texelAt(visibleTexels, index); }
+uvec4 bandAt(uint index) { return texelAt(bandTexels, index); }
+uvec4 candidateAt(uint index) { return texelAt(candidateTexels, index); }
 Segment segmentAt(uint index) { return fetchSegment(segmentTexels, index); }
-uvec4 runAt(uint index) { return texelFetch(runTexels, int(index)); }
+uvec4 runAt(uint index) { return texelAt(runTexels, index); }
 Curve curveAt(uint index) { return fetchCurve(curveTexels, index); }
 Sample sampleAt(uint index) { return fetchSample(sampleTexels, index); }
 float depthAt(uint index) { return uintBitsToFloat(wordAt(depthTexels, index)); }
@@ -39,4 +40,4 @@ uint bucketAt(uint index) { return wordAt(bucketTexels, index); }
 uint candidateSampleAt(uint index) { return wordAt(candidateSampleTexels, index); }
 float valueAt(uint index) { return uintBitsToFloat(wordAt(valueTexels, index)); }
 uint densityCountAt(uint index) { return wordAt(densityTexels, index); }
-uvec4 claimsAt(uint index) { return texelFetch(claimTexels, int(index)); }
+uvec4 claimsAt(uint index) { return texelAt(claimTexels, index); }

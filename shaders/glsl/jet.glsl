@@ -12,7 +12,7 @@ struct Jet {
 };
 
 Jet unpackJet(uint index) {
-    uvec4 texel = texelFetch(jets, int(index));
+    uvec4 texel = texelAt(jets, index);
     vec4 halves = vec4(unpackHalf2x16(texel.y), unpackHalf2x16(texel.z));
     return Jet(unpackDirection(texel.x), halves.xyz, unpackSnorm4x8(texel.w) * halves.w);
 }

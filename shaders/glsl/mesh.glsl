@@ -33,10 +33,10 @@ vec3 unpackDirection(uint packed) {
 vec3 unpackNormal(uint packed) { return normalize(unpackDirection(packed)); }
 
 // The corners, then flags in the low half of a word and the material in the high one.
-uvec4 faceOf(Instance instance, uint face) { return texelFetch(faces, int(instance.first_face + face)); }
+uvec4 faceOf(Instance instance, uint face) { return texelAt(faces, instance.first_face + face); }
 
 Vertex vertexOf(Instance instance, uint index) {
-    uvec4 texel = texelFetch(vertices, int(instance.first_vertex + index));
+    uvec4 texel = texelAt(vertices, instance.first_vertex + index);
     return Vertex(index, uintBitsToFloat(texel.xyz), unpackDirection(texel.w));
 }
 

@@ -3,9 +3,10 @@
 #include "mesh.glsl"
 
 layout(binding = BIND_DEPTH) buffer DepthBlock { uint depths[]; };
-// Instance, face, and first row from the top of the face's box.
+// Instance, face, first row from the top of the face's box, and number of rows.
 layout(binding = BIND_BANDS) buffer BandBlock { uvec4 bands[]; };
 
+// The rows of a band that are filled side by side. Its height is a multiple of this.
 const uint BAND_ROWS = 8;
 // Pixels by which spans overlap, so that rounding opens no crack between triangles.
 const float OVERLAP = 1.0 / 256.0;
@@ -18,6 +19,8 @@ struct Scan {
     bvec3 isLeft;
     vec3 closeness;
     bool facesAway;
+    // No row has more pixels.
+    float widest;
 };
 
 Scan scanOf(Instance instance, uint face) {
@@ -28,8 +31,11 @@ Scan scanOf(Instance instance, uint face) {
 
     vec2 size = vec2(frame.size), low = vec2(0), high = size;
     vec3 beyondNear = vec3(a.w - a.z, b.w - b.z, c.w - c.z);
+    float widest = size.x;
     if (min(a.w, min(b.w, c.w)) > 0.0) {
         vec2 pa = a.xy / a.w, pb = b.xy / b.w, pc = c.xy / c.w;
+        float height = max(pa.y, max(pb.y, pc.y)) - min(pa.y, min(pb.y, pc.y));
+        widest = min(widest, abs(dot(perpendicular(pb - pa), pc - pa)) / max(height, 1e-6) + 1.0);
         low = clamp(ceil(min(pa, min(pb, pc)) - 0.5 - OVERLAP), vec2(0), size);
         high = clamp(floor(max(pa, max(pb, pc)) + 0.5 + OVERLAP), vec2(0), size);
     }
@@ -46,6 +52,7 @@ Scan scanOf(Instance instance, uint face) {
     Scan scan;
     scan.low = ivec2(low);
     scan.high = ivec2(high);
+    scan.widest = widest;
     scan.facesAway = (volume > 0.0) != has(instance.flags, INSTANCE_MIRRORED);
     scan.closeness = (a.z * normal + (b.z - a.z) * eb + (c.z - a.z) * ec) / volume;
     vec3 xs = vec3(ea.x, eb.x, ec.x), ys = vec3(ea.y, eb.y, ec.y);

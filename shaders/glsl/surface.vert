@@ -18,7 +18,7 @@ void main() {
         color = vec3(mix(0.55, 0.98, light));
     } else if (frame.show == SHOW_COLOR) {
         // Washed with white, so that ink shows on the darkest material.
-        vec3 own = uintBitsToFloat(texelFetch(materials, int(instance.first_material + (corner.corners.w >> 16))).rgb);
+        vec3 own = uintBitsToFloat(texelAt(materials, instance.first_material + (corner.corners.w >> 16)).rgb);
         color = mix(own, vec3(1), 0.35);
     } else if (frame.show == SHOW_SALIENCY) {
         color = heat(hasShape ? saliencyOf(instance, vertex.index) : 0.0) * mix(0.7, 1.0, light);

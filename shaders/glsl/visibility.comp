@@ -38,6 +38,6 @@ void main() {
     samples[index].step = step;
     Instance instance = instanceAt(curveAt(sampleAt(index).curve).instance);
     uint corner = has(flags, LINE_HARD) ? 0 : faceOf(instance, sampleAt(index).face).x;
-    samples[index].normal = texelFetch(vertices, int(instance.first_vertex + corner)).w;
+    samples[index].normal = texelAt(vertices, instance.first_vertex + corner).w;
     samples[index].flags = flags | (seen ? LINE_VISIBLE : 0);
 }

@@ -214,6 +214,11 @@ crate::shared! {
         reduction_error: f32,
         /// 1 if the depth buffer is drawn.
         has_depth: u32,
+        /// A factor on the height of a large triangle's bands. It is 1 unless they overflow a binding.
+        band_scale: u32,
+        /// Shorter segments are dropped, in pixels. It is 0 unless they overflow a binding.
+        least_segment: f32,
+        spare: UVec2,
     }
 
     struct Instance {

@@ -68,14 +68,14 @@ pub fn declaration(name: &str, bytes: usize, fields: &[Field]) -> String {
     )
 }
 
-/// `fetchName(texels, index)`, which reads a struct of whole texels from a `usamplerBuffer`. The
-/// compiler drops the fetches of fields that go unused.
+/// `fetchName(texels, index)`, which reads a struct of whole texels by `texelAt` of `texels.glsl`.
+/// The compiler drops the fetches of fields that go unused.
 fn fetcher(name: &str, bytes: usize, fields: &[Field]) -> String {
     if !bytes.is_multiple_of(16) || fields.iter().any(|field| field.glsl_type.ends_with(']')) {
         return String::new();
     }
     let texels = bytes / 16;
-    let fetch = |k| format!("    uvec4 t{k} = texelFetch(texels, int({texels} * index + {k}));\n");
+    let fetch = |k| format!("    uvec4 t{k} = texelAt(texels, {texels} * index + {k});\n");
     let field = |&Field {
                      glsl_type: kind,
                      offset,
@@ -90,7 +90,8 @@ fn fetcher(name: &str, bytes: usize, fields: &[Field]) -> String {
         format!("{kind}({})", words.join(", "))
     };
     format!(
-        "{name} fetch{name}(usamplerBuffer texels, uint index) {{\n{}    return {name}({});\n}}\n",
+        "#ifdef HAS_TEXELS\n{name} fetch{name}(usamplerBuffer texels, uint index) {{\n{}    \
+         return {name}({});\n}}\n#endif\n",
         (0..texels).map(fetch).collect::<String>(),
         fields.iter().map(field).collect::<Vec<_>>().join(", ")
     )

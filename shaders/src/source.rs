@@ -8,6 +8,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::HEADERS;
 
 const STAGES: [&str; 4] = ["comp", "vert", "geom", "frag"];
+const PREAMBLE: &str = "#version 450\n#extension GL_GOOGLE_cpp_style_line_directive : require\n";
 
 /// The `shaders` folder of the checkout that this was built from.
 pub fn folder() -> &'static Path {
@@ -22,7 +23,8 @@ pub struct Source {
 }
 
 impl Source {
-    /// Every shader in `folder/glsl`.
+    /// Every shader in `folder/glsl`, and each that reads texels again, to do so
+    /// [`by_address`](crate::by_address).
     pub fn all(folder: &Path) -> io::Result<Vec<Self>> {
         let glsl = folder.join("glsl");
         let mut sources = Vec::new();
@@ -32,10 +34,15 @@ impl Source {
                 .rsplit_once('.')
                 .is_some_and(|(_, end)| STAGES.contains(&end))
             {
-                let mut text =
-                    "#version 450\n#extension GL_GOOGLE_cpp_style_line_directive : require\n"
-                        .into();
-                expand(&glsl, &name, &mut Vec::new(), &mut text)?;
+                let mut body = String::new();
+                expand(&glsl, &name, &mut Vec::new(), &mut body)?;
+                if body.contains("#ifdef BY_ADDRESS") {
+                    sources.push(Self {
+                        name: crate::by_address(&name),
+                        text: format!("{PREAMBLE}#define BY_ADDRESS\n{body}"),
+                    });
+                }
+                let text = format!("{PREAMBLE}{body}");
                 sources.push(Self { name, text });
             }
         }

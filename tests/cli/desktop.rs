@@ -143,3 +143,22 @@ fn what_a_file_dialog_answers_is_opened_or_written() {
     window.viewer.wait_for("Saved");
     assert!(are_alike(&sandbox.picture("chosen.png"), &ring));
 }
+
+#[test]
+fn with_no_file_dialog_the_window_lists_files_itself() {
+    const SECOND_ROW: &str = "mousemove 300 200 sleep 0.2 click 1";
+    let sandbox = Sandbox::new();
+    sandbox.write("models/z.obj", box_obj([0.0; 3], [1.0; 3]));
+    sandbox.write("models/ring.ply", ring(4));
+    let mut view = sandbox.command(&format!("view models/z.obj {SIZE}"));
+    view.env("PATH", sandbox.path("bin"));
+    let no_bus = format!("unix:path={}", sandbox.path("no-bus").display());
+    let window = Window::of(view.env("DBUS_SESSION_BUS_ADDRESS", no_bus));
+    let ring = rendered(&sandbox, &format!("models/ring.ply {SIZE}"));
+    window.viewer.wait_for("drew");
+
+    window.press("ctrl+o");
+    window.wait_until(&ring, |shot| shot.at(2, 2) != [255; 4]);
+    window.xdotool(SECOND_ROW);
+    window.shows(&ring);
+}

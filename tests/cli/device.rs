@@ -1,4 +1,4 @@
-//! A device that is lost, or out of memory: see `engine/gpu/src/faults.rs`.
+//! A device that is lost, runs out of memory, or has its frames rejected: see `engine/gpu/src/faults.rs`.
 
 use std::fs;
 use std::process::Command;
@@ -6,7 +6,7 @@ use std::process::Command;
 use crate::display::{Window, are_alike, eventually};
 use crate::running::Running;
 use crate::support::{Outcome, Sandbox};
-use crate::viewer::{FIXED, has_banner, rendered, reproduced, ring};
+use crate::viewer::{FIXED, SIZE, has_banner, rendered, reproduced, ring};
 
 fn with_faults(sandbox: &Sandbox, line: &str) -> Command {
     sandbox.write("ring.ply", ring(4));
@@ -94,4 +94,37 @@ fn the_viewer_out_of_memory_says_so_and_goes_on_when_there_is_some() {
     fs::remove_file(sandbox.path("faults/memory")).unwrap();
     window.xdotool("windowsize --sync %1 660 480");
     window.shows(&rendered(&sandbox, &words));
+}
+
+#[test]
+fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
+    let on_wayland = |view: &mut Command| Window::on_wayland(view, [660, 480]);
+    for open in [Window::of, on_wayland] {
+        let sandbox = Sandbox::new();
+        let window = open(&mut with_faults(&sandbox, &format!("view ring.ply {SIZE}")));
+        let from = |view: &str| rendered(&sandbox, &format!("ring.ply {SIZE} --view {view}"));
+        window.viewer.wait_for("drew");
+        window.press("1");
+        let front = from("front");
+        window.shows(&front);
+
+        sandbox.write("faults/rejects", "");
+        window.press("5");
+        let top = from("top");
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        assert!(!are_alike(&window.screenshot(top.width, top.height), &top));
+        fs::remove_file(sandbox.path("faults/rejects")).unwrap();
+        window.shows(&top);
+        window.press("1");
+        window.shows(&front);
+    }
+}
+
+#[test]
+fn every_pipeline_draws_the_known_pictures() {
+    let said = Sandbox::new().ok("devices --test").stdout;
+    for pipeline in ["mixed", "compute"] {
+        let is_right = |line: &&str| line.trim().starts_with(pipeline) && line.contains("right");
+        assert!(said.lines().filter(is_right).count() >= 4, "{said}");
+    }
 }

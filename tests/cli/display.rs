@@ -13,7 +13,8 @@ use crate::support::{Outcome, Picture, Sandbox};
 pub struct Window {
     pub viewer: Running,
     pub display: String,
-    _server: Running,
+    /// The Wayland compositor, if there is one, and then the X server.
+    _servers: Vec<Running>,
     /// The server keeps its screen in a file here.
     folder: TempDir,
 }
@@ -30,7 +31,28 @@ impl Window {
         Self {
             viewer: Self::start(view, &display),
             display,
-            _server: server,
+            _servers: vec![server],
+            folder,
+        }
+    }
+
+    /// The viewer fills the screen of a Wayland compositor, which is itself a window of `size` on
+    /// the X server, and takes its input from there.
+    pub fn on_wayland(view: &mut Command, [width, height]: [u32; 2]) -> Self {
+        let folder = TempDir::new().unwrap();
+        let (server, display) = x_server(&format!("{width}x{height}"), folder.path());
+        let mut weston = Command::new("weston");
+        weston.args(["--backend=x11-backend.so", "--shell=kiosk-shell.so"]);
+        weston.args(["--use-pixman", "--no-config", "--socket=wayland"]);
+        weston.args([format!("--width={width}"), format!("--height={height}")]);
+        weston.env("DISPLAY", &display);
+        let compositor = Running::start(weston.env("XDG_RUNTIME_DIR", folder.path()));
+        compositor.wait_for("kiosk-shell.so'");
+        view.env("XDG_RUNTIME_DIR", folder.path());
+        Self {
+            viewer: Running::start(view.env("WAYLAND_DISPLAY", "wayland").env_remove("DISPLAY")),
+            display,
+            _servers: vec![compositor, server],
             folder,
         }
     }
@@ -50,7 +72,7 @@ impl Window {
     pub fn xdotool(&self, words: &str) {
         let mut command = Command::new("xdotool");
         command.env("DISPLAY", &self.display);
-        command.args("search --sync --name drypoint windowfocus --sync".split(' '));
+        command.args("search --sync --name drypoint|Weston windowfocus --sync".split(' '));
         Outcome::of(command.args(words.split_whitespace())).succeeded();
     }
 

@@ -105,7 +105,8 @@ impl Device {
             let mut result = Err(GpuError::DeviceLost);
             // Another thread may have found the device lost, and opened it anew.
             if suits(renderer) {
-                result = renderer.set_model(&uploaded).and_then(|()| work(renderer));
+                renderer.set_model(&uploaded);
+                result = work(renderer);
             }
             if matches!(result, Err(GpuError::DeviceLost)) {
                 self.gpu.lock().take_if(|open| Arc::ptr_eq(open, gpu));

@@ -1,4 +1,4 @@
-//! Timing the real-time passes.
+//! The real-time passes outside a window: their picture, and their times.
 
 use std::f64::consts::TAU;
 use std::time::Instant;
@@ -68,6 +68,17 @@ impl Spread {
 }
 
 impl Engine {
+    /// The model's first picture as the window shows it while the camera moves: rows of RGBA with
+    /// premultiplied alpha, on transparent paper.
+    pub fn real_time_pixels(&self, loaded: &LoadedModel) -> Result<Vec<[u8; 4]>> {
+        let view = &loaded.pictures[0].panels[0].view;
+        let settings = self.options.pass_settings(&loaded.solid);
+        (self.device).run(&self.options, (loaded, view, &settings), |renderer| {
+            renderer.draw(view, &settings)?;
+            Ok(renderer.picture()?.to_vec())
+        })
+    }
+
     /// Times `count` frames of the model's first picture, once round the up axis.
     pub fn profile(&self, loaded: &LoadedModel, count: u32) -> Result<Profile> {
         let (model, first) = (&loaded.solid, loaded.pictures[0].panels[0].view);
@@ -149,7 +160,7 @@ impl Engine {
             });
         Ok(Profile {
             device,
-            pipeline: format!("{route:?}").to_lowercase(),
+            pipeline: route.to_string(),
             frame_ms,
             passes: passes.collect(),
             gigabytes_a_second: bytes_a_ms / 1e6,

@@ -5,6 +5,7 @@ use bytemuck::Pod;
 use gpu_allocator::MemoryLocation;
 use gpu_allocator::vulkan::Allocation;
 
+use crate::schedule::{Access, Resource, Scope};
 use crate::{Commands, Gpu, GpuError, Result, Timing};
 
 /// The size of the buffer through which arrays reach the device.
@@ -21,9 +22,12 @@ pub enum Memory {
 
 pub struct Buffer {
     gpu: Arc<Gpu>,
-    pub(crate) name: &'static str,
+    pub(crate) id: u64,
+    name: &'static str,
     pub(crate) raw: vk::Buffer,
     pub(crate) view: vk::BufferView,
+    /// What the view is of, if the device [`Gpu::reads_by_address`].
+    address: Option<Box<Self>>,
     allocation: Allocation,
     size: u64,
 }
@@ -34,8 +38,20 @@ impl Buffer {
         use vk::BufferUsageFlags as Usage;
         // Vulkan has no empty buffers, and a texel is 16 bytes.
         let size = (bytes as u64).next_multiple_of(16).max(16);
+        let addressed = match gpu.reads_by_address() {
+            true => Usage::SHADER_DEVICE_ADDRESS,
+            false => Usage::empty(),
+        };
+        if size > gpu.adapter.largest_buffer {
+            return Err(GpuError::TooLarge {
+                what: name,
+                bytes: size,
+                limit: gpu.adapter.largest_buffer,
+            });
+        }
         let info = vk::BufferCreateInfo::default().size(size).usage(
-            Usage::TRANSFER_SRC
+            addressed
+                | Usage::TRANSFER_SRC
                 | Usage::TRANSFER_DST
                 | Usage::STORAGE_BUFFER
                 | Usage::UNIFORM_BUFFER
@@ -51,9 +67,11 @@ impl Buffer {
         unsafe {
             let mut buffer = Self {
                 gpu: gpu.clone(),
+                id: gpu.new_id(),
                 name,
                 raw: gpu.device.create_buffer(&info, None)?,
                 view: vk::BufferView::null(),
+                address: None,
                 allocation: Allocation::default(),
                 size,
             };
@@ -106,9 +124,17 @@ impl Buffer {
     /// Lets shaders fetch the contents as texels of four words. This reaches past the limit on a
     /// storage binding.
     pub fn with_texels(mut self) -> Result<Self> {
-        self.check_size(16 * u64::from(self.gpu.adapter.limits.max_texel_buffer_elements))?;
+        if self.gpu.reads_by_address() {
+            let info = vk::BufferDeviceAddressInfo::default().buffer(self.raw);
+            // SAFETY: the buffer is bound, and has this usage.
+            let address = unsafe { self.gpu.device.get_buffer_device_address(&info) };
+            let texel = [address, self.size / 16 - 1];
+            self.address = Some(Self::with_contents(&self.gpu, self.name, &[&texel])?.into());
+        }
+        let viewed = self.address.as_deref().unwrap_or(&self);
+        viewed.check_size(16 * u64::from(self.gpu.adapter.limits.max_texel_buffer_elements))?;
         let info = vk::BufferViewCreateInfo::default()
-            .buffer(self.raw)
+            .buffer(viewed.raw)
             .format(vk::Format::R32G32B32A32_UINT)
             .range(vk::WHOLE_SIZE);
         // SAFETY: the buffer is bound, has this usage, and is within the device's limit.
@@ -145,6 +171,14 @@ impl Buffer {
             .mapped_slice_mut()
             .expect("host memory is mapped");
         bytemuck::cast_slice_mut(&mut bytes[..whole])
+    }
+
+    pub(crate) fn access(&self, scope: Scope) -> Access {
+        Access::new(
+            Resource::Buffer(self.raw),
+            scope,
+            vk::ImageLayout::UNDEFINED,
+        )
     }
 
     pub(crate) fn check_size(&self, limit: u64) -> Result<()> {

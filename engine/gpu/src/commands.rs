@@ -3,15 +3,19 @@ use std::time::Instant;
 
 use ash::vk;
 
+use crate::descriptors::DescriptorSets;
+use crate::recorder::Recording;
+use crate::schedule::{Barrier, Hazards};
 use crate::{Gpu, Recorder, Result};
 
 const MOST_PASSES: u32 = 63;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Timing {
-    None,
-    /// Timestamp queries round each pass. They cost nothing, and are read after the fence.
+    /// Passes overlap wherever they can.
     #[default]
+    None,
+    /// Timestamp queries round each pass, which are read after the fence.
     Timestamps,
     /// Each pass is submitted alone and timed by the clock: for drivers whose timestamps miss work.
     Isolated,
@@ -23,34 +27,64 @@ pub struct PassTime {
     pub ms: f64,
 }
 
-/// A command buffer with its fence and timestamp queries.
+/// Runs one recording after another.
 pub struct Commands {
-    pub(crate) gpu: Arc<Gpu>,
-    pub(crate) pool: vk::CommandPool,
-    pub(crate) raw: vk::CommandBuffer,
-    fence: vk::Fence,
-    queries: vk::QueryPool,
-    timing: Timing,
-    passes: Vec<PassTime>,
-    /// Since when the present pass has been recorded, under [`Timing::Isolated`].
-    began: Instant,
-    failure: Result<()>,
-    pub(crate) is_discarded: bool,
+    pub(crate) buffer: CommandBuffer,
+    sets: DescriptorSets,
 }
 
 impl Commands {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
+        Ok(Self {
+            buffer: CommandBuffer::new(gpu)?,
+            sets: DescriptorSets::new(gpu),
+        })
+    }
+
+    /// Records, submits, and waits for the device. Returns the time of each [`Recorder::pass`].
+    pub fn run<'a>(
+        &'a mut self,
+        timing: Timing,
+        record: impl FnOnce(&mut Recorder<'a>),
+    ) -> Result<Vec<PassTime>> {
+        let timing = match timing {
+            Timing::Timestamps if self.buffer.gpu.adapter.timestamp_bits == 0 => Timing::None,
+            other => other,
+        };
+        self.sets.make_room()?;
+        let mut recorder = Recorder::new(&mut self.sets, timing != Timing::None);
+        record(&mut recorder);
+        match recorder.finish()? {
+            recording if recording.is_discarded => Ok(Vec::new()),
+            recording => self.buffer.run(recording, timing),
+        }
+    }
+
+    /// How many the last run had.
+    pub fn barriers(&self) -> u32 {
+        self.buffer.barriers
+    }
+}
+
+/// A command buffer with its fence and timestamp queries.
+pub(crate) struct CommandBuffer {
+    pub gpu: Arc<Gpu>,
+    pub pool: vk::CommandPool,
+    raw: vk::CommandBuffer,
+    fence: vk::Fence,
+    queries: vk::QueryPool,
+    barriers: u32,
+}
+
+impl CommandBuffer {
+    fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         let mut made = Self {
             gpu: gpu.clone(),
             pool: Default::default(),
             raw: Default::default(),
             fence: Default::default(),
             queries: Default::default(),
-            timing: Timing::None,
-            passes: Vec::new(),
-            began: Instant::now(),
-            failure: Ok(()),
-            is_discarded: false,
+            barriers: 0,
         };
         // SAFETY: plain creation; `drop` frees whatever was made.
         unsafe {
@@ -70,63 +104,64 @@ impl Commands {
         Ok(made)
     }
 
-    /// Records, submits, and waits for the device. Returns the time of each [`Recorder::pass`].
-    pub fn run<'a>(
-        &'a mut self,
-        timing: Timing,
-        record: impl FnOnce(&mut Recorder<'a>),
-    ) -> Result<Vec<PassTime>> {
-        let has_timestamps = self.gpu.adapter.timestamp_bits > 0;
-        self.timing = match timing {
-            Timing::Timestamps if !has_timestamps => Timing::None,
-            other => other,
-        };
-        self.passes.clear();
-        self.is_discarded = false;
+    fn run(&mut self, recording: Recording, timing: Timing) -> Result<Vec<PassTime>> {
+        assert!(recording.passes.len() <= MOST_PASSES as usize);
+        self.barriers = 0;
         self.begin()?;
-        if self.timing == Timing::Timestamps {
+        if timing == Timing::Timestamps {
             // SAFETY: the buffer is recording, and the last run's queries have been read.
             unsafe {
                 let device = &self.gpu.device;
                 device.cmd_reset_query_pool(self.raw, self.queries, 0, MOST_PASSES + 1);
             }
-            self.write_timestamp();
+            self.write_timestamp(0);
         }
-        let mut recorder = Recorder::new(self);
-        record(&mut recorder);
-        let commands = recorder.finish();
-        std::mem::replace(&mut commands.failure, Ok(()))?;
-        if commands.is_discarded {
-            return Ok(Vec::new());
-        }
-        commands.submit()?;
-        if commands.timing == Timing::Timestamps {
-            commands.read_timestamps()?;
-        }
-        Ok(commands.passes.clone())
-    }
-
-    /// Returns whether a new command buffer was begun, with nothing bound.
-    pub(crate) fn end_pass(&mut self, name: &'static str) -> bool {
-        assert!(self.passes.len() < MOST_PASSES as usize, "too many passes");
-        self.passes.push(PassTime { name, ms: 0.0 });
-        match self.timing {
-            Timing::None => {}
-            Timing::Timestamps => self.write_timestamp(),
-            Timing::Isolated => {
-                let submitted = self.submit();
-                let last = self.passes.len() - 1;
-                self.passes[last].ms = self.began.elapsed().as_secs_f64() * 1e3;
-                if let Err(error) = submitted.and(self.begin()) {
-                    self.failure = Err(error);
+        let mut waiting = recording.commands.into_iter().peekable();
+        let mut hazards = Hazards::default();
+        let mut encode_until = |buffer: &mut Self, end: usize| {
+            while let Some(index) = waiting
+                .peek()
+                .map(|next| next.batch)
+                .filter(|&own| own < end)
+            {
+                let batch = std::iter::from_fn(|| waiting.next_if(|next| next.batch == index));
+                let batch: Vec<_> = batch.collect();
+                buffer.wait(&hazards.before(batch.iter().flat_map(|own| &own.accesses)));
+                for command in batch {
+                    (command.encode)(&buffer.gpu.device, buffer.raw);
                 }
             }
+        };
+        let mut times = Vec::new();
+        for (name, end) in recording.passes {
+            let (began, mut ms) = (Instant::now(), 0.0);
+            encode_until(self, end);
+            match timing {
+                Timing::None => {}
+                Timing::Timestamps => self.write_timestamp(times.len() as u32 + 1),
+                Timing::Isolated => {
+                    self.submit()?;
+                    ms = began.elapsed().as_secs_f64() * 1e3;
+                    self.begin()?;
+                }
+            }
+            times.push(PassTime { name, ms });
         }
-        self.timing == Timing::Isolated
+        encode_until(self, usize::MAX);
+        self.wait(&hazards.before_host());
+        self.submit()?;
+        if timing == Timing::Timestamps {
+            self.read_timestamps(&mut times)?;
+        }
+        Ok(times)
+    }
+
+    fn wait(&mut self, barrier: &Barrier) {
+        // SAFETY: the buffer is recording between commands, whose images are borrowed.
+        self.barriers += u32::from(unsafe { barrier.record(&self.gpu.device, self.raw) });
     }
 
     fn begin(&mut self) -> Result<()> {
-        self.began = Instant::now();
         let info = vk::CommandBufferBeginInfo::default()
             .flags(vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: `submit` waited for the last use of the buffer.
@@ -152,11 +187,8 @@ impl Commands {
         self.gpu.faults.check_reset()
     }
 
-    fn write_timestamp(&self) {
-        let (stage, query) = (
-            vk::PipelineStageFlags2::ALL_COMMANDS,
-            self.passes.len() as u32,
-        );
+    fn write_timestamp(&self, query: u32) {
+        let stage = vk::PipelineStageFlags2::ALL_COMMANDS;
         // SAFETY: the buffer is recording, and this query was reset in it.
         unsafe {
             self.gpu
@@ -165,8 +197,8 @@ impl Commands {
         };
     }
 
-    fn read_timestamps(&mut self) -> Result<()> {
-        let mut ticks = vec![0_u64; self.passes.len() + 1];
+    fn read_timestamps(&self, times: &mut [PassTime]) -> Result<()> {
+        let mut ticks = vec![0_u64; times.len() + 1];
         let flags = vk::QueryResultFlags::TYPE_64 | vk::QueryResultFlags::WAIT;
         // SAFETY: each of these queries was written before the fence.
         unsafe {
@@ -176,7 +208,7 @@ impl Commands {
         }?;
         let adapter = &self.gpu.adapter;
         let valid = u64::MAX >> (64 - adapter.timestamp_bits);
-        for (pass, pair) in self.passes.iter_mut().zip(ticks.windows(2)) {
+        for (pass, pair) in times.iter_mut().zip(ticks.windows(2)) {
             let elapsed = pair[1].wrapping_sub(pair[0]) & valid;
             pass.ms = elapsed as f64 * f64::from(adapter.limits.timestamp_period) * 1e-6;
         }
@@ -184,7 +216,7 @@ impl Commands {
     }
 }
 
-impl Drop for Commands {
+impl Drop for CommandBuffer {
     fn drop(&mut self) {
         let device = &self.gpu.device;
         // SAFETY: `run` waits for the device before it returns.

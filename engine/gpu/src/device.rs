@@ -2,6 +2,7 @@ use std::collections::HashMap;
 use std::ffi::CStr;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use ash::{khr, vk};
 use gpu_allocator::MemoryLocation;
@@ -12,6 +13,7 @@ use parking_lot::Mutex;
 
 use crate::faults::Faults;
 use crate::instance::{Instance, is_offered};
+use crate::limits::AMPLE_TEXELS;
 use crate::{Adapter, Result};
 
 #[derive(Clone, Debug)]
@@ -23,15 +25,19 @@ pub struct GpuOptions {
     /// Whether the host uses the device's memory directly where it can. Without, data is staged as
     /// for a discrete GPU, so that tests on a software device take that way too.
     pub shares_memory: bool,
+    /// Holds the limits down to the least that a device must offer, so that tests meet them.
+    pub least_limits: bool,
     /// Instance extensions that a window needs. With any, the device gets swapchains.
     pub extensions: Vec<&'static CStr>,
 }
 
 impl Default for GpuOptions {
     fn default() -> Self {
+        let is_set = |name| std::env::var_os(name).is_some_and(|value| value != "0");
         Self {
             device: None,
-            validation: std::env::var_os("DRYPOINT_VALIDATION").is_some_and(|value| value != "0"),
+            validation: is_set("DRYPOINT_VALIDATION"),
+            least_limits: is_set("DRYPOINT_LEAST_LIMITS"),
             shares_memory: true,
             extensions: Vec::new(),
         }
@@ -47,20 +53,34 @@ pub struct Gpu {
     allocator: ManuallyDrop<Mutex<Allocator>>,
     pub(crate) replaced_shaders: Mutex<HashMap<String, Vec<u8>>>,
     pub(crate) faults: Faults,
+    ids: AtomicU64,
     /// Last, so that it outlives the device.
     #[cfg_attr(
         not(feature = "window"),
         expect(dead_code, reason = "only windows read it")
     )]
-    pub(crate) instance: Instance,
+    pub(crate) instance: Arc<Instance>,
 }
 
 impl Gpu {
+    /// Opens the most capable device that serves.
     pub fn open(options: &GpuOptions) -> Result<Arc<Self>> {
-        let instance = Instance::new(options)?;
-        let wanted = options.device.as_deref().unwrap_or_default();
-        let adapter = Adapter::choose(&Adapter::of(&instance)?, wanted)?;
+        Self::open_where(options, |_, _| Ok(()))
+    }
 
+    pub(crate) fn open_where(
+        options: &GpuOptions,
+        check: impl Fn(&Instance, &Adapter) -> Result<()>,
+    ) -> Result<Arc<Self>> {
+        let instance = Arc::new(Instance::new(options)?);
+        let adapters = Adapter::of(&instance, options)?;
+        Adapter::open_first(&adapters, options.device.as_deref(), |adapter| {
+            check(&instance, adapter)?;
+            Self::new(instance.clone(), adapter.clone(), options)
+        })
+    }
+
+    fn new(instance: Arc<Instance>, adapter: Adapter, options: &GpuOptions) -> Result<Arc<Self>> {
         // SAFETY: a query on a device that this instance listed.
         let offered = unsafe {
             instance
@@ -77,6 +97,8 @@ impl Gpu {
         let features = vk::PhysicalDeviceFeatures::default()
             .geometry_shader(adapter.geometry_shaders)
             .vertex_pipeline_stores_and_atomics(adapter.geometry_shaders);
+        let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default()
+            .buffer_device_address(has_few_texels(&adapter));
         let mut features_1_3 = vk::PhysicalDeviceVulkan13Features::default()
             .dynamic_rendering(true)
             .synchronization2(true);
@@ -87,6 +109,7 @@ impl Gpu {
             .queue_create_infos(&queues)
             .enabled_extension_names(&extensions)
             .enabled_features(&features)
+            .push_next(&mut features_1_2)
             .push_next(&mut features_1_3);
         // SAFETY: every feature asked for is offered, or required of Vulkan 1.3.
         let device = unsafe { instance.raw.create_device(adapter.raw, &info, None) }?;
@@ -97,7 +120,7 @@ impl Gpu {
             device: device.clone(),
             physical_device: adapter.raw,
             debug_settings: Default::default(),
-            buffer_device_address: false,
+            buffer_device_address: has_few_texels(&adapter),
             allocation_sizes: Default::default(),
         })?;
         Ok(Arc::new(Self {
@@ -108,8 +131,20 @@ impl Gpu {
             allocator: ManuallyDrop::new(Mutex::new(allocator)),
             replaced_shaders: Mutex::default(),
             faults: Faults::of_new_device(),
+            ids: AtomicU64::new(0),
             instance,
         }))
+    }
+
+    /// Whether its texel buffers are too small for a model's arrays. Each then holds the address
+    /// of its array, as `texels.glsl` expects with `BY_ADDRESS`.
+    pub fn reads_by_address(&self) -> bool {
+        has_few_texels(&self.adapter)
+    }
+
+    /// Unlike a handle, an id is never used again.
+    pub(crate) fn new_id(&self) -> u64 {
+        self.ids.fetch_add(1, Ordering::Relaxed)
     }
 
     /// The bytes that buffers and images hold now.
@@ -146,6 +181,10 @@ impl Gpu {
         // Only a foreign allocation is refused, and a destructor could do nothing about it.
         let _ = self.allocator.lock().free(std::mem::take(allocation));
     }
+}
+
+fn has_few_texels(adapter: &Adapter) -> bool {
+    adapter.limits.max_texel_buffer_elements < AMPLE_TEXELS
 }
 
 impl Drop for Gpu {

@@ -8,11 +8,14 @@ pub enum GpuError {
     #[error(
         "no Vulkan 1.3 device was found ({0}). Install your GPU's Vulkan driver, or lavapipe to \
          draw with no GPU: on Debian and Ubuntu, `apt install libvulkan1 mesa-vulkan-drivers`; on \
-         macOS, MoltenVK. Vector files in `--style plain` need no device"
+         macOS, MoltenVK 1.3 or later (`brew install molten-vk vulkan-loader`). \
+         `--style plain` needs no device"
     )]
     NoDevice(String),
     #[error("no Vulkan device is called '{wanted}'; there is {found}")]
     NoSuchDevice { wanted: String, found: String },
+    #[error("{name} cannot be used: {cause}")]
+    Unfit { name: String, cause: String },
     #[error(
         "DRYPOINT_VALIDATION is set, but the validation layers are not installed: on Debian and \
          Ubuntu, `apt install vulkan-validationlayers`"

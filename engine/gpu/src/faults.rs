@@ -7,6 +7,7 @@
 //! |---|---|
 //! | `resets` | when its contents change, every open device is lost for good |
 //! | `memory` | holds the most bytes that a device may allocate |
+//! | `rejects` | while it exists, a window rejects every frame as out of date |
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -42,6 +43,11 @@ impl Faults {
             true => Err(GpuError::OutOfMemory),
             false => Ok(()),
         }
+    }
+
+    #[cfg(feature = "window")]
+    pub fn rejects_frames(&self) -> bool {
+        self.read("rejects").is_some()
     }
 
     fn read(&self, name: &str) -> Option<String> {

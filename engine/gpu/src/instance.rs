@@ -16,9 +16,7 @@ pub(crate) struct Instance {
 
 impl Instance {
     pub fn new(options: &GpuOptions) -> Result<Self> {
-        // SAFETY: the system's Vulkan loader is trusted, and outlives the instance in `entry`.
-        let entry =
-            unsafe { ash::Entry::load() }.map_err(|error| GpuError::NoDevice(error.to_string()))?;
+        let entry = load().map_err(|error| GpuError::NoDevice(error.to_string()))?;
         // SAFETY: a query with no preconditions.
         let offered = unsafe { entry.enumerate_instance_extension_properties(None) }?;
         let mut extensions: Vec<_> = options
@@ -78,6 +76,25 @@ impl Instance {
         let messenger = unsafe { utils.create_debug_utils_messenger(&info, None) }?;
         self.messenger = Some((utils, messenger));
         Ok(())
+    }
+}
+
+/// macOS does not look for libraries where the Vulkan SDK and Homebrew put the loader.
+const OTHER_LOADERS: &[&str] = match cfg!(target_os = "macos") {
+    true => &[
+        "/usr/local/lib/libvulkan.1.dylib",
+        "/opt/homebrew/lib/libvulkan.1.dylib",
+    ],
+    false => &[],
+};
+
+fn load() -> std::result::Result<ash::Entry, ash::LoadingError> {
+    // SAFETY: the system's Vulkan loader is trusted, and outlives the instance in `entry`.
+    unsafe {
+        ash::Entry::load().or_else(|error| {
+            let mut others = OTHER_LOADERS.iter();
+            (others.find_map(|path| ash::Entry::load_from(path).ok())).ok_or(error)
+        })
     }
 }
 

@@ -6,23 +6,24 @@
 
 mod adapter;
 mod bandwidth;
-mod bindings;
 mod buffer;
 mod commands;
+mod descriptors;
 mod device;
 mod error;
 mod faults;
 mod instance;
+mod limits;
 mod pipeline;
 mod pipeline_cache;
 #[cfg(feature = "window")]
 mod present;
 mod recorder;
+mod schedule;
 mod target;
 
 pub use adapter::{Adapter, DeviceKind};
 pub use ash::vk;
-pub use bindings::{Bindings, Slot};
 pub use buffer::{Buffer, Memory};
 pub use commands::{Commands, PassTime, Timing};
 pub use device::{Gpu, GpuOptions};
@@ -30,6 +31,6 @@ pub use error::{GpuError, Result};
 pub use pipeline::{Graphics, Pipeline};
 pub use pipeline_cache::PipelineCache;
 #[cfg(feature = "window")]
-pub use present::{Overlay, Presenter, Window, window_extensions};
+pub use present::{Overlay, Presenter, Window};
 pub use recorder::Recorder;
 pub use target::Target;

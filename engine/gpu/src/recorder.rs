@@ -1,279 +1,236 @@
-use ash::vk::{self, AccessFlags2 as Access, PipelineStageFlags2 as Stage};
+use std::collections::HashMap;
+
+use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
 
-use crate::{Bindings, Buffer, Commands, Pipeline, Target};
+use crate::descriptors::DescriptorSets;
+use crate::schedule::{Access, Batches, Resource, Scope};
+use crate::{Buffer, Pipeline, Result, Target};
 
-/// Records work that runs in order: each command sees all that those before it wrote. A frame's
-/// passes form one chain, so a finer barrier would let nothing more overlap.
+pub(crate) const COPY_FROM: Scope = Scope::new(Stage::ALL_TRANSFER, Flags::TRANSFER_READ);
+pub(crate) const COPY_TO: Scope = Scope::new(Stage::ALL_TRANSFER, Flags::TRANSFER_WRITE);
+const INDIRECT: Scope = Scope::new(Stage::DRAW_INDIRECT, Flags::INDIRECT_COMMAND_READ);
+
+type Encode<'a> = Box<dyn FnOnce(&ash::Device, vk::CommandBuffer) + 'a>;
+
+pub(crate) struct Command<'a> {
+    pub batch: usize,
+    pub accesses: Vec<Access>,
+    pub encode: Encode<'a>,
+}
+
+pub(crate) struct Recording<'a> {
+    pub commands: Vec<Command<'a>>,
+    /// Each pass's name, and if passes are kept apart, the first batch after it.
+    pub passes: Vec<(&'static str, usize)>,
+    pub is_discarded: bool,
+}
+
+/// Records commands whose effect is as if they ran in order. Each states what it reads and writes,
+/// and those that do not depend on one another run together.
 ///
-/// Every method is safe for the same reason: the command buffer is recording, and whatever the
-/// command names is borrowed for `'a`, until the device is done.
+/// Every command is safe for the same reason: it is encoded while the command buffer is recording,
+/// and whatever it names is borrowed for `'a`, until the device is done.
 pub struct Recorder<'a> {
-    commands: &'a mut Commands,
-    bindings: Option<&'a Bindings>,
-    /// Inside [`Self::render`] or [`Self::together`], where no barrier goes.
-    unordered: bool,
+    sets: &'a mut DescriptorSets,
+    recording: Recording<'a>,
+    failure: Result<()>,
+    batches: Batches,
+    keeps_passes_apart: bool,
+    bound: HashMap<u32, &'a Buffer>,
+    constants: Vec<u8>,
+    /// The buffers of the latest [`Self::sharing`], while it lasts, and its number.
+    shared: (Vec<Resource>, u32),
+    /// Inside [`Self::render`], whose draws make one command.
+    draws: Option<Vec<(Vec<Access>, Encode<'a>)>>,
 }
 
 impl<'a> Recorder<'a> {
-    pub(crate) fn new(commands: &'a mut Commands) -> Self {
+    pub(crate) fn new(sets: &'a mut DescriptorSets, keeps_passes_apart: bool) -> Self {
         Self {
-            commands,
-            bindings: None,
-            unordered: false,
+            sets,
+            recording: Recording {
+                commands: Vec::new(),
+                passes: Vec::new(),
+                is_discarded: false,
+            },
+            failure: Ok(()),
+            batches: Batches::default(),
+            keeps_passes_apart,
+            bound: HashMap::new(),
+            constants: Vec::new(),
+            shared: (Vec::new(), 0),
+            draws: None,
         }
     }
 
-    pub(crate) fn finish(self) -> &'a mut Commands {
-        self.barrier(Stage::HOST, Access::HOST_READ, &[]);
-        self.commands
+    /// The commands are in the order of their batches.
+    pub(crate) fn finish(mut self) -> Result<Recording<'a>> {
+        (self.recording.commands).sort_by_key(|command| command.batch);
+        self.failure.map(|()| self.recording)
     }
 
-    /// Records a pass, and times it under `name`.
+    /// Records a pass, and times it under `name`. Passes that are timed do not overlap.
     pub fn pass(&mut self, name: &'static str, record: impl FnOnce(&mut Self)) {
         record(self);
-        if self.commands.end_pass(name)
-            && let Some(bindings) = self.bindings
-        {
-            self.bind(bindings);
-        }
+        let end = self.keeps_passes_apart.then(|| self.batches.close());
+        self.recording.passes.push((name, end.unwrap_or(0)));
     }
 
-    /// Nothing that is recorded will run, but for passes that were timed alone.
+    /// Nothing that is recorded will run.
     pub fn discard(&mut self) {
-        self.commands.is_discarded = true;
+        self.recording.is_discarded = true;
     }
 
-    /// Records commands that need no order among themselves.
-    pub fn together(&mut self, record: impl FnOnce(&mut Self)) {
-        self.order();
-        self.unordered = true;
+    /// Records commands that need no order on account of `buffers`, since they touch different
+    /// places in them, or the same ones atomically: as shaders do that append to one list.
+    pub fn sharing(&mut self, buffers: &[&Buffer], record: impl FnOnce(&mut Self)) {
+        let resources = buffers.iter().map(|buffer| Resource::Buffer(buffer.raw));
+        self.shared = (resources.collect(), self.shared.1 + 1);
         record(self);
-        self.unordered = false;
+        self.shared.0.clear();
     }
 
-    pub fn bind(&mut self, bindings: &'a Bindings) {
-        self.bindings = Some(bindings);
-        let (device, raw) = self.raw();
-        for point in [
-            vk::PipelineBindPoint::COMPUTE,
-            vk::PipelineBindPoint::GRAPHICS,
-        ] {
-            // SAFETY: see the type.
-            unsafe {
-                device.cmd_bind_descriptor_sets(
-                    raw,
-                    point,
-                    bindings.layout,
-                    0,
-                    &[bindings.set],
-                    &[],
-                );
-            }
-        }
+    /// The shaders of later commands find `buffer` at `layout(binding = binding)`.
+    pub fn bind(&mut self, binding: u32, buffer: &'a Buffer) {
+        self.bound.insert(binding, buffer);
     }
 
-    /// Sets the push constants, after [`Self::bind`].
+    /// Sets the push constants of the next dispatch or draw.
     pub fn push(&mut self, constants: &impl Pod) {
-        let layout = self.bindings.expect("bindings come first").layout;
-        let (device, raw) = self.raw();
-        let bytes = bytemuck::bytes_of(constants);
-        // SAFETY: see the type.
-        unsafe { device.cmd_push_constants(raw, layout, vk::ShaderStageFlags::ALL, 0, bytes) };
+        self.constants = bytemuck::bytes_of(constants).to_vec();
     }
 
     pub fn dispatch(&mut self, pipeline: &'a Pipeline, [x, y]: [u32; 2]) {
-        let (device, raw) = self.start(vk::PipelineBindPoint::COMPUTE, pipeline);
         // SAFETY: see the type.
-        unsafe { device.cmd_dispatch(raw, x, y, 1) };
+        self.add_shaded(pipeline, None, move |device, raw| unsafe {
+            device.cmd_dispatch(raw, x, y, 1)
+        });
     }
 
     /// `counts` holds the three numbers of workgroups at byte `offset`.
     pub fn dispatch_indirect(&mut self, pipeline: &'a Pipeline, counts: &'a Buffer, offset: usize) {
-        let (device, raw) = self.start(vk::PipelineBindPoint::COMPUTE, pipeline);
         // SAFETY: see the type.
-        unsafe { device.cmd_dispatch_indirect(raw, counts.raw, offset as u64) };
-    }
-
-    /// Inside [`Self::render`].
-    pub fn draw(&mut self, pipeline: &'a Pipeline, vertices: std::ops::Range<u32>, instances: u32) {
-        let (device, raw) = self.start(vk::PipelineBindPoint::GRAPHICS, pipeline);
-        // SAFETY: see the type.
-        unsafe { device.cmd_draw(raw, vertices.len() as u32, instances, vertices.start, 0) };
+        self.add_shaded(pipeline, Some(counts), move |device, raw| unsafe {
+            device.cmd_dispatch_indirect(raw, counts.raw, offset as u64)
+        });
     }
 
     /// Inside [`Self::render`]. `counts` holds a `VkDrawIndirectCommand` at byte `offset`.
     pub fn draw_indirect(&mut self, pipeline: &'a Pipeline, counts: &'a Buffer, offset: usize) {
-        let (device, raw) = self.start(vk::PipelineBindPoint::GRAPHICS, pipeline);
         // SAFETY: see the type.
-        unsafe { device.cmd_draw_indirect(raw, counts.raw, offset as u64, 1, 0) };
+        self.add_shaded(pipeline, Some(counts), move |device, raw| unsafe {
+            device.cmd_draw_indirect(raw, counts.raw, offset as u64, 1, 0)
+        });
     }
 
-    /// Clears `targets`, which are of one size, and draws into them. A depth target is cleared to
-    /// `clear[0]`. With no targets, the draws only write to buffers.
-    pub fn render(
-        &mut self,
-        targets: &[&'a Target],
-        clear: [f32; 4],
-        draw: impl FnOnce(&mut Self),
-    ) {
-        use vk::ImageLayout as Layout;
-        self.change_layout(targets, Layout::UNDEFINED, Layout::ATTACHMENT_OPTIMAL);
-        let attachments = |aspect| -> Vec<_> {
-            let of_aspect = targets.iter().filter(|target| target.aspect == aspect);
-            let attachment = vk::RenderingAttachmentInfo::default()
-                .image_layout(Layout::ATTACHMENT_OPTIMAL)
-                .load_op(vk::AttachmentLoadOp::CLEAR)
-                .store_op(vk::AttachmentStoreOp::STORE)
-                .clear_value(vk::ClearValue {
-                    color: vk::ClearColorValue { float32: clear },
-                });
-            of_aspect
-                .map(|target| attachment.image_view(target.view))
-                .collect()
-        };
-        let colors = attachments(vk::ImageAspectFlags::COLOR);
-        let depth = attachments(vk::ImageAspectFlags::DEPTH);
-        let least = vk::Extent2D::default().width(1).height(1);
-        let extent = targets.first().map_or(least, |target| target.extent);
-        let mut info = vk::RenderingInfo::default()
-            .render_area(extent.into())
-            .layer_count(1)
-            .color_attachments(&colors);
-        if let Some(depth) = depth.first() {
-            info = info.depth_attachment(depth);
-        }
-        let viewport = vk::Viewport::default()
-            .width(extent.width as f32)
-            .height(extent.height as f32)
-            .max_depth(1.0);
-        let (device, raw) = self.raw();
-        // SAFETY: see the type; the targets are in the layout named.
-        unsafe {
-            device.cmd_begin_rendering(raw, &info);
-            device.cmd_set_viewport(raw, 0, &[viewport]);
-            device.cmd_set_scissor(raw, 0, &[extent.into()]);
-        }
-        self.unordered = true;
+    /// Clears `targets`, which are of one size, to zero, and draws into them. With no targets, the
+    /// draws only write to buffers, in no order.
+    pub fn render(&mut self, targets: &[&'a Target], draw: impl FnOnce(&mut Self)) {
+        self.draws = Some(Vec::new());
         draw(self);
-        self.unordered = false;
-        let (device, raw) = self.raw();
-        // SAFETY: rendering was begun above.
-        unsafe { device.cmd_end_rendering(raw) };
-        self.change_layout(
-            targets,
-            Layout::ATTACHMENT_OPTIMAL,
-            Layout::TRANSFER_SRC_OPTIMAL,
-        );
+        let (accesses, draws): (Vec<_>, Vec<_>) = self.draws.take().into_iter().flatten().unzip();
+        let mut accesses = accesses.concat();
+        accesses.extend(targets.iter().map(|target| target.as_attachment()));
+        let targets = targets.to_vec();
+        // SAFETY: see the type; the accesses put the targets in their layout.
+        self.add(accesses, move |device, raw| unsafe {
+            Target::begin_rendering(&targets, device, raw);
+            draws.into_iter().for_each(|draw| draw(device, raw));
+            device.cmd_end_rendering(raw);
+        });
     }
 
     /// Copies a target that [`Self::render`] has drawn to `to`, row after row.
     pub fn copy_target(&mut self, from: &'a Target, to: &'a Buffer) {
-        self.order();
         let layers = vk::ImageSubresourceLayers::default()
             .aspect_mask(from.aspect)
             .layer_count(1);
         let region = vk::BufferImageCopy::default()
             .image_subresource(layers)
             .image_extent(from.extent.into());
-        let (device, raw) = self.raw();
-        let layout = vk::ImageLayout::TRANSFER_SRC_OPTIMAL;
+        let layout = Layout::TRANSFER_SRC_OPTIMAL;
+        let source = Access::new(from.resource(), COPY_FROM, layout);
         // SAFETY: see the type.
-        unsafe { device.cmd_copy_image_to_buffer(raw, from.image, layout, to.raw, &[region]) };
+        self.add(
+            vec![source, to.access(COPY_TO)],
+            move |device, raw| unsafe {
+                device.cmd_copy_image_to_buffer(raw, from.image, layout, to.raw, &[region])
+            },
+        );
     }
 
     /// Copies the first `bytes` of `from` to byte `offset` of `to`.
     pub fn copy(&mut self, from: &'a Buffer, to: &'a Buffer, offset: usize, bytes: usize) {
         assert!(bytes <= from.size() && offset + bytes <= to.size());
         if bytes > 0 {
-            self.order();
             let region = vk::BufferCopy::default()
                 .dst_offset(offset as u64)
                 .size(bytes as u64);
-            let (device, raw) = self.raw();
+            let accesses = vec![from.access(COPY_FROM), to.access(COPY_TO)];
             // SAFETY: see the type; the ranges were checked above.
-            unsafe { device.cmd_copy_buffer(raw, from.raw, to.raw, &[region]) };
+            self.add(accesses, move |device, raw| unsafe {
+                device.cmd_copy_buffer(raw, from.raw, to.raw, &[region])
+            });
         }
     }
 
     pub fn fill(&mut self, buffer: &'a Buffer, word: u32) {
-        self.order();
-        let (device, raw) = self.raw();
         // SAFETY: see the type.
-        unsafe { device.cmd_fill_buffer(raw, buffer.raw, 0, vk::WHOLE_SIZE, word) };
+        self.add(vec![buffer.access(COPY_TO)], move |device, raw| unsafe {
+            device.cmd_fill_buffer(raw, buffer.raw, 0, vk::WHOLE_SIZE, word)
+        });
     }
 
-    /// Writes a small value at byte `offset`.
-    pub fn write(&mut self, buffer: &'a Buffer, offset: usize, value: &impl Pod) {
-        assert!(offset + size_of_val(value) <= buffer.size());
-        self.order();
-        let (device, raw) = self.raw();
-        let bytes = bytemuck::bytes_of(value);
+    /// Writes a small value at the start of `buffer`.
+    pub fn write(&mut self, buffer: &'a Buffer, value: impl Pod) {
+        assert!(size_of_val(&value) <= buffer.size());
         // SAFETY: see the type; the range was checked above.
-        unsafe { device.cmd_update_buffer(raw, buffer.raw, offset as u64, bytes) };
+        self.add(vec![buffer.access(COPY_TO)], move |device, raw| unsafe {
+            device.cmd_update_buffer(raw, buffer.raw, 0, bytemuck::bytes_of(&value))
+        });
     }
 
-    pub(crate) fn raw(&self) -> (&ash::Device, vk::CommandBuffer) {
-        (&self.commands.gpu.device, self.commands.raw)
-    }
-
-    fn start(
-        &self,
-        point: vk::PipelineBindPoint,
-        pipeline: &Pipeline,
-    ) -> (&ash::Device, vk::CommandBuffer) {
-        self.order();
-        let (device, raw) = self.raw();
-        // SAFETY: see the type.
-        unsafe { device.cmd_bind_pipeline(raw, point, pipeline.raw) };
-        (device, raw)
-    }
-
-    fn order(&self) {
-        if !self.unordered {
-            self.barrier(Stage::ALL_COMMANDS, ANY_ACCESS, &[]);
-        }
-    }
-
-    fn change_layout(&self, targets: &[&Target], from: vk::ImageLayout, to: vk::ImageLayout) {
-        let images = targets.iter().map(|target| (target.image, target.whole()));
-        self.change_layouts(images, from, to);
-    }
-
-    pub(crate) fn change_layouts(
-        &self,
-        images: impl IntoIterator<Item = (vk::Image, vk::ImageSubresourceRange)>,
-        from: vk::ImageLayout,
-        to: vk::ImageLayout,
+    /// Adds a command that runs `pipeline`, whose shaders say what it reads and writes.
+    fn add_shaded(
+        &mut self,
+        pipeline: &'a Pipeline,
+        counts: Option<&'a Buffer>,
+        encode: impl FnOnce(&ash::Device, vk::CommandBuffer) + 'a,
     ) {
-        let change = vk::ImageMemoryBarrier2::default()
-            .src_stage_mask(Stage::ALL_COMMANDS)
-            .src_access_mask(Access::MEMORY_WRITE)
-            .dst_stage_mask(Stage::ALL_COMMANDS)
-            .dst_access_mask(ANY_ACCESS)
-            .old_layout(from)
-            .new_layout(to);
-        let changes: Vec<_> = images
-            .into_iter()
-            .map(|(image, range)| change.image(image).subresource_range(range))
-            .collect();
-        self.barrier(Stage::ALL_COMMANDS, ANY_ACCESS, &changes);
+        let buffers = Vec::from_iter(pipeline.uses().map(|own| self.bound[&own.binding]));
+        let set = match self.sets.get(pipeline, &buffers) {
+            Ok(set) => set,
+            Err(error) => return self.failure = Err(error),
+        };
+        let accesses = (buffers.iter().zip(pipeline.scopes()))
+            .map(|(buffer, scope)| buffer.access(scope))
+            .chain(counts.map(|counts| counts.access(INDIRECT)));
+        let constants = std::mem::take(&mut self.constants);
+        self.add(accesses.collect(), move |device, raw| {
+            // SAFETY: see the type; the set was made for this pipeline.
+            unsafe { pipeline.bind(raw, set, &constants) };
+            encode(device, raw);
+        });
     }
 
-    fn barrier(&self, stage: Stage, access: Access, images: &[vk::ImageMemoryBarrier2]) {
-        let memory = [vk::MemoryBarrier2::default()
-            .src_stage_mask(Stage::ALL_COMMANDS)
-            .src_access_mask(Access::MEMORY_WRITE)
-            .dst_stage_mask(stage)
-            .dst_access_mask(access)];
-        let dependency = vk::DependencyInfo::default()
-            .memory_barriers(&memory)
-            .image_memory_barriers(images);
-        let (device, raw) = self.raw();
-        // SAFETY: see the type.
-        unsafe { device.cmd_pipeline_barrier2(raw, &dependency) };
+    pub(crate) fn add(
+        &mut self,
+        mut accesses: Vec<Access>,
+        encode: impl FnOnce(&ash::Device, vk::CommandBuffer) + 'a,
+    ) {
+        let encode = Box::new(encode);
+        if let Some(draws) = &mut self.draws {
+            return draws.push((accesses, encode));
+        }
+        let (shared, group) = &self.shared;
+        for access in &mut accesses {
+            access.group = shared.contains(&access.resource).then_some(*group);
+        }
+        self.recording.commands.push(Command {
+            batch: self.batches.place(&accesses),
+            accesses,
+            encode,
+        });
     }
 }
-
-const ANY_ACCESS: Access =
-    Access::from_raw(Access::MEMORY_READ.as_raw() | Access::MEMORY_WRITE.as_raw());

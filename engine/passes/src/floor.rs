@@ -1,58 +1,92 @@
-//! The bytes that each pass must move: its inputs read once, and its results written once.
+//! The bytes that each pass must move, from the buffers that its commands use.
+//!
+//! Each item of a command touches each of those buffers once: a word or a texel of it, read or
+//! written or both. No more is counted than the buffer holds.
 
-use drypoint_cache::{Cluster, Curvature, Face, LinePoint, Vertex};
+use drypoint_gpu::Buffer;
+use drypoint_shaders::Use;
 use drypoint_shaders::passes::*;
 
 use crate::frame::FrameData;
-use crate::passes::SUPPRESSION_ROUNDS;
+use crate::workspace::storage_binding;
 
-/// A face comes with half a vertex.
-const FACE: usize = size_of::<Face>() + size_of::<Vertex>() / 2;
-/// And with half a vertex's curvature at two levels.
-const CURVED_FACE: usize = FACE + size_of::<Curvature>();
-const WORD: usize = 4;
+/// What a command runs over.
+#[derive(Clone, Copy)]
+pub(crate) enum Items {
+    Queued(u32),
+    Counted(usize),
+}
 
-/// For a frame that left `queues`, by the name of the pass.
-pub(crate) fn least_bytes(pass: &str, data: &FrameData, queues: &[Queue]) -> u64 {
-    let (frame, count) = (&data.frame, |queue: u32| {
-        queues[queue as usize].count as usize
-    });
-    let placements = frame.placements as usize;
-    // Clusters are taken to be equally full.
-    let faces = |queue: u32| count(queue) * data.faces / placements.max(1);
-    let [pixels, density_cells, importance_cells] =
-        [frame.size, frame.density_size, frame.importance_size]
-            .map(|size| size.x as usize * size.y as usize);
-    let (segments, samples) = (count(QUEUE_SEGMENTS), count(QUEUE_SAMPLES));
-    let candidates = count(QUEUE_CANDIDATE_SAMPLES);
-    let directions = DIRECTIONS as usize;
-    let bytes = match pass {
-        "cull" => {
-            let queued: usize = (0..QUEUE_BANDS).map(count).sum();
-            placements * size_of::<Cluster>() + queued * 4 * WORD
+/// What one command moves in one buffer.
+pub(crate) struct Traffic {
+    pass: &'static str,
+    items: Items,
+    item_bytes: usize,
+    buffer_bytes: usize,
+    /// 2 if it both reads and writes.
+    times: usize,
+}
+
+impl Traffic {
+    pub fn of_shader(pass: &'static str, items: Items, used: Use, buffer: &Buffer) -> Self {
+        Self {
+            pass,
+            items,
+            item_bytes: match storage_binding(used.binding) {
+                BIND_TWINS
+                | BIND_SALIENCY
+                | BIND_COLORS
+                | BIND_DEPTH
+                | BIND_BUCKETS
+                | BIND_CANDIDATE_SAMPLES
+                | BIND_VALUES
+                | BIND_DENSITY
+                | BIND_PICTURE
+                | BIND_GROUND => 4,
+                // Of the faces of a cluster, few have an entry in any of these lists.
+                BIND_VISIBLE_CLUSTERS | BIND_BANDS | BIND_CANDIDATES | BIND_SEGMENTS
+                    if matches!(items, Items::Queued(..QUEUE_BANDS)) =>
+                {
+                    0
+                }
+                // A face comes with half a vertex.
+                BIND_VERTICES => 8,
+                _ => 16,
+            },
+            buffer_bytes: buffer.size(),
+            times: usize::from(used.reads) + usize::from(used.writes),
         }
-        "depth" => faces(QUEUE_DEPTH) * FACE + pixels * WORD,
-        "extract" => {
-            (faces(QUEUE_EDGES) + faces(QUEUE_CONTOURS)) * FACE + faces(QUEUE_CURVED) * CURVED_FACE
+    }
+
+    /// Of a command that writes all of `buffer`.
+    pub fn of_whole(pass: &'static str, buffer: &Buffer) -> Self {
+        Self {
+            pass,
+            items: Items::Counted(1),
+            item_bytes: buffer.size(),
+            buffer_bytes: buffer.size(),
+            times: 1,
         }
-        "polylines" => {
-            let points = data.batches.iter().map(|batch| batch.point_count as usize);
-            points.sum::<usize>() * size_of::<LinePoint>()
-        }
-        // With the writing of the segments, which the two passes before it share.
-        "link" => segments * 2 * size_of::<Segment>() + samples * 6 * WORD,
-        "visibility" => samples * 14 * WORD,
-        "emphasis" => samples * 8 * WORD,
-        "threshold" => samples * 10 * WORD,
-        "density" => samples * 8 * WORD + density_cells * 2 * WORD,
-        "width" => candidates * 10 * WORD,
-        "importance" => {
-            SUPPRESSION_ROUNDS * (candidates * 7 + importance_cells * directions) * WORD
-        }
-        "eliminate" => SUPPRESSION_ROUNDS * candidates * (9 + directions) * WORD,
-        "finish" => candidates * 9 * WORD,
-        "ink" => (candidates * 4 + pixels) * WORD,
-        _ => pixels * 2 * WORD,
+    }
+}
+
+/// For a frame that left `queues`.
+pub(crate) fn least_bytes(pass: &str, all: &[Traffic], data: &FrameData, queues: &[Queue]) -> u64 {
+    let count = |queue: u32| queues[queue as usize].count as usize;
+    let bytes = |own: &Traffic| {
+        let items = match own.items {
+            // Clusters are taken to be equally full.
+            Items::Queued(queue @ ..QUEUE_BANDS) => {
+                count(queue) * data.faces / data.frame.placements.max(1) as usize
+            }
+            // A round of linking goes over all segments or none.
+            Items::Queued(round @ QUEUE_ROUNDS..) => {
+                count(QUEUE_SEGMENTS) * usize::from(queues[round as usize].groups.x > 0)
+            }
+            Items::Queued(queue) => count(queue),
+            Items::Counted(count) => count,
+        };
+        ((items * own.item_bytes).min(own.buffer_bytes) * own.times) as u64
     };
-    bytes as u64
+    all.iter().filter(|own| own.pass == pass).map(bytes).sum()
 }

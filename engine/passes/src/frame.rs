@@ -121,6 +121,7 @@ impl FrameData {
         for (instance, run) in &model.intersections {
             data.add_batches(*instance, &[*run], 1.0, 1.0);
         }
+        data.frame.band_scale = 1;
         data.frame.instances = data.instances.len() as u32;
         data.frame.batches = data.batches.len() as u32;
         data

@@ -6,7 +6,9 @@
 //! `passes.rs` records all three.
 
 mod batches;
+mod capacity;
 mod clip_space;
+mod commands;
 mod floor;
 mod found;
 mod frame;

@@ -1,19 +1,20 @@
 //! The passes in order, named as their shaders are.
 
-use std::mem::offset_of;
+use std::cell::{Cell, RefCell};
 
-use drypoint_gpu::{Bindings, Buffer, Recorder, vk};
+use drypoint_gpu::{Recorder, vk};
 use drypoint_shaders::passes::*;
 use glam::UVec2;
 
+use crate::floor::Traffic;
 use crate::frame::FrameData;
 use crate::pipelines::{CLAIM_FORMAT, DEPTH_FORMAT, Pipelines, SURFACE_FORMAT};
 use crate::workspace::{QUEUE_BYTES, Workspace};
-use crate::{PassSettings, Route, Show};
+use crate::{GpuModel, PassSettings, Route, Show};
 
 /// In the first, every line suppresses; in each later one, only those that the last left. After an
 /// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
-pub(crate) const SUPPRESSION_ROUNDS: usize = 3;
+const SUPPRESSION_ROUNDS: usize = 3;
 
 /// What one submission does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,12 +29,18 @@ pub(crate) enum Work {
 
 pub(crate) struct Passes<'a> {
     pub work: Work,
-    pub bindings: &'a Bindings,
+    pub model: &'a GpuModel,
     pub pipelines: &'a Pipelines,
     pub workspace: &'a Workspace,
     pub data: &'a FrameData,
     pub settings: &'a PassSettings,
     pub route: Route,
+    /// The name of the pass that is being recorded.
+    pub current: Cell<&'static str>,
+    /// Rounds of suppression use two importance buffers in turn, so that one is cleared while the
+    /// other is in use.
+    pub is_odd_round: Cell<bool>,
+    pub traffic: RefCell<Vec<Traffic>>,
 }
 
 /// The attachments that a frame draws into: depth, then importance, then the surface's.
@@ -44,14 +51,18 @@ pub(crate) fn targets(
     route: Route,
 ) -> Vec<(vk::Format, UVec2)> {
     let mut targets = Vec::new();
-    if route == Route::Raster || settings.show.needs_surface() {
+    if route != Route::Compute || settings.show.needs_surface() {
         let size = if work == Work::Frame {
             frame.size
         } else {
             UVec2::ONE
         };
         targets.push((DEPTH_FORMAT, size));
-        targets.push((CLAIM_FORMAT, frame.importance_size));
+        let claims = match route {
+            Route::Raster => frame.importance_size,
+            _ => UVec2::ONE,
+        };
+        targets.push((CLAIM_FORMAT, claims));
     }
     if settings.show.needs_surface() {
         targets.push((SURFACE_FORMAT, frame.size));
@@ -61,27 +72,33 @@ pub(crate) fn targets(
 
 impl<'a> Passes<'a> {
     pub fn record(&self, r: &mut Recorder<'a>) {
-        r.bind(self.bindings);
         match self.work {
             Work::Frame => {
-                r.pass("cull", |r| self.cull(r));
-                r.pass("depth", |r| self.depth(r));
+                self.pass(r, "cull", |r| self.cull(r));
+                self.appending(r, &[BIND_CANDIDATES], |r| {
+                    self.pass(r, "depth", |r| self.depth(r));
+                    self.pass(r, "extract", |r| self.search(r));
+                });
+                self.pass(r, "depth", |r| self.large_triangles(r));
                 self.find(r);
-                r.pass("visibility", |r| {
+                self.pass(r, "visibility", |r| {
                     self.each(r, "visibility.comp", QUEUE_SAMPLES)
                 });
                 self.select(r);
-                r.pass("ink", |r| self.ink(r));
+                self.pass(r, "ink", |r| self.ink(r));
                 if self.settings.show != Show::Drawing {
-                    r.pass("show", |r| self.show(r));
+                    self.pass(r, "show", |r| self.show(r));
                 }
             }
             Work::Find => {
-                r.pass("cull", |r| self.cull(r));
+                self.pass(r, "cull", |r| self.cull(r));
+                self.appending(r, &[BIND_CANDIDATES], |r| {
+                    self.pass(r, "extract", |r| self.search(r));
+                });
                 self.find(r);
             }
             Work::Select { lines, samples } => {
-                r.pass("upload", |r| self.upload(r, lines, samples));
+                self.pass(r, "upload", |r| self.upload(r, lines, samples));
                 self.select(r);
             }
         }
@@ -94,61 +111,55 @@ impl<'a> Passes<'a> {
     }
 
     fn find(&self, r: &mut Recorder<'a>) {
-        r.pass("extract", |r| self.extract(r));
-        r.pass("polylines", |r| self.polylines(r));
-        r.pass("link", |r| self.link(r));
+        self.appending(r, &[BIND_SEGMENTS, BIND_BUCKETS], |r| {
+            self.pass(r, "extract", |r| self.extract(r));
+            self.pass(r, "polylines", |r| self.polylines(r));
+        });
+        self.pass(r, "link", |r| self.link(r));
     }
 
     /// The paper's method.
     fn select(&self, r: &mut Recorder<'a>) {
-        r.pass("emphasis", |r| self.each(r, "emphasis.comp", QUEUE_SAMPLES));
-        r.pass("threshold", |r| {
+        self.pass(r, "emphasis", |r| {
+            self.each(r, "emphasis.comp", QUEUE_SAMPLES)
+        });
+        self.pass(r, "threshold", |r| {
             self.each(r, "threshold.comp", QUEUE_SAMPLES)
         });
-        r.pass("density", |r| self.density(r));
-        r.pass("width", |r| {
+        self.pass(r, "density", |r| self.density(r));
+        self.pass(r, "width", |r| {
             self.each(r, "width.comp", QUEUE_CANDIDATE_SAMPLES)
         });
         if self.settings.eliminate {
-            for _ in 0..SUPPRESSION_ROUNDS {
-                r.pass("importance", |r| self.importance(r));
-                r.pass("eliminate", |r| {
+            for round in 0..SUPPRESSION_ROUNDS {
+                self.is_odd_round.set(round % 2 == 1);
+                self.pass(r, "importance", |r| self.importance(r));
+                self.pass(r, "eliminate", |r| {
                     self.each(r, "eliminate.comp", QUEUE_CANDIDATE_SAMPLES)
                 });
             }
         }
-        r.pass("finish", |r| self.finish(r));
+        self.pass(r, "finish", |r| self.finish(r));
     }
 
     /// Puts given lines where linking would have left them.
     fn upload(&self, r: &mut Recorder<'a>, lines: u32, samples: u32) {
         let [given_curves, given_samples] = &self.workspace.given;
-        r.together(|r| {
-            self.reset_queues(r, samples);
-            r.copy(
-                given_curves,
-                self.buffer(BIND_CURVES),
-                0,
-                lines as usize * size_of::<Curve>(),
-            );
-            r.copy(
-                given_samples,
-                self.buffer(BIND_SAMPLES),
-                0,
-                samples as usize * size_of::<Sample>(),
-            );
-        });
+        self.reset_queues(r, samples);
+        let [curve_bytes, sample_bytes] = [
+            lines as usize * size_of::<Curve>(),
+            samples as usize * size_of::<Sample>(),
+        ];
+        r.copy(given_curves, self.buffer(BIND_CURVES), 0, curve_bytes);
+        r.copy(given_samples, self.buffer(BIND_SAMPLES), 0, sample_bytes);
     }
 
     fn cull(&self, r: &mut Recorder<'a>) {
-        r.together(|r| {
-            self.reset_queues(r, 0);
-            r.fill(self.buffer(BIND_BUCKETS), NONE);
-        });
+        self.reset_queues(r, 0);
         self.items(r, "cull.comp", self.data.frame.placements);
     }
 
-    /// Empties every queue but that of the samples, which gets `samples`, and the density buffer.
+    /// Empties every queue but that of the samples, which gets `samples`.
     fn reset_queues(&self, r: &mut Recorder<'a>, samples: u32) {
         let mut queues = [Queue {
             groups: glam::UVec4::new(0, 0, 1, 0),
@@ -163,21 +174,33 @@ impl<'a> Passes<'a> {
         given.count = samples;
         (given.groups.x, given.groups.y) =
             (groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS));
-        r.write(self.buffer(BIND_QUEUES), 0, &queues);
-        r.fill(self.buffer(BIND_DENSITY), 0);
+        r.write(self.buffer(BIND_QUEUES), queues);
     }
 
     fn depth(&self, r: &mut Recorder<'a>) {
-        if self.route == Route::Raster {
-            let target = self.workspace.target(0);
-            r.render(&[target], [0.0; 4], |r| {
-                self.draw(r, "depth.vert", QUEUE_DEPTH)
-            });
-            r.copy_target(target, self.buffer(BIND_DEPTH));
-        } else {
-            r.fill(self.buffer(BIND_DEPTH), 0);
+        if self.route == Route::Compute {
+            self.fill(r, BIND_DEPTH, 0);
             self.each(r, "depth.comp", QUEUE_DEPTH);
+        } else {
+            let target = self.workspace.target(0);
+            r.render(&[target], |r| self.draw(r, "depth.vert", QUEUE_DEPTH));
+            self.copy_target(r, target, BIND_DEPTH);
+        }
+    }
+
+    fn large_triangles(&self, r: &mut Recorder<'a>) {
+        if self.route == Route::Compute {
             self.each(r, "depth_bands.comp", QUEUE_BANDS);
+        }
+    }
+
+    /// Finds the faces that hold a line. It needs no depth, and so runs beside that pass.
+    fn search(&self, r: &mut Recorder<'a>) {
+        self.fill(r, BIND_BUCKETS, NONE);
+        if self.route != Route::Raster {
+            for &queue in &self.data.searches {
+                self.each(r, "find.comp", queue);
+            }
         }
     }
 
@@ -186,17 +209,12 @@ impl<'a> Passes<'a> {
             return;
         }
         if self.route == Route::Raster {
-            r.render(&[], [0.0; 4], |r| {
+            r.render(&[], |r| {
                 for &queue in &self.data.searches {
                     self.draw(r, "extract.geom", queue);
                 }
             });
         } else {
-            r.together(|r| {
-                for &queue in &self.data.searches {
-                    self.each(r, "find.comp", queue);
-                }
-            });
             self.each(r, "extract.comp", QUEUE_CANDIDATES);
         }
     }
@@ -208,7 +226,7 @@ impl<'a> Passes<'a> {
     fn link(&self, r: &mut Recorder<'a>) {
         self.each(r, "link_pair.comp", QUEUE_SEGMENTS);
         self.each(r, "link_start.comp", QUEUE_SEGMENTS);
-        for round in 0..ROUNDS {
+        for round in 0..self.workspace.capacity.rounds() {
             r.push(&round);
             self.each(r, "link_jump.comp", QUEUE_ROUNDS + round);
         }
@@ -217,20 +235,20 @@ impl<'a> Passes<'a> {
     }
 
     fn density(&self, r: &mut Recorder<'a>) {
+        self.fill(r, BIND_DENSITY, 0);
         self.each(r, "density.comp", QUEUE_SAMPLES);
         self.grid(r, "density_filter.comp", self.data.frame.density_size);
     }
 
     fn importance(&self, r: &mut Recorder<'a>) {
-        let claims = self.buffer(BIND_IMPORTANCE);
         if self.route == Route::Raster {
             let target = self.workspace.target(1);
-            r.render(&[target], [0.0; 4], |r| {
+            r.render(&[target], |r| {
                 self.draw(r, "importance.frag", QUEUE_CANDIDATE_SAMPLES)
             });
-            r.copy_target(target, claims);
+            self.copy_target(r, target, BIND_IMPORTANCE);
         } else {
-            r.fill(claims, 0);
+            self.fill(r, BIND_IMPORTANCE, 0);
             self.each(r, "importance.comp", QUEUE_CANDIDATE_SAMPLES);
         }
     }
@@ -241,57 +259,19 @@ impl<'a> Passes<'a> {
     }
 
     fn ink(&self, r: &mut Recorder<'a>) {
-        r.fill(self.buffer(BIND_PICTURE), 0);
+        self.fill(r, BIND_PICTURE, 0);
         self.each(r, "ink.comp", QUEUE_CANDIDATE_SAMPLES);
     }
 
     fn show(&self, r: &mut Recorder<'a>) {
         if self.settings.show.needs_surface() {
             let targets = [0, 2].map(|index| self.workspace.target(index));
-            r.render(&targets, [0.0; 4], |r| {
-                self.draw(r, "surface.frag", QUEUE_DEPTH)
-            });
-            r.copy_target(targets[1], self.buffer(BIND_GROUND));
+            r.render(&targets, |r| self.draw(r, "surface.frag", QUEUE_DEPTH));
+            self.copy_target(r, targets[1], BIND_GROUND);
         } else if !self.settings.eliminate {
             self.importance(r);
         }
         r.push(&self.data.clip.closeness_range());
         self.grid(r, "show.comp", self.data.frame.size);
-    }
-
-    fn buffer(&self, binding: u32) -> &'a Buffer {
-        self.workspace.buffer(binding)
-    }
-
-    /// Runs a shader over what is in a queue.
-    fn each(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(shader, queue) {
-            r.dispatch_indirect(
-                pipeline,
-                self.buffer(BIND_QUEUES),
-                queue as usize * size_of::<Queue>(),
-            );
-        }
-    }
-
-    /// Draws what is in a queue, as one instance each.
-    fn draw(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
-        if let Some(pipeline) = self.pipelines.get(shader, queue) {
-            let offset = queue as usize * size_of::<Queue>() + offset_of!(Queue, vertices);
-            r.draw_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
-        }
-    }
-
-    /// Runs a shader once for each of `count` items.
-    fn items(&self, r: &mut Recorder<'a>, shader: &'static str, count: u32) {
-        let row = GROUP * GROUPS_ACROSS;
-        self.grid(r, shader, UVec2::new(count.min(row), count.div_ceil(row)));
-    }
-
-    /// Runs a shader once for each cell of a grid.
-    fn grid(&self, r: &mut Recorder<'a>, shader: &'static str, size: UVec2) {
-        if let Some(pipeline) = self.pipelines.get(shader, 0) {
-            r.dispatch(pipeline, [size.x.div_ceil(GROUP), size.y]);
-        }
     }
 }

@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::num::NonZero;
+use std::sync::Arc;
 use std::thread;
 
 use drypoint_cache::{Array, KeyHasher, Stage, Store};
-use drypoint_gpu::{Bindings, DeviceKind, Gpu, Graphics, Pipeline, PipelineCache, Result, vk};
+use drypoint_gpu::{DeviceKind, Gpu, Graphics, Pipeline, PipelineCache, Result, vk};
 use drypoint_shaders::passes as shared;
 use parking_lot::Mutex;
 
@@ -38,7 +39,8 @@ impl Stage for Compiled {
 pub(crate) struct Pipelines {
     built: HashMap<Recipe, Pipeline>,
     missing: RefCell<BTreeSet<Recipe>>,
-    lanes: u32,
+    /// The threads in a workgroup that shares a cluster or a band.
+    pub lanes: u32,
     /// Of the view-dependent lines that the next frame draws.
     pub families: u32,
 }
@@ -72,8 +74,7 @@ impl Pipelines {
         if found.is_none() {
             self.missing.borrow_mut().insert(recipe);
         }
-        // Passes that are timed alone run all the same, and would read what was never written.
-        found.filter(|_| !self.are_missing())
+        found
     }
 
     pub fn are_missing(&self) -> bool {
@@ -81,13 +82,13 @@ impl Pipelines {
     }
 
     /// Returns whether any were missing. The driver's work is kept in `store`.
-    pub fn build_missing(&mut self, bindings: &Bindings, store: Option<&Store>) -> Result<bool> {
+    pub fn build_missing(&mut self, gpu: &Arc<Gpu>, store: Option<&Store>) -> Result<bool> {
         let mut recipes = Vec::from_iter(self.missing.take());
         if recipes.is_empty() {
             return Ok(false);
         }
-        let gpu = bindings.gpu();
         let device = KeyHasher::new("pipelines").with(&gpu.adapter.cache_id);
+        let device = device.with(&[u32::from(gpu.reads_by_address())]);
         let key = (recipes.iter()).fold(device, |key, recipe| {
             key.with(recipe.spirv()).with(&recipe.constants)
         });
@@ -104,7 +105,7 @@ impl Pipelines {
         let build_all = || -> Result<Vec<_>> {
             let taken = std::iter::from_fn(|| waiting.lock().pop());
             taken
-                .map(|own| Ok((own, own.build(bindings, &cache)?)))
+                .map(|own| Ok((own, own.build(gpu, &cache)?)))
                 .collect()
         };
         thread::scope(|scope| {
@@ -127,7 +128,7 @@ impl Recipe {
         drypoint_shaders::spirv(self.name).unwrap_or_default()
     }
 
-    fn build(&self, bindings: &Bindings, cache: &PipelineCache) -> Result<Pipeline> {
+    fn build(&self, gpu: &Arc<Gpu>, cache: &PipelineCache) -> Result<Pipeline> {
         let (name, constants) = (self.name, &self.constants);
         let replace = vk::PipelineColorBlendAttachmentState::default()
             .color_write_mask(vk::ColorComponentFlags::RGBA);
@@ -149,7 +150,6 @@ impl Recipe {
             },
             "extract.geom" => Graphics {
                 shaders: &["extract.vert", "extract.geom"],
-                constants,
                 topology: vk::PrimitiveTopology::POINT_LIST,
                 ..Graphics::default()
             },
@@ -163,8 +163,15 @@ impl Recipe {
                     .alpha_blend_op(vk::BlendOp::MAX),
                 ..Graphics::default()
             },
-            _ => return Pipeline::compute(bindings, name, constants, Some(cache)),
+            _ => return Pipeline::compute(gpu, name, constants, Some(cache)),
         };
-        Pipeline::graphics(bindings, &graphics, Some(cache))
+        Pipeline::graphics(
+            gpu,
+            &Graphics {
+                constants,
+                ..graphics
+            },
+            Some(cache),
+        )
     }
 }

@@ -2,15 +2,17 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use drypoint_cache::{LineKinds, Model, Store};
-use drypoint_gpu::{Bindings, Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
+use drypoint_gpu::{Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
 use drypoint_lines::{Camera, LineSet, Projection, View};
-use drypoint_shaders::passes::{self as shared, Curve, Queue, Sample};
+use drypoint_shaders::passes::{self as shared, Curve, Queue};
 use glam::{DVec3, UVec2};
 
+use crate::capacity::{Capacity, coarsen};
+use crate::floor::Traffic;
 use crate::frame::FrameData;
 use crate::passes::{Passes, Work, targets};
 use crate::pipelines::Pipelines;
-use crate::workspace::{Capacity, Workspace, slots};
+use crate::workspace::Workspace;
 use crate::{GpuModel, PassSettings, Route, Show, floor, found, selection};
 
 /// Curvature lines are found at this many times the spacing of selection's samples. That is still
@@ -31,6 +33,7 @@ pub struct FrameStats {
     pub clusters: u32,
     pub segments: u32,
     pub samples: u32,
+    pub barriers: u32,
     /// How many times a list overflowed, so that the frame was drawn again.
     pub retries: u32,
 }
@@ -42,7 +45,6 @@ pub struct Renderer {
     pub timing: Timing,
     /// Where compiled pipelines are kept.
     pub store: Option<Store>,
-    bindings: Bindings,
     pipelines: Pipelines,
     commands: Commands,
     workspace: Workspace,
@@ -55,6 +57,7 @@ pub struct Renderer {
 /// What a submission left.
 struct Outcome {
     times: Vec<PassTime>,
+    traffic: Vec<Traffic>,
     queues: Vec<Queue>,
     retries: u32,
 }
@@ -64,21 +67,18 @@ impl Renderer {
     pub fn new(gpu: &Arc<Gpu>, route: Option<Route>) -> Result<Self> {
         let route = route.unwrap_or_else(|| Route::for_device(&gpu.adapter));
         route.check(&gpu.adapter)?;
-        let mut renderer = Self {
+        Ok(Self {
             gpu: gpu.clone(),
             route,
-            timing: Timing::Timestamps,
+            timing: Timing::None,
             store: None,
-            bindings: Bindings::new(gpu, &slots())?,
             pipelines: Pipelines::new(gpu),
             commands: Commands::new(gpu)?,
             workspace: Workspace::new(gpu)?,
             model: GpuModel::new(gpu, &Model::default())?.into(),
             readback: Buffer::new(gpu, "the picture", 0, Memory::Readback)?,
             pixels: 0,
-        };
-        renderer.bind_model()?;
-        Ok(renderer)
+        })
     }
 
     pub fn gpu(&self) -> &Arc<Gpu> {
@@ -90,12 +90,13 @@ impl Renderer {
     }
 
     /// Renderers on one device may share a model.
-    pub fn set_model(&mut self, model: &Arc<GpuModel>) -> Result<()> {
-        if Arc::ptr_eq(&self.model, model) {
-            return Ok(());
-        }
+    pub fn set_model(&mut self, model: &Arc<GpuModel>) {
         self.model = model.clone();
-        self.bind_model()
+    }
+
+    /// Has a software device run the workgroups of a GPU, which are wider than suits it.
+    pub fn use_wide_workgroups(&mut self) {
+        self.pipelines.lanes = shared::GROUP;
     }
 
     /// Builds the pipelines anew, after [`Gpu::replace_shader`].
@@ -172,11 +173,13 @@ impl Renderer {
         let mut data = FrameData::new(&self.model, view, settings);
         let Outcome {
             times,
+            traffic,
             queues,
             retries,
         } = self.run(Work::Frame, &mut data, settings)?;
         let mut stats = FrameStats {
             retries,
+            barriers: self.commands.barriers(),
             ..FrameStats::default()
         };
         for time in times {
@@ -185,7 +188,7 @@ impl Renderer {
                 None => stats.passes.push(time),
             }
         }
-        let floor = |pass: &PassTime| floor::least_bytes(pass.name, &data, &queues);
+        let floor = |pass: &PassTime| floor::least_bytes(pass.name, &traffic, &data, &queues);
         stats.least_bytes = stats.passes.iter().map(floor).collect();
         stats.faces = data.faces;
         stats.clusters = queues[shared::QUEUE_DEPTH as usize].count;
@@ -205,18 +208,20 @@ impl Renderer {
     ) -> Result<Outcome> {
         let mut retries = 0;
         loop {
-            let Some(times) = self.run_once(work, data, settings)? else {
+            // What could not be had is not asked for again by the next frame.
+            let ran = (self.run_once(work, data, settings))
+                .inspect_err(|_| self.workspace.capacity = Capacity::least());
+            let Some((times, traffic)) = ran? else {
                 continue;
             };
             let queues = self.workspace.counts.mapped::<Queue>().to_vec();
             let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
-            let samples = queues[shared::QUEUE_SAMPLES as usize].count as usize;
-            if samples * size_of::<Sample>() > most_bytes as usize {
-                // So many lines are a solid tone by now, which coarser samples draw as well.
-                data.frame.spacing *= 2.0;
-            } else if !self.workspace.capacity.grow_to(&queues, most_bytes) {
+            if !coarsen(&mut data.frame, work, &queues, most_bytes)
+                && !self.workspace.capacity.grow_to(&queues, most_bytes)
+            {
                 return Ok(Outcome {
                     times,
+                    traffic,
                     queues,
                     retries,
                 });
@@ -231,27 +236,24 @@ impl Renderer {
         work: Work,
         data: &mut FrameData,
         settings: &PassSettings,
-    ) -> Result<Option<Vec<PassTime>>> {
+    ) -> Result<Option<(Vec<PassTime>, Vec<Traffic>)>> {
         self.pipelines.families = data.view_curvature_kinds();
-        self.workspace
-            .prepare_targets(&targets(work, &data.frame, settings, self.route))?;
-        // What could not be had is not asked for again by the next frame.
-        self.workspace
-            .prepare(
-                &mut self.bindings,
-                data,
-                work,
-                settings.show.needs_surface(),
-            )
-            .inspect_err(|_| self.workspace.capacity = Capacity::least())?;
+        // Compute shaders draw a picture that is too large for the rasteriser.
+        let fits = data.frame.size.max_element() <= self.gpu.adapter.longest_target_side();
+        let route = if fits { self.route } else { Route::Compute };
+        (self.workspace).prepare_targets(&targets(work, &data.frame, settings, route))?;
+        (self.workspace).prepare(data, work, settings.show.needs_surface())?;
         let passes = Passes {
             work,
-            bindings: &self.bindings,
+            model: &self.model,
             pipelines: &self.pipelines,
             workspace: &self.workspace,
             data,
             settings,
-            route: self.route,
+            route,
+            current: Default::default(),
+            is_odd_round: Default::default(),
+            traffic: Default::default(),
         };
         let times = self.commands.run(self.timing, |recorder| {
             passes.record(recorder);
@@ -259,8 +261,9 @@ impl Renderer {
                 recorder.discard();
             }
         })?;
-        let has_built = (self.pipelines).build_missing(&self.bindings, self.store.as_ref())?;
-        Ok((!has_built).then_some(times))
+        let traffic = passes.traffic.into_inner();
+        let has_built = (self.pipelines).build_missing(&self.gpu, self.store.as_ref())?;
+        Ok((!has_built).then_some((times, traffic)))
     }
 
     /// The last frame on the device, as [`Self::picture`] describes it.
@@ -288,10 +291,5 @@ impl Renderer {
         self.commands
             .run(Timing::None, |recorder| recorder.copy(from, to, 0, bytes))?;
         Ok(&self.readback.mapped()[..count])
-    }
-
-    fn bind_model(&mut self) -> Result<()> {
-        let mut buffers = self.model.buffers.iter();
-        buffers.try_for_each(|(binding, buffer)| self.bindings.bind(*binding, buffer))
     }
 }

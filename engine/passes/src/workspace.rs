@@ -2,95 +2,25 @@
 
 use std::sync::Arc;
 
-use drypoint_gpu::{Bindings, Buffer, Gpu, Memory, Result, Slot, Target, vk};
+use drypoint_gpu::{Buffer, Gpu, Memory, Result, Target, vk};
 use drypoint_shaders::passes::{
     self as shared, Batch, Curve, Instance, Queue, Sample, Segment, Uniforms,
 };
 use glam::UVec2;
 
+use crate::capacity::Capacity;
 use crate::frame::FrameData;
 use crate::passes::Work;
 
-/// How many items the lists hold.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Capacity {
-    bands: u32,
-    candidates: u32,
-    segments: u32,
-    samples: u32,
-    given_curves: u32,
-}
+/// The index of the second importance buffer, which has no binding of its own.
+pub(crate) const ODD_IMPORTANCE: u32 = shared::BINDINGS;
 
-impl Capacity {
-    /// Room for most models' first frame, which an overflow would draw twice. Only the segments'
-    /// costs time when unused, since their hash table is cleared in every frame.
-    pub const fn least() -> Self {
-        Self {
-            bands: 1 << 18,
-            candidates: 1 << 19,
-            segments: 1 << 16,
-            samples: 1 << 18,
-            given_curves: 0,
-        }
+/// The binding of the buffer that `binding` shows, as texels or otherwise.
+pub(crate) fn storage_binding(binding: u32) -> u32 {
+    match binding {
+        shared::BINDINGS.. => binding - shared::AS_TEXELS,
+        _ => binding,
     }
-
-    /// Makes room for what a frame asked for, with some to spare if a binding of `most_bytes`
-    /// allows. Returns whether any list had overflowed.
-    pub fn grow_to(&mut self, queues: &[Queue], most_bytes: u32) -> bool {
-        let before = *self;
-        // Most candidates become segments, and a segment about one sample: do not wait for another
-        // frame to find that out.
-        let mut queues = queues.to_vec();
-        for (from, capacity, to) in [
-            (
-                shared::QUEUE_CANDIDATES,
-                self.candidates,
-                shared::QUEUE_SEGMENTS,
-            ),
-            (shared::QUEUE_SEGMENTS, self.segments, shared::QUEUE_SAMPLES),
-        ] {
-            let count = queues[from as usize].count;
-            if count > capacity {
-                let likely =
-                    count.min(most_bytes / size_of::<Sample>().max(size_of::<Segment>()) as u32);
-                queues[to as usize].count = queues[to as usize].count.max(likely);
-            }
-        }
-        for (capacity, queue, item_bytes) in [
-            (&mut self.bands, shared::QUEUE_BANDS, 16),
-            (&mut self.candidates, shared::QUEUE_CANDIDATES, 16),
-            (
-                &mut self.segments,
-                shared::QUEUE_SEGMENTS,
-                size_of::<Segment>(),
-            ),
-            (
-                &mut self.samples,
-                shared::QUEUE_SAMPLES,
-                size_of::<Sample>(),
-            ),
-        ] {
-            let count = queues[queue as usize].count;
-            if count > *capacity {
-                *capacity = count
-                    .saturating_add(count / 2)
-                    .min(most_bytes / item_bytes as u32)
-                    .max(count);
-            }
-        }
-        *self != before
-    }
-}
-
-pub(crate) fn slots() -> Vec<Slot> {
-    let slot = |binding| match binding {
-        shared::BIND_UNIFORMS => Slot::Uniform,
-        shared::BIND_INSTANCES..shared::BINDINGS => Slot::Storage,
-        _ => Slot::Texels,
-    };
-    (0..shared::BIND_PICTURE + shared::AS_TEXELS)
-        .map(slot)
-        .collect()
 }
 
 pub(crate) struct Workspace {
@@ -109,7 +39,7 @@ impl Workspace {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            buffers: (0..shared::BINDINGS).map(|_| None).collect(),
+            buffers: (0..=ODD_IMPORTANCE).map(|_| None).collect(),
             targets: Vec::new(),
             capacity: Capacity::least(),
             counts: Buffer::new(gpu, "the counts", QUEUE_BYTES, Memory::Readback)?,
@@ -145,14 +75,8 @@ impl Workspace {
         ))
     }
 
-    /// Sizes and binds every buffer, and writes the frame's data.
-    pub fn prepare(
-        &mut self,
-        bindings: &mut Bindings,
-        data: &mut FrameData,
-        work: Work,
-        needs_ground: bool,
-    ) -> Result<()> {
+    /// Sizes every buffer, and writes the frame's data.
+    pub fn prepare(&mut self, data: &mut FrameData, work: Work, needs_ground: bool) -> Result<()> {
         let (frame, capacity) = (&mut data.frame, self.capacity);
         frame.band_capacity = capacity.bands;
         frame.candidate_capacity = capacity.candidates;
@@ -164,7 +88,7 @@ impl Workspace {
         frame.has_depth = (work == Work::Frame).into();
         let picture = words(frame.size * frame.has_depth);
         let ground = if needs_ground { picture } else { 0 };
-        let directions = shared::DIRECTIONS as usize;
+        let importance = shared::DIRECTIONS as usize * words(frame.importance_size);
         let buffers = [
             (shared::BIND_UNIFORMS, "the frame", size_of::<Uniforms>()),
             (
@@ -226,11 +150,8 @@ impl Workspace {
                 "the picture",
                 2 * words(frame.density_size),
             ),
-            (
-                shared::BIND_IMPORTANCE,
-                "the picture",
-                directions * words(frame.importance_size),
-            ),
+            (shared::BIND_IMPORTANCE, "the picture", importance),
+            (ODD_IMPORTANCE, "the picture", importance),
             (shared::BIND_PICTURE, "the picture", picture),
             (shared::BIND_GROUND, "the picture", ground),
         ];
@@ -249,10 +170,10 @@ impl Workspace {
                 };
                 *slot = None;
                 let mut buffer = Buffer::new(&self.gpu, name, bytes, memory)?;
-                bindings.bind(binding, &buffer)?;
-                if (shared::BIND_INSTANCES..shared::BIND_PICTURE).contains(&binding) {
+                if (shared::BIND_INSTANCES..shared::BIND_PICTURE).contains(&binding)
+                    || binding == ODD_IMPORTANCE
+                {
                     buffer = buffer.with_texels()?;
-                    bindings.bind(binding + shared::AS_TEXELS, &buffer)?;
                 }
                 *slot = Some(buffer);
             }

@@ -2,21 +2,34 @@
 
 use std::path::{Path, PathBuf};
 use std::thread;
+use std::time::{Duration, Instant};
 
 use drypoint_cache::Model;
 use drypoint_studio::{Result, Studio, arrange};
 use rfd::FileDialog;
 
 use crate::session::Session;
+use crate::ui::Browser;
 use crate::updates::{Problem, Update};
 
 pub const FORMATS: [&str; 4] = ["png", "svg", "pdf", "dxf"];
 const STYLE_EXTENSION: &str = "luau";
+/// With no portal and no zenity, rfd answers as if the dialog had been cancelled. It does so at
+/// once, whereas a person takes at least this long.
+const QUICKEST_CANCEL: Duration = Duration::from_millis(800);
+
+pub fn can_be_opened(path: &Path) -> bool {
+    drypoint_import::is_model(path) || is_style(path)
+}
+
+fn is_style(path: &Path) -> bool {
+    (path.extension()).is_some_and(|own| own.eq_ignore_ascii_case(STYLE_EXTENSION))
+}
 
 impl Session {
     /// A model, or a style.
     pub fn open_dropped(&mut self, path: &Path) {
-        match path.extension() == Some(STYLE_EXTENSION.as_ref()) {
+        match is_style(path) {
             true => self.set_style(&path.to_string_lossy()),
             false => self.open(path.into()),
         }
@@ -34,25 +47,37 @@ impl Session {
             .source
             .path()
             .and_then(|path| std::path::absolute(path).ok());
-        if let Some(folder) = whole.as_deref().and_then(Path::parent) {
+        let folder = whole.as_deref().and_then(Path::parent);
+        if let Some(folder) = folder {
             dialog = dialog.set_directory(folder);
         }
-        let sender = self.sender.clone();
-        thread::spawn(move || {
-            dialog
-                .pick_file()
-                .map(|path| sender.send(Update::ChosenToOpen(path)))
+        let start = folder.unwrap_or(Path::new("")).join("");
+        self.ask(start, move || dialog.pick_file().map(Update::ChosenToOpen));
+    }
+
+    pub fn ask_where_to_export(&self, path: &Path) {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let dialog = FileDialog::new().set_file_name(name);
+        self.ask(path.into(), move || {
+            dialog.save_file().map(Update::ChosenToExport)
         });
     }
 
-    pub fn ask_where_to_export(&self, name: &Path) {
-        let name = name.file_name().unwrap_or_default().to_string_lossy();
-        let (dialog, sender) = (FileDialog::new().set_file_name(name), self.sender.clone());
+    fn ask(&self, start: PathBuf, dialog: impl FnOnce() -> Option<Update> + Send + 'static) {
+        let sender = self.sender.clone();
         thread::spawn(move || {
-            dialog
-                .save_file()
-                .map(|path| sender.send(Update::ChosenToExport(path)))
+            let asked = Instant::now();
+            let missing = || (asked.elapsed() < QUICKEST_CANCEL).then_some(Update::NoDialog(start));
+            dialog().or_else(missing).map(|update| sender.send(update))
         });
+    }
+
+    /// Lists files in the dialog for exporting if that is up, or else in one for opening.
+    pub fn browse_from(&mut self, start: &Path) {
+        self.browser = Some(Browser::default());
+        if self.export_name.is_none() {
+            self.open_name = Some(start.display().to_string());
+        }
     }
 
     /// The model's own name, numbered if such a file is there already.
@@ -73,7 +98,7 @@ impl Session {
     }
 
     pub fn export(&mut self, path: PathBuf) {
-        self.export_name = None;
+        (self.export_name, self.browser) = (None, None);
         let Some(opened) = self.preparer.opened.clone() else {
             return;
         };

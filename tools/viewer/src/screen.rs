@@ -5,7 +5,6 @@ use std::time::Instant;
 
 use drypoint_gpu::{
     Buffer, DeviceKind, Gpu, GpuError, GpuOptions, Memory, Overlay, Presenter, Result, Timing,
-    window_extensions,
 };
 use drypoint_passes::Renderer;
 use drypoint_studio::{Device, DrawingOptions};
@@ -24,11 +23,11 @@ pub struct Screen {
 
 impl Screen {
     pub fn new(window: &Arc<Window>, options: &DrawingOptions, device: &Device) -> Result<Self> {
-        let gpu = Gpu::open(&GpuOptions {
+        let wanted = GpuOptions {
             device: options.device.clone(),
-            extensions: window_extensions(window)?,
             ..GpuOptions::default()
-        })?;
+        };
+        let gpu = Gpu::open_for_window(wanted, window)?;
         device.adopt(&gpu);
         let renderer = device.new_renderer(options)?;
         Ok(Self {
@@ -74,6 +73,7 @@ impl Screen {
         session: &mut Session,
         size: [u32; 2],
         overlay: Overlay,
+        window: &Window,
     ) -> Result<bool> {
         let start = Instant::now();
         if self.is_behind(session) {
@@ -83,7 +83,9 @@ impl Screen {
                 result => session.set_problem(Problem::Device, result.err().map(|e| e.to_string())),
             }
         }
-        let is_shown = self.presenter.present(size, overlay)?;
+        // On Wayland, winit withholds redraws from this notice until a frame has been shown.
+        let announce = || window.pre_present_notify();
+        let is_shown = self.presenter.present(size, overlay, announce)?;
         if let Some((_, revision)) = session.wanted().filter(|_| is_shown) {
             session.has_shown(revision, start.elapsed());
         }
@@ -102,7 +104,7 @@ impl Screen {
             self.renderer.reload_shaders();
         }
         if let Some(model) = session.pending.model.take() {
-            self.renderer.set_model(&model)?;
+            self.renderer.set_model(&model);
         }
         match &self.drawn {
             Some(Wanted::RealTime(view, settings)) => {

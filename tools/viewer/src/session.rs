@@ -22,6 +22,7 @@ use crate::prepare::{Prepared, Preparer};
 use crate::reader::ModelReader;
 use crate::section::choose_side;
 use crate::stats::{Reload, Stats, ms};
+use crate::ui::Browser;
 use crate::updates::{Problem, Update, UpdateSender};
 
 /// What the picture should be.
@@ -61,6 +62,10 @@ pub struct Session {
     pub toast: Option<(String, Instant)>,
     /// The name in the export dialog, while that is open.
     pub export_name: Option<String>,
+    /// The path in the window's own dialog for opening, while that is up.
+    pub open_name: Option<String>,
+    /// Lists files in those two dialogs, where the desktop has none to offer.
+    pub browser: Option<Browser>,
     pub(crate) exports: Vec<JoinHandle<()>>,
     pub sender: UpdateSender,
     /// Since when a save has been being read.
@@ -110,6 +115,8 @@ impl Session {
             stats: Stats::default(),
             toast: None,
             export_name: None,
+            open_name: None,
+            browser: None,
             exports: Vec::new(),
             sender,
             opening: None,
@@ -165,6 +172,7 @@ impl Session {
                 self.pending.shaders.extend(shaders);
             }
             Update::ChosenToOpen(path) => self.open_dropped(&path),
+            Update::NoDialog(start) => self.browse_from(&start),
             Update::ChosenToExport(path) => self.export(path),
             Update::Exported(path) => {
                 self.problems.remove(&Problem::Export);

@@ -33,6 +33,8 @@ pub enum Update {
     Shaders(Vec<(String, Vec<u8>)>),
     ChosenToOpen(PathBuf),
     ChosenToExport(PathBuf),
+    /// The desktop showed no file dialog. What was asked for began at this folder or name.
+    NoDialog(PathBuf),
     Exported(PathBuf),
     Failed(Problem, String),
 }

@@ -43,6 +43,8 @@ struct Open {
     next_frame: Instant,
     /// The window's contents must be presented again, though nothing in them has changed.
     is_damaged: bool,
+    /// The window did not take the last frame.
+    was_refused: bool,
     is_hidden: bool,
 }
 
@@ -95,6 +97,7 @@ impl App {
             input: None,
             next_frame: Instant::now(),
             is_damaged: true,
+            was_refused: false,
             is_hidden: false,
         };
         open.update(&mut self.session);
@@ -118,6 +121,13 @@ impl App {
         self.session.problems.remove(&Problem::Device);
         self.session.say(format!("Started afresh: {error}"));
         self.start(window, shows)
+    }
+
+    fn paint(&mut self, events: &ActiveEventLoop) {
+        if let Some(open) = &mut self.open {
+            let result = (open.paint(&mut self.session)).or_else(|error| self.recover(error));
+            self.end_on_failure(result, events);
+        }
     }
 
     fn end_on_failure(&mut self, result: Result<()>, events: &ActiveEventLoop) {
@@ -172,8 +182,9 @@ impl Open {
         let millihertz = monitor.and_then(|monitor| monitor.refresh_rate_millihertz());
         let start = Instant::now();
         let is_new_picture = self.screen.is_behind(session);
-        self.window.pre_present_notify();
-        self.is_damaged = !self.screen.paint(session, size, self.interface.overlay())?;
+        let overlay = self.interface.overlay();
+        self.is_damaged = !self.screen.paint(session, size, overlay, &self.window)?;
+        self.was_refused = self.is_damaged;
         self.next_frame = match self.is_damaged {
             true => start + TRY_AGAIN,
             false => start + Duration::from_secs(1000) / millihertz.unwrap_or(0).max(60_000),
@@ -215,12 +226,7 @@ impl ApplicationHandler<Message> for App {
             return;
         };
         match &event {
-            WindowEvent::RedrawRequested => {
-                let result = open
-                    .paint(&mut self.session)
-                    .or_else(|error| self.recover(error));
-                return self.end_on_failure(result, events);
-            }
+            WindowEvent::RedrawRequested => return self.paint(events),
             WindowEvent::CloseRequested | WindowEvent::Destroyed => events.exit(),
             WindowEvent::DroppedFile(path) => self.session.open_dropped(path),
             WindowEvent::Resized(_) => open.is_damaged = true,
@@ -236,6 +242,11 @@ impl ApplicationHandler<Message> for App {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        // Wayland asks for no redraw until it has shown the frame that was announced.
+        let is_to_retry = |open: &Open| open.was_refused && open.next_frame <= Instant::now();
+        if self.open.as_ref().is_some_and(is_to_retry) {
+            self.paint(events);
+        }
         let Some(open) = &mut self.open else {
             return;
         };

@@ -42,7 +42,7 @@ options! {
         focus_radius: f32 = 0.2, "SHARE" in 0.01..=2.0;
         /// Put a surface under the ink, or show an intermediate buffer; PNG and window only
         show: Show = Show::Drawing, "WHAT";
-        /// Hardware depth and a geometry shader, or compute shaders alone; they draw the same
+        /// Hardware depth and a geometry shader, hardware depth alone, or neither; they draw the same
         pipeline: PipelineChoice = PipelineChoice::Auto, "WHICH";
     }
 }
@@ -51,6 +51,7 @@ choices! {
     pub enum PipelineChoice {
         Auto = "auto",
         Raster = "raster",
+        Mixed = "mixed",
         Compute = "compute",
     }
 }
@@ -60,6 +61,7 @@ impl InkOptions {
         match self.pipeline {
             PipelineChoice::Auto => None,
             PipelineChoice::Raster => Some(Route::Raster),
+            PipelineChoice::Mixed => Some(Route::Mixed),
             PipelineChoice::Compute => Some(Route::Compute),
         }
     }

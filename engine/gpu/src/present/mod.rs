@@ -10,19 +10,13 @@ use drypoint_shaders::present::{PRESENT_GROUP, Presentation};
 use egui_ash_renderer::allocator::DefaultAllocator;
 use egui_ash_renderer::{DynamicRendering, RenderMode, Renderer, RendererError};
 
-use crate::{
-    Bindings, Buffer, Commands, Gpu, GpuError, Memory, Pipeline, Recorder, Result, Slot, Timing,
-};
+use crate::recorder::{COPY_FROM, COPY_TO};
+use crate::schedule::{Access, Resource, Scope, whole};
+use crate::target::COLOR_ATTACHMENT;
+use crate::{Buffer, Commands, Gpu, GpuError, Memory, Pipeline, Recorder, Result, Timing};
+pub use swapchain::Window;
 use swapchain::{Image, Swapchain};
-pub use swapchain::{Window, window_extensions};
 
-const WHOLE: vk::ImageSubresourceRange = vk::ImageSubresourceRange {
-    aspect_mask: vk::ImageAspectFlags::COLOR,
-    base_mip_level: 0,
-    level_count: 1,
-    base_array_layer: 0,
-    layer_count: 1,
-};
 const LAYER: vk::ImageSubresourceLayers = vk::ImageSubresourceLayers {
     aspect_mask: vk::ImageAspectFlags::COLOR,
     mip_level: 0,
@@ -42,7 +36,6 @@ pub struct Presenter {
     /// Kept, so that a frame in which only the overlay changes draws nothing else.
     picture: Option<(Buffer, vk::Extent2D)>,
     on_paper: Pipeline,
-    bindings: Bindings,
     swapchain: Swapchain,
     commands: Commands,
 }
@@ -57,7 +50,7 @@ impl From<RendererError> for GpuError {
 }
 
 impl Presenter {
-    /// `gpu` was opened with [`window_extensions`].
+    /// `gpu` was opened with [`Gpu::open_for_window`].
     pub fn new(gpu: &Arc<Gpu>, window: Arc<dyn Window>) -> Result<Self> {
         let swapchain = Swapchain::new(gpu, window)?;
         let mode = RenderMode::DynamicRendering(DynamicRendering {
@@ -67,12 +60,10 @@ impl Presenter {
         });
         let (instance, adapter, device) = (&gpu.instance.raw, gpu.adapter.raw, gpu.device.clone());
         let options = gamma::painter_options();
-        let bindings = Bindings::new(gpu, &[Slot::Storage; 2])?;
         Ok(Self {
             painter: Renderer::with_default_allocator(instance, adapter, device, mode, options)?,
             picture: None,
-            on_paper: Pipeline::compute(&bindings, "present.comp", &[], None)?,
-            bindings,
+            on_paper: Pipeline::compute(gpu, "present.comp", &[], None)?,
             swapchain,
             commands: Commands::new(gpu)?,
         })
@@ -90,17 +81,21 @@ impl Presenter {
         assert!(bytes <= pixels.size());
         let screen = match self.picture.take() {
             Some((screen, _)) if screen.size() >= bytes => screen,
-            _ => Buffer::new(&self.commands.gpu, "the window", bytes, Memory::Device)?,
+            _ => Buffer::new(
+                &self.commands.buffer.gpu,
+                "the window",
+                bytes,
+                Memory::Device,
+            )?,
         };
-        self.bindings.bind(0, pixels)?;
-        self.bindings.bind(1, &screen)?;
         let presentation = Presentation {
             size: [width, height].into(),
             is_bgra: (self.swapchain.format.format == vk::Format::B8G8R8A8_UNORM).into(),
             unused: 0,
         };
         self.commands.run(Timing::None, |recorder| {
-            recorder.bind(&self.bindings);
+            recorder.bind(0, pixels);
+            recorder.bind(1, &screen);
             recorder.push(&presentation);
             recorder.dispatch(&self.on_paper, [width.div_ceil(PRESENT_GROUP), height]);
         })?;
@@ -109,26 +104,33 @@ impl Presenter {
     }
 
     /// Shows the picture in the top left corner of a white window, and `overlay` over it.
-    /// Says whether the window took the frame.
-    pub fn present(&mut self, size: [u32; 2], mut overlay: Overlay) -> Result<bool> {
+    /// Says whether the window took the frame. `announce` is called just before the frame is handed
+    /// over, and not at all if there is none.
+    pub fn present(
+        &mut self,
+        size: [u32; 2],
+        mut overlay: Overlay,
+        announce: impl FnOnce(),
+    ) -> Result<bool> {
         let (set, free) = (overlay.textures.set.drain(), overlay.textures.free.drain());
         let (set, free): (Vec<_>, Vec<_>) = (set.collect(), free.collect());
         for (id, deltas) in set {
             for delta in deltas.into_iter().map(gamma::texture) {
-                let queue = self.commands.gpu.queue.lock();
+                let queue = self.commands.buffer.gpu.queue.lock();
                 self.painter
-                    .set_texture(*queue, self.commands.pool, id, &delta)?;
+                    .set_texture(*queue, self.commands.buffer.pool, id, &delta)?;
             }
         }
         overlay.shapes.iter_mut().for_each(gamma::shape);
-        let image = self.swapchain.acquire(size)?;
-        if let Some(image) = image {
+        let mut is_shown = false;
+        if let Some(image) = self.swapchain.acquire(size)? {
             self.draw(image, &overlay)?;
-            self.swapchain.present()?;
+            announce();
+            is_shown = self.swapchain.present()?;
         }
         free.into_iter()
             .try_for_each(|id| self.painter.free_texture(id))?;
-        Ok(image.is_some())
+        Ok(is_shown)
     }
 
     fn draw(&mut self, image: Image, overlay: &Overlay) -> Result<()> {
@@ -142,40 +144,41 @@ impl Presenter {
             .layer_count(1)
             .color_attachments(&attachment);
         let mut painted = Ok(());
+        let (painter, outcome) = (&mut self.painter, &mut painted);
         self.commands.run(Timing::None, |recorder| {
             lay_picture(recorder, self.picture.as_ref(), image.raw, extent);
-            let (device, raw) = recorder.raw();
+            let drawn = access(image.raw, COLOR_ATTACHMENT, Layout::ATTACHMENT_OPTIMAL);
             // SAFETY: the image is in the layout named, and the painter outlives the run.
-            unsafe {
+            recorder.add(vec![drawn], move |device, raw| unsafe {
                 device.cmd_begin_rendering(raw, &rendering);
-                painted =
-                    (self.painter).cmd_draw(raw, extent, overlay.pixels_per_point, &overlay.shapes);
+                *outcome = painter.cmd_draw(raw, extent, overlay.pixels_per_point, &overlay.shapes);
                 device.cmd_end_rendering(raw);
-            }
-            relayout(
-                recorder,
-                image.raw,
-                Layout::ATTACHMENT_OPTIMAL,
-                Layout::PRESENT_SRC_KHR,
-            );
+            });
+            let shown = access(image.raw, Scope::default(), Layout::PRESENT_SRC_KHR);
+            recorder.add(vec![shown], |_, _| {});
         })?;
         Ok(painted?)
     }
 }
 
-/// Leaves `image` ready to be drawn on.
-fn lay_picture(
-    recorder: &Recorder,
-    picture: Option<&(Buffer, vk::Extent2D)>,
+fn lay_picture<'a>(
+    recorder: &mut Recorder<'a>,
+    picture: Option<&'a (Buffer, vk::Extent2D)>,
     image: vk::Image,
     size: vk::Extent2D,
 ) {
-    let filling = Layout::TRANSFER_DST_OPTIMAL;
-    let (device, raw) = recorder.raw();
-    relayout(recorder, image, Layout::UNDEFINED, filling);
+    let filled = access(image, COPY_TO, Layout::TRANSFER_DST_OPTIMAL);
     let white = vk::ClearColorValue { float32: [1.0; 4] };
     // SAFETY: the image was acquired, and is in the layout named.
-    unsafe { device.cmd_clear_color_image(raw, image, filling, &white, &[WHOLE]) };
+    recorder.add(vec![filled], move |device, raw| unsafe {
+        device.cmd_clear_color_image(
+            raw,
+            image,
+            filled.layout,
+            &white,
+            &[whole(LAYER.aspect_mask)],
+        )
+    });
     if let Some((pixels, own)) = picture {
         let region = vk::BufferImageCopy::default()
             .buffer_row_length(own.width)
@@ -185,13 +188,14 @@ fn lay_picture(
                 height: own.height.min(size.height),
                 depth: 1,
             });
-        relayout(recorder, image, filling, filling);
+        let accesses = vec![pixels.access(COPY_FROM), filled];
         // SAFETY: as above, and the region lies within both.
-        unsafe { device.cmd_copy_buffer_to_image(raw, pixels.raw, image, filling, &[region]) };
+        recorder.add(accesses, move |device, raw| unsafe {
+            device.cmd_copy_buffer_to_image(raw, pixels.raw, image, filled.layout, &[region])
+        });
     }
-    relayout(recorder, image, filling, Layout::ATTACHMENT_OPTIMAL);
 }
 
-fn relayout(recorder: &Recorder, image: vk::Image, from: Layout, to: Layout) {
-    recorder.change_layouts([(image, WHOLE)], from, to);
+fn access(image: vk::Image, scope: Scope, layout: Layout) -> Access {
+    Access::new(Resource::Image(image, LAYER.aspect_mask), scope, layout)
 }

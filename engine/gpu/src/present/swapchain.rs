@@ -6,7 +6,9 @@ use std::sync::Arc;
 use ash::{khr, vk};
 use raw_window_handle::{HasDisplayHandle, HasWindowHandle};
 
-use crate::{Gpu, GpuError, Result};
+use crate::instance::Instance;
+use crate::schedule::whole;
+use crate::{Gpu, GpuError, GpuOptions, Result};
 
 /// A hidden window may never be given an image.
 const ACQUIRE_NANOSECONDS: u64 = 250_000_000;
@@ -19,12 +21,38 @@ fn cannot_show(cause: impl std::fmt::Display) -> GpuError {
     GpuError::Unsupported(format!("Vulkan cannot draw to this window: {cause}"))
 }
 
-/// The [`GpuOptions::extensions`](crate::GpuOptions) that `window` needs.
-pub fn window_extensions(window: &dyn Window) -> Result<Vec<&'static CStr>> {
+impl Gpu {
+    /// Like [`Self::open`], but a device that does not reach `window` is passed over.
+    pub fn open_for_window(mut options: GpuOptions, window: &dyn Window) -> Result<Arc<Self>> {
+        let display = window.display_handle().map_err(cannot_show)?.as_raw();
+        let names = ash_window::enumerate_required_extensions(display)?.iter();
+        // SAFETY: ash-window gives pointers to its own constants.
+        options.extensions = names.map(|&name| unsafe { CStr::from_ptr(name) }).collect();
+        Self::open_where(&options, |instance, adapter| {
+            let surfaces = khr::surface::Instance::new(&instance.entry, &instance.raw);
+            // SAFETY: the surface lasts only for this query.
+            let reaches = unsafe {
+                let (surface, family) = (new_surface(instance, window)?, adapter.queue_family);
+                let reaches =
+                    surfaces.get_physical_device_surface_support(adapter.raw, family, surface);
+                surfaces.destroy_surface(surface, None);
+                reaches?
+            };
+            let cause = || cannot_show(format!("{} does not reach it", adapter.name));
+            reaches.then_some(()).ok_or_else(cause)
+        })
+    }
+}
+
+/// # Safety
+/// The window must outlive the surface.
+unsafe fn new_surface(instance: &Instance, window: &dyn Window) -> Result<vk::SurfaceKHR> {
     let display = window.display_handle().map_err(cannot_show)?.as_raw();
-    let names = ash_window::enumerate_required_extensions(display)?.iter();
-    // SAFETY: ash-window gives pointers to its own constants.
-    Ok(names.map(|&name| unsafe { CStr::from_ptr(name) }).collect())
+    let window = window.window_handle().map_err(cannot_show)?.as_raw();
+    // SAFETY: the caller's promise.
+    Ok(unsafe {
+        ash_window::create_surface(&instance.entry, &instance.raw, display, window, None)
+    }?)
 }
 
 #[derive(Clone, Copy)]
@@ -75,19 +103,11 @@ impl Swapchain {
     }
 
     fn open_surface(&mut self) -> Result<()> {
-        let display = self.window.display_handle().map_err(cannot_show)?.as_raw();
-        let window = self.window.window_handle().map_err(cannot_show)?.as_raw();
-        let (instance, adapter) = (&self.gpu.instance, &self.gpu.adapter);
+        let adapter = self.gpu.adapter.raw;
         // SAFETY: `self` keeps the window alive for as long as the surface.
         let formats = unsafe {
-            self.surface =
-                ash_window::create_surface(&instance.entry, &instance.raw, display, window, None)?;
-            let (surfaces, family) = (&self.surfaces, adapter.queue_family);
-            if !surfaces.get_physical_device_surface_support(adapter.raw, family, self.surface)? {
-                let cause = format!("{} does not reach it; try another --device", adapter.name);
-                return Err(cannot_show(cause));
-            }
-            surfaces.get_physical_device_surface_formats(adapter.raw, self.surface)?
+            self.surface = new_surface(&self.gpu.instance, &*self.window)?;
+            (self.surfaces).get_physical_device_surface_formats(adapter, self.surface)?
         };
         // Pictures are sRGB bytes already, and must reach the screen as they are.
         let plain = [vk::Format::B8G8R8A8_UNORM, vk::Format::R8G8B8A8_UNORM];
@@ -127,21 +147,26 @@ impl Swapchain {
         }
     }
 
-    /// Shows the acquired image, which the device has finished drawing.
-    pub fn present(&mut self) -> Result<()> {
+    /// Shows the acquired image, which the device has finished drawing. Says whether the window
+    /// took it.
+    pub fn present(&mut self) -> Result<bool> {
         let Some(image) = self.acquired.take() else {
-            return Ok(());
+            return Ok(false);
         };
         let (swapchains, indices) = ([self.raw], [image.index]);
         let info = vk::PresentInfoKHR::default()
             .swapchains(&swapchains)
             .image_indices(&indices);
-        // SAFETY: the lock gives the queue to one thread.
-        let result = unsafe { self.swapchains.queue_present(*self.gpu.queue.lock(), &info) };
+        let result = match self.gpu.faults.rejects_frames() {
+            true => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
+            // SAFETY: the lock gives the queue to one thread.
+            false => unsafe { self.swapchains.queue_present(*self.gpu.queue.lock(), &info) },
+        };
         self.survive(result.and_then(|is_suboptimal| match is_suboptimal {
             true => Err(vk::Result::ERROR_OUT_OF_DATE_KHR),
             false => Ok(()),
-        }))
+        }))?;
+        Ok(result.is_ok())
     }
 
     /// What the window system does to a swapchain is mended before the next frame.
@@ -162,7 +187,7 @@ impl Swapchain {
         use vk::{
             CompositeAlphaFlagsKHR as Alpha, ImageUsageFlags as Usage, PresentModeKHR as Mode,
         };
-        self.destroy_images();
+        self.destroy_views();
         let (adapter, surfaces) = (self.gpu.adapter.raw, &self.surfaces);
         // SAFETY: queries on a live surface.
         let (can, modes) = unsafe {
@@ -192,16 +217,21 @@ impl Swapchain {
             .pre_transform(can.current_transform)
             .composite_alpha(alpha.next().unwrap_or(Alpha::POST_MULTIPLIED))
             .present_mode(mode.unwrap_or(Mode::FIFO))
-            .clipped(true);
-        // SAFETY: the surface has no other swapchain, and all that is asked for is offered.
+            .clipped(true)
+            // The old picture then stays on screen until the new one is there.
+            .old_swapchain(self.raw);
+        // SAFETY: all that is asked for is offered. The old swapchain is idle, and is retired even
+        // by a failure.
         unsafe {
-            self.raw = self.swapchains.create_swapchain(&info, None)?;
+            let made = self.swapchains.create_swapchain(&info, None);
+            (self.swapchains).destroy_swapchain(std::mem::take(&mut self.raw), None);
+            self.raw = made?;
             for (index, raw) in (0..).zip(self.swapchains.get_swapchain_images(self.raw)?) {
                 let info = vk::ImageViewCreateInfo::default()
                     .image(raw)
                     .view_type(vk::ImageViewType::TYPE_2D)
                     .format(self.format.format)
-                    .subresource_range(super::WHOLE);
+                    .subresource_range(whole(vk::ImageAspectFlags::COLOR));
                 let view = self.gpu.device.create_image_view(&info, None)?;
                 self.images.push(Image { index, raw, view });
             }
@@ -210,7 +240,7 @@ impl Swapchain {
         Ok(())
     }
 
-    fn destroy_images(&mut self) {
+    fn destroy_views(&mut self) {
         (self.acquired, self.made_for) = (None, None);
         let device = &self.gpu.device;
         // SAFETY: an idle queue uses none of them; nor does a lost one, which is why it may fail.
@@ -219,15 +249,14 @@ impl Swapchain {
             for image in self.images.drain(..) {
                 device.destroy_image_view(image.view, None);
             }
-            self.swapchains
-                .destroy_swapchain(std::mem::take(&mut self.raw), None);
         }
     }
 
     fn close_surface(&mut self) {
-        self.destroy_images();
-        // SAFETY: its swapchain is gone.
+        self.destroy_views();
+        // SAFETY: the swapchain is idle, and goes first.
         unsafe {
+            (self.swapchains).destroy_swapchain(std::mem::take(&mut self.raw), None);
             self.surfaces
                 .destroy_surface(std::mem::take(&mut self.surface), None)
         };

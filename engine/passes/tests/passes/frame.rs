@@ -1,39 +1,14 @@
-//! Depth, linking, visibility and ink, by both routes.
+//! Depth, linking, visibility and ink.
 
 use drypoint_cache::LineKind;
-use drypoint_lines::Projection;
-use drypoint_passes::{PassSettings, Route, Show};
-use drypoint_samples::{cuboid, merge, sphere, torus, transformed};
+use drypoint_passes::{PassSettings, Show};
+use drypoint_samples::{cuboid, merge, sphere, transformed};
 use glam::{DAffine3, DVec3, IVec2, Vec2};
 
 use crate::support::*;
 
-fn moved(mesh: &drypoint_import::RawMesh, by: [f64; 3]) -> drypoint_import::RawMesh {
+pub fn moved(mesh: &drypoint_import::RawMesh, by: [f64; 3]) -> drypoint_import::RawMesh {
     transformed(mesh, DAffine3::from_translation(by.into()))
-}
-
-#[test]
-fn both_routes_draw_the_same_picture() {
-    let block = cuboid(DVec3::new(1.0, 0.6, 0.8));
-    let room = merge(&[
-        cuboid(DVec3::splat(9.0)),
-        moved(&block, [0.8, 0.0, 0.0]),
-        torus(0.6, 0.2, 24, 12),
-    ]);
-    let from_inside = view([2.0, 1.5, 3.5], Projection::Perspective { fov: 100.0 });
-    for (mesh, view) in [
-        (carved_ball(), three_quarters()),
-        (room, from_inside),
-        (block, from_above(1.5)),
-    ] {
-        let [raster, compute] = [Route::Raster, Route::Compute]
-            .map(|route| Fixture::by(route, mesh.clone()).draw(&view, &usual()));
-        assert!(
-            raster.mismatch(&compute, 1) < 0.003,
-            "{}",
-            raster.mismatch(&compute, 1)
-        );
-    }
 }
 
 #[test]
@@ -167,7 +142,7 @@ fn lists_that_overflow_grow_and_drop_nothing() {
 
 #[test]
 fn every_intermediate_picture_shows_something_of_its_own() {
-    for route in [Route::Raster, Route::Compute] {
+    for route in routes() {
         let mut fixture = Fixture::by(route, carved_ball());
         let pictures = Show::ALL.map(|show| {
             fixture

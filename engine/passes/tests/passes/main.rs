@@ -1,4 +1,5 @@
 mod detail;
+mod devices;
 mod elimination;
 mod families;
 mod frame;

@@ -15,18 +15,33 @@ use glam::{DVec2, DVec3, IVec2, UVec2, Vec2};
 
 pub const SIZE: UVec2 = UVec2::new(600, 600);
 
-static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
+pub static GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| open(GpuOptions::default()));
+
+/// The same device, with the least limits that one may have.
+pub static LEAST_GPU: LazyLock<Arc<Gpu>> = LazyLock::new(|| {
+    open(GpuOptions {
+        least_limits: true,
+        ..GpuOptions::default()
+    })
+});
+
+fn open(options: GpuOptions) -> Arc<Gpu> {
     let options = GpuOptions {
         validation: true,
         shares_memory: false,
-        ..GpuOptions::default()
+        ..options
     };
     Gpu::open(&options).unwrap()
-});
+}
+
+/// Those that the device offers.
+pub fn routes() -> impl Iterator<Item = Route> {
+    (Route::ALL.into_iter()).filter(|route| route.lack(&GPU.adapter).is_none())
+}
 
 pub struct Fixture {
     pub model: Model,
-    renderer: Renderer,
+    pub renderer: Renderer,
 }
 
 impl Fixture {
@@ -35,6 +50,10 @@ impl Fixture {
     }
 
     pub fn by(route: Route, mesh: RawMesh) -> Self {
+        Self::on(&GPU, route, mesh)
+    }
+
+    pub fn on(gpu: &Arc<Gpu>, route: Route, mesh: RawMesh) -> Self {
         let scene = RawScene::of_mesh("part", mesh);
         let mut model = drypoint_geometry::assemble(&scene, &Default::default());
         for part in &mut model.parts {
@@ -42,7 +61,7 @@ impl Fixture {
         }
         Self {
             model,
-            renderer: Renderer::new(&GPU, Some(route)).unwrap(),
+            renderer: Renderer::new(gpu, Some(route)).unwrap(),
         }
     }
 
@@ -78,8 +97,8 @@ impl Fixture {
                 own.shapes.entry(level).or_insert_with(shape);
             }
         }
-        let uploaded = GpuModel::new(&GPU, &self.model).unwrap();
-        self.renderer.set_model(&uploaded.into()).unwrap();
+        let uploaded = GpuModel::new(self.renderer.gpu(), &self.model).unwrap();
+        self.renderer.set_model(&uploaded.into());
         Drawn {
             stats: self.renderer.draw(view, settings).unwrap(),
             size: view.size.as_ivec2(),

@@ -1,4 +1,4 @@
-//! The list of keys, and the export dialog.
+//! The list of keys, and the dialogs for opening and exporting.
 
 use std::path::Path;
 
@@ -7,10 +7,10 @@ use egui::{Align, Color32, Grid, Id, Key, Layout, Modal, RichText, TextEdit, Ui}
 use super::actions::BINDINGS;
 use super::theme::{ACCENT, ALARM, card};
 use super::widgets::{main_button, segments};
-use crate::files::FORMATS;
+use crate::files::{FORMATS, can_be_opened};
 use crate::session::Session;
 
-const EXPORT_WIDTH: f32 = 380.0;
+const WIDTH: f32 = 380.0;
 
 fn modal(name: &str) -> Modal {
     let modal = Modal::new(Id::new(name)).frame(card().inner_margin(20));
@@ -39,13 +39,56 @@ pub fn keys(ui: &mut Ui, is_open: &mut bool) {
     *is_open = !shown.should_close();
 }
 
+/// Returns whether Enter was pressed in it.
+fn path_field(ui: &mut Ui, path: &mut String) -> bool {
+    let field = TextEdit::singleline(path).desired_width(f32::INFINITY);
+    let field = ui.add(field.margin(6));
+    let is_entered = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
+    if ui.memory(|memory| memory.focused().is_none()) {
+        field.request_focus();
+    }
+    is_entered
+}
+
+pub fn open(ui: &mut Ui, session: &mut Session) {
+    let Some(mut name) = session.open_name.take() else {
+        return;
+    };
+    let (mut is_chosen, mut is_dropped) = (false, false);
+    let shown = modal("open").show(ui, |ui| {
+        ui.set_width(WIDTH);
+        ui.heading("Open a model or a style");
+        ui.add_space(6.0);
+        is_chosen = path_field(ui, &mut name);
+        is_chosen |= (session.browser.get_or_insert_default()).show(ui, &mut name, can_be_opened);
+        ui.add_space(6.0);
+        ui.horizontal(|ui| {
+            ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+                is_chosen |= ui.add(main_button("Open")).clicked();
+                is_dropped = ui.button("Cancel").clicked();
+            });
+        });
+    });
+    let path = std::path::absolute(Path::new(".").join(&name)).unwrap_or_default();
+    if is_chosen && path.is_dir() {
+        session.open_name = Some(path.join("").display().to_string());
+    } else if is_chosen || is_dropped || shown.should_close() {
+        session.browser = None;
+        if is_chosen {
+            session.open_dropped(&path);
+        }
+    } else {
+        session.open_name = Some(name);
+    }
+}
+
 pub fn export(ui: &mut Ui, session: &mut Session) {
     let Some(mut name) = session.export_name.take() else {
         return;
     };
     let (mut is_saved, mut is_dropped) = (false, false);
     let shown = modal("export").show(ui, |ui| {
-        ui.set_width(EXPORT_WIDTH);
+        ui.set_width(WIDTH);
         ui.heading("Export what is on screen");
         ui.add_space(6.0);
         let labels = FORMATS.map(str::to_uppercase);
@@ -53,19 +96,16 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
         let current = FORMATS
             .into_iter()
             .find(|format| Path::new(&name).extension() == Some(format.as_ref()));
-        if let Some(format) = segments(ui, EXPORT_WIDTH, &formats, current) {
+        if let Some(format) = segments(ui, WIDTH, &formats, current) {
             name = Path::new(&name)
                 .with_extension(format)
                 .display()
                 .to_string();
         }
-        let field = TextEdit::singleline(&mut name)
-            .desired_width(f32::INFINITY)
-            .margin(6);
-        let field = ui.add(field);
-        is_saved = field.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter));
-        if ui.memory(|memory| memory.focused().is_none()) {
-            field.request_focus();
+        is_saved = path_field(ui, &mut name);
+        if let Some(browser) = &mut session.browser {
+            let is_drawing = |path: &Path| FORMATS.contains(&&*drypoint_studio::extension(path));
+            browser.show(ui, &mut name, is_drawing);
         }
 
         let path = std::path::absolute(&name).unwrap_or_default();
@@ -78,7 +118,7 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
         });
         ui.add_space(6.0);
         ui.horizontal(|ui| {
-            if ui.button("Browse…").clicked() {
+            if session.browser.is_none() && ui.button("Browse…").clicked() {
                 session.ask_where_to_export(&path);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
@@ -91,7 +131,9 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
     });
     if is_saved {
         session.export(name.into());
-    } else if !(is_dropped || shown.should_close()) {
+    } else if is_dropped || shown.should_close() {
+        session.browser = None;
+    } else {
         session.export_name = Some(name);
     }
 }

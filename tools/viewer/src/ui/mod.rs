@@ -1,6 +1,7 @@
 //! The panel and all that floats over the picture, in egui.
 
 mod actions;
+mod browser;
 mod dialogs;
 mod notices;
 mod panel;
@@ -23,6 +24,7 @@ use winit::window::Window;
 use crate::navigate::{Canvas, Click, Navigator};
 use crate::session::Session;
 use actions::Action;
+pub use browser::Browser;
 
 /// In points.
 pub const PANEL_WIDTH: f32 = 300.0;
@@ -83,7 +85,8 @@ impl Interface {
         let scale = egui_winit::pixels_per_point(&self.context, window);
         session.size = self.picture_size(window, scale);
         let mut actions = Vec::new();
-        let is_typing = self.context.egui_wants_keyboard_input() || session.export_name.is_some();
+        let has_dialog = session.export_name.is_some() || session.open_name.is_some();
+        let is_typing = self.context.egui_wants_keyboard_input() || has_dialog;
         for event in &input.events {
             self.navigate(event, session, scale);
             actions.extend(Action::of(event).filter(|_| !is_typing));
@@ -104,6 +107,7 @@ impl Interface {
                 profiler::show(ui, &session.stats);
             }
             dialogs::keys(ui, &mut self.shows.keys);
+            dialogs::open(ui, session);
             dialogs::export(ui, session);
             self.act(&mut actions, session);
         });

@@ -1,0 +1,116 @@
+//! The commands that passes are made of.
+//!
+//! A pass names a shader and what it runs over. The shader's own bindings say what it reads and
+//! writes, and from that the recorder derives its barriers, and `floor` the bytes that it moves.
+
+use std::mem::offset_of;
+
+use drypoint_gpu::{Buffer, Pipeline, Recorder, Target};
+use drypoint_shaders::passes::{BIND_IMPORTANCE, BIND_QUEUES, GROUP, GROUPS_ACROSS, Queue};
+use glam::UVec2;
+
+use crate::floor::{Items, Traffic};
+use crate::passes::Passes;
+use crate::workspace::{ODD_IMPORTANCE, storage_binding};
+
+impl<'a> Passes<'a> {
+    pub fn pass(
+        &self,
+        r: &mut Recorder<'a>,
+        name: &'static str,
+        record: impl FnOnce(&mut Recorder<'a>),
+    ) {
+        self.current.set(name);
+        r.pass(name, record);
+    }
+
+    pub fn buffer(&self, binding: u32) -> &'a Buffer {
+        let mut of_model = self.model.buffers.iter();
+        let of_model = of_model.find(|(own, _)| *own == binding);
+        let index = match binding {
+            BIND_IMPORTANCE if self.is_odd_round.get() => ODD_IMPORTANCE,
+            _ => binding,
+        };
+        of_model.map_or_else(|| self.workspace.buffer(index), |(_, buffer)| buffer)
+    }
+
+    /// Records commands that append to the same lists, in no order.
+    pub fn appending(
+        &self,
+        r: &mut Recorder<'a>,
+        lists: &[u32],
+        record: impl FnOnce(&mut Recorder<'a>),
+    ) {
+        let bindings = lists.iter().chain(&[BIND_QUEUES]);
+        r.sharing(
+            &Vec::from_iter(bindings.map(|&own| self.buffer(own))),
+            record,
+        );
+    }
+
+    pub fn fill(&self, r: &mut Recorder<'a>, binding: u32, word: u32) {
+        r.fill(self.whole(binding), word);
+    }
+
+    pub fn copy_target(&self, r: &mut Recorder<'a>, target: &'a Target, binding: u32) {
+        r.copy_target(target, self.whole(binding));
+    }
+
+    /// Runs a shader over what is in a queue.
+    pub fn each(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
+        if let Some(pipeline) = self.prepare(r, shader, Items::Queued(queue)) {
+            let offset = queue as usize * size_of::<Queue>();
+            r.dispatch_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
+        }
+    }
+
+    /// Draws what is in a queue, as one instance each.
+    pub fn draw(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32) {
+        if let Some(pipeline) = self.prepare(r, shader, Items::Queued(queue)) {
+            let offset = queue as usize * size_of::<Queue>() + offset_of!(Queue, vertices);
+            r.draw_indirect(pipeline, self.buffer(BIND_QUEUES), offset);
+        }
+    }
+
+    /// Runs a shader once for each of `count` items.
+    pub fn items(&self, r: &mut Recorder<'a>, shader: &'static str, count: u32) {
+        let row = GROUP * GROUPS_ACROSS;
+        self.grid(r, shader, UVec2::new(count.min(row), count.div_ceil(row)));
+    }
+
+    /// Runs a shader once for each cell of a grid.
+    pub fn grid(&self, r: &mut Recorder<'a>, shader: &'static str, size: UVec2) {
+        let cells = Items::Counted(size.x as usize * size.y as usize);
+        if let Some(pipeline) = self.prepare(r, shader, cells) {
+            r.dispatch(pipeline, [size.x.div_ceil(GROUP), size.y]);
+        }
+    }
+
+    /// Binds what the shader uses. `None` if its pipeline is yet to be built.
+    fn prepare(
+        &self,
+        r: &mut Recorder<'a>,
+        shader: &'static str,
+        items: Items,
+    ) -> Option<&'a Pipeline> {
+        let queue = match items {
+            Items::Queued(queue) => queue,
+            Items::Counted(_) => 0,
+        };
+        let pipeline = self.pipelines.get(shader, queue)?;
+        for used in pipeline.uses() {
+            let buffer = self.buffer(storage_binding(used.binding));
+            r.bind(used.binding, buffer);
+            let traffic = Traffic::of_shader(self.current.get(), items, used, buffer);
+            self.traffic.borrow_mut().push(traffic);
+        }
+        Some(pipeline)
+    }
+
+    /// A buffer that is about to be written whole.
+    fn whole(&self, binding: u32) -> &'a Buffer {
+        let buffer = self.buffer(binding);
+        (self.traffic.borrow_mut()).push(Traffic::of_whole(self.current.get(), buffer));
+        buffer
+    }
+}
