@@ -24,6 +24,7 @@ mod running;
 mod scans;
 mod styles;
 mod table;
+mod tone;
 mod window;
 
 use bench::Bench;
@@ -53,6 +54,7 @@ const TOPICS: &[Topic] = &[
     ("reload", reload::measure),
     ("styled", exact::styled),
     ("styles", styles::measure),
+    ("tone", tone::measure),
     ("window", window::measure),
 ];
 

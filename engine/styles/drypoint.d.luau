@@ -14,6 +14,8 @@ declare extern type Subject with
 	curvature: number
 	length: number
 	pass: number
+	tone: number
+	spacing: number
 	depth: number
 	farness: number
 	depth_gap: number
@@ -30,6 +32,8 @@ declare extern type Subject with
 	valence: number
 	length_3d: number
 	visible: boolean
+	flat: boolean
+	ground: boolean
 	hidden: boolean
 	outline: boolean
 	silhouette: boolean
@@ -137,6 +141,7 @@ end
 declare extern type Paint with
 	function darken(self, amount: number?): Paint
 	function lighten(self, amount: number?): Paint
+	function dilute(self, strength: number?): Paint
 	function contrast(self, amount: number?, threshold: number?): Paint
 end
 
@@ -152,8 +157,12 @@ type Color = Paint | string | vector | (point: Point) -> string | vector
 type AnyShader = Shader | (stroke: Curve) -> ()
 type ChainOptions = { both_ways: boolean?, within: CurveRule?, passes: number?, stop: CurveRule? }
 type ChainRule = Chaining | (edge: Curve, candidates: { Candidate }) -> Candidate?
+type StippleOptions = { tone: PointRule?, spacing: PointRule?, closest: number?, gap: (number | boolean)? }
+type HatchOptions = StippleOptions & { follow: ("form" | "level" | "page")?, angle: CurveRule?, ragged: number? }
 
 declare extern type Layer with
+	function hatch(self, options: HatchOptions?): Layer
+	function stipple(self, options: StippleOptions?): Layer
 	function select(self, ...: CurveRule): Layer
 	function reject(self, ...: CurveRule): Layer
 	function sort(self, ...: CurveRule | (a: Curve, b: Curve) -> boolean): Layer
@@ -171,6 +180,8 @@ declare function layer(name: string): Layer
 declare function param<T>(name: string, default: T, options: any?): T
 declare function paper(color: string | vector, options: { tooth: number?, image: string? }?): ()
 declare function lines(...: string): ()
+declare function lighting(options: { shadows: number?, cavities: number?, colors: number?, softness: number?, ground: boolean? }): ()
+declare function fill(color: Color, options: { where: PointRule?, bands: PointRule? }?): ()
 declare function more_detail(amount: number?): ()
 declare function needs(what: "importance"): ()
 
@@ -187,6 +198,8 @@ declare its: {
 	curvature: Rule,
 	length: Rule,
 	pass: Rule,
+	tone: Rule,
+	spacing: Rule,
 	depth: Rule,
 	farness: Rule,
 	depth_gap: Rule,
@@ -218,6 +231,8 @@ declare its: {
 
 declare is: {
 	visible: Rule,
+	flat: Rule,
+	ground: Rule,
 	hidden: Rule,
 	outline: Rule,
 	silhouette: Rule,
@@ -283,6 +298,7 @@ declare function rule(value: AnyRule): Rule
 
 declare function paint(color: Color): Paint
 declare function ramp(by: PointRule, first: Color, second: Color, ...: Color): Paint
+declare function palette(by: PointRule, first: Color, ...: Color): Paint
 declare function rgb(red: PointRule, green: PointRule, blue: PointRule): Paint
 
 declare function thickness(width: PointRule, right: PointRule?): Shader
@@ -316,5 +332,6 @@ declare function dashes(length: number, ...: number): Shader
 declare function cap(shape: "round" | "butt" | "square"): Shader
 declare function medium(name: "thick" | "wet" | "dry"): Shader
 declare function grain(amount: number?): Shader
+declare function pen(number: CurveRule): Shader
 declare function texture(name: string, period: number?): Shader
 declare function when(rule: CurveRule, ...: AnyShader): Shader

@@ -3,7 +3,7 @@
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
-use drypoint_marks::{Canvas, Color, Drawing, Layer, Region, Stroke, plot};
+use drypoint_marks::{Canvas, Color, Drawing, Layer, PenChoice, Region, Stroke, plot};
 use drypoint_surfaces::{Patch, PatchBy, patches};
 use drypoint_viewmap::{LineFinder, Options};
 
@@ -89,7 +89,7 @@ impl Engine {
         }
 
         let mut pens: Vec<f64> = options.page.pen.iter().map(|width| width.0).collect();
-        if !pens.is_empty() {
+        if !pens.is_empty() && !options.page.plot {
             let pixel_mm = drawing.page().pixel_mm;
             let widths: Vec<f32> = pens.iter().map(|mm| (mm / pixel_mm) as f32).collect();
             take_up_pens(&mut drawing, &widths);
@@ -116,7 +116,11 @@ impl Engine {
         hidden.retain(|path| HIDDEN_LINES.contains(path.kind));
         let hidden = polylines(&lines.set, &hidden);
         let mut drawing = self.style.draw(lines)?;
-        drawing.paper = options.background.map_or(drawing.paper, Rgb::color);
+        if let Some(background) = options.background {
+            // The user asks for that colour, not for the style's paper in it.
+            (drawing.paper, drawing.canvas.tooth, drawing.canvas.image) =
+                (background.color(), 0.0, None);
+        }
         let has_ghosts = loaded.has_ghosts();
         if wants_hidden || has_ghosts {
             let unit = options.unit(options.size());
@@ -128,6 +132,10 @@ impl Engine {
             let (dark, faint) = (thin(1.0), thin(FAINT));
             let mut underlay = |name: &str, mut strokes: Vec<Stroke>| {
                 strokes.sort_by_key(|stroke| stroke.part);
+                for stroke in &mut strokes {
+                    stroke.mark.pen = PenChoice::Number(u8::MAX);
+                    stroke.mark.keeps_color = stroke.points[0].color != dark.color;
+                }
                 let name = name.into();
                 drawing.layers.insert(0, Layer { name, strokes });
             };
@@ -185,6 +193,7 @@ impl Engine {
             .strokes_mut()
             .filter(|stroke| stroke.part.is_some_and(is_marked))
         {
+            stroke.mark.keeps_color = true;
             for point in &mut stroke.points {
                 point.color = [red, green, blue, point.color[3]];
             }

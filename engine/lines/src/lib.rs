@@ -4,6 +4,7 @@
 //! finds lines and decides their visibility, the Vulkan passes give each sample a verdict, and
 //! [`LineSet::decide`] joins what is kept into the [`Path`]s that styles draw.
 
+mod appearance;
 mod camera;
 mod curve_id;
 mod decide;
@@ -16,6 +17,7 @@ mod pattern;
 mod samples;
 mod whole_strokes;
 
+pub use appearance::{corner_weights, material_index, surface_color};
 pub use camera::{Camera, CameraError, Projection, View, unit_of};
 pub use curve_id::{CurveId, CurveSource};
 pub use grid::{Grid, nearest_on};

@@ -83,6 +83,21 @@ pub struct Mark {
     pub texture: Option<Texture>,
     /// From 0 to 1: how far pigment catches only on the paper's tooth. Vector files leave it out.
     pub grain: f32,
+    pub pen: PenChoice,
+    /// Whether its colour tells the reader something, as a highlight's does, and so has pens of its own.
+    pub keeps_color: bool,
+}
+
+/// Which of a plotter's pens draws a stroke.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum PenChoice {
+    /// The one that suits its weight and its colour.
+    #[default]
+    ByWidth,
+    /// Counted from 1. If there are fewer pens, it is the last.
+    Number(u8),
+    /// It is no work for a pen, like a smudge or a glow.
+    None,
 }
 
 /// The shape of a stroke's two ends. Joins are always round.

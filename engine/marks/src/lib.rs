@@ -16,8 +16,8 @@ pub mod write;
 pub use self::color::{luma, parse_color};
 pub use dash::{dash_spans, point_at, points_between};
 pub use drawing::{
-    Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
-    Texture, left_of,
+    Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, PenChoice, Region, Stroke,
+    StrokePoint, Texture, left_of,
 };
 pub use plot::{Travel, plot};
 pub use raster::rasterise;

@@ -29,8 +29,9 @@ macro_rules! bundle {
 pub fn bundled() -> &'static [Bundled] {
     bundle!(
         "angular" "ballpoint" "blueprint" "brush" "calligraphy" "chalk" "charcoal"
-        "comic" "depth-groups" "diffusion" "emphasis" "engraving" "grille" "halo" "indication"
-        "marker" "material" "neon" "pencil" "pruning" "renaissance" "stitch"
+        "comic" "depth-groups" "diffusion" "emphasis" "engraving" "grille" "halo" "hatching"
+        "indication" "ligne-claire" "marker" "material" "neon" "patent" "pencil" "pruning"
+        "renaissance" "stipple" "stitch"
         "technical" "wash" "weighted" "woodcut" "x-ray"
     )
 }

@@ -5,22 +5,25 @@ use std::rc::Rc;
 
 use drypoint_marks::noise::hash;
 use drypoint_marks::{Color, Mark, luma};
-use drypoint_viewmap::{DirectedEdge, Place};
+use drypoint_viewmap::DirectedEdge;
 use glam::Vec2;
 
 use crate::bridge::Bridge;
 use crate::causal::CausalDensity;
 use crate::curve::{Curve, DEFAULT_STEP};
+use crate::edge_chain::EdgeChain;
 use crate::error::Result;
 use crate::limits::Limits;
 use crate::noise::solid;
-use crate::scaled_map::ScaledMap;
+use crate::scaled_map::{Location, ScaledMap};
 use crate::silhouettes::Silhouettes;
 use crate::source::Source;
 
-/// Style units that a stroke moves over the model before its random number is another. Strokes
-/// whose middles are much nearer than this get like numbers.
-const RANDOM_WAVELENGTH: f32 = 40.0;
+/// Style units that a stroke's middle moves over the model before its random number is another.
+/// A fixed curve and a line of hatching have an id that tells them from their neighbours. Other
+/// strokes have only their place, so theirs must be short.
+const RANDOM_WAVELENGTH: f32 = 4.0;
+const RANDOM_WAVELENGTH_WITH_ID: f32 = 60.0;
 
 pub(crate) struct Context<'a> {
     pub scaled: ScaledMap<'a>,
@@ -66,10 +69,16 @@ impl<'a> Context<'a> {
 
     /// A plain stroke along one or more `walks`.
     pub fn curve_along(&self, walks: Vec<DirectedEdge>, pass: u32) -> Result<Curve> {
-        let (source, points) = Source::new(walks, &self.scaled);
+        let map = self.scaled.map;
+        let ids = walks.iter().filter_map(|walk| map.fixed_curve(walk.edge));
+        let id = ids
+            .map(|(instance, curve)| hash(instance.0, curve.0) | 1)
+            .min();
+        let (chain, points) = EdgeChain::new(walks, &self.scaled);
         let mut curve = Curve {
             points,
-            source: Rc::new(source),
+            source: Rc::new(Source::Edges(chain)),
+            id: id.unwrap_or(0),
             mark: Mark::default(),
             pass,
             step: DEFAULT_STEP,
@@ -84,10 +93,9 @@ impl<'a> Context<'a> {
     }
 
     /// Two noises from -1 to 1, fixed to the model, whose `wavelength` is in style units.
-    pub fn noise_at(&self, place: Place, wavelength: f32, seed: u32) -> Vec2 {
-        let map = self.scaled.map;
-        let (depth, [low, high]) = (map.depth(place), map.model().subject);
-        let position = map.view().unproject(map.pixel(place), depth) - (low + high) / 2.0;
+    pub fn noise_at(&self, location: Location, wavelength: f32, seed: u32) -> Vec2 {
+        let (depth, [low, high]) = (self.scaled.depth(location), self.scaled.map.model().subject);
+        let position = self.scaled.position(location) - (low + high) / 2.0;
         solid(
             seed,
             position,
@@ -97,7 +105,7 @@ impl<'a> Context<'a> {
 
     pub fn noise(&self, curve: &Curve, wavelength: f32, channel: u32) -> Vec<Vec2> {
         let seed = self.seed(curve.pass, channel);
-        let places = curve.source.places(&curve.points, &self.scaled);
+        let places = curve.source.locations(&curve.points, &self.scaled);
         let mut noise: Vec<Vec2> = places
             .map(|place| self.noise_at(place, wavelength, seed))
             .collect();
@@ -106,17 +114,21 @@ impl<'a> Context<'a> {
         noise
     }
 
-    /// One number from 0 to 1 for a curve, from where its middle lies on the model.
+    /// One number from 0 to 1 for a curve, from its id and from where its middle lies on the model.
     pub fn random(&self, curve: &Curve, channel: u32) -> f64 {
-        let [first, last] = curve.ends();
-        let place = curve
+        let ([first, last], seed) = (curve.ends(), self.seed(curve.pass, channel));
+        let middle = curve
             .source
-            .place((first.site + last.site) / 2.0, &self.scaled);
-        f64::from(
-            self.noise_at(place, RANDOM_WAVELENGTH, self.seed(curve.pass, channel))
-                .y
-                + 1.0,
-        ) / 2.0
+            .location((first.site + last.site) / 2.0, &self.scaled);
+        let wavelength = if curve.id == 0 {
+            RANDOM_WAVELENGTH
+        } else {
+            RANDOM_WAVELENGTH_WITH_ID
+        };
+        let drift = f64::from(self.noise_at(middle, wavelength, seed).y);
+        // The sum is folded and not wrapped, so that a small move makes a small change.
+        let phase = 2.0 * f64::from(hash(seed, curve.id)) / f64::from(u32::MAX) + drift;
+        (phase.rem_euclid(2.0) - 1.0).abs()
     }
 
     pub fn silhouettes(&self) -> &Silhouettes {

@@ -3,6 +3,7 @@
 use std::ops::{AddAssign, Mul, RangeInclusive, Sub};
 use std::rc::Rc;
 
+use drypoint_marks::noise::hash;
 use drypoint_marks::{Mark, point_at, points_between};
 use glam::Vec2;
 
@@ -22,6 +23,8 @@ pub(crate) struct Curve {
     pub mark: Mark,
     /// Which of a chaining's passes made it, from 0.
     pub pass: u32,
+    /// Tells it apart from the strokes beside it, for its random numbers.
+    pub id: u32,
     /// The longest that a segment may be when something varies along it.
     pub step: f32,
 }
@@ -33,6 +36,15 @@ pub(crate) fn in_runs<T>(points: &[T]) -> impl Iterator<Item = (usize, &[T])> {
     (0..points.len() - 1)
         .step_by(LONGEST)
         .map(|first| (first, &points[first..points.len().min(first + LONGEST + 1)]))
+}
+
+/// Gives each of several pieces of one stroke random numbers of its own.
+pub(crate) fn tell_apart(pieces: &mut [Curve]) {
+    if pieces.len() > 1 {
+        for (number, piece) in (1..).zip(pieces) {
+            piece.id = hash(piece.id, number);
+        }
+    }
 }
 
 impl Curve {

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::Ordering;
 
+use drypoint_cache::LineKind;
 use drypoint_marks::{Stroke, StrokePoint, simplified_stroke};
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
@@ -10,6 +11,7 @@ use crate::context::Context;
 use crate::curve::{Curve, in_runs};
 use crate::error::{Result, fault};
 use crate::point::Point;
+use crate::scaled_map::Location;
 
 /// A point is dropped if its neighbours give its place and its width within this many pixels.
 const REDUNDANT: f32 = 0.02;
@@ -33,7 +35,10 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         return Ok(None);
     }
     // The stroke, and its record in the causal density.
-    context.limits.hold::<Point>(2 * curve.weight())?;
+    context.limits.hold::<Stroke>(1)?;
+    context
+        .limits
+        .hold::<[StrokePoint; 2]>(curve.points.len())?;
     context
         .causal
         .borrow_mut()
@@ -44,11 +49,16 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         color: point.color.to_array(),
     };
     let points = curve.points.iter().map(in_pixels).collect();
-    let (map, main_edge) = (context.scaled.map, curve.source.main_edge(&curve.points));
-    let (edge, importance) = (
-        map.edge(main_edge),
-        map.importance(context.scaled.middle(main_edge)),
-    );
+    let scaled = &context.scaled;
+    // Marks of tone give way to every line where a pen cannot keep them apart.
+    let (kind, importance) = match curve.source.main_location(&curve.points, scaled) {
+        Location::Line(place) => (
+            scaled.map.edge(scaled.map.edge_of(place)).kind,
+            scaled.map.importance(place),
+        ),
+        Location::Surface(_) => (LineKind::Hatch, 0.0),
+    };
+    let part = curve.source.part(&curve.points, scaled);
     let random = curve
         .mark
         .texture
@@ -61,8 +71,8 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         texture.phase = random as f32;
     }
     Ok(Some(Stroke {
-        kind: edge.kind,
-        part: Some(edge.instance),
+        kind,
+        part,
         points,
         mark: curve.mark,
         importance,
@@ -72,14 +82,19 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
 /// Drops the points that the strokes can do without.
 pub(crate) fn finish(strokes: &mut [Stroke], context: &Context) -> Result<()> {
     let halted = context.limits.halted();
-    strokes.par_iter_mut().with_min_len(16).for_each(|stroke| {
-        let mut points = Vec::new();
-        for (_, run) in in_runs(&stroke.points).take_while(|_| !halted.load(Ordering::Relaxed)) {
-            points.pop();
-            points.extend(simplified_stroke(run, REDUNDANT));
-        }
-        stroke.points = points;
-    });
+    strokes
+        .par_iter_mut()
+        .with_min_len(16)
+        .filter(|stroke| stroke.points.len() > 2)
+        .for_each(|stroke| {
+            let mut points = Vec::new();
+            for (_, run) in in_runs(&stroke.points).take_while(|_| !halted.load(Ordering::Relaxed))
+            {
+                points.pop();
+                points.extend(simplified_stroke(run, REDUNDANT));
+            }
+            stroke.points = points;
+        });
     context.limits.check_time()?;
     strokes
         .iter()

@@ -46,6 +46,14 @@ pub(crate) const BRIDGE_CHUNK: &str = "bridge";
 impl ScriptError {
     pub(crate) fn new(file: &str, source: &str, error: &mlua::Error) -> Self {
         let (message, number) = unwrap(error);
+        // Luau's own words for a rule that reached a comparison by way of a variable.
+        let is_comparison = message.starts_with("attempt to compare")
+            && (message.contains("userdata") || message.contains("Field"));
+        let message = if is_comparison {
+            COMPARISON.into()
+        } else {
+            message
+        };
         let text = |number: usize| source.lines().nth(number.wrapping_sub(1)).unwrap_or("");
         Self {
             file: file.to_owned(),
@@ -87,6 +95,8 @@ fn unwrap(error: &mlua::Error) -> (String, Option<usize>) {
     }
 }
 
+pub(crate) const COMPARISON: &str =
+    "a rule cannot be compared with < or >; write its.length:above(10) or its.length:below(10)";
 pub(crate) const OUT_OF_MEMORY: &str = "the style went over its memory limit";
 
 fn line_in(text: &str) -> Option<usize> {

@@ -7,12 +7,14 @@ use std::borrow::Cow;
 use std::rc::Rc;
 
 use drypoint_cache::LineKinds;
+use drypoint_tone::Sample;
 use drypoint_viewmap::ViewEdgeId;
 
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
 use crate::scaled_map::ScaledMap;
+use crate::source::Source;
 
 /// Evaluation recurses through the tree, so its size bounds the stack.
 const MOST_NODES: u32 = 256;
@@ -42,6 +44,8 @@ pub(crate) struct Requirements {
     pub verdicts: bool,
     /// Whether it holds for visible lines only.
     pub only_visible: bool,
+    /// Whether it reads the light that the user may move.
+    pub light: bool,
 }
 
 impl Requirements {
@@ -49,6 +53,7 @@ impl Requirements {
         lines: LineKinds(0),
         verdicts: false,
         only_visible: false,
+        light: false,
     };
 
     /// For a rule that holds where both do.
@@ -57,6 +62,7 @@ impl Requirements {
             lines: self.lines | other.lines,
             verdicts: self.verdicts || other.verdicts,
             only_visible: self.only_visible || other.only_visible,
+            light: self.light || other.light,
         }
     }
 
@@ -71,18 +77,20 @@ impl Requirements {
     pub fn read(self) -> Self {
         Self {
             verdicts: self.verdicts,
+            light: self.light,
             ..Self::default()
         }
     }
 }
 
 type OfEdge = dyn Fn(&ScaledMap, ViewEdgeId) -> f64;
+type OfSample = dyn Fn(&ScaledMap, &Sample) -> f64;
 type OfCurve<T> = dyn Fn(&Curve, &Context) -> Result<T>;
 
 enum Node {
     Constant(f64),
-    /// Constant along each view edge.
-    Edge(Box<OfEdge>),
+    /// Constant along each view edge. The second function is for points of the surface.
+    Edge(Box<OfEdge>, Box<OfSample>),
     Points(Box<OfCurve<Vec<f64>>>),
     Whole(Box<OfCurve<f64>>),
     Map(Field, Box<dyn Fn(f64) -> f64>),
@@ -124,8 +132,11 @@ impl Field {
         Self::leaf(Node::Constant(value))
     }
 
-    pub fn of_edge(value: impl Fn(&ScaledMap, ViewEdgeId) -> f64 + 'static) -> Self {
-        Self::leaf(Node::Edge(Box::new(value)))
+    pub fn of_edge(
+        value: impl Fn(&ScaledMap, ViewEdgeId) -> f64 + 'static,
+        on_surface: impl Fn(&ScaledMap, &Sample) -> f64 + 'static,
+    ) -> Self {
+        Self::leaf(Node::Edge(Box::new(value), Box::new(on_surface)))
     }
 
     pub fn of_points(values: impl Fn(&Curve, &Context) -> Result<Vec<f64>> + 'static) -> Self {
@@ -227,14 +238,22 @@ impl Field {
         match &*self.node {
             Node::Constant(value) => Ok(vec![*value; count]),
             Node::Whole(value) => Ok(vec![value(curve, context)?; count]),
-            Node::Edge(value) => {
-                let mut last = None;
-                let of_edge = |edge| match last {
-                    Some((known, value)) if known == edge => value,
-                    _ => last.insert((edge, value(&context.scaled, edge))).1,
-                };
-                Ok(curve.source.edges_at(&curve.points).map(of_edge).collect())
-            }
+            Node::Edge(value, on_surface) => Ok(match &*curve.source {
+                Source::Edges(chain) => {
+                    let mut last = None;
+                    let of_edge = |edge| match last {
+                        Some((known, value)) if known == edge => value,
+                        _ => last.insert((edge, value(&context.scaled, edge))).1,
+                    };
+                    chain.edges_at(&curve.points).map(of_edge).collect()
+                }
+                Source::Surface(mark) => {
+                    let samples = curve.points.iter().map(|point| mark.sample(point.site));
+                    samples
+                        .map(|sample| on_surface(&context.scaled, &sample))
+                        .collect()
+                }
+            }),
             Node::Points(values) => {
                 context.limits.check_time()?;
                 values(curve, context)
@@ -271,14 +290,16 @@ impl Field {
     pub fn over(&self, operand: Operand, context: &Context) -> Result<f64> {
         match (&*self.node, operand) {
             (Node::Constant(value), _) => Ok(*value),
-            (Node::Edge(value), Operand::Edge(edge)) => Ok(value(&context.scaled, edge)),
-            (Node::Edge(value), Operand::Curve(curve)) => Ok(curve
-                .source
-                .shares(&curve.points)
-                .into_iter()
-                .map(|(edge, share)| value(&context.scaled, edge) * share)
-                .sum()),
-            (Node::Points(_), _) => {
+            (Node::Edge(value, _), Operand::Edge(edge)) => Ok(value(&context.scaled, edge)),
+            (Node::Edge(value, _), Operand::Curve(curve))
+                if let Some(chain) = curve.source.edges() =>
+            {
+                let shares = chain.shares(&curve.points).into_iter();
+                Ok(shares
+                    .map(|(edge, share)| value(&context.scaled, edge) * share)
+                    .sum())
+            }
+            (Node::Points(_) | Node::Edge(..), _) => {
                 let curve = operand.curve(context)?;
                 Ok(curve.mean(&self.at_points(&curve, context)?))
             }

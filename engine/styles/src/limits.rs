@@ -113,9 +113,14 @@ impl Limits {
             .set(TIME_A_POINT.mul_f64(points as f64));
     }
 
+    /// How many more values of `T` would fit.
+    pub fn room_for<T>(&self) -> usize {
+        self.room.get() / size_of::<T>()
+    }
+
     /// Fails unless `count` more values of `T` would fit.
     pub fn check_room<T>(&self, count: usize) -> Result<()> {
-        if count > self.room.get() / size_of::<T>() {
+        if count > self.room_for::<T>() {
             fault(OUT_OF_MEMORY)
         } else {
             Ok(())

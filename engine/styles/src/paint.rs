@@ -73,6 +73,25 @@ impl Paint {
         .built_on(&stops, &[field])
     }
 
+    /// The first of `paints` where `field` is 1, the second where it is 2, and round again.
+    pub fn palette(field: Field, paints: Vec<Self>) -> Result<Self> {
+        let (by, choices) = (field.clone(), paints.clone());
+        Self::new(move |curve, context| {
+            let choices = choices.iter().map(|paint| paint.at_points(curve, context));
+            let choices = choices.collect::<Result<Vec<_>>>()?;
+            let choose = |(i, number): (usize, f64)| {
+                choices[(number.floor() - 1.0).rem_euclid(choices.len() as f64) as usize][i]
+            };
+            Ok(by
+                .at_points(curve, context)?
+                .into_iter()
+                .enumerate()
+                .map(choose)
+                .collect())
+        })
+        .built_on(&paints, &[field])
+    }
+
     pub fn of_channels(channels: [Field; 3]) -> Result<Self> {
         let [red, green, blue] = channels.clone();
         Self::new(move |curve, context| {
@@ -82,6 +101,18 @@ impl Paint {
             Ok(r?.into_iter().zip(g?).zip(b?).map(color).collect())
         })
         .built_on(&[], &channels)
+    }
+
+    /// Multiplies its alpha.
+    pub fn dilute(&self, strength: f32) -> Result<Self> {
+        let paint = self.clone();
+        Self::new(move |curve, context| {
+            let colors = paint.at_points(curve, context)?.into_iter();
+            Ok(colors
+                .map(|color| color.with_w(color.w * strength))
+                .collect())
+        })
+        .built_on(std::slice::from_ref(self), &[])
     }
 
     /// Changes perceived lightness, from 0 to 1, and keeps the hue.

@@ -1,16 +1,18 @@
 //! Runs a layer's operators over a view map (the paper's section 4.3).
 
 use drypoint_cache::LineKinds;
-use drypoint_marks::Layer;
+use drypoint_marks::{Layer, Region, Stroke};
+use drypoint_tone::HatchLine;
 use drypoint_viewmap::ViewEdgeId;
 
 use crate::context::Context;
-use crate::curve::Curve;
+use crate::curve::{Curve, tell_apart};
 use crate::draw::{draw, finish};
 use crate::error::{Result, at_line};
 use crate::field::{Field, Operand};
-use crate::plan::{LayerPlan, Operator, Order, Step};
+use crate::plan::{LayerPlan, Operator, Order, Plan, Step};
 use crate::point::Point;
+use crate::tone_marks::trace_all;
 
 /// The two things that an operator may hold: view edges before the chaining, curves after it.
 trait Member: Sized {
@@ -29,56 +31,123 @@ impl Member for Curve {
     }
 }
 
-pub(crate) fn run(layer: &LayerPlan, lines: LineKinds, context: &Context) -> Result<Layer> {
-    let mut steps = layer.steps.iter();
-    let mut edges = context.scaled.edges_of(lines);
-    let mut curves = Vec::new();
-    for step in steps.by_ref() {
+/// A style's fills and its layers.
+pub(crate) fn run(plan: &Plan, context: &Context) -> Result<(Vec<Region>, Vec<Layer>)> {
+    let (mut regions, mut layers) = (Vec::new(), Vec::new());
+    for (index, fill) in plan.fills.iter().enumerate() {
+        // Fills count down and layers up, so that each has randomness of its own.
+        context.start_layer(!index);
+        regions.extend(
+            fill.regions(context)
+                .map_err(|error| at_line(error, fill.line))?,
+        );
+    }
+    let marks = plan
+        .layers
+        .iter()
+        .map(|layer| Some((layer.tone_marks()?, layer.line)));
+    let hatchings = trace_all(marks, context)?;
+    for (index, (layer, hatching)) in plan.layers.iter().zip(hatchings).enumerate() {
+        context.start_layer(index);
+        let earlier = plan.layers.iter().zip(&layers);
+        let lines = earlier.filter(|pair| pair.0.tone_marks().is_none());
+        let lines: Vec<&Layer> = lines.map(|pair| pair.1).collect();
+        layers.push(run_layer(
+            layer,
+            plan.lines_of(layer),
+            &hatching,
+            &lines,
+            context,
+        )?);
+    }
+    Ok((regions, layers))
+}
+
+/// `earlier` are the layers that have been drawn from lines so far.
+fn run_layer(
+    layer: &LayerPlan,
+    lines: LineKinds,
+    hatching: &[HatchLine],
+    earlier: &[&Layer],
+    context: &Context,
+) -> Result<Layer> {
+    let makes_strokes =
+        |step: &Step| matches!(step.operator, Operator::Chain(_) | Operator::Tone(_));
+    let first_after = layer
+        .steps
+        .iter()
+        .position(makes_strokes)
+        .map_or(0, |i| i + 1);
+    let (start, steps) = layer.steps.split_at(first_after);
+    // Up to the last sort or sync, each operator sees every stroke before the next sees any.
+    let is_barrier = |step: &Step| matches!(step.operator, Operator::Sort(_) | Operator::Sync);
+    let (together, in_turn) =
+        steps.split_at(steps.iter().rposition(is_barrier).map_or(0, |i| i + 1));
+
+    let (mut edges, mut curves, mut strokes) =
+        (context.scaled.edges_of(lines), Vec::new(), Vec::new());
+    for step in start {
         let blame = |error| at_line(error, step.line);
         match &step.operator {
             Operator::Select(rule) => edges = select(edges, rule, context).map_err(blame)?,
             Operator::Sort(order) => edges = sort(edges, order, context).map_err(blame)?,
             Operator::Chain(chaining) => {
-                curves = chaining.apply(&edges, lines, context).map_err(blame)?;
-                break;
+                curves = chaining.apply(&edges, lines, context).map_err(blame)?
+            }
+            // There may be millions of marks, so they are gathered only if they must be.
+            Operator::Tone(marks) => {
+                let take = |curve: Curve| match together {
+                    [] => run_to_end(curve, in_turn, layer, &mut strokes, context),
+                    _ => context
+                        .limits
+                        .hold::<Point>(curve.weight())
+                        .map(|()| curves.push(curve)),
+                };
+                marks
+                    .apply(hatching, earlier, context, take)
+                    .map_err(blame)?;
             }
             _ => {}
         }
     }
-    // Up to the last sort or sync, each operator sees every stroke before the next sees any.
-    let steps = steps.as_slice();
-    let is_barrier = |step: &Step| matches!(step.operator, Operator::Sort(_) | Operator::Sync);
-    let (together, in_turn) =
-        steps.split_at(steps.iter().rposition(is_barrier).map_or(0, |i| i + 1));
     for step in together {
         curves = apply(step, curves, context)?;
     }
-    // After it, each stroke is drawn before the next sets out, so that causal density sees it.
-    let mut strokes = Vec::new();
-    let mut pending: Vec<(Curve, usize)> =
-        curves.into_iter().rev().map(|curve| (curve, 0)).collect();
-    while let Some((curve, done)) = pending.pop() {
-        match in_turn.get(done) {
-            Some(step) => {
-                let made = apply(step, vec![curve], context)?;
-                if made.len() > 1 {
-                    context
-                        .limits
-                        .hold::<Point>(made.iter().map(Curve::weight).sum())
-                        .map_err(|error| at_line(error, step.line))?;
-                }
-                pending.extend(made.into_iter().rev().map(|curve| (curve, done + 1)));
-            }
-            None => {
-                strokes.extend(draw(curve, context).map_err(|error| at_line(error, layer.line))?)
-            }
-        }
+    for curve in curves {
+        run_to_end(curve, in_turn, layer, &mut strokes, context)?;
     }
     finish(&mut strokes, context).map_err(|error| at_line(error, layer.line))?;
     Ok(Layer {
         name: layer.name.clone(),
         strokes,
     })
+}
+
+/// Takes one stroke through `steps` and draws it, so that causal density sees it before the next.
+fn run_to_end(
+    curve: Curve,
+    steps: &[Step],
+    layer: &LayerPlan,
+    strokes: &mut Vec<Stroke>,
+    context: &Context,
+) -> Result<()> {
+    let mut pending = vec![(curve, 0)];
+    while let Some((curve, done)) = pending.pop() {
+        let Some(step) = steps.get(done) else {
+            strokes.extend(draw(curve, context).map_err(|error| at_line(error, layer.line))?);
+            continue;
+        };
+        let made = apply(step, vec![curve], context)?;
+        if made.len() > 1 {
+            let points = made.iter().map(Curve::weight).sum();
+            context
+                .limits
+                .hold::<Point>(points)
+                .map_err(|error| at_line(error, step.line))?;
+        }
+        pending.extend(made.into_iter().rev().map(|curve| (curve, done + 1)));
+    }
+    Ok(())
 }
 
 fn apply(step: &Step, curves: Vec<Curve>, context: &Context) -> Result<Vec<Curve>> {
@@ -90,13 +159,14 @@ fn apply(step: &Step, curves: Vec<Curve>, context: &Context) -> Result<Vec<Curve
             let (mut pieces, mut points) = (Vec::new(), 0);
             let split_all = curves.into_iter().try_for_each(|curve| {
                 let mut made = split.apply(curve, context)?;
+                tell_apart(&mut made);
                 points += made.iter().map(Curve::weight).sum::<usize>();
                 pieces.append(&mut made);
                 context.limits.check_room::<Point>(points)
             });
             split_all.map(|()| pieces)
         }
-        Operator::Chain(_) | Operator::Sync => Ok(curves),
+        Operator::Chain(_) | Operator::Tone(_) | Operator::Sync => Ok(curves),
     };
     result.map_err(|error| at_line(error, step.line))
 }

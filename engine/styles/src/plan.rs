@@ -4,17 +4,25 @@ use std::path::PathBuf;
 
 use drypoint_cache::LineKinds;
 use drypoint_marks::{Canvas, Color};
+use drypoint_tone::{Follow, Lighting};
 use drypoint_viewmap::Options;
 
 use crate::chain::Chaining;
 use crate::field::{Field, Requirements};
+use crate::fill::Fill;
 use crate::parameter::Parameter;
 use crate::settings::Needs;
 use crate::shaders::Shader;
 use crate::split::Split;
+use crate::tone_marks::{Pattern, ToneMarks};
 
 pub(crate) struct Plan {
     pub layers: Vec<LayerPlan>,
+    pub fills: Vec<Fill>,
+    /// Its softness is in style units.
+    pub lighting: Lighting,
+    /// Whether the style reads the light that the user may move.
+    pub reads_light: bool,
     pub parameters: Vec<Parameter>,
     pub paper: Color,
     pub canvas: Canvas,
@@ -45,6 +53,8 @@ pub(crate) enum Operator {
     Select(Field),
     Sort(Order),
     Chain(Chaining),
+    /// It stands first, in place of the selection and the chaining.
+    Tone(ToneMarks),
     Split(Split),
     Shade(Shader),
     /// Every stroke gets this far before any goes on.
@@ -62,6 +72,9 @@ impl Plan {
     pub fn new(chosen_lines: Option<LineKinds>) -> Self {
         Self {
             layers: Vec::new(),
+            fills: Vec::new(),
+            lighting: Lighting::default(),
+            reads_light: false,
             parameters: Vec::new(),
             paper: [1.0; 4],
             canvas: Canvas::default(),
@@ -85,11 +98,37 @@ impl Plan {
         )
     }
 
+    /// Style units between the samples of the surface.
+    pub fn sample_pitch(&self) -> f32 {
+        /// Enough for tone, which is smooth. What takes its shape from the samples needs a unit.
+        const COARSEST: f32 = 1.5;
+        /// A sample holds one candidate at most, and a dot needs several to choose from.
+        const SAMPLES_BETWEEN_DOTS: f32 = 2.8;
+        let pitch = |marks: &ToneMarks| match marks.pattern {
+            Pattern::Stipple => (marks.closest / SAMPLES_BETWEEN_DOTS).min(1.0),
+            Pattern::Hatch {
+                follow: Follow::Page,
+                ..
+            } => 1.0,
+            Pattern::Hatch { .. } => COARSEST,
+        };
+        let marks = self.layers.iter().filter_map(LayerPlan::tone_marks);
+        marks
+            .map(pitch)
+            .fold(if self.fills.is_empty() { COARSEST } else { 1.0 }, f32::min)
+    }
+
     pub fn needs(&self) -> Needs {
-        let lines = self.layers.iter().map(|layer| self.lines_of(layer));
+        let of_lines = || {
+            self.layers
+                .iter()
+                .filter(|layer| layer.tone_marks().is_none())
+        };
+        let lines = of_lines().map(|layer| self.lines_of(layer));
         Needs {
             lines: lines.fold(LineKinds::default(), |all, lines| all | lines),
-            hidden: self.layers.iter().any(LayerPlan::may_reach_hidden),
+            hidden: of_lines().any(LayerPlan::may_reach_hidden),
+            light: self.reads_light,
             verdicts: self.verdicts,
             more_detail: self.more_detail,
         }
@@ -97,6 +136,13 @@ impl Plan {
 }
 
 impl LayerPlan {
+    pub fn tone_marks(&self) -> Option<&ToneMarks> {
+        match &self.steps.first()?.operator {
+            Operator::Tone(marks) => Some(marks),
+            _ => None,
+        }
+    }
+
     pub fn chaining(&self) -> Option<&Chaining> {
         self.steps.iter().find_map(|step| match &step.operator {
             Operator::Chain(chaining) => Some(chaining),

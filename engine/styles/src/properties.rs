@@ -1,6 +1,7 @@
 //! The built-in fields that take more than a line: properties of the scene and of the drawing.
 
 use std::cell::OnceCell;
+use std::rc::Rc;
 
 use drypoint_cache::InstanceId;
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap, ViewVertexId};
@@ -8,23 +9,56 @@ use glam::{DVec3, Vec2, Vec4};
 
 use crate::curve::Curve;
 use crate::error::Result;
-use crate::field::Field;
+use crate::field::{Field, Requirements};
 use crate::point::Point;
-use crate::scaled_map::ScaledMap;
+use crate::scaled_map::{Location, ScaledMap};
+use crate::source::Source;
 
 /// Style units to either side over which direction and curvature are taken, unless a style says.
 pub(crate) const BEND_REACH: f32 = 4.0;
 /// For a surface that the file gives no colour.
 const UNPAINTED: Vec4 = Vec4::new(0.62, 0.62, 0.62, 1.0);
 
+/// For a rule that reads the light.
+pub(crate) const LIGHT: Requirements = Requirements {
+    light: true,
+    ..Requirements::NOTHING
+};
+
 /// A property of the scene, read where each point began.
-pub(crate) fn of_place(value: impl Fn(&ScaledMap, Place) -> f64 + 'static) -> Field {
+pub(crate) fn of_location(value: impl Fn(&ScaledMap, Location) -> f64 + 'static) -> Field {
     Field::of_points(move |curve, context| {
-        Ok(curve
-            .source
-            .places(&curve.points, &context.scaled)
-            .map(|place| value(&context.scaled, place))
+        let locations = curve.source.locations(&curve.points, &context.scaled);
+        Ok(locations
+            .map(|location| value(&context.scaled, location))
             .collect())
+    })
+}
+
+/// A property that only lines have. Hatching, stipple and fills have `on_surface` for it.
+pub(crate) fn of_line(
+    on_surface: f64,
+    value: impl Fn(&ScaledMap, Place) -> f64 + 'static,
+) -> Field {
+    of_location(move |scaled, location| match location {
+        Location::Line(place) => value(scaled, place),
+        Location::Surface(_) => on_surface,
+    })
+}
+
+pub(crate) fn tone() -> Field {
+    of_location(|scaled, location| scaled.tone().at(&scaled.sample(location)).into())
+        .requiring(LIGHT)
+}
+
+/// The distance to the neighbouring marks of a hatching or a stipple.
+pub(crate) fn spacing() -> Field {
+    Field::of_points(|curve, _| {
+        let at = |point: &Point| match &*curve.source {
+            Source::Surface(mark) => mark.spacing(point.site).into(),
+            Source::Edges(_) => 0.0,
+        };
+        Ok(curve.points.iter().map(at).collect())
     })
 }
 
@@ -51,8 +85,10 @@ pub(crate) fn of_vertex(
 ) -> Field {
     Field::of_points(move |curve, context| {
         let map = context.scaled.map;
-        Ok(curve
-            .source
+        let Some(chain) = curve.source.edges() else {
+            return Ok(vec![elsewhere; curve.points.len()]);
+        };
+        Ok(chain
             .junctions(&curve.points)
             .map(|leaving| leaving.map_or(elsewhere, |walk| value(map, map.tail(walk))))
             .collect())
@@ -60,7 +96,7 @@ pub(crate) fn of_vertex(
 }
 
 pub(crate) fn edge_test(test: impl Fn(&ScaledMap, ViewEdgeId) -> bool + 'static) -> Field {
-    Field::of_edge(move |scaled, edge| test(scaled, edge).into()).predicate()
+    Field::of_edge(move |scaled, edge| test(scaled, edge).into(), |_, _| 0.0).predicate()
 }
 
 /// From 0 to 1 across the box round the visible lines.
@@ -69,36 +105,45 @@ pub(crate) fn across_drawing(scaled: &ScaledMap, point: &Point) -> Vec2 {
     (point.position - low) / (high - low).max(Vec2::splat(1e-3))
 }
 
-pub(crate) fn surface_color(map: &ViewMap, place: Place) -> Vec4 {
-    map.color(place)
+pub(crate) fn surface_color(scaled: &ScaledMap, location: Location) -> Vec4 {
+    scaled
+        .color(location)
         .map_or(UNPAINTED, |color| Vec4::from(color).with_w(1.0))
 }
 
 /// The two normals in the eye's frame: x to the right, y up and z towards the eye.
-fn normals_as_seen(map: &ViewMap, place: Place) -> [DVec3; 2] {
-    map.normals(place)
-        .map(|normal| map.view().rotation * normal * DVec3::new(1.0, -1.0, -1.0))
+fn normals_as_seen(scaled: &ScaledMap, location: Location) -> [DVec3; 2] {
+    scaled
+        .normals(location)
+        .map(|normal| scaled.map.view().rotation * normal * DVec3::new(1.0, -1.0, -1.0))
 }
 
 /// The cosine between the line of sight and the normal that faces it more.
-pub(crate) fn facing(scaled: &ScaledMap, place: Place) -> f64 {
-    let (map, view) = (scaled.map, scaled.map.view());
+pub(crate) fn facing(scaled: &ScaledMap, location: Location) -> f64 {
+    let view = scaled.map.view();
     let sight = if view.is_perspective() {
-        map.position(place)
+        scaled.position(location)
     } else {
         view.camera.target
     } - view.camera.eye;
-    let [a, b] = map
-        .normals(place)
+    let [a, b] = scaled
+        .normals(location)
         .map(|normal| -normal.dot(sight.normalize_or_zero()));
     a.max(b).abs()
 }
 
-/// From 0 where the surface faces away from a light in the direction `towards`, to 1 where it faces it.
-pub(crate) fn light(towards: DVec3) -> Field {
-    of_place(move |scaled, place| {
-        let [a, b] = normals_as_seen(scaled.map, place);
+/// From 0 where the surface faces away from a light in the direction `towards`, to 1 where it faces
+/// it. With no direction it is the drawing's own light.
+pub(crate) fn light(towards: Option<DVec3>) -> Field {
+    let light = of_location(move |scaled, location| {
+        let [a, b] = normals_as_seen(scaled, location);
+        let towards = towards.unwrap_or(scaled.lighting.direction);
         0.5 + 0.5 * (a + b).normalize_or(a).dot(towards)
+    });
+    light.requiring(if towards.is_none() {
+        LIGHT
+    } else {
+        Requirements::NOTHING
     })
 }
 
@@ -115,7 +160,10 @@ pub(crate) fn kept(scaled: &ScaledMap, place: Place) -> f64 {
 pub(crate) fn important() -> Field {
     let is_important = Field::of_points(|curve, context| {
         let scaled = &context.scaled;
-        let places = curve.source.places(&curve.points, scaled);
+        let Some(chain) = curve.source.edges() else {
+            return Ok(vec![1.0; curve.points.len()]);
+        };
+        let places = chain.places(&curve.points, scaled);
         Ok(places
             .map(|place| scaled.map.is_kept(place).into())
             .collect())
@@ -127,10 +175,13 @@ pub(crate) fn important() -> Field {
 pub(crate) fn speck(length: f32) -> Field {
     let is_speck = Field::of_curve(move |curve, context| {
         let on_outline = || {
-            context
-                .scaled
-                .map
-                .is_outer_contour(curve.source.main_edge(&curve.points))
+            let chain = curve.source.edges();
+            chain.is_some_and(|chain| {
+                context
+                    .scaled
+                    .map
+                    .is_outer_contour(chain.main_edge(&curve.points))
+            })
         };
         Ok((curve.length() < length && !on_outline()).into())
     });
@@ -178,40 +229,57 @@ pub(crate) fn every(spacing: f32) -> Field {
 }
 
 /// Holds for an edge if any of the parts that `parts` gives for it has a name that fits `patterns`.
+/// With `is_own` it holds on the surface of such a part too.
 pub(crate) fn names_part(
     patterns: String,
+    is_own: bool,
     parts: fn(&ViewMap, ViewEdgeId, &mut dyn FnMut(InstanceId)),
 ) -> Field {
     let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    edge_test(move |scaled, edge| {
-        let instances = &scaled.map.model().instances;
-        let fitting = fitting.get_or_init(|| {
-            instances
-                .iter()
-                .map(|instance| fits(&patterns, &instance.name))
-                .collect()
-        });
+    let named = Rc::new(move |scaled: &ScaledMap, part: InstanceId| {
+        let names = scaled
+            .map
+            .model()
+            .instances
+            .iter()
+            .map(|instance| &instance.name);
+        let fitting = fitting.get_or_init(|| names.map(|name| fits(&patterns, name)).collect());
+        fitting.get(part.index()) == Some(&true)
+    });
+    let is_named = named.clone();
+    let of_edge = move |scaled: &ScaledMap, edge| {
         let mut found = false;
-        parts(scaled.map, edge, &mut |part| found |= fitting[part.index()]);
-        found
+        parts(scaled.map, edge, &mut |part| found |= named(scaled, part));
+        found.into()
+    };
+    Field::of_edge(of_edge, move |scaled, at| {
+        (is_own && is_named(scaled, at.instance)).into()
     })
+    .predicate()
 }
 
 pub(crate) fn names_material(patterns: String) -> Field {
     let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    edge_test(move |scaled, edge| {
-        let materials = &scaled.map.model().materials;
-        let fitting = fitting.get_or_init(|| {
-            materials
-                .iter()
-                .map(|material| fits(&patterns, &material.name))
-                .collect()
-        });
-        scaled
+    let named = Rc::new(move |scaled: &ScaledMap, location| {
+        let names = scaled
             .map
-            .material_index(scaled.middle(edge))
-            .is_some_and(|index| fitting[index])
-    })
+            .model()
+            .materials
+            .iter()
+            .map(|material| &material.name);
+        let fitting = fitting.get_or_init(|| names.map(|name| fits(&patterns, name)).collect());
+        f64::from(
+            scaled
+                .material_index(location)
+                .is_some_and(|index| fitting[index]),
+        )
+    });
+    let is_named = named.clone();
+    Field::of_edge(
+        move |scaled, edge| named(scaled, Location::Line(scaled.middle(edge))),
+        move |scaled, sample| is_named(scaled, Location::Surface(*sample)),
+    )
+    .predicate()
 }
 
 /// Whether `name` fits any of the comma-separated `patterns`.

@@ -2,9 +2,11 @@
 
 use std::cell::OnceCell;
 
-use drypoint_cache::LineKinds;
+use drypoint_cache::{FaceId, InstanceId, LineKinds};
+use drypoint_lines::{material_index, surface_color};
+use drypoint_tone::{Lighting, Sample, Sampling, Tone};
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap};
-use glam::{DVec2, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 pub(crate) struct ScaledMap<'a> {
     pub map: &'a ViewMap,
@@ -12,7 +14,17 @@ pub(crate) struct ScaledMap<'a> {
     pub scale: f32,
     /// The picture's size in style units.
     pub page: Vec2,
+    pub lighting: Lighting,
+    sampling: Sampling,
     extent: OnceCell<Extent>,
+    tone: OnceCell<Tone>,
+}
+
+/// Where a point of a curve began.
+#[derive(Clone, Copy)]
+pub(crate) enum Location {
+    Line(Place),
+    Surface(Sample),
 }
 
 /// How far the visible lines reach.
@@ -23,12 +35,103 @@ pub(crate) struct Extent {
 }
 
 impl<'a> ScaledMap<'a> {
-    pub fn new(map: &'a ViewMap, scale: f32) -> Self {
+    pub fn new(map: &'a ViewMap, scale: f32, lighting: Lighting, sampling: Sampling) -> Self {
         Self {
+            lighting: Lighting {
+                softness: lighting.softness * scale,
+                ..lighting
+            },
+            sampling,
+            tone: OnceCell::new(),
             map,
             scale,
             page: map.view().size.as_vec2() / scale,
             extent: OnceCell::new(),
+        }
+    }
+
+    /// The lit surface, which is sampled when a style first asks about it.
+    pub fn tone(&self) -> &Tone {
+        self.tone.get_or_init(|| {
+            Tone::new(
+                self.map.model(),
+                self.map.view(),
+                &self.lighting,
+                &self.sampling,
+            )
+        })
+    }
+
+    /// A wire lies on no face, and is given its part's first.
+    #[inline]
+    pub fn sample(&self, location: Location) -> Sample {
+        match location {
+            Location::Surface(sample) => sample,
+            Location::Line(place) => Sample {
+                pixel: self.map.pixel(place).as_vec2(),
+                depth: self.map.depth(place),
+                instance: self.instance(location),
+                face: self.map.face(place).unwrap_or(FaceId(0)),
+            },
+        }
+    }
+
+    #[inline]
+    pub fn instance(&self, location: Location) -> InstanceId {
+        match location {
+            Location::Line(place) => self.map.edge(self.map.edge_of(place)).instance,
+            Location::Surface(sample) => sample.instance,
+        }
+    }
+
+    #[inline]
+    pub fn depth(&self, location: Location) -> f64 {
+        match location {
+            Location::Line(place) => self.map.depth(place),
+            Location::Surface(sample) => sample.depth,
+        }
+    }
+
+    /// In the file's coordinates.
+    #[inline]
+    pub fn position(&self, location: Location) -> DVec3 {
+        match location {
+            Location::Line(place) => self.map.position(place),
+            Location::Surface(sample) => {
+                self.map.view().unproject(sample.pixel.into(), sample.depth)
+            }
+        }
+    }
+
+    /// The unit normals on a line's two sides, in the file's coordinates.
+    pub fn normals(&self, location: Location) -> [DVec3; 2] {
+        match location {
+            Location::Line(place) => self.map.normals(place),
+            Location::Surface(sample) => {
+                [self.map.view().rotation.transpose() * self.tone().normal(&sample).as_dvec3(); 2]
+            }
+        }
+    }
+
+    pub fn material_index(&self, location: Location) -> Option<usize> {
+        match location {
+            Location::Line(place) => self.map.material_index(place),
+            Location::Surface(at) => material_index(self.tone().model(), at.instance, at.face),
+        }
+    }
+
+    pub fn color(&self, location: Location) -> Option<[f32; 4]> {
+        match location {
+            Location::Line(place) => self.map.color(place),
+            Location::Surface(at) => {
+                let (view, face) = (self.map.view(), (at.instance, at.face));
+                surface_color(
+                    self.tone().model(),
+                    view,
+                    face,
+                    view.lift(at.pixel.into(), at.depth),
+                )
+            }
         }
     }
 

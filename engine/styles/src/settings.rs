@@ -5,6 +5,8 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use drypoint_cache::LineKinds;
+use drypoint_tone::{Lighting, ToneCache};
+use glam::DVec3;
 
 /// What the user of a style chooses.
 #[derive(Clone, Debug)]
@@ -17,6 +19,10 @@ pub struct Settings {
     /// Pixels to one style unit. By default it follows the picture's size: see
     /// [`drypoint_lines::unit_of`].
     pub scale: Option<f32>,
+    /// Towards the light, and not zero: x to the right, y up and z towards the eye.
+    pub light: DVec3,
+    /// Drawings that share it trace the hatching of a model once, and not for each view.
+    pub tone_cache: Arc<ToneCache>,
     pub time_limit: Duration,
     /// Bytes for Luau's heap, and as many again for strokes and textures.
     pub memory_limit: usize,
@@ -31,6 +37,8 @@ impl Default for Settings {
             seed: 0,
             lines: None,
             scale: None,
+            tone_cache: Arc::default(),
+            light: Lighting::default().direction,
             time_limit: Duration::from_secs(10),
             memory_limit: 512 << 20,
             cancel: Arc::default(),
@@ -45,6 +53,8 @@ pub struct Needs {
     pub hidden: bool,
     /// Importance and the verdicts of elimination, from the GPU passes.
     pub verdicts: bool,
+    /// Whether the direction of the light changes the drawing.
+    pub light: bool,
     /// What to add to the `detail` of those passes.
     pub more_detail: f32,
 }

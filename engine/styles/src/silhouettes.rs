@@ -8,7 +8,7 @@ use drypoint_viewmap::ViewEdgeId;
 use glam::Vec2;
 
 use crate::curve::Curve;
-use crate::scaled_map::ScaledMap;
+use crate::scaled_map::{Location, ScaledMap};
 
 /// The families at which a surface passes in front of another.
 pub(crate) const SILHOUETTES: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]);
@@ -93,9 +93,13 @@ impl Silhouettes {
         radius: f32,
         scaled: &ScaledMap,
     ) -> impl Iterator<Item = f32> {
-        let places = curve.source.places(&curve.points, scaled);
+        let places = curve.source.locations(&curve.points, scaled);
         curve.points.iter().zip(places).map(move |(point, place)| {
-            let (depth, own_edge) = (scaled.map.depth(place), scaled.map.edge_of(place));
+            let depth = scaled.depth(place);
+            let own_edge = match place {
+                Location::Line(place) => Some(scaled.map.edge_of(place)),
+                Location::Surface(_) => None,
+            };
             let in_front = depth
                 - (IN_FRONT * f64::from(radius) * scaled.unit_at(depth))
                     .max(STANDS_CLEAR * scaled.diagonal());
@@ -103,7 +107,7 @@ impl Silhouettes {
             self.near([point.position; 2], radius, |sample| {
                 let offset = point.position - sample.position;
                 if sample.depth < in_front
-                    && sample.edge != own_edge
+                    && Some(sample.edge) != own_edge
                     && offset.dot(sample.outward) > -0.5
                 {
                     nearest = nearest.min(offset.length_squared());

@@ -91,6 +91,27 @@ pub(crate) fn stretches(curve: &Curve, kept: &[bool], whole_segments: bool) -> V
     pieces
 }
 
+/// The stretches along which `values`, one for each point and linear between them, are positive.
+pub(crate) fn where_positive(curve: &Curve, values: &[f32]) -> Vec<Curve> {
+    let (mut pieces, mut from) = (Vec::new(), 0);
+    let crossing = |inside: usize, outside: usize| {
+        let share = values[inside] / (values[inside] - values.get(outside)?);
+        Some(curve.points[inside].lerp(curve.points[outside], share))
+    };
+    for run in values.chunk_by(|a, b| (*a > 0.0) == (*b > 0.0)) {
+        let to = from + run.len() - 1;
+        if run[0] > 0.0 {
+            let inner = curve.points[from..=to].iter().copied();
+            let points = crossing(from, from.wrapping_sub(1))
+                .into_iter()
+                .chain(inner);
+            pieces.push(curve.with_points(points.chain(crossing(to, to + 1)).collect()));
+        }
+        from = to + 1;
+    }
+    pieces
+}
+
 /// `stop` is asked about the rest of the curve, so distances in it count from each stroke's own start.
 fn overlapping(
     curve: &Curve,

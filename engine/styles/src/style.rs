@@ -27,7 +27,7 @@ pub struct Style {
 
 /// What is known of a style before it sees a model.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Outline {
+pub struct StyleSummary {
     /// In the order that the style declares them.
     pub parameters: Vec<Parameter>,
     pub needs: Needs,
@@ -94,17 +94,17 @@ impl Style {
     }
 
     /// Runs the script and checks the settings against it. Parameters may change what it needs.
-    pub fn outline(&self, settings: &Settings) -> Result<Outline, StyleError> {
+    pub fn summary(&self, settings: &Settings) -> Result<StyleSummary, StyleError> {
         let script = self.run(settings)?;
         let plan = script.plan();
-        Ok(Outline {
+        Ok(StyleSummary {
             parameters: plan.parameters.clone(),
             needs: plan.needs(),
             files: self.path.iter().chain(&plan.textures).cloned().collect(),
         })
     }
 
-    /// `map` should hold what [`Outline::needs`] asks for under the same settings.
+    /// `map` should hold what [`StyleSummary::needs`] asks for under the same settings.
     pub fn draw(&self, map: &ViewMap, settings: &Settings) -> Result<Drawing, StyleError> {
         self.run(settings)?
             .draw(map, settings)

@@ -17,9 +17,10 @@ local function blocking(name: string, tolerance: number): Layer
 		:shade(guide(0), stretch(its.length:from(0, 150):to(0.3, 2.4) * tolerance))
 end
 
-blocking("planes", 2.6 * coarseness):shade(thickness(1.3), taper(50), color("#c4552d"), alpha(0.7)):draw()
+blocking("planes", 2.6 * coarseness):shade(thickness(1.3), taper(50), color("#c4552d"), alpha(0.7)):shade(pen(2)):draw()
 
 blocking("edges", coarseness)
 	:shade(thickness(1.7), when(is.silhouette, thickness(its.light():mean():to(5.5, 2.4))))
 	:shade(taper(its.length / 4, its.length / 2, 0.2), color("#1c1b22"))
+	:shade(pen(rule(is.silhouette):to(2, 1)))
 	:draw()

@@ -11,6 +11,7 @@ layer("construction")
 	:sort(-its.length)
 	:shade(guide(), stretch(110), thickness(1), color("#cfe6ff"), alpha(its.tip(110):to(0, 0.55)))
 	:select(its.causal_density(14):below(0.004))
+	:shade(pen(2))
 	:draw()
 
 layer("inner lines")
@@ -19,12 +20,14 @@ layer("inner lines")
 	:keep(is.important)
 	:select(its.length:above(4))
 	:shade(smooth(1.5, 30), thickness(1.9), color("#e6f2ff"), alpha(0.92), grain(0.25))
+	:shade(pen(2))
 	:draw()
 
 layer("outline")
 	:select(is.outline)
 	:chain(by.outline)
 	:shade(thickness(3.5), color("#f5faff"), grain(0.2))
+	:shade(pen(1))
 	:draw()
 
 if hidden then
@@ -34,5 +37,6 @@ if hidden then
 		:sort(-its.length)
 		:select(its.length:above(30), its.causal_density(5):below(0.02))
 		:shade(smooth(2, 30), thickness(1.3), color("#cfe6ff"), alpha(0.65), dashes(7, 5))
+		:shade(pen(2))
 		:draw()
 end

@@ -15,6 +15,7 @@ layer("visible")
 	:shade(smooth(1.5, 40), wobble(1 - focus, 70))
 	:shade(thickness(focus:to(1.2, 2)), color(ramp(focus, "#939ca6", accent)))
 	:shade(when(is.silhouette, thickness(focus:to(1.5, 3.4)), color(ramp(focus, "#939ca6", "#1d1a1a"))))
+	:shade(pen(rule(is.silhouette):to(2, 1)))
 	:draw()
 
 if parts ~= "" then
@@ -23,6 +24,7 @@ if parts ~= "" then
 		:chain()
 		:reject(is.speck())
 		:shade(thickness(1.4), when(is.silhouette, thickness(2.4)), color(accent), alpha(0.7))
+		:shade(pen(2))
 		:draw()
 
 	layer("behind itself")
@@ -31,5 +33,6 @@ if parts ~= "" then
 		:sort(-its.length)
 		:select(its.length:above(30), its.causal_density(3):below(0.06))
 		:shade(thickness(1), dashes(5, 4), color(accent), alpha(0.45))
+		:shade(pen(2))
 		:draw()
 end

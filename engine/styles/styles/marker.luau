@@ -1,32 +1,41 @@
--- A designer's sketch: fast fineliner strokes that overshoot, and a swipe of marker in the shade.
+-- A designer's sketch: swipes of marker along the form, under fineliner strokes that overshoot.
 local accent = param("accent", "#ff8a2b")
 local speed = param("speed", 1, { min = 0, max = 3, help = "How far strokes overshoot" })
+lighting({ softness = 5, cavities = 0.5, ground = param("ground", true, { help = "Cast a shadow on the ground" }) })
 lines("ink")
 
-layer("marker")
-	:select(is.outline)
-	:chain(by.outline)
-	:select(its.length:above(500))
-	:shade(smooth(4, 50))
-	:keep(its.light(-0.5, 0.8, 0):blur(30):below(0.55))
-	:select(its.length:above(50))
-	:shade(thickness(20, 0), taper(40, 40, 0.3), color(accent), alpha(0.8), cap("butt"), medium("wet"))
-	:draw()
+-- Flat coats carry the colour, and leave the paper bare for the highlights.
+fill(paint(accent):dilute(0.45), { where = all(none(is.ground), its.tone:above(0.17)) })
+fill(paint(accent):dilute(0.7), { where = all(none(is.ground), its.tone:above(0.42)) })
+fill(paint(accent):darken(0.45):dilute(0.55), { where = all(none(is.ground), its.tone:above(0.72)) })
+fill("#23252c70", { where = any(its.tone:above(0.9), all(is.ground, its.tone:above(0.3))) })
+
+-- The streaks that a chisel tip leaves where one swipe laps the next.
+local function swipes(name: string, tone: Rule, tint: Color, width: number)
+	layer(name)
+		:hatch({ angle = 80, spacing = 1.25 * width, tone = tone, gap = 0.3 * width, ragged = 1 })
+		:select(its.length:above(2.5 * width))
+		:shade(smooth(8), thickness(its.random():to(0.5, 1) * width), taper(0, its.length / 2, 0.35))
+		:shade(color(tint), alpha(its.t:to(0.24, 0.08)), cap("butt"), medium("wet"), pen(0))
+		:draw()
+end
+
+swipes("light swipes", none(is.ground) * its.tone:from(0.16, 0.4), accent, 17)
+swipes("dark swipes", its.tone:from(0.5, 0.75), "#6b5a58", 12)
 
 layer("fineliner")
 	:select(is.visible)
 	:chain({ passes = 2 })
 	:keep(is.important)
 	:split(any(is.corner(35), its.noise(520):peaks()))
-	:select(its.length:above(its.pass:from(1, 2):to(7, 50)))
-	:shade(bezier(2), stretch(its.length:from(0, 260):to(2, 44) * its.random():to(0.3, 1) * speed))
-	:shade(wobble(its.pass - 0.4, 300), thickness(2.1 / its.pass), taper(26, 40, 0.15))
-	:shade(color("#16181d"), alpha(0.9))
+	:select(its.length:above(its.pass:from(1, 2):to(7, 70)))
+	:shade(bezier(1.2), stretch(its.length:from(20, 260):to(0, 30) * its.random():to(0.2, 1) * speed))
+	:shade(wobble(0.9 * its.pass - 0.7, 300), thickness(1.7 / its.pass), taper(16, 30, 0.15))
+	:shade(color("#16181d"), alpha(0.9), pen(2))
 	:draw()
 
 layer("outline")
 	:select(is.outline)
 	:chain(by.outline)
-	:split(is.corner(40))
-	:shade(bezier(1.5), thickness(3.2), taper(16, 16, 0.5), color("#16181d"))
+	:shade(smooth(1.5, 35), thickness(its.light():blur(24):to(4.4, 1), 1), color("#16181d"), pen(1))
 	:draw()

@@ -15,6 +15,6 @@ local function tubes(name: string): Layer
 		:shade(smooth(3, 70), thickness(0.55), when(is.silhouette, thickness(1)))
 end
 
-tubes("glow"):shade(thicken(glow), color(gas), alpha(0.32), texture("soft")):draw()
-tubes("tube"):shade(thicken(8), color(gas), alpha(0.9), texture("soft")):draw()
-tubes("core"):shade(thicken(1.8), color(gas:lighten(0.75))):draw()
+tubes("glow"):shade(thicken(glow), color(gas), alpha(0.32), texture("soft")):shade(pen(0)):draw()
+tubes("tube"):shade(thicken(8), color(gas), alpha(0.9), texture("soft")):shade(pen(rule(is.silhouette):to(2, 1))):draw()
+tubes("core"):shade(thicken(1.8), color(gas:lighten(0.75))):shade(pen(0)):draw()

@@ -1,29 +1,34 @@
--- Pen and wash: warm and cool watercolour laid loosely inside a fine pen line.
+-- Pen and wash: warm and cool glazes of watercolour, laid by the light under a fine pen line.
 local warm, cool = param("warm", "#eaa440"), param("cool", "#3f6fa8")
 local size = param("size", 26, { min = 4, max = 80, help = "Width of the brush" })
-paper("#fbf7ec", { tooth = 0.6 })
+paper("#fbf7ec", { tooth = 0.9 })
+lighting({ softness = size / 7, ground = param("ground", true, { help = "Cast a shadow on the ground" }) })
 lines("ink")
 
-local light = its.light():blur(30)
+-- A pigment is laid in coats, by where the tone lies between `from` and `to`. Each coat dries with
+-- an edge of its own. The warm thins out again in the shade, or the cool would turn to mud on it.
+local function glaze(pigment: string, from: number, to: number, strengths: { number })
+	local channel = 100 * from
+	local edge = its.noise(2.5 * size, channel):to(-0.08, 0.08) + its.noise(0.45 * size, channel):to(-0.025, 0.025)
+	local depth = (its.tone + edge + (if pigment == cool then 0.1 else -2) * is.ground):from(from, to)
+	local coats = {}
+	for i, strength in strengths do
+		coats[i] = paint(pigment):dilute(strength)
+	end
+	local coat = (1 + depth * #coats):at_most(#coats + 0.5)
+	fill(palette(coat, table.unpack(coats)), { where = depth:above(0), bands = coat })
+end
 
-layer("wash")
-	:select(is.visible)
-	:chain()
-	:split(any(is.corner(70), its.noise(500):peaks()))
-	:sort(-is.silhouette, -its.length)
-	:select(its.length:above(28), its.causal_density(12):below(0.15))
-	:shade(smooth(8), wobble(3, 150), thickness(its.noise(140):to(0.5, 1.2) * light:to(1.2, 0.7) * size))
-	:shade(when(none(is.silhouette), thicken(0.6)), taper(24, 50, 0.25))
-	:shade(when(is.contour, offset(-0.3 * its.thickness)))
-	:shade(color(ramp(light:from(0.3, 0.75), cool, "#b0708a", warm)), alpha(0.55))
-	:shade(texture("wash"), grain(0.2), medium("wet"))
-	:draw()
+glaze(warm, 0.14, 0.9, { 0.16, 0.32, 0.48, 0.58, 0.42, 0.2 })
+glaze("#c0503c", 0.44, 0.8, { 0.12, 0.24, 0.17 })
+glaze(cool, 0.57, 1, { 0.2, 0.38, 0.55, 0.72 })
 
 layer("pen")
 	:select(is.visible)
 	:chain()
 	:keep(is.important)
 	:reject(is.speck())
-	:shade(smooth(2, 45), wobble(0.8, 45, 2), thickness(its.noise(60):to(0.8, 1.7)))
-	:shade(when(is.silhouette, thicken(1.35)), taper(8, 8, 0.4), color("#2e2420"))
+	:shade(smooth(2, 45), wobble(0.7, 45, 2), thickness(its.noise(60):to(0.7, 1.3) * its.tone:blur():to(0.9, 1.6)))
+	:shade(when(is.silhouette, thicken(1.35)), taper(8, 8, 0.4), color("#2e2420"), alpha(0.9))
+	:shade(pen(rule(is.silhouette):to(2, 1)))
 	:draw()

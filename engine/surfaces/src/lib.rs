@@ -4,6 +4,7 @@
 mod band;
 mod raster;
 mod regions;
+mod sample;
 #[cfg(test)]
 mod tests;
 
@@ -14,7 +15,8 @@ use rayon::prelude::*;
 
 use band::{BAND_ROWS, Band, PAPER};
 use raster::Raster;
-pub use regions::{Patch, PatchBy, patches};
+pub use regions::{Patch, PatchBy, patches, patches_in_bands};
+pub use sample::Sample;
 
 /// What a pixel shows.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -54,11 +56,21 @@ impl<'a> Surfaces<'a> {
         paper: T,
         value: impl Fn(DVec3) -> T + Sync,
     ) -> Vec<T> {
+        self.shaded(flat, paper, |_, normal| value(normal))
+    }
+
+    /// As [`Self::normals`], with each pixel's hit too.
+    pub fn shaded<T: Copy + Send + Sync>(
+        &self,
+        flat: bool,
+        paper: T,
+        value: impl Fn(Hit, DVec3) -> T + Sync,
+    ) -> Vec<T> {
         let view = &self.raster.view;
         self.shade(
             paper,
             |instance, face| FaceNormals::new(&self.raster, instance, face, flat),
-            |normals, hit, pixel| value(normals.at(view.lift(pixel, hit.depth))),
+            |normals, hit, pixel| value(hit, normals.at(view.lift(pixel, hit.depth))),
         )
     }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use drypoint_cache::{InstanceId, Model};
-use drypoint_lines::View;
+use drypoint_lines::{View, material_index};
 use drypoint_marks::simplified;
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -11,6 +11,7 @@ use rustc_hash::FxHashSet;
 
 use crate::band::{Band, PAPER};
 use crate::raster::Raster;
+use crate::sample::Sample;
 
 /// Samples to a pixel each way, while that makes no more than [`MOST_SAMPLES`].
 const OVERSAMPLING: f64 = 2.0;
@@ -28,7 +29,7 @@ pub enum PatchBy {
     Group,
 }
 
-/// All that is seen of one material or group of one instance.
+/// All that is seen of one material or group of one instance, within one band.
 #[derive(Clone, Debug)]
 pub struct Patch {
     pub instance: InstanceId,
@@ -36,11 +37,26 @@ pub struct Patch {
     pub index: Option<u32>,
     /// In pixels, to be filled by the even-odd rule. Neighbours share their borders exactly.
     pub rings: Vec<Vec<Vec2>>,
+    /// At least one point of it, and one for each row of samples in each of its pieces.
+    pub samples: Vec<Sample>,
 }
 
-type Label = Option<(InstanceId, Option<u32>)>;
+/// An instance, a material or a group, and a band.
+type Area = (InstanceId, Option<u32>, i32);
+/// `None` is bare paper.
+type Label = Option<Area>;
 
 pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
+    patches_in_bands(model, view, by, |_| Some(0))
+}
+
+/// As [`patches`], cut wherever `band` changes, and without the places where it gives none.
+pub fn patches_in_bands(
+    model: &Model,
+    view: &View,
+    by: PatchBy,
+    band: impl Fn(&Sample) -> Option<i32> + Sync,
+) -> Vec<Patch> {
     let pixels = view.size.as_dvec2();
     let factor = OVERSAMPLING.min((MOST_SAMPLES / pixels.element_product()).sqrt());
     let fine = View {
@@ -49,7 +65,7 @@ pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
         centre: view.centre * factor,
         ..*view
     };
-    let labels = Labels::new(&Raster::new(model, &fine), by);
+    let (labels, mut samples) = Labels::new(&Raster::new(model, &fine), factor as f32, by, band);
     let mut found: BTreeMap<_, Vec<Vec<Vec2>>> = BTreeMap::new();
     // Every ring runs along the top of some sample, so those are all the starts that are needed.
     let mut is_traced = FxHashSet::default();
@@ -62,9 +78,10 @@ pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
             }
         }
     }
-    let patch = |((instance, index), rings)| Patch {
-        instance,
-        index,
+    let patch = |(area, rings): (Area, _)| Patch {
+        instance: area.0,
+        index: area.1,
+        samples: samples.remove(&area).unwrap_or_default(),
         rings,
     };
     found.into_iter().map(patch).collect()
@@ -74,36 +91,54 @@ pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
 struct Labels(Vec<Vec<(i32, Label)>>);
 
 impl Labels {
-    fn new(raster: &Raster, by: PatchBy) -> Self {
-        let label = |number| {
-            let (instance, face) = raster.face(number);
-            let part = &raster.model.parts[raster.model.instances[instance.index()].part];
-            let material = usize::from(part.geometry.faces[face.index()].material);
-            let regions = &part.geometry.regions;
-            let index = match by {
-                PatchBy::Material => part.materials.get(material),
-                PatchBy::Group => regions
-                    .of_face
-                    .get(face.index())
-                    .filter(|_| regions.are_groups),
-            };
-            (instance, index.copied())
-        };
-        let rows = |band: Band| {
-            let row = |y| {
-                let mut starts = vec![(i32::MIN, None)];
-                let beyond = (PAPER, band.columns.end..0);
-                for (number, columns) in band.runs(y).chain([beyond]) {
-                    let label = (number != PAPER).then(|| label(number));
-                    if label != starts[starts.len() - 1].1 {
-                        starts.push((columns.start as i32, label));
+    /// Also gives the middle of each run of samples, by area. There are `factor` samples to a pixel.
+    fn new(
+        raster: &Raster,
+        factor: f32,
+        by: PatchBy,
+        band_of: impl Fn(&Sample) -> Option<i32> + Sync,
+    ) -> (Self, BTreeMap<Area, Vec<Sample>>) {
+        let row = |band: &Band, y: usize| {
+            let mut labelled = Vec::with_capacity(band.columns.len() + 1);
+            for (number, columns) in band.runs(y).filter(|run| run.0 != PAPER) {
+                let (instance, face) = raster.face(number);
+                let groups = &raster.geometry(instance).regions;
+                let index = match by {
+                    PatchBy::Material => {
+                        material_index(raster.model, instance, face).map(|k| k as u32)
                     }
-                }
-                starts
-            };
-            band.rows.clone().map(row).collect::<Vec<_>>()
+                    PatchBy::Group => groups
+                        .of_face
+                        .get(face.index())
+                        .copied()
+                        .filter(|_| groups.are_groups),
+                };
+                labelled.extend(columns.filter_map(|x| {
+                    let sample = Sample {
+                        pixel: (Vec2::new(x as f32, y as f32) + 0.5) / factor,
+                        depth: raster.nearness.depth(band.nearness_at(x, y)),
+                        instance,
+                        face,
+                    };
+                    Some((x as i32, (instance, index, band_of(&sample)?), sample))
+                }));
+            }
+            let (mut starts, mut middles) = (vec![(i32::MIN, None)], Vec::new());
+            for run in labelled.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1) {
+                let (x, area, _) = run[0];
+                starts.pop_if(|last| last.0 == x);
+                starts.extend([(x, Some(area)), (x + run.len() as i32, None)]);
+                middles.push((area, run[run.len() / 2].2));
+            }
+            (starts, middles)
         };
-        Self(raster.bands().flat_map_iter(rows).collect())
+        let rows = |band: Band| band.rows.clone().map(|y| row(&band, y)).collect::<Vec<_>>();
+        let (starts, middles): (Vec<_>, Vec<_>) = raster.bands().flat_map_iter(rows).unzip();
+        let mut samples: BTreeMap<Area, Vec<Sample>> = BTreeMap::new();
+        for (area, sample) in middles.into_iter().flatten() {
+            samples.entry(area).or_default().push(sample);
+        }
+        (Self(starts), samples)
     }
 
     fn at(&self, sample: IVec2) -> Label {
@@ -112,7 +147,7 @@ impl Labels {
     }
 
     /// The first of each run of samples that have one label, and another above them.
-    fn tops(&self) -> impl Iterator<Item = (IVec2, (InstanceId, Option<u32>))> {
+    fn tops(&self) -> impl Iterator<Item = (IVec2, Area)> {
         (0..self.0.len()).flat_map(move |y| {
             let both = self.0[y.saturating_sub(1)..=y].iter().flatten();
             both.filter_map(move |&(x, _)| {

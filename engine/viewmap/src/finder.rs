@@ -65,6 +65,11 @@ impl LineFinder {
         }
     }
 
+    /// Whether the mesh is treated as faceted.
+    pub fn is_flat(&self) -> bool {
+        self.options.flat
+    }
+
     /// The model's contours and edges. Lines that coincide on the page are there once.
     pub fn mesh_lines(&self) -> LineSet {
         let spans = lines::spans(&self.scene, &self.occluders, &self.options);

@@ -21,6 +21,7 @@ mod scene;
 mod span;
 
 pub use finder::{LineFinder, MERGE_TOLERANCE, Options};
+pub use lines::on_surface::{SurfaceSegment, VisibleStretch};
 pub use map::{
     DirectedEdge, Junction, Place, PointId, ViewEdge, ViewEdgeId, ViewMap, ViewPoint, ViewVertex,
     ViewVertexId,

@@ -52,7 +52,7 @@ impl Styles {
             Some(Action::Show { name }) => out.write_all(load(name)?.source().as_bytes())?,
             Some(Action::Types) => out.write_all(TYPE_DEFINITIONS.as_bytes())?,
             Some(Action::Parameters { style }) => {
-                for parameter in load(style)?.outline(&Settings::default())?.parameters {
+                for parameter in load(style)?.summary(&Settings::default())?.parameters {
                     let setting = format!("{}={}", parameter.name, parameter.default);
                     let line = format!(
                         "{setting:<20} {:<14} {}",

@@ -43,7 +43,6 @@ const OVERRULES: &[(&str, &[&str], &str)] = &[
             "outline",
             "taper",
             "thinning",
-            "light",
         ],
         "a plotter draws lines of one width on whatever paper it is given",
     ),
@@ -70,7 +69,7 @@ const OF_SELECTION: &[&str] = &[
     "focus_radius",
 ];
 /// Those that shape the widths that selection gives.
-const OF_INK_WIDTHS: &[&str] = &["outline", "taper", "thinning", "light"];
+const OF_INK_WIDTHS: &[&str] = &["outline", "taper", "thinning"];
 
 fn flag(id: &str) -> String {
     format!("--{}", id.replace('_', "-"))
@@ -148,6 +147,12 @@ impl DrawingOptions {
             "width" if is_given(&"pen") && !style.selects() => "--pen sets the widths".into(),
             "seed" if !style.is_script && !is_given(&"random_views") => {
                 format!("nothing in the {name} style is random, and there are no --random-views")
+            }
+            "light" if style.uses_ink_widths && is_given(&"plot") => {
+                "it shapes the ink style's widths, and a plotter's pen has one width".into()
+            }
+            "light" if !style.needs.light && !style.uses_ink_widths => {
+                format!("nothing in the {name} style follows the light")
             }
             "style_time_limit" if !style.is_script => format!("the {name} style runs no script"),
             _ => return None,

@@ -28,21 +28,22 @@ impl Script {
             values: values.map(|s| (s.name.clone(), s.value.clone())).collect(),
             seed: options.camera.seed,
             scale: Some(options.unit(options.size())),
+            light: options.light.0,
             time_limit: Duration::from_secs_f64(options.style_time_limit),
             cancel: cancel.clone(),
             ..Settings::default()
         };
-        let mut outline = style.outline(&settings)?;
-        let lines = options.lines_or(outline.needs.lines);
-        if lines != outline.needs.lines {
+        let mut summary = style.summary(&settings)?;
+        let lines = options.lines_or(summary.needs.lines);
+        if lines != summary.needs.lines {
             settings.lines = Some(lines);
-            outline = style.outline(&settings)?;
+            summary = style.summary(&settings)?;
         }
         Ok(Self {
             info: StyleInfo {
-                needs: outline.needs,
-                parameters: outline.parameters,
-                files: outline.files,
+                needs: summary.needs,
+                parameters: summary.parameters,
+                files: summary.files,
                 is_script: true,
                 uses_ink_widths: false,
             },

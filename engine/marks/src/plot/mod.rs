@@ -1,16 +1,20 @@
 //! A drawing made ready for a pen plotter or a laser.
 
 mod join;
+mod nesting;
 mod order;
+mod pens;
+mod solids;
 mod thin;
+
+use std::cmp::Reverse;
 
 use glam::{DVec2, Vec2, Vec4};
 
+use self::pens::Assigned;
 use crate::simplify::simplified;
-use crate::{Canvas, Color, Drawing, Layer, Mark, Stroke, StrokePoint};
+use crate::{Canvas, Drawing, Layer, Mark, Stroke, StrokePoint};
 
-/// Colours that differ by less than this in every channel come from one pen.
-const SAME_COLOR: f32 = 0.3;
 /// Joined paths lose the points that lie within this many pixels of a straight run.
 const STRAIGHT: f32 = 0.01;
 
@@ -25,53 +29,89 @@ pub struct Travel {
 }
 
 struct Pen<'a> {
-    width_mm: f64,
-    color: Color,
+    /// An index into the widths that were given, and the colour if the strokes keep their own.
+    key: (usize, Option<[u8; 3]>),
     /// The most important stroke that it draws.
     first: &'a Stroke,
+    /// The length that it draws, and the sum of the colours along that.
+    length: f32,
+    colors: Vec4,
     paths: Vec<Vec<Vec2>>,
 }
 
-/// Centre lines only, a layer for each pen, with nothing retraced, touching paths joined, and
-/// short travel between them. Each stroke goes to the nearest of the widths in `pens_mm`, in its
-/// own colour. Of lines that the pens could not keep apart, the more important stays.
-/// Nothing is drawn within `margin` pixels of the page's edge.
+/// Centre lines only, a layer for each pen, with nothing retraced, touching paths joined, short
+/// travel between them, and each closed path after all that it encloses.
+///
+/// `pens_mm` are the pens' widths, heaviest first. Each has the mean colour of what it draws, and
+/// only strokes that [keep their colour](Mark::keeps_color) get further pens. Of lines that the
+/// pens could not keep apart, the more important stays. Dark fills are inked in, and nothing is
+/// drawn within `margin` pixels of the page's edge.
 pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
     let pixel_mm = drawing.page().pixel_mm;
-    let pixels = |mm: f64| (mm / pixel_mm) as f32;
-    let mut ink = thin::Ink::new(
-        pixels(pens_mm.iter().copied().fold(0.0, f64::max)),
-        drawing.strokes().map(Stroke::length).sum(),
+    let widths: Vec<f32> = pens_mm.iter().map(|mm| (mm / pixel_mm) as f32).collect();
+    let solids = widths
+        .first()
+        .map_or(Vec::new(), |&width| solids::inked_in(drawing, width));
+    let mut strokes = if widths.is_empty() {
+        Vec::new()
+    } else {
+        pens::assign(drawing, &widths)
+    };
+    // The weight of its ink, and then its length, tell apart lines that are equally important.
+    strokes.sort_by_cached_key(|own| {
+        let rank = [own.stroke.importance, own.weight, own.length];
+        (
+            own.pen,
+            Reverse(rank.map(|key| (key * 20.0).round() as i64)),
+        )
+    });
+    // Solids come after the first pen's lines, and before the finer lines that they would cover.
+    let after_first = strokes.partition_point(|own| own.pen == 0);
+    strokes.splice(
+        after_first..after_first,
+        solids.iter().map(Assigned::to_first_pen),
     );
+
+    let widest = widths.iter().copied().fold(0.0, f32::max);
+    let mut ink = thin::Ink::new(widest, strokes.iter().map(|own| own.length).sum());
     let far = drawing.page().size_in_pixels().as_vec2() - margin;
     let mut pens: Vec<Pen> = Vec::new();
-    for (stroke, mean) in by_importance(drawing) {
-        let off = |pen: &f64| (pixels(*pen) - mean.width()).abs();
-        let Some(&width_mm) = pens_mm.iter().min_by(|a, b| off(a).total_cmp(&off(b))) else {
-            break;
-        };
-        let color = Vec4::ONE.lerp(mean.color.into(), mean.color[3]).with_w(1.0);
-        let is_same =
-            |pen: &Pen| pen.width_mm == width_mm && color.abs_diff_eq(pen.color.into(), SAME_COLOR);
-        let lines = within(&stroke.positions(), [Vec2::splat(margin), far]);
+    for own in strokes {
+        let lines = within(&own.stroke.positions(), [Vec2::splat(margin), far]);
         let paths: Vec<_> = lines
             .iter()
-            .flat_map(|line| ink.draw(line, pixels(width_mm)))
+            .flat_map(|line| ink.draw(line, widths[own.pen]))
             .collect();
-        match pens.iter_mut().find(|pen| is_same(pen)) {
-            Some(pen) => pen.paths.extend(paths),
-            None if paths.is_empty() => {}
-            None => pens.push(Pen {
-                width_mm,
-                color: color.into(),
-                first: stroke,
-                paths,
-            }),
+        if paths.is_empty() {
+            continue;
         }
+        // Coarsely, so that colours which look alike share a pen.
+        let color = [0, 1, 2].map(|k| (own.color[k] * 3.0).round() as u8);
+        let key = (own.pen, own.stroke.mark.keeps_color.then_some(color));
+        let index = pens
+            .iter()
+            .position(|pen| pen.key == key)
+            .unwrap_or_else(|| {
+                pens.push(Pen {
+                    key,
+                    first: own.stroke,
+                    length: 0.0,
+                    colors: Vec4::ZERO,
+                    paths: Vec::new(),
+                });
+                pens.len() - 1
+            });
+        pens[index].paths.extend(paths);
+        pens[index].length += own.length;
+        pens[index].colors += Vec4::from(own.color) * own.length;
     }
+    pens.sort_by_key(|pen| (pen.key.1, pen.key.0));
 
     let layer = |(index, pen): (usize, &Pen)| {
-        let width = pixels(pen.width_mm);
+        let (width, color) = (
+            widths[pen.key.0],
+            (pen.colors / pen.length).with_w(1.0).into(),
+        );
         let joined = join::joined(&pen.paths, width / 2.0);
         let paths = joined
             .iter()
@@ -82,14 +122,17 @@ pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
             mark: Mark::default(),
             points: path
                 .iter()
-                .map(|&at| StrokePoint::new(at, width, pen.color))
+                .map(|&at| StrokePoint::new(at, width, color))
                 .collect(),
             ..*pen.first
         };
         Layer {
             // Inkscape's plotter extensions and vpype take the leading number for the pen's.
-            name: format!("{} pen {}mm", index + 1, pen.width_mm),
-            strokes: order::ordered(paths).into_iter().map(stroke).collect(),
+            name: format!("{} pen {}mm", index + 1, pens_mm[pen.key.0]),
+            strokes: nesting::inside_first(order::ordered(paths))
+                .into_iter()
+                .map(stroke)
+                .collect(),
         }
     };
     Drawing {
@@ -100,34 +143,6 @@ pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
         layers: pens.iter().enumerate().map(layer).collect(),
         ..Drawing::default()
     }
-}
-
-/// The strokes that leave a mark, each with its mean point, most important first.
-fn by_importance(drawing: &Drawing) -> Vec<(&Stroke, StrokePoint)> {
-    let measured = drawing.strokes().filter_map(|stroke| {
-        let mut points = stroke.points.iter().zip(1..);
-        let first = *points.next()?.0;
-        let mean = points.fold(first, |mean, (point, n)| mean.lerp(point, 1.0 / n as f32));
-        // A stroke in the paper's colour, such as a halo, is no work for a pen.
-        let contrast = (Vec4::from(mean.color) - Vec4::from(drawing.paper))
-            .truncate()
-            .abs();
-        let is_visible = mean.width() > 0.0 && contrast.max_element() * mean.color[3] > 0.05;
-        let shows = is_visible && mean.position.is_finite();
-        // The weight of its ink, and then its length, tell apart lines that are equally important.
-        let rank = [
-            stroke.importance,
-            mean.width() * mean.color[3],
-            stroke.length(),
-        ];
-        shows.then_some((rank.map(|key| (key * 20.0).round() as i64), stroke, mean))
-    });
-    let mut measured: Vec<_> = measured.collect();
-    measured.sort_by_key(|measured| std::cmp::Reverse(measured.0));
-    measured
-        .into_iter()
-        .map(|(_, stroke, mean)| (stroke, mean))
-        .collect()
 }
 
 /// The stretches of a line that lie between two corners: a plotter has nothing to clip them for it.

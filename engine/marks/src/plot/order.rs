@@ -8,6 +8,9 @@ use super::ends_of;
 
 const NEIGHBOURS: usize = 10;
 const MOST_ROUNDS: usize = 20;
+/// A change rewrites the tour between its two places, so in a stipple of many thousand dots those
+/// that lie further apart than this are not tried.
+const LONGEST_CHANGE: usize = 4000;
 /// A smaller gain, in pixels, may be rounding.
 const LEAST_GAIN: f32 = 0.01;
 
@@ -141,8 +144,9 @@ impl<'a> Tour<'a> {
             for (end, others) in neighbours.iter().enumerate() {
                 for &other in others {
                     let (place, gap) = (self.places[end], self.places[other].next_multiple_of(2));
-                    has_gained |= self.try_reversal(place.next_multiple_of(2), gap)
-                        || self.try_move(place & !1, gap);
+                    has_gained |= place.abs_diff(gap) <= LONGEST_CHANGE
+                        && (self.try_reversal(place.next_multiple_of(2), gap)
+                            || self.try_move(place & !1, gap));
                 }
             }
             if !has_gained {

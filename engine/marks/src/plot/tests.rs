@@ -1,6 +1,6 @@
 use super::*;
-use crate::Page;
 use crate::testing::{drawing, stroke};
+use crate::{Page, PenChoice, Region};
 
 /// Plotted with a pen two pixels wide.
 fn plotted(strokes: Vec<Stroke>) -> Vec<Stroke> {
@@ -77,22 +77,101 @@ fn shuffled_rulings_are_drawn_back_and_forth() {
     );
 }
 
+fn pens_of(drawing: &Drawing) -> Vec<(String, usize)> {
+    let layers = plot(drawing, &[0.7, 0.25], 0.0).layers.into_iter();
+    layers
+        .map(|layer| (layer.name, layer.strokes.len()))
+        .collect()
+}
+
+fn level(y: f32, width: f32) -> Stroke {
+    stroke(&[[10.0, y], [90.0, y]], width)
+}
+
 #[test]
-fn widths_and_colours_choose_the_pen() {
-    let mut red = line([10.0, 70.0], [90.0, 70.0]);
+fn weight_chooses_the_pen_and_only_a_kept_colour_adds_one() {
+    let mut red = level(70.0, 1.0);
     red.points.iter_mut().for_each(|point| point.color[0] = 1.0);
-    let heavy = stroke(&[[10.0, 10.0], [90.0, 10.0]], 3.0);
-    let plot = plot(
-        &drawing(vec![line([10.0, 40.0], [99.0, 40.0]), red, heavy]),
-        &[0.7, 0.25],
-        0.0,
-    );
-    let names: Vec<_> = plot.layers.iter().map(|layer| &layer.name[..]).collect();
-    assert_eq!(names, ["1 pen 0.7mm", "2 pen 0.25mm", "3 pen 0.25mm"]);
+    let mut drawing = drawing(vec![level(40.0, 1.2), red, level(10.0, 9.0)]);
     assert_eq!(
-        plot.layers[2].strokes[0].points[0].color,
-        [1.0, 0.0, 0.0, 1.0]
+        pens_of(&drawing),
+        [("1 pen 0.7mm".into(), 1), ("2 pen 0.25mm".into(), 2)]
     );
+    drawing.layers[0].strokes[1].mark.keeps_color = true;
+    let layers = plot(&drawing, &[0.7, 0.25], 0.0).layers;
+    assert_eq!(layers[2].name, "3 pen 0.25mm");
+    assert_eq!(layers[2].strokes[0].points[0].color, [1.0, 0.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_swelling_layer_keeps_one_pen_and_a_named_pen_is_obeyed() {
+    let swelling = |k: u8| {
+        let mut line = level(10.0 * f32::from(k), f32::from(k));
+        line.points[0].thickness = [0.1; 2];
+        line
+    };
+    let mut drawing = drawing((1..5).map(swelling).collect());
+    assert_eq!(pens_of(&drawing), [("1 pen 0.7mm".into(), 4)]);
+    drawing.layers[0].strokes[3].mark.pen = PenChoice::Number(5);
+    drawing.layers[0].strokes[2].mark.pen = PenChoice::None;
+    let mut smudge = level(10.0, 40.0);
+    smudge
+        .points
+        .iter_mut()
+        .for_each(|point| point.color[3] = 0.3);
+    drawing.layer("smudge").strokes.push(smudge);
+    assert_eq!(
+        pens_of(&drawing),
+        [("1 pen 0.7mm".into(), 2), ("2 pen 0.25mm".into(), 1)]
+    );
+}
+
+fn square(centre: [f32; 2], half: f32) -> [[f32; 2]; 5] {
+    let corners = [
+        [-1.0, -1.0],
+        [1.0, -1.0],
+        [1.0, 1.0],
+        [-1.0, 1.0],
+        [-1.0, -1.0],
+    ];
+    corners.map(|corner| (Vec2::from(centre) + Vec2::from(corner) * half).into())
+}
+
+#[test]
+fn holes_are_cut_before_the_outline_round_them() {
+    let rings = [
+        ([200.0, 200.0], 190.0),
+        ([100.0, 100.0], 60.0),
+        ([100.0, 100.0], 20.0),
+        ([330.0, 330.0], 10.0),
+    ];
+    let paths = plotted(
+        rings
+            .map(|(centre, half)| stroke(&square(centre, half), 1.0))
+            .into(),
+    );
+    let turn = |half: f32| {
+        paths
+            .iter()
+            .position(|path| (path.length() - 8.0 * half).abs() < 1.0)
+            .unwrap()
+    };
+    assert!(turn(190.0) == 3 && turn(20.0) < turn(60.0));
+}
+
+#[test]
+fn a_black_fill_is_inked_in_and_a_tint_is_not() {
+    for (grey, area) in [(0.0, 1e4), (0.8, 0.0)] {
+        let mut drawing = drawing(Vec::new());
+        drawing.regions.push(Region {
+            part: None,
+            color: [grey, grey, grey, 1.0],
+            rings: vec![square([200.0, 200.0], 50.0).map(Vec2::from).into()],
+        });
+        let plot = plot(&drawing, &[2.0 * Page::SCREEN_PIXEL_MM], 0.0);
+        let inked = 2.0 * plot.strokes().map(Stroke::length).sum::<f32>();
+        assert!((inked - area).abs() <= 0.08 * area, "{inked}");
+    }
 }
 
 #[test]

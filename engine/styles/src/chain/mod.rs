@@ -120,8 +120,8 @@ impl Walker<'_> {
             let scaled = &self.context.scaled;
             let reach = curve
                 .source
-                .places(&curve.points, scaled)
-                .map(|place| scaled.map.position(place).dot(BEARING));
+                .locations(&curve.points, scaled)
+                .map(|place| scaled.position(place).dot(BEARING));
             let first = reach
                 .enumerate()
                 .min_by(|a, b| a.1.total_cmp(&b.1))

@@ -7,6 +7,7 @@ use drypoint_cache::LineKinds;
 use drypoint_viewmap::{DirectedEdge, ViewEdge};
 
 use crate::context::Context;
+use crate::scaled_map::Location;
 use crate::silhouettes::SILHOUETTES;
 
 /// No stroke doubles back more sharply than this, in degrees.
@@ -145,7 +146,7 @@ impl Rule {
         let cost = |joint: &Joint| {
             let (context, turn) = (joint.context, joint.turn().abs());
             let noise = context.noise_at(
-                context.scaled.map.start(joint.to).into(),
+                Location::Line(context.scaled.map.start(joint.to).into()),
                 30.0,
                 context.seed(joint.pass, 7),
             );

@@ -83,6 +83,10 @@ impl<'a> Args<'a> {
         running_line(self.lua).unwrap_or(1)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.values.iter().all(Value::is_nil)
+    }
+
     pub fn peek(&self) -> &Value {
         self.values.front().unwrap_or(&Value::Nil)
     }

@@ -1,9 +1,9 @@
 //! The properties that only a function can read, since they are names, lists or vectors.
 
-use drypoint_cache::InstanceId;
+use drypoint_cache::{InstanceId, LineKind};
 use drypoint_lines::Projection;
 use drypoint_marks::left_of;
-use drypoint_viewmap::{Place, ViewMap};
+use drypoint_viewmap::{ViewEdgeId, ViewMap};
 use glam::{DVec3, Vec4};
 use mlua::{IntoLua, Lua, Table, Value, Vector};
 
@@ -12,39 +12,46 @@ use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault, not_among, suggestion};
 use crate::properties::{BEND_REACH, surface_color};
-use crate::scaled_map::ScaledMap;
+use crate::scaled_map::{Location, ScaledMap};
 
-type Label = fn(&Lua, &ViewMap, Place) -> Result<Value>;
+type Label = fn(&Lua, &ScaledMap, Location) -> Result<Value>;
 
 const LABELS: &[(&str, Label)] = &[
-    ("kind", |lua, map, place| {
-        map.edge(map.edge_of(place)).kind.name().into_lua(lua)
+    ("kind", |lua, scaled, at| {
+        let kind = edge_at(scaled, at).map_or(LineKind::Hatch, |edge| scaled.map.edge(edge).kind);
+        kind.name().into_lua(lua)
     }),
-    ("part_name", |lua, map, place| {
-        part_name(map, map.edge(map.edge_of(place)).instance).into_lua(lua)
+    ("part_name", |lua, scaled, at| {
+        part_name(scaled.map, scaled.instance(at)).into_lua(lua)
     }),
-    ("material_name", |lua, map, place| {
-        map.material(place)
-            .map(|material| material.name.as_str())
-            .into_lua(lua)
+    ("material_name", |lua, scaled, at| {
+        let name = |index: usize| scaled.map.model().materials[index].name.as_str();
+        scaled.material_index(at).map(name).into_lua(lua)
     }),
-    ("occludee", |lua, map, place| {
-        map.occludee(map.edge_of(place))
-            .map(|id| part_name(map, id))
-            .into_lua(lua)
+    ("occludee", |lua, scaled, at| {
+        let behind = edge_at(scaled, at).and_then(|edge| scaled.map.occludee(edge));
+        behind.map(|id| part_name(scaled.map, id)).into_lua(lua)
     }),
-    ("occluders", |lua, map, place| {
-        part_names(lua, map, map.occluders(map.edge_of(place)))
+    ("occluders", |lua, scaled, at| {
+        let in_front = edge_at(scaled, at).map(|edge| scaled.map.occluders(edge));
+        part_names(lua, scaled.map, in_front.unwrap_or_default())
     }),
-    ("world", |_, map, place| Ok(vector(map.position(place)))),
-    ("normal", |_, map, place| Ok(vector(map.normals(place)[0]))),
-    ("other_normal", |_, map, place| {
-        Ok(vector(map.normals(place)[1]))
+    ("world", |_, scaled, at| Ok(vector(scaled.position(at)))),
+    ("normal", |_, scaled, at| Ok(vector(scaled.normals(at)[0]))),
+    ("other_normal", |_, scaled, at| {
+        Ok(vector(scaled.normals(at)[1]))
     }),
-    ("surface_color", |_, map, place| {
-        Ok(rgb(surface_color(map, place)))
+    ("surface_color", |_, scaled, at| {
+        Ok(rgb(surface_color(scaled, at)))
     }),
 ];
+
+fn edge_at(scaled: &ScaledMap, location: Location) -> Option<ViewEdgeId> {
+    match location {
+        Location::Line(place) => Some(scaled.map.edge_of(place)),
+        Location::Surface(_) => None,
+    }
+}
 
 /// Those that are not in [`LABELS`].
 const OTHERS: [&str; 9] = [
@@ -68,7 +75,11 @@ fn rgb(color: Vec4) -> Value {
 }
 
 fn part_name(map: &ViewMap, id: InstanceId) -> &str {
-    &map.model().instances[id.index()].name
+    // The ground is no part of the model, and has no name.
+    map.model()
+        .instances
+        .get(id.index())
+        .map_or("", |instance| &instance.name)
 }
 
 fn part_names(lua: &Lua, map: &ViewMap, ids: &[InstanceId]) -> Result<Value> {
@@ -110,8 +121,8 @@ pub(super) fn at_points(lua: &Lua, name: &str, curve: &Curve, context: &Context)
     let (label, scaled) = (label(lua, name, "point")?, &context.scaled);
     let values = curve
         .source
-        .places(&curve.points, scaled)
-        .map(|place| label(lua, scaled.map, place));
+        .locations(&curve.points, scaled)
+        .map(|place| label(lua, scaled, place));
     // One at a time, since Rust may hold only so many Luau values.
     let column = lua.create_table_with_capacity(curve.points.len(), 0)?;
     for (index, value) in (1..).zip(values) {
@@ -124,11 +135,11 @@ pub(super) fn at_points(lua: &Lua, name: &str, curve: &Curve, context: &Context)
 pub(super) fn of_curve(lua: &Lua, name: &str, curve: &Curve, context: &Context) -> Result<Value> {
     let (scaled, map) = (&context.scaled, context.scaled.map);
     let edges = || {
-        curve
+        let shares = curve
             .source
-            .shares(&curve.points)
-            .into_iter()
-            .map(|share| share.0)
+            .edges()
+            .map(|chain| chain.shares(&curve.points));
+        shares.into_iter().flatten().map(|share| share.0)
     };
     match name {
         "kinds" => lua
@@ -138,8 +149,8 @@ pub(super) fn of_curve(lua: &Lua, name: &str, curve: &Curve, context: &Context) 
         "occludees" => part_names(lua, map, &map.all_occludees(edges())),
         _ => label(lua, name, "curve")?(
             lua,
-            map,
-            scaled.middle(curve.source.main_edge(&curve.points)),
+            scaled,
+            curve.source.main_location(&curve.points, scaled),
         ),
     }
 }

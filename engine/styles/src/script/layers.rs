@@ -4,6 +4,7 @@ use mlua::{Lua, Table, UserData, UserDataMethods, Value};
 
 use super::args::{Arg, Args, LENGTHS};
 use super::define::{Builtin, define, define_methods};
+use super::tone;
 use crate::chain::{Chaining, Rule};
 use crate::error::Result;
 use crate::field::Field;
@@ -94,8 +95,9 @@ fn layer(args: &mut Args) -> Result<LayerHandle> {
 
 /// Where in a layer an operator may stand.
 #[derive(PartialEq)]
-enum Place {
+enum Position {
     Anywhere,
+    First,
     BeforeChain,
     AfterChain,
 }
@@ -103,20 +105,25 @@ enum Place {
 /// Adds to the receiving layer the operators that `read` makes of the other arguments.
 fn add(
     args: &mut Args,
-    place: Place,
+    place: Position,
     read: fn(&mut Args) -> Result<Vec<Operator>>,
 ) -> Result<LayerHandle> {
     let handle: LayerHandle = args.need("what it is called on")?;
     let (operators, line) = (read(args)?, args.line());
     let mut plan = args.plan()?;
     plan.verdicts |= args.requires.verdicts;
+    plan.reads_light |= args.requires.light;
     let layer = &mut plan.layers[handle.0];
-    let chained = layer.chaining().is_some();
+    let chained = layer.chaining().is_some() || layer.tone_marks().is_some();
     if layer.drawn {
         return args.fault("the layer is already drawn, and :draw() must come last");
-    } else if place == Place::AfterChain && !chained {
+    } else if place == Position::First && !layer.steps.is_empty() {
+        return args.fault("it starts a layer, so it must come straight after layer(name)");
+    } else if place == Position::BeforeChain && layer.tone_marks().is_some() {
+        return args.fault("hatching and stipple are strokes already, and are not chained");
+    } else if place == Position::AfterChain && !chained {
         return args.fault("it works on strokes, so :chain() must come before it");
-    } else if place == Place::BeforeChain && chained {
+    } else if place == Position::BeforeChain && chained {
         return args.fault("a layer is chained only once");
     } else if layer.steps.len() > MOST_STEPS {
         return args.fault(format!("a layer may have {MOST_STEPS} steps at most"));
@@ -131,23 +138,33 @@ fn add(
 
 const OPERATORS: &[(&str, Builtin<LayerHandle>)] = &[
     ("select", |args| {
-        add(args, Place::Anywhere, |args| {
+        add(args, Position::Anywhere, |args| {
             Ok(vec![Operator::Select(Field::all(
                 &args.rest("a rule", 1)?,
             )?)])
         })
     }),
     ("reject", |args| {
-        add(args, Place::Anywhere, |args| {
+        add(args, Position::Anywhere, |args| {
             Ok(vec![Operator::Select(Field::none(
                 &args.rest("a rule", 1)?,
             )?)])
         })
     }),
-    ("sort", |args| add(args, Place::Anywhere, sort)),
-    ("chain", |args| add(args, Place::BeforeChain, chain)),
+    ("sort", |args| add(args, Position::Anywhere, sort)),
+    ("chain", |args| add(args, Position::BeforeChain, chain)),
+    ("hatch", |args| {
+        add(args, Position::First, |args| {
+            Ok(vec![Operator::Tone(tone::hatch(args)?)])
+        })
+    }),
+    ("stipple", |args| {
+        add(args, Position::First, |args| {
+            Ok(vec![Operator::Tone(tone::stipple(args)?)])
+        })
+    }),
     ("split", |args| {
-        add(args, Place::AfterChain, |args| {
+        add(args, Position::AfterChain, |args| {
             let (start, stop) = (
                 args.need("the starting rule")?,
                 args.maybe("the stopping rule")?,
@@ -156,7 +173,7 @@ const OPERATORS: &[(&str, Builtin<LayerHandle>)] = &[
         })
     }),
     ("split_recursive", |args| {
-        add(args, Place::AfterChain, |args| {
+        add(args, Position::AfterChain, |args| {
             let (cost, done) = (
                 args.need("the cost")?,
                 args.need("the rule that ends the splitting")?,
@@ -166,14 +183,14 @@ const OPERATORS: &[(&str, Builtin<LayerHandle>)] = &[
         })
     }),
     ("keep", |args| {
-        add(args, Place::AfterChain, |args| {
+        add(args, Position::AfterChain, |args| {
             Ok(vec![Operator::Split(Split::Keep(Field::all(
                 &args.rest("a rule", 1)?,
             )?))])
         })
     }),
     ("shade", |args| {
-        add(args, Place::AfterChain, |args| {
+        add(args, Position::AfterChain, |args| {
             Ok(args
                 .rest::<Shader>("each argument", 1)?
                 .into_iter()
@@ -182,10 +199,10 @@ const OPERATORS: &[(&str, Builtin<LayerHandle>)] = &[
         })
     }),
     ("sync", |args| {
-        add(args, Place::AfterChain, |_| Ok(vec![Operator::Sync]))
+        add(args, Position::AfterChain, |_| Ok(vec![Operator::Sync]))
     }),
     ("draw", |args| {
-        let handle = add(args, Place::AfterChain, |_| Ok(Vec::new()))?;
+        let handle = add(args, Position::AfterChain, |_| Ok(Vec::new()))?;
         args.plan()?.layers[handle.0].drawn = true;
         Ok(handle)
     }),

@@ -6,17 +6,21 @@ mod define;
 mod host;
 mod labels;
 mod layers;
+mod mistakes;
 mod properties;
 mod rules;
 mod session;
 mod shaders;
+mod tone;
 
 use std::cell::{Cell, Ref, RefCell};
 use std::path::PathBuf;
 use std::rc::Rc;
 
 use drypoint_marks::Drawing;
+use drypoint_tone::{Lighting, Sampling};
 use drypoint_viewmap::ViewMap;
+use glam::DVec3;
 use mlua::{Function, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 
 use self::define::names_in;
@@ -74,6 +78,7 @@ impl Script {
         lua.set_app_data(session.clone());
         install_vocabulary(&lua, settings.seed)?;
         lua.sandbox(true)?;
+        mistakes::check(source)?;
         // Bytecode is not checked, so it must never be taken from a stranger.
         lua.load(source)
             .set_mode(mlua::chunk::ChunkMode::Text)
@@ -98,7 +103,7 @@ impl Script {
             );
             return fault(message).map_err(|error| at_line(error, layer.line));
         }
-        if plan.layers.is_empty() {
+        if plan.layers.is_empty() && plan.fills.is_empty() {
             return fault(
                 "the style has no layer; the simplest is layer(\"lines\"):select(is.visible):chain():draw()",
             );
@@ -132,21 +137,25 @@ impl Script {
             .filter(|scale| scale.is_normal() && *scale > 0.0)
             .unwrap_or_else(|| drypoint_lines::unit_of(size));
         let bridge = Bridge::new(&self.lua);
+        let lighting = Lighting {
+            direction: settings.light.normalize_or(DVec3::Z),
+            ..plan.lighting
+        };
+        let sampling = Sampling {
+            pitch: plan.sample_pitch() * scale,
+            flat: map.finder().is_flat(),
+            cache: settings.tone_cache.clone(),
+        };
         let context = Context::new(
-            ScaledMap::new(map, scale),
+            ScaledMap::new(map, scale, lighting, sampling),
             bridge,
             self.session.limits.clone(),
             plan.paper,
             plan.verdicts,
             settings.seed,
         );
-        let layers = host::serve(&self.lua, &context, || {
-            let run = |(index, layer)| {
-                context.start_layer(index);
-                pipeline::run(layer, plan.lines_of(layer), &context)
-            };
-            plan.layers.iter().enumerate().map(run).collect()
-        })?;
+        let (regions, layers) =
+            host::serve(&self.lua, &context, || pipeline::run(&plan, &context))?;
         Ok(Drawing {
             size,
             paper: plan.paper,
@@ -154,6 +163,7 @@ impl Script {
                 scale,
                 ..plan.canvas.clone()
             },
+            regions,
             layers,
             part_names: map
                 .model()
@@ -179,6 +189,7 @@ fn install_vocabulary(lua: &Lua, seed: u64) -> Result<()> {
     globals.raw_set("print", print(lua)?)?;
     declarations::install(lua, &globals)?;
     layers::install(lua, &globals)?;
+    tone::install(lua, &globals)?;
     rules::install(lua, &globals)?;
     properties::install(lua, &globals)?;
     shaders::install(lua, &globals)?;

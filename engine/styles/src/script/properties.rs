@@ -1,6 +1,6 @@
 //! The tables `its` and `is`: the names, arguments and defaults of the built-in rules.
 
-use drypoint_cache::LineKind;
+use drypoint_cache::{InstanceId, LineKind};
 use drypoint_viewmap::Junction;
 use glam::{DVec3, Vec2};
 use mlua::{Lua, Table};
@@ -27,10 +27,9 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
     let its = lua.create_table_from(of_the_stroke().into_iter().chain(of_the_scene()))?;
     define(lua, &its, MEASURES)?;
     let surface = Paint::new(|curve, context| {
-        Ok(curve
-            .source
-            .places(&curve.points, &context.scaled)
-            .map(|place| surface_color(context.scaled.map, place))
+        let locations = curve.source.locations(&curve.points, &context.scaled);
+        Ok(locations
+            .map(|location| surface_color(&context.scaled, location))
             .collect())
     });
     its.raw_set("surface", surface)?;
@@ -131,49 +130,51 @@ fn of_the_stroke() -> Vec<(&'static str, Field)> {
 }
 
 fn of_the_scene() -> Vec<(&'static str, Field)> {
+    let part_number = |instance: InstanceId| f64::from(instance.0 + 1);
     vec![
-        ("depth", of_place(|scaled, place| scaled.map.depth(place))),
+        ("tone", tone()),
+        ("spacing", spacing()),
+        ("depth", of_location(|scaled, at| scaled.depth(at))),
         (
             "farness",
-            of_place(|scaled, place| scaled.relative_depth(scaled.map.depth(place))),
+            of_location(|scaled, at| scaled.relative_depth(scaled.depth(at))),
         ),
-        ("depth_gap", of_place(depth_gap)),
+        ("depth_gap", of_line(0.0, depth_gap)),
         (
             "relief",
-            of_place(|scaled, place| depth_gap(scaled, place) / scaled.diagonal()),
+            of_line(0.0, |scaled, place| {
+                depth_gap(scaled, place) / scaled.diagonal()
+            }),
         ),
-        (
-            "world_x",
-            of_place(|scaled, place| scaled.map.position(place).x),
-        ),
-        (
-            "world_y",
-            of_place(|scaled, place| scaled.map.position(place).y),
-        ),
-        (
-            "world_z",
-            of_place(|scaled, place| scaled.map.position(place).z),
-        ),
-        ("facing", of_place(facing)),
+        ("world_x", of_location(|scaled, at| scaled.position(at).x)),
+        ("world_y", of_location(|scaled, at| scaled.position(at).y)),
+        ("world_z", of_location(|scaled, at| scaled.position(at).z)),
+        ("facing", of_location(facing)),
         (
             "crease_angle",
-            of_place(|scaled, place| {
+            of_line(0.0, |scaled, place| {
                 let [a, b] = scaled.map.normals(place);
                 a.dot(b).clamp(-1.0, 1.0).acos().to_degrees()
             }),
         ),
         (
             "importance",
-            of_place(|scaled, place| scaled.map.importance(place).into()).requiring(VERDICTS),
+            of_line(0.0, |scaled, place| scaled.map.importance(place).into()).requiring(VERDICTS),
         ),
-        ("kept", of_place(kept).requiring(VERDICTS)),
+        ("kept", of_line(1.0, kept).requiring(VERDICTS)),
         (
             "invisibility",
-            Field::of_edge(|scaled, edge| scaled.map.edge(edge).invisibility.into()),
+            Field::of_edge(
+                |scaled, edge| scaled.map.edge(edge).invisibility.into(),
+                |_, _| 0.0,
+            ),
         ),
         (
             "part_number",
-            Field::of_edge(|scaled, edge| (scaled.map.edge(edge).instance.0 + 1).into()),
+            Field::of_edge(
+                move |scaled, edge| part_number(scaled.map.edge(edge).instance),
+                move |_, sample| part_number(sample.instance),
+            ),
         ),
         (
             "valence",
@@ -182,10 +183,9 @@ fn of_the_scene() -> Vec<(&'static str, Field)> {
         (
             "length_3d",
             Field::of_curve(|curve, context| {
-                let places = curve.source.places(&curve.points, &context.scaled);
-                let positions: Vec<DVec3> = places
-                    .map(|place| context.scaled.map.position(place))
-                    .collect();
+                let locations = curve.source.locations(&curve.points, &context.scaled);
+                let positions: Vec<DVec3> =
+                    locations.map(|at| context.scaled.position(at)).collect();
                 Ok(positions
                     .windows(2)
                     .map(|pair| pair[0].distance(pair[1]))
@@ -238,13 +238,16 @@ const MEASURES: &[(&str, Builtin<Field>)] = &[
         }))
     }),
     ("light", |args| {
+        if args.is_empty() {
+            return Ok(light(None));
+        }
         let [x, y, z] = [-0.6, 0.7, 0.4].map(|default| {
             args.number("the direction", default, -1e9..=1e9)
                 .map(f64::from)
         });
         DVec3::new(x?, y?, z?).try_normalize().map_or_else(
             || args.fault("the direction must not be zero"),
-            |towards| Ok(light(towards)),
+            |towards| Ok(light(Some(towards))),
         )
     }),
     ("distance", |args| {
@@ -291,7 +294,24 @@ fn predicates() -> Vec<(&'static str, Field)> {
     vec![
         (
             "visible",
-            edge_test(|scaled, edge| scaled.map.edge(edge).is_visible()).requiring(VISIBLE),
+            Field::of_edge(
+                |scaled, edge| scaled.map.edge(edge).is_visible().into(),
+                |_, _| 1.0,
+            )
+            .predicate()
+            .requiring(VISIBLE),
+        ),
+        (
+            "flat",
+            Field::of_edge(|_, _| 0.0, |scaled, at| scaled.tone().is_flat(at).into()).predicate(),
+        ),
+        (
+            "ground",
+            Field::of_edge(
+                |_, _| 0.0,
+                |scaled, at| scaled.tone().is_ground(at.instance).into(),
+            )
+            .predicate(),
         ),
         (
             "hidden",
@@ -329,19 +349,25 @@ const TESTS: &[(&str, Builtin<Field>)] = &[
         Ok(every(args.number("the spacing", 100.0, LENGTHS)?))
     }),
     ("part", |args| {
-        Ok(names_part(args.need("the pattern")?, |map, edge, visit| {
-            visit(map.edge(edge).instance)
-        }))
+        Ok(names_part(
+            args.need("the pattern")?,
+            true,
+            |map, edge, visit| visit(map.edge(edge).instance),
+        ))
     }),
     ("behind", |args| {
-        Ok(names_part(args.need("the pattern")?, |map, edge, visit| {
-            map.occluders(edge).iter().copied().for_each(visit)
-        }))
+        Ok(names_part(
+            args.need("the pattern")?,
+            false,
+            |map, edge, visit| map.occluders(edge).iter().copied().for_each(visit),
+        ))
     }),
     ("in_front_of", |args| {
-        Ok(names_part(args.need("the pattern")?, |map, edge, visit| {
-            map.occludee(edge).into_iter().for_each(visit)
-        }))
+        Ok(names_part(
+            args.need("the pattern")?,
+            false,
+            |map, edge, visit| map.occludee(edge).into_iter().for_each(visit),
+        ))
     }),
     ("material", |args| {
         Ok(names_material(args.need("the pattern")?))

@@ -27,6 +27,9 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
             ("ramp", |args| {
                 Paint::ramp(args.need("the rule")?, args.rest("a stop", 2)?)
             }),
+            ("palette", |args| {
+                Paint::palette(args.need("the rule")?, args.rest("a colour", 1)?)
+            }),
             ("rgb", |args| {
                 Paint::of_channels([args.need("red")?, args.need("green")?, args.need("blue")?])
             }),
@@ -192,6 +195,9 @@ const PAINT_METHODS: &[(&str, Builtin<Paint>)] = &[
     ("lighten", |args| {
         paint_and_amount(args)
             .and_then(|(paint, amount)| paint.relight(move |l| l + (1.0 - l) * amount))
+    }),
+    ("dilute", |args| {
+        paint_and_amount(args).and_then(|(paint, strength)| paint.dilute(strength))
     }),
     ("contrast", |args| {
         let (paint, amount) = paint_and_amount(args)?;

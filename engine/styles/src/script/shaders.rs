@@ -1,6 +1,6 @@
 //! The names, arguments and defaults of the built-in shaders.
 
-use drypoint_marks::{Cap, Mark, Medium, Texture};
+use drypoint_marks::{Cap, Mark, Medium, PenChoice, Texture};
 use mlua::{Lua, Table, UserData};
 
 use super::args::{Args, LENGTHS};
@@ -207,6 +207,16 @@ const SHADERS: &[(&str, Builtin<Shader>)] = &[
     ("grain", |args| {
         let grain = args.number("the amount", 0.6, 0.0..=1.0)?;
         Ok(marking(move |mark| mark.grain = grain))
+    }),
+    ("pen", |args| {
+        let number: Field = args.need("the pen's number")?;
+        Ok(Shader::new(move |curve, context| {
+            curve.mark.pen = match number.amount(curve, context)?.round() as u8 {
+                0 => PenChoice::None,
+                number => PenChoice::Number(number),
+            };
+            Ok(())
+        }))
     }),
     ("texture", texture),
     ("when", |args| {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::context::Context;
-use crate::curve::Curve;
+use crate::curve::{Curve, tell_apart};
 use crate::error::{Result, fault};
 use crate::field::{Field, Operand, Requirements};
 use crate::point::Point;
@@ -84,6 +84,7 @@ impl Shader {
             context.limits.check_time()?;
             let first = out.len();
             (self.apply)(curve, context, &mut out)?;
+            tell_apart(&mut out[first..]);
             for curve in &out[first..] {
                 check(curve)?;
                 points += curve.weight();

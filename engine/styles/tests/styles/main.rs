@@ -3,8 +3,10 @@
 mod chaining;
 mod functions;
 mod manual;
+mod mistakes;
 mod operators;
 mod rules;
 mod safety;
 mod scenes;
 mod shaders;
+mod tone;

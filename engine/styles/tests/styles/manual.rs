@@ -10,6 +10,7 @@ use crate::scenes::*;
 
 const TUTORIAL: &str = include_str!("../../../../docs/styles/tutorial.md");
 const REFERENCE: &str = include_str!("../../../../docs/styles/reference.md");
+const TONE: &str = include_str!("../../../../docs/styles/tone.md");
 const GALLERY: &str = include_str!("../../../../docs/styles/gallery.md");
 
 fn still_life() -> Scene {
@@ -20,7 +21,7 @@ fn still_life() -> Scene {
 
 #[test]
 fn every_example_draws_something() {
-    let blocks = [TUTORIAL, REFERENCE]
+    let blocks = [TUTORIAL, REFERENCE, TONE]
         .into_iter()
         .flat_map(|page| page.split("```luau\n").skip(1));
     let examples: Vec<&str> = blocks
@@ -62,7 +63,7 @@ fn every_bundled_style_draws_at_the_extremes_of_its_parameters_and_repeats_itsel
             bundled.name
         );
         assert!(draw(&nothing, &settings()).strokes().next().is_none());
-        for parameter in style.outline(&settings()).unwrap().parameters {
+        for parameter in style.summary(&settings()).unwrap().parameters {
             let values = match parameter.kind {
                 ParameterKind::Number { min, max } => vec![min.to_string(), max.to_string()],
                 ParameterKind::Toggle => vec!["true".into(), "false".into()],

@@ -134,7 +134,7 @@ fn causal_density_is_the_ink_under_a_gaussian_at_any_scale() {
 
 fn needs(source: &str) -> (bool, bool, LineKinds) {
     let needs = Style::from_source("test", source)
-        .outline(&Settings::default())
+        .summary(&Settings::default())
         .unwrap()
         .needs;
     (needs.hidden, needs.verdicts, needs.lines)
@@ -175,7 +175,7 @@ fn families_and_verdicts_are_asked_for_by_use() {
     let richer = Style::from_source("test", "more_detail(0.25) layer('a'):chain():draw()");
     assert_eq!(
         richer
-            .outline(&Settings::default())
+            .summary(&Settings::default())
             .unwrap()
             .needs
             .more_detail,
@@ -188,7 +188,7 @@ fn families_and_verdicts_are_asked_for_by_use() {
         ..Settings::default()
     };
     assert_eq!(
-        style.outline(&chosen).unwrap().needs.lines,
+        style.summary(&chosen).unwrap().needs.lines,
         LineKind::Border.into()
     );
 }
@@ -219,7 +219,7 @@ fn parameters_are_declared_and_set() {
         ("ink", "#ff0000"),
         ("note", "a b"),
     ]);
-    let parameters = style.outline(&settings).unwrap().parameters;
+    let parameters = style.summary(&settings).unwrap().parameters;
     let kinds: Vec<_> = parameters
         .iter()
         .map(|parameter| parameter.kind.clone())
@@ -259,7 +259,7 @@ fn a_wrong_setting_is_named() {
         ("ink", "reddish", "is not a colour"),
     ] {
         let error = Style::from_source("test", WITH_PARAMETERS)
-            .outline(&with_values(&[(name, value)]))
+            .summary(&with_values(&[(name, value)]))
             .unwrap_err();
         assert!(
             matches!(&error, StyleError::Setting(text) if text.contains(message)),

@@ -270,7 +270,7 @@ fn textures_come_from_beside_the_style() {
         drawing.canvas.image.as_ref().unwrap().pixels[1],
         [55, 55, 55, 255]
     );
-    let files = style.outline(&settings()).unwrap().files;
+    let files = style.summary(&settings()).unwrap().files;
     assert!(
         ["mine.luau", "scan.png", "cut.png"]
             .iter()
@@ -301,7 +301,7 @@ fn no_texture_comes_from_elsewhere() {
     }
     for (name, expected) in cases {
         let error = style_in(&folder, &format!("texture([[{name}]])"))
-            .outline(&settings())
+            .summary(&settings())
             .unwrap_err()
             .to_string();
         assert!(error.contains(expected), "{error}");

@@ -66,7 +66,7 @@ impl Scene {
     }
 
     pub fn try_draw(&self, style: &Style, settings: &Settings) -> Result<Drawing, StyleError> {
-        let needs = style.outline(settings)?.needs;
+        let needs = style.summary(settings)?.needs;
         let options = Options {
             lines: needs.lines,
             hidden: needs.hidden,

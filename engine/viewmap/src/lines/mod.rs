@@ -3,6 +3,7 @@
 mod cached;
 mod contours;
 mod given;
+pub(crate) mod on_surface;
 mod surface;
 
 use std::ops::Range;

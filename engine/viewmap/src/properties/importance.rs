@@ -1,9 +1,10 @@
 //! Importance and the verdict of selection, read from the line that each edge came from.
 
-use drypoint_lines::{LineId, LineSample, nearest_on};
+use drypoint_cache::InstanceId;
+use drypoint_lines::{CurveId, LineId, LineSample, nearest_on};
 
 use crate::span::Origin;
-use crate::{Place, ViewMap};
+use crate::{Place, ViewEdgeId, ViewMap};
 
 impl ViewMap {
     /// From 0 to 1: what selection gave the line, or with no selection, what precompute did.
@@ -22,6 +23,12 @@ impl ViewMap {
         let is_kept =
             |(line, arc)| !self.lines.line(line).is_visible || self.lines.is_kept(line, arc);
         self.source(place).is_none_or(is_kept)
+    }
+
+    /// The curve that an edge starts on, if that stays in its place as the camera moves.
+    pub fn fixed_curve(&self, edge: ViewEdgeId) -> Option<(InstanceId, CurveId)> {
+        let line = self.lines.line(self.edge_points(edge)[0].origin.line()?);
+        line.curve.is_fixed().then_some((line.instance, line.curve))
     }
 
     fn sample(&self, place: Place) -> Option<LineSample> {

@@ -1,7 +1,8 @@
 //! Properties of the surface under a line.
 
 use drypoint_cache::{FaceId, HalfEdge, InstanceId, Material};
-use glam::{DVec3, Vec4};
+use drypoint_lines::{corner_weights, material_index, surface_color};
+use glam::DVec3;
 
 use crate::{Place, ViewMap};
 
@@ -53,10 +54,7 @@ impl ViewMap {
 
     /// An index into the model's materials, if the face has one.
     pub fn material_index(&self, place: Place) -> Option<usize> {
-        let part = self.finder.scene.part(self.instance_at(place));
-        let face = part.geometry.faces[self.face(place)?.index()];
-        let index = *part.materials.get(usize::from(face.material))? as usize;
-        (index < self.model().materials.len()).then_some(index)
+        material_index(self.model(), self.instance_at(place), self.face(place)?)
     }
 
     pub fn material(&self, place: Place) -> Option<&Material> {
@@ -65,13 +63,9 @@ impl ViewMap {
 
     /// The surface's colour as sRGB with alpha: that of its vertices, or else of its material.
     pub fn color(&self, place: Place) -> Option<[f32; 4]> {
-        let colors = &self.finder.scene.geometry(self.instance_at(place)).colors;
-        if colors.is_empty() {
-            return self.material(place)?.color;
-        }
-        let (corners, weights) = self.corner_weights(place)?;
-        let weighted = |k: usize| Vec4::from(colors[corners[k]].map(f32::from)) * weights[k] as f32;
-        Some(((weighted(0) + weighted(1) + weighted(2)) / 255.0).to_array())
+        let face = (self.instance_at(place), self.face(place)?);
+        let point = self.view().lift(self.pixel(place), self.depth(place));
+        surface_color(self.model(), self.view(), face, point)
     }
 
     /// The vertices of the face under a place, and their shares of the nearest point of it.
@@ -85,13 +79,9 @@ impl ViewMap {
             .scene
             .view
             .lift(self.pixel(place), self.depth(place));
-        let [a, b, c] = corners.map(|corner| corner - point);
-        let normal = (b - a).cross(c - a);
-        let areas = DVec3::from([b.cross(c), c.cross(a), a.cross(b)].map(|area| area.dot(normal)));
-        let weights = areas.max(DVec3::splat(f64::MIN_POSITIVE));
         Some((
             face.corners.map(|k| k as usize),
-            weights / weights.element_sum(),
+            corner_weights(corners, point),
         ))
     }
 }

@@ -1,0 +1,68 @@
+//! Fills: areas of the visible surface in flat colour.
+
+use drypoint_marks::Region;
+use glam::Vec4;
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::field::{Field, holds};
+use crate::paint::Paint;
+use crate::tone_marks::{image_of, row_of};
+
+/// An area's colour is the mean of its paint at up to so many points.
+const MOST_SAMPLES: usize = 64;
+
+pub(crate) struct Fill {
+    pub paint: Paint,
+    /// Where it is laid; everywhere on the model if there is no rule.
+    pub within: Option<Field>,
+    /// Areas are cut wherever this passes a whole number.
+    pub bands: Option<Field>,
+    /// Where the style gives it.
+    pub line: usize,
+}
+
+impl Fill {
+    pub fn regions(&self, context: &Context) -> Result<Vec<Region>> {
+        let image = |rule: &Option<Field>, value: fn(f64) -> f32| {
+            let of = |rule: &Field| {
+                image_of(
+                    |row| {
+                        Ok(rule
+                            .at_points(row, context)?
+                            .into_iter()
+                            .map(value)
+                            .collect())
+                    },
+                    context,
+                )
+            };
+            rule.as_ref().map(of).transpose()
+        };
+        let tone = context.scaled.tone();
+        let within = image(&self.within, |value| holds(value).into())?;
+        let mut regions = Vec::new();
+        for patch in tone.patches(within, image(&self.bands, |value| value as f32)?) {
+            context.limits.check_time()?;
+            let is_ground = tone.is_ground(patch.instance);
+            if is_ground && self.within.is_none() {
+                continue;
+            }
+            context
+                .limits
+                .hold::<[f32; 2]>(patch.rings.iter().map(Vec::len).sum())?;
+            let stride = patch.samples.len().div_ceil(MOST_SAMPLES);
+            let row = row_of(patch.samples.into_iter().step_by(stride).collect(), context);
+            let colors = self.paint.at_points(&row, context)?;
+            let color = colors.iter().sum::<Vec4>() / colors.len() as f32;
+            if color.is_finite() && color.w > 0.0 {
+                regions.push(Region {
+                    part: (!is_ground).then_some(patch.instance),
+                    color: color.clamp(Vec4::ZERO, Vec4::ONE).into(),
+                    rings: patch.rings,
+                });
+            }
+        }
+        Ok(regions)
+    }
+}

@@ -1,0 +1,72 @@
+//! What one view hands on to the next: the regions of parts, their fields, and the lines on them.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use drypoint_cache::Geometry;
+
+use crate::field::AxisField;
+use crate::memo::Memo;
+use crate::regions::Regions;
+use crate::trace::TracedLine;
+
+/// Spares each view of a model the work that the view before has done. It changes no result.
+#[derive(Default)]
+pub struct ToneCache {
+    /// By the addresses of a geometry's vertices and faces.
+    parts: Memo<[usize; 2], PartRegions>,
+    pub(crate) fields: Memo<FieldKey, AxisField>,
+    /// With the bits of their angle, and whether they follow the form.
+    pub(crate) lines: Memo<(FieldKey, u32, bool), Vec<TracedLine>>,
+}
+
+pub(crate) struct PartRegions {
+    /// Unlike any other's, even once this one has been dropped.
+    pub id: u64,
+    /// It is held so that no other geometry can come to have its addresses.
+    geometry: Geometry,
+    regions: OnceLock<Regions>,
+}
+
+/// All that a field depends on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FieldKey {
+    pub part: u64,
+    pub region: usize,
+    /// The bits of the spacing, of the way up and of the domain's corners.
+    pub spacing: u32,
+    pub vectors: [[u32; 3]; 3],
+}
+
+impl std::fmt::Debug for ToneCache {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("ToneCache")
+    }
+}
+
+impl ToneCache {
+    pub(crate) fn start_view(&self) {
+        self.parts.start_view();
+        self.fields.start_view();
+        self.lines.start_view();
+    }
+
+    pub(crate) fn part(&self, geometry: &Geometry) -> Arc<PartRegions> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let key = [
+            geometry.vertices.as_ptr().addr(),
+            geometry.faces.as_ptr().addr(),
+        ];
+        self.parts.get(key, || PartRegions {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            geometry: geometry.clone(),
+            regions: OnceLock::new(),
+        })
+    }
+}
+
+impl PartRegions {
+    pub fn regions(&self) -> &Regions {
+        self.regions.get_or_init(|| Regions::new(&self.geometry))
+    }
+}

@@ -1,0 +1,197 @@
+//! One view of a lit model, and what can be asked of any point of it.
+
+use std::sync::{Arc, OnceLock};
+
+use drypoint_cache::{FaceId, Geometry, InstanceId, Model};
+use drypoint_lines::View;
+use drypoint_surfaces::{Patch, PatchBy, Sample, patches_in_bands};
+use glam::{DVec3, IVec2, Vec3};
+
+use crate::buffer::Buffer;
+use crate::cache::{PartRegions, ToneCache};
+use crate::ground::add_ground;
+use crate::light::{Lighting, darkness};
+use crate::regions::Regions;
+use crate::zones::{Zones, zones};
+
+/// Ground that is lighter than this is left as bare paper, which most of it is.
+const BARE_GROUND: f32 = 0.03;
+
+/// The visible surface of a model, and how dark it is.
+pub struct Tone {
+    /// With the ground, if there is one.
+    pub(crate) model: Model,
+    pub(crate) view: View,
+    pub(crate) buffer: Buffer,
+    /// The model's centre, and the depth at which marks have their nominal spacing. That is the
+    /// eye's distance from it, which stays the same as the camera turns.
+    pub(crate) centre: DVec3,
+    pub(crate) nominal_depth: f64,
+    ground: Option<InstanceId>,
+    darkness: Vec<f32>,
+    /// By part.
+    parts: Vec<Arc<PartRegions>>,
+    pub(crate) cache: Arc<ToneCache>,
+    zones: OnceLock<Zones>,
+}
+
+/// How the surface is sampled.
+#[derive(Clone, Debug)]
+pub struct Sampling {
+    /// Pixels between samples.
+    pub pitch: f32,
+    /// Whether each face has its own normal.
+    pub flat: bool,
+    pub cache: Arc<ToneCache>,
+}
+
+impl Tone {
+    pub fn new(model: &Model, view: &View, lighting: &Lighting, sampling: &Sampling) -> Self {
+        let [low, high] = model.subject;
+        let (centre, diagonal) = (low.midpoint(high), low.distance(high));
+        // From inside a scene, what is seen lies about an eighth of its size away.
+        let nominal_depth = view.camera.eye.distance(centre).max(diagonal / 8.0);
+        let size = (diagonal / view.pixel_size(nominal_depth)).min(view.size.min_element().into());
+        let (solid, mut model) = (model, model.clone());
+        let ground = lighting
+            .ground
+            .then(|| add_ground(&mut model, view, lighting.towards()))
+            .flatten();
+        let mut buffer = Buffer::new(&model, view, sampling.flat, sampling.pitch.into());
+        let darkness = darkness(solid, &buffer, lighting, ground, size as f32);
+        if let Some(ground) = ground {
+            buffer.erase(|index, texel| texel.instance == ground && darkness[index] < BARE_GROUND);
+        }
+        let cache = sampling.cache.clone();
+        cache.start_view();
+        Self {
+            darkness,
+            parts: model
+                .parts
+                .iter()
+                .map(|part| cache.part(&part.geometry))
+                .collect(),
+            cache,
+            zones: OnceLock::new(),
+            model,
+            view: *view,
+            buffer,
+            centre,
+            nominal_depth,
+            ground,
+        }
+    }
+
+    /// The model that samples refer to. The ground is its last instance.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn is_ground(&self, instance: InstanceId) -> bool {
+        self.ground == Some(instance)
+    }
+
+    /// From 0 in full light to 1 in the dark.
+    #[inline]
+    pub fn at(&self, sample: &Sample) -> f32 {
+        self.read(&self.darkness, sample)
+    }
+
+    /// A value of an [image](Self::image), between the samples of the same surface.
+    #[inline]
+    fn read(&self, image: &[f32], sample: &Sample) -> f32 {
+        if let Some(value) = self.buffer.read_if_linked(image, sample) {
+            return value;
+        }
+        let weights = self.buffer.weights(sample);
+        weights
+            .iter()
+            .map(|&(index, weight)| image[index] * weight)
+            .sum()
+    }
+
+    /// The unit normal in view space, turned to the eye.
+    #[inline]
+    pub fn normal(&self, sample: &Sample) -> Vec3 {
+        let weighted = |(index, weight): (usize, f32)| self.buffer.texels[index].normal * weight;
+        let sum: Vec3 = self.buffer.weights(sample).into_iter().map(weighted).sum();
+        sum.normalize_or(Vec3::NEG_Z)
+    }
+
+    /// Whether a point lies on a flat face, rather than on a curved one.
+    pub fn is_flat(&self, sample: &Sample) -> bool {
+        self.regions(sample.instance).is_flat(sample.face)
+    }
+
+    /// One sample of each instance that is in sight, in the order of the instances.
+    pub fn sample_of_each_instance(&self) -> Vec<Sample> {
+        let mut samples = vec![None; self.model.instances.len()];
+        for (at, texel) in self.buffer.covered(1) {
+            samples[texel.instance.index()].get_or_insert_with(|| self.buffer.sample(at, texel));
+        }
+        samples.into_iter().flatten().collect()
+    }
+
+    /// A value for each sample of the surface, from a function that is given a row at a time.
+    pub fn image<E>(
+        &self,
+        mut values: impl FnMut(Vec<Sample>) -> Result<Vec<f32>, E>,
+    ) -> Result<Vec<f32>, E> {
+        let buffer = &self.buffer;
+        let mut image = vec![0.0; buffer.texels.len()];
+        let rows = buffer
+            .texels
+            .chunks(buffer.width)
+            .zip(image.chunks_mut(buffer.width));
+        for (y, (texels, row)) in (0..).zip(rows) {
+            let covered = || (0..).zip(texels).filter(|(_, texel)| !texel.is_paper());
+            let samples = covered().map(|(x, texel)| buffer.sample(IVec2::new(x, y), texel));
+            let samples: Vec<Sample> = samples.collect();
+            if !samples.is_empty() {
+                for ((x, _), value) in covered().zip(values(samples)?) {
+                    row[x as usize] = value;
+                }
+            }
+        }
+        Ok(image)
+    }
+
+    /// The areas of each part and material where the [image](Self::image) `within` is at least a
+    /// half, cut wherever `bands` passes a whole number.
+    pub fn patches(&self, within: Option<Vec<f32>>, bands: Option<Vec<f32>>) -> Vec<Patch> {
+        let mut within = within;
+        if let Some(image) = &mut within {
+            // A test is 0 or 1, and its border would follow the samples' steps.
+            self.buffer.blur(image, 1.0);
+        }
+        patches_in_bands(&self.model, &self.view, PatchBy::Material, |sample| {
+            if self.is_ground(sample.instance) && !self.buffer.shows(sample) {
+                return None;
+            }
+            let is_in = within
+                .as_ref()
+                .is_none_or(|image| self.read(image, sample) >= 0.5);
+            // Rounding must not carry a whole number into the band below.
+            let band = |image: &Vec<f32>| (self.read(image, sample) + 1e-3).floor() as i32;
+            is_in.then(|| bands.as_ref().map_or(0, band))
+        })
+    }
+
+    pub(crate) fn geometry(&self, instance: InstanceId) -> &Geometry {
+        &self.model.parts[self.model.instances[instance.index()].part].geometry
+    }
+
+    pub(crate) fn part(&self, instance: InstanceId) -> &PartRegions {
+        &self.parts[self.model.instances[instance.index()].part]
+    }
+
+    pub(crate) fn regions(&self, instance: InstanceId) -> &Regions {
+        self.part(instance).regions()
+    }
+
+    pub(crate) fn zones(&self) -> &Zones {
+        let region = |instance, face: FaceId| self.regions(instance).of_face[face.index()];
+        self.zones
+            .get_or_init(|| zones(&self.model, &self.buffer, self.nominal_depth, region))
+    }
+}
