@@ -5,8 +5,9 @@ use drypoint_import::Join;
 use rustc_hash::FxHashMap;
 
 use crate::mesh::face_of;
+use crate::patches::Patches;
 use crate::surface::Surface;
-use crate::{Finding, Findings};
+use crate::{Findings, Params, creases};
 
 /// The cosine of the bend over which faces that the B-rep does not join, but which touch, are
 /// taken to meet in a crease. It is more than one step of a tessellated curve.
@@ -63,13 +64,16 @@ impl Edges {
         edges.map(|&(half, _)| half)
     }
 
-    pub fn mark_creases(&self, surface: &mut Surface, findings: &mut Findings) {
-        surface.add_creases(self.with(Join::Sharp));
-        findings.add(Finding::CreaseEdges, surface.marked.len());
-    }
-
-    /// A sharp edge that is under the caller's crease angle is drawn as a tangent one.
-    pub fn mark_tangents(&self, surface: &mut Surface) {
+    /// Also marks the faceted patches that lie between them. A sharp edge that is under the caller's
+    /// crease angle is drawn as a tangent one.
+    pub fn mark(&self, surface: &mut Surface, params: &Params, findings: &mut Findings) {
+        let mut steep = Vec::new();
+        match params.crease_angle {
+            Some(_) => steep = creases::mark_steep(surface, params),
+            None => surface.add_creases(self.with(Join::Sharp)),
+        }
+        creases::count(surface, &steep, findings);
+        Patches::new(surface).mark(surface);
         for half in self.with(Join::Tangent).chain(self.with(Join::Sharp)) {
             if !surface.is_sharp(half) {
                 surface.mark(half, LineKind::Tangent);

@@ -20,6 +20,7 @@ mod crossings;
 mod division;
 mod findings;
 mod flaps;
+mod inferred;
 mod junctions;
 mod layout;
 mod matching;
@@ -31,6 +32,7 @@ mod parts;
 mod patches;
 mod polylines;
 mod profile;
+mod recovery;
 mod reduce;
 mod runs;
 mod scene;
@@ -38,7 +40,6 @@ mod segments;
 mod sets;
 mod stretch;
 mod surface;
-mod tangents;
 mod tree;
 mod vertices;
 mod warm;
@@ -125,20 +126,11 @@ fn build_or_divide(
         let mut surface = mend(mesh, findings);
         let regions = division::after_mending(&surface, policy)?;
         let mut findings = std::mem::take(findings);
-        let brep = brep::Edges::of(&surface);
-        match &brep {
-            Some(edges) if params.crease_angle.is_none() => {
-                edges.mark_creases(&mut surface, &mut findings)
-            }
-            _ => creases::mark(&mut surface, params, &mut findings),
+        match brep::Edges::of(&surface) {
+            Some(edges) => edges.mark(&mut surface, params, &mut findings),
+            None => inferred::mark(&mut surface, params, &mut findings),
         }
-        flaps::drop_flaps(&mut surface, &mut findings);
-        patches::mark(&mut surface);
         boundaries::mark(&mut surface, creases::limit(params));
-        match &brep {
-            Some(edges) => edges.mark_tangents(&mut surface),
-            None => tangents::mark(&mut surface),
-        }
         Ok(Built {
             to_mesh: surface.mesh.to_mesh,
             mesh_bounds: surface.mesh.raw_bounds,

@@ -19,7 +19,7 @@ pub struct Flank {
     pub bend: f32,
     /// The half-edge by which the section leaves it.
     pub exit: u32,
-    end: Vec3A,
+    pub end: Vec3A,
     /// Square to the section.
     direction: Vec3A,
 }

@@ -10,6 +10,8 @@ use crate::surface::Surface;
 const HARD: f32 = 8.0;
 /// Degrees. Faces that differ by less have no crease between them, however they are shaded.
 const LEAST_BEND: f32 = 3.0;
+/// Normals were smoothed if one minus their cosine is under this share of the faces', which is half the angle.
+const SMOOTHED: f32 = 0.25;
 /// A body is flat-shaded if it has this many hard edges to each smooth one.
 const FLAT_SHADED: usize = 10;
 
@@ -102,7 +104,7 @@ pub fn is_hard(surface: &Surface, half: u32) -> Option<bool> {
         .reduce(f32::max)
     {
         // Under flat shading the normals differ just as the faces do, however little that is.
-        let is_smoothed = 1.0 - closest < 0.25 * (1.0 - surface.cos_bend(half));
+        let is_smoothed = 1.0 - closest < SMOOTHED * (1.0 - surface.cos_bend(half));
         return if closest < HARD.to_radians().cos() {
             Some(true)
         } else {

@@ -7,23 +7,29 @@ use super::folds::{Folds, Joint};
 use super::{stands_alone, steps};
 use crate::FINE_GRAIN;
 use crate::chain::{End, network_spans, networks};
-use crate::profile::flanks;
+use crate::mesh::face_of;
+use crate::patches::is_sliver;
 use crate::surface::Surface;
 
 /// Degrees. An author's smooth edge is believed up to here; games shade sharper ones smooth to save vertices.
 const SMOOTH_UP_TO: f32 = 65.0;
 /// A body with a smaller share of tidy folds is a scan or a sculpture.
 const DESIGNED_BODY: f32 = 0.55;
+/// A body with this share of its area in slivers was cut from CAD faces, however its steep edges
+/// meet: where all is rounded off, the only steep ones are flaws of the tessellation.
+const TESSELLATED: f32 = 0.15;
+/// Such flaws take up less than this share of its area. A scan with a hole filled by slivers has more noise.
+const FLAWS: f32 = 0.003;
+/// Faces of a mesh that are looked at for that.
+const SAMPLES: usize = 1 << 14;
 /// On a designed body, folds that hang together are a flaw of its tessellation below this share.
 const DESIGNED_NETWORK: f32 = 0.3;
 /// Among noise, a crease proves itself by this many tidy joints, which are this share of all that it has.
 const PROOF: (usize, f32) = (12, 0.8);
+/// Degrees. A whole chain this near to a right angle is the edge of a plinth, and needs no other proof.
+const EXACTLY_SQUARE: f32 = 0.01;
 /// The shortest crease on a freeform body, as a share of its size.
 const SHORTEST: f32 = 0.06;
-/// Degrees down to which a crease that fades out is followed.
-const FAINTEST: f32 = 4.0;
-/// The cosine of the sharpest turn that it may take.
-const FADING_TURN: f32 = 0.87;
 
 /// `steep` are the edges that bend by more than `limit` degrees. Also finds which bodies are freeform.
 pub fn choose(surface: &mut Surface, steep: &[u32], limit: f32) {
@@ -34,18 +40,30 @@ pub fn choose(surface: &mut Surface, steep: &[u32], limit: f32) {
     for (body, tidiness) in surface.bodies.list.iter_mut().zip(tidiness) {
         body.is_freeform = tidiness < DESIGNED_BODY;
     }
+    let mut noise = vec![0.0; surface.bodies.list.len()];
+    for fold in &folds.folds {
+        let [a, b] = [fold.half, surface.twin(fold.half)].map(|half| surface.area(face_of(half)));
+        noise[surface.bodies.index(fold.half)] += (1.0 - fold.tidiness) * a.min(b);
+    }
+    let slivers = sliver_shares(surface);
+    for ((body, slivers), noise) in surface.bodies.list.iter_mut().zip(slivers).zip(noise) {
+        body.is_freeform &= slivers < TESSELLATED || noise > FLAWS * body.size.powi(2);
+    }
     let authored = Authored::new(surface);
     surface.add_creases(designed(surface, &folds, &authored));
     surface.add_creases(hard(surface, &authored));
-    for index in 0..surface.marked.len() {
-        let half = surface.marked[index].half;
-        for mut leaving in [half, surface.twin(half)] {
-            while let Some(on) = fading_on(surface, leaving) {
-                surface.add_creases([on]);
-                leaving = surface.twin(on);
-            }
-        }
+}
+
+/// For each body, the share of its area that is in slivers.
+fn sliver_shares(surface: &Surface) -> Vec<f32> {
+    let mut areas = vec![[0.0, f32::MIN_POSITIVE]; surface.bodies.list.len()];
+    let count = surface.flags.len();
+    for face in (0..count).step_by(count.div_ceil(SAMPLES).max(1)) {
+        let [slivers, all] = &mut areas[surface.bodies.index(3 * face as u32)];
+        *slivers += f32::from(is_sliver(surface, face)) * surface.area(face);
+        *all += surface.area(face);
     }
+    areas.iter().map(|[slivers, all]| slivers / all).collect()
 }
 
 /// The folds that are neither noise nor steps of a curve.
@@ -102,7 +120,7 @@ fn proves_itself(surface: &Surface, folds: &Folds, chain: &[End]) -> bool {
         .count();
     let tidy = chain.iter().filter(|end| joint(end) == Joint::Tidy).count();
     own.clone()
-        .all(|fold| (fold.bend.abs() - 90.0).abs() < 0.01)
+        .all(|fold| (fold.bend.abs() - 90.0).abs() < EXACTLY_SQUARE)
         || tidy >= PROOF.0 && tidy as f32 >= PROOF.1 * turns as f32
 }
 
@@ -130,31 +148,4 @@ fn hard(surface: &Surface, authored: &Authored) -> Vec<u32> {
         .with_min_len(FINE_GRAIN)
         .filter_map(counts)
         .collect()
-}
-
-/// If the crease that leaves a vertex by this half-edge is the only line there, the edge that it fades on along.
-fn fading_on(surface: &Surface, leaving: u32) -> Option<u32> {
-    if surface
-        .edges_around(leaving)
-        .any(|half| half != leaving && surface.is_sharp(half))
-        || surface.is_on_border(leaving)
-    {
-        return None;
-    }
-    let (back, sign) = (
-        surface.mesh.along(leaving).normalize(),
-        surface.bend(leaving).signum(),
-    );
-    let ahead = surface
-        .edges_around(leaving)
-        .filter(|&half| -surface.mesh.along(half).normalize().dot(back) > FADING_TURN);
-    let (bend, on) = ahead
-        .map(|half| (surface.bend(half) * sign, half))
-        .max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let stands_out = || {
-        flanks(surface, on, 0.1 * bend)
-            .iter()
-            .all(|flank| surface.is_sharp(flank.exit) || flank.bend * sign < 0.7 * bend)
-    };
-    (bend > FAINTEST && stands_out()).then_some(on)
 }

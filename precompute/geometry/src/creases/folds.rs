@@ -17,6 +17,29 @@ pub const RUNS_ON: f32 = 0.64;
 /// The cosine within which two directions are one, but for rounding.
 const SAME: f32 = 0.999_99;
 
+/// The cosine within which two faces are one plane, but for rounding.
+const ONE_PLANE: f32 = 0.999_999;
+/// Degrees. A fold this near to a right angle was designed, since noise does not hit on one.
+const SQUARE: f32 = 0.1;
+/// The most folds that meet at a corner unless some are equal, as at the tip of a pyramid.
+const MOST_ARMS: usize = 4;
+
+// How much two folds' bends may differ, as shares of the greater.
+/// They are equal but for rounding, which happens only by design.
+const EQUAL: f32 = 0.002;
+/// They are pieces of one straight fold.
+const SAME_FOLD: f32 = 0.01;
+/// A designed crease varies this slowly from edge to edge; a scan's folds vary more.
+const STEADY: f32 = 0.15;
+/// One crease runs on through a junction with others, where its faces change.
+const THROUGH_JUNCTION: f32 = 0.3;
+
+// How much the other edges at a tidy joint may bend, as shares of its faintest fold. The more
+// folds meet, the likelier it is that they do so by chance, and the calmer the rest must be.
+const CALM_AT_BORDER: f32 = 0.5;
+const CALM_ON_LINE: f32 = 0.35;
+const CALM_AT_CORNER: f32 = 0.2;
+
 /// As a share of a body's size: longer than the edges of a scan.
 const SHORT: f32 = 0.05;
 
@@ -74,7 +97,7 @@ impl Folds {
             let way_on = |from: usize, to: usize| {
                 let (from, to) = (&arms[from], &arms[to]);
                 Some(from.turn_into(to)).filter(|&cosine| {
-                    cosine > RUNS_ON && (arms.len() == 2 || from.change_to(to) < 0.3)
+                    cosine > RUNS_ON && (arms.len() == 2 || from.change_to(to) < THROUGH_JUNCTION)
                 })
             };
             link_straightest(meeting, way_on, pairs);
@@ -190,29 +213,30 @@ fn judge(surface: &Surface, arms: &[Arm], limit: f32) -> Joint {
     };
     let is_tidy = match arms {
         [only] if !surface.is_on_border(only.half) => return Joint::Dangling,
-        [_] => unrest() < 0.5,
-        [a, b] if a.turn_into(b) > SAME && a.change_to(b) < 0.01 => return Joint::Straight,
+        [_] => unrest() < CALM_AT_BORDER,
+        [a, b] if a.turn_into(b) > SAME && a.change_to(b) < SAME_FOLD => return Joint::Straight,
         [a, b] => {
             let shares_plane = |a: &Arm, b: &Arm| {
                 surface
                     .normal(face_of(a.half))
                     .dot(surface.normal(face_of(surface.twin(b.half))))
-                    > 0.999_999
+                    > ONE_PLANE
             };
             let runs_on = a.turn_into(b) > RUNS_ON;
-            a.change_to(b) < 0.002
+            a.change_to(b) < EQUAL
                 || runs_on && (shares_plane(a, b) || shares_plane(b, a))
-                || (runs_on && a.change_to(b) < 0.15 || surface.is_on_border(a.half))
-                    && unrest() < 0.35
+                || (runs_on && a.change_to(b) < STEADY || surface.is_on_border(a.half))
+                    && unrest() < CALM_ON_LINE
         }
         _ => {
             // Where every edge is steep, as in the folds of a coarse scan, calm proves nothing.
             let is_regular = || {
                 arms.windows(2)
-                    .any(|pair| pair[0].change_to(&pair[1]) < 0.002)
+                    .any(|pair| pair[0].change_to(&pair[1]) < EQUAL)
             };
-            arms.iter().any(|arm| (arm.bend.abs() - 90.0).abs() < 0.1)
-                || (arms.len() <= 4 || is_regular()) && unrest() < 0.2
+            arms.iter()
+                .any(|arm| (arm.bend.abs() - 90.0).abs() < SQUARE)
+                || (arms.len() <= MOST_ARMS || is_regular()) && unrest() < CALM_AT_CORNER
         }
     };
     if is_tidy { Joint::Tidy } else { Joint::Untidy }

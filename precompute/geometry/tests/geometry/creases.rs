@@ -186,7 +186,10 @@ fn prisms_chamfers_and_polyhedra_keep_their_edges() {
 
 #[test]
 fn hard_normals_and_smoothing_groups_make_creases() {
-    assert_eq!(length(&built(&roof(15.0)), Crease), 0.0);
+    assert_eq!(
+        length(&built(&with_smooth_normals(&roof(15.0))), Crease),
+        0.0
+    );
     assert_near(
         length(&built(&with_flat_normals(&roof(15.0))), Crease),
         1.0,

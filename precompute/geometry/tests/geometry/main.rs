@@ -5,6 +5,7 @@ mod crossings;
 mod division;
 mod mending;
 mod patches;
+mod recovery;
 mod reduced;
 mod scenes;
 
