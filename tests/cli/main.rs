@@ -4,6 +4,7 @@ mod batches;
 mod cache;
 mod cameras;
 #[cfg(target_os = "linux")]
+mod curves;
 mod desktop;
 mod device;
 mod display;

@@ -3,13 +3,13 @@
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
-use drypoint_marks::{Canvas, Color, Drawing, Layer, PenChoice, Region, Stroke, plot};
+use drypoint_marks::{Canvas, Cap, Color, Drawing, Layer, Mark, PenChoice, Region, Stroke, plot};
 use drypoint_surfaces::{Patch, PatchBy, patches};
 use drypoint_viewmap::{LineFinder, Options};
 
 use crate::options::{Fill, Hidden, Rgb, Role};
 use crate::pen::{Pen, Polyline, ink_of, polylines, take_up_pens, tint};
-use crate::{Engine, LoadedModel, Panel, Picture, Result};
+use crate::{Engine, LoadedModel, Panel, Picture, Result, circles};
 
 const DEFAULT_PEN_MM: f64 = 0.3;
 /// The drawing follows pens from 1.2 mm down to 0.075 mm.
@@ -121,6 +121,9 @@ impl Engine {
             (drawing.paper, drawing.canvas.tooth, drawing.canvas.image) =
                 (background.color(), 0.0, None);
         }
+        if !options.flat {
+            drawing.arcs = circles::arcs(&loaded.whole, view);
+        }
         let has_ghosts = loaded.has_ghosts();
         if wants_hidden || has_ghosts {
             let unit = options.unit(options.size());
@@ -141,13 +144,19 @@ impl Engine {
             };
             if wants_hidden {
                 let paths = hidden.iter();
-                let [dash, gap] = DASH_AND_GAP.map(|length| length * unit);
+                let dashed = |path| Stroke {
+                    mark: Mark {
+                        // Round ends would close the gaps of a short line.
+                        cap: Cap::Butt,
+                        dashes: Some(DASH_AND_GAP.map(|length| length * unit)),
+                        ..Mark::default()
+                    },
+                    ..dark.stroke(path)
+                };
                 underlay(
                     "hidden",
                     match options.hidden {
-                        Hidden::Dashed => paths
-                            .flat_map(|p| dark.stroke(p).dashes(dash, gap))
-                            .collect(),
+                        Hidden::Dashed => paths.map(dashed).collect(),
                         _ => paths.map(|path| faint.stroke(path)).collect(),
                     },
                 );

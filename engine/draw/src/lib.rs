@@ -5,6 +5,7 @@
 //! computed of a model, it asks of a [`Precompute`].
 
 mod cameras;
+mod circles;
 mod compose;
 mod device;
 mod empty;

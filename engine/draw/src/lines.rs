@@ -9,6 +9,9 @@ use drypoint_viewmap::{LineFinder, Options, ViewMap};
 
 use crate::{Engine, LoadedModel, Result};
 
+/// The cosine within which a line of sight is along an axis, but for rounding.
+const ALONG_AXIS: f64 = 1.0 - 1e-9;
+
 /// All that a style draws from.
 pub(crate) struct ViewLines {
     pub view: View,
@@ -36,7 +39,10 @@ impl Engine {
     ) -> Result<ViewLines> {
         let needs = self.style().needs;
         let options = Options {
-            lines: needs.lines,
+            lines: match is_pictorial(view) {
+                true => needs.lines | needs.pictorial_lines,
+                false => needs.lines,
+            },
             flat: self.options.flat,
             hidden: hidden || needs.hidden,
             counts: needs.hidden,
@@ -92,4 +98,9 @@ impl Engine {
         );
         Ok(set)
     }
+}
+
+/// Whether a view is any but a parallel one along an axis, such as a plan or an elevation.
+fn is_pictorial(view: &View) -> bool {
+    view.is_perspective() || view.rotation.row(2).abs().max_element() < ALONG_AXIS
 }

@@ -3,6 +3,8 @@ use std::sync::Arc;
 use drypoint_cache::{InstanceId, LineKind};
 use glam::{DVec2, UVec2, Vec2};
 
+use crate::CircularArc;
+
 /// sRGB with straight alpha, from 0 to 1.
 pub type Color = [f32; 4];
 
@@ -22,6 +24,8 @@ pub struct Drawing {
     pub regions: Vec<Region>,
     /// From the bottom up.
     pub layers: Vec<Layer>,
+    /// The circles that its strokes may follow, which SVG, PDF and DXF hold as true curves.
+    pub arcs: Vec<CircularArc>,
     /// By [`InstanceId`].
     pub part_names: Vec<String>,
 }
@@ -83,6 +87,9 @@ pub struct Mark {
     pub texture: Option<Texture>,
     /// From 0 to 1: how far pigment catches only on the paper's tooth. Vector files leave it out.
     pub grain: f32,
+    /// About how many pixels long its dashes and its gaps are, on a stroke of one width. SVG, PDF
+    /// and DXF keep the stroke whole, with a pattern.
+    pub dashes: Option<[f32; 2]>,
     pub pen: PenChoice,
     /// Whether its colour tells the reader something, as a highlight's does, and so has pens of its own.
     pub keeps_color: bool,

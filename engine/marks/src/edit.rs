@@ -96,7 +96,7 @@ impl Drawing {
         &mut self.layers[index]
     }
 
-    /// Moves every stroke and region. Widths stay as they are.
+    /// Moves every stroke and region. Widths and arcs stay as they are.
     pub fn map_positions(&mut self, map: impl Fn(Vec2) -> Vec2) {
         for point in self.strokes_mut().flat_map(|stroke| &mut stroke.points) {
             point.position = map(point.position);
@@ -113,6 +113,9 @@ impl Drawing {
         page.pixel_mm /= factor;
         self.size = page.size_in_pixels().round().max(DVec2::ONE).as_uvec2();
         self.page = Some(page);
+        for arc in &mut self.arcs {
+            arc.transform(factor, DVec2::ZERO);
+        }
         let factor = factor as f32;
         self.canvas.scale *= factor;
         self.map_positions(|position| position * factor);
@@ -120,6 +123,8 @@ impl Drawing {
             for point in &mut stroke.points {
                 point.thickness = point.thickness.map(|side| side * factor);
             }
+            let dashes = &mut stroke.mark.dashes;
+            *dashes = dashes.map(|pattern| pattern.map(|length| length * factor));
             if let Some(texture) = &mut stroke.mark.texture {
                 texture.period = texture.period.map(|period| period * factor);
             }
@@ -130,6 +135,10 @@ impl Drawing {
     /// Lays another drawing of the same parts on this one, joining layers of the same name.
     pub fn add(&mut self, mut other: Self, offset: Vec2) {
         other.map_positions(|position| position + offset);
+        for arc in &mut other.arcs {
+            arc.transform(1.0, offset.into());
+        }
+        self.arcs.append(&mut other.arcs);
         self.regions.append(&mut other.regions);
         for mut layer in other.layers {
             self.layer(&layer.name).strokes.append(&mut layer.strokes);

@@ -1,5 +1,6 @@
 //! Strokes as marks: the rasteriser, plotting, and the PNG, SVG, PDF, DXF and JSON writers.
 
+mod circle;
 mod color;
 mod dash;
 mod drawing;
@@ -14,6 +15,7 @@ mod vector;
 pub mod write;
 
 pub use self::color::{luma, parse_color};
+pub use circle::CircularArc;
 pub use dash::{dash_spans, point_at, points_between};
 pub use drawing::{
     Canvas, Cap, Color, Drawing, Image, Layer, Mark, Medium, Page, PenChoice, Region, Stroke,

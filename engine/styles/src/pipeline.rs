@@ -54,7 +54,7 @@ pub(crate) fn run(plan: &Plan, context: &Context) -> Result<(Vec<Region>, Vec<La
         let lines: Vec<&Layer> = lines.map(|pair| pair.1).collect();
         layers.push(run_layer(
             layer,
-            plan.lines_of(layer),
+            plan.lines_of(layer) | plan.pictorial_lines(),
             &hatching,
             &lines,
             context,

@@ -28,6 +28,8 @@ pub(crate) struct Plan {
     pub canvas: Canvas,
     /// The families that a layer starts with.
     pub lines: LineKinds,
+    /// What layers also start with, where the view map holds it. Chosen lines replace it too.
+    pub pictorial_lines: LineKinds,
     /// The user's choice of families, which overrules the style's.
     pub chosen_lines: Option<LineKinds>,
     /// Whether the style reads importance or the verdict of elimination.
@@ -79,6 +81,7 @@ impl Plan {
             paper: [1.0; 4],
             canvas: Canvas::default(),
             lines: Options::PLAIN,
+            pictorial_lines: LineKinds::default(),
             chosen_lines,
             verdicts: false,
             more_detail: 0.0,
@@ -118,6 +121,13 @@ impl Plan {
             .fold(if self.fills.is_empty() { COARSEST } else { 1.0 }, f32::min)
     }
 
+    pub fn pictorial_lines(&self) -> LineKinds {
+        match self.chosen_lines {
+            Some(_) => LineKinds::default(),
+            None => self.pictorial_lines,
+        }
+    }
+
     pub fn needs(&self) -> Needs {
         let of_lines = || {
             self.layers
@@ -127,6 +137,7 @@ impl Plan {
         let lines = of_lines().map(|layer| self.lines_of(layer));
         Needs {
             lines: lines.fold(LineKinds::default(), |all, lines| all | lines),
+            pictorial_lines: self.pictorial_lines(),
             hidden: of_lines().any(LayerPlan::may_reach_hidden),
             light: self.reads_light,
             verdicts: self.verdicts,

@@ -50,6 +50,8 @@ impl Default for Settings {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Needs {
     pub lines: LineKinds,
+    /// More families, for every view but a parallel one along an axis.
+    pub pictorial_lines: LineKinds,
     pub hidden: bool,
     /// Importance and the verdicts of elimination, from the GPU passes.
     pub verdicts: bool,

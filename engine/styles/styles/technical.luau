@@ -1,6 +1,12 @@
 -- Technical illustration: a heavy outline and light inner lines, in even pens.
 local weight = param("weight", 2.5, { min = 0.2, max = 10, help = "Width of the outline" })
 local light = param("light", 1.25, { min = 0.1, max = 6, help = "Width of the lines inside it" })
+local fillets = param("fillets", true, { help = "Show where fillets begin, in pictorial views" })
+
+-- Without them a rounded pocket has no floor. Plans and elevations leave them out, by convention.
+if fillets then
+	pictorial_lines("tangent")
+end
 
 -- An edge with air behind it is heavy; one with both its faces in sight is light.
 -- The outline of a section's cut face, which is both a crease and hatching, is heavy too.
@@ -9,7 +15,7 @@ local heavy = any(is.outline, all(is.crease, is.hatch), all(is.silhouette, its.r
 layer("inner lines")
 	:select(is.visible, none(heavy))
 	:chain()
-	:shade(thickness(light), when(any(is.tangent_edge, is.hatch), thicken(0.72)))
+	:shade(thickness(light), when(is.hatch, thicken(0.72)), when(is.tangent_edge, thicken(0.56)))
 	:draw()
 
 layer("outline"):select(is.visible, heavy):chain():shade(thickness(weight)):draw()

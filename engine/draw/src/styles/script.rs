@@ -35,7 +35,7 @@ impl Script {
         };
         let mut summary = style.summary(&settings)?;
         let lines = options.lines_or(summary.needs.lines);
-        if lines != summary.needs.lines {
+        if lines != summary.needs.lines || !options.lines.is_empty() {
             settings.lines = Some(lines);
             summary = style.summary(&settings)?;
         }

@@ -47,6 +47,7 @@ struct Pen<'a> {
 /// pens could not keep apart, the more important stays. Dark fills are inked in, and nothing is
 /// drawn within `margin` pixels of the page's edge.
 pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
+    let drawing = &*drawing.with_loose_dashes();
     let pixel_mm = drawing.page().pixel_mm;
     let widths: Vec<f32> = pens_mm.iter().map(|mm| (mm / pixel_mm) as f32).collect();
     let solids = widths
@@ -140,6 +141,7 @@ pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
         paper: [1.0, 1.0, 1.0, 0.0],
         canvas: Canvas::default(),
         page: drawing.page,
+        arcs: drawing.arcs.clone(),
         layers: pens.iter().enumerate().map(layer).collect(),
         ..Drawing::default()
     }

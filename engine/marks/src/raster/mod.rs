@@ -38,7 +38,8 @@ pub fn rasterise(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<u8> {
     if picture.is_empty() {
         return picture;
     }
-    let prepared = Prepared::new(drawing, origin, size);
+    let drawing = drawing.with_loose_dashes();
+    let prepared = Prepared::new(&drawing, origin, size);
     let (first, rest) =
         picture.split_at_mut(row_bytes * size.y.min(BLOCK.y - origin.y % BLOCK.y) as usize);
     let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(row_bytes * BLOCK.y as usize));

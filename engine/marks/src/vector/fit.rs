@@ -20,15 +20,36 @@ pub enum Segment {
     Move(Vec2),
     Line(Vec2),
     Cubic([Vec2; 3]),
+    /// An arc of a circle of at most an eighth of a turn, and the cubic that stands for it.
+    Arc {
+        cubic: [Vec2; 3],
+        radius: f32,
+        is_clockwise: bool,
+    },
     Close,
 }
 
 /// Appends one subpath. A polyline that ends on its first point is closed.
 pub fn fit(points: &[Vec2], path: &mut Vec<Segment>) {
-    let mut points = simplified(points, THINNING);
-    points.dedup();
     let Some(&first) = points.first() else { return };
     path.push(Segment::Move(first));
+    let before = path.len();
+    fit_onward(points, path);
+    match path[before..] {
+        [] => path.push(Segment::Line(first)),
+        [Segment::Line(_), Segment::Line(_)] => {}
+        _ if points.last() == Some(&first) => {
+            path.pop_if(|segment| matches!(segment, Segment::Line(_)));
+            path.push(Segment::Close);
+        }
+        _ => {}
+    }
+}
+
+/// Carries on a subpath that has reached the first of `points`.
+pub fn fit_onward(points: &[Vec2], path: &mut Vec<Segment>) {
+    let mut points = simplified(points, THINNING);
+    points.dedup();
     let direction = |from: usize| (points[from + 1] - points[from]).normalize_or_zero();
     let mut start = 0;
     for end in 1..points.len() {
@@ -37,14 +58,25 @@ pub fn fit(points: &[Vec2], path: &mut Vec<Segment>) {
             start = end;
         }
     }
-    match points[..] {
-        [_] => path.push(Segment::Line(first)),
-        [_, _, _, .., last] if last == first => {
-            path.pop_if(|segment| matches!(segment, Segment::Line(_)));
-            path.push(Segment::Close);
-        }
-        _ => {}
+}
+
+/// The length of one subpath. A cubic's is the mean of its chord and its control polygon.
+pub fn length(path: &[Segment]) -> f32 {
+    let (mut start, mut at, mut length) = (Vec2::ZERO, Vec2::ZERO, 0.0);
+    for &segment in path {
+        let [a, b, to] = match segment {
+            Segment::Move(to) => {
+                (start, at) = (to, to);
+                continue;
+            }
+            Segment::Line(to) => [to; 3],
+            Segment::Close => [start; 3],
+            Segment::Cubic(cubic) | Segment::Arc { cubic, .. } => cubic,
+        };
+        length += (at.distance(to) + at.distance(a) + a.distance(b) + b.distance(to)) / 2.0;
+        at = to;
     }
+    length
 }
 
 /// Fits a stretch with no corners, splitting it where it fits worst.
@@ -192,7 +224,10 @@ mod tests {
             match segment {
                 Segment::Move(to) | Segment::Line(to) => points.push(to),
                 Segment::Close => points.push(points[0]),
-                Segment::Cubic([a, b, end]) => {
+                Segment::Cubic([a, b, end])
+                | Segment::Arc {
+                    cubic: [a, b, end], ..
+                } => {
                     let start = points[points.len() - 1];
                     let cubic = Cubic::new([a - start, b - start], end - start);
                     points.extend((1..=200).map(|step| start + cubic.at(step as f32 / 200.0)));

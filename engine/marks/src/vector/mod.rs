@@ -1,5 +1,6 @@
 //! Strokes and regions as the painted paths that SVG and PDF share.
 
+mod arcs;
 mod fit;
 mod outline;
 
@@ -7,9 +8,11 @@ use drypoint_cache::InstanceId;
 use glam::Vec4;
 use rayon::prelude::*;
 
+pub use arcs::{Arcs, Run, Sweep};
 pub use fit::{Segment, TOLERANCE};
 pub use outline::outline;
 
+use crate::dash::fitted_dashes;
 use crate::{Cap, Color, Drawing, Medium, Region, Stroke, StrokePoint};
 
 /// A width that varies by less than this many pixels is one pen's.
@@ -28,6 +31,8 @@ pub enum Tool {
 pub struct Shape {
     pub path: Vec<Segment>,
     pub tool: Tool,
+    /// The lengths of a dash and a gap, which fit the path.
+    pub dashes: Option<[f32; 2]>,
     pub color: Color,
     pub medium: Medium,
     pub part: Option<InstanceId>,
@@ -36,11 +41,14 @@ pub struct Shape {
 /// The layers that hold anything, from the bottom up, each by its name. Regions are the first.
 pub fn layers(drawing: &Drawing) -> Vec<(&str, Vec<Shape>)> {
     let fills = ("fill", drawing.regions.iter().map(region_shape).collect());
+    let arcs = Arcs::new(&drawing.arcs);
     let lines = drawing.layers.iter().map(|layer| {
         let strokes = layer.strokes.par_iter().with_min_len(64);
         (
             &layer.name[..],
-            strokes.flat_map_iter(stroke_shapes).collect(),
+            strokes
+                .flat_map_iter(|stroke| stroke_shapes(stroke, &arcs))
+                .collect(),
         )
     });
     let all = [fills].into_iter().chain(lines);
@@ -56,13 +64,14 @@ fn region_shape(region: &Region) -> Shape {
     Shape {
         path,
         tool: Tool::FillEvenOdd,
+        dashes: None,
         color: region.color,
         medium: Medium::Thick,
         part: region.part,
     }
 }
 
-fn stroke_shapes(stroke: &Stroke) -> Vec<Shape> {
+fn stroke_shapes(stroke: &Stroke, arcs: &Arcs) -> Vec<Shape> {
     let mut points = stroke.points.clone();
     points.retain(|point| point.position.is_finite() && point.width().is_finite());
     points.dedup_by(|a, b| a.position.distance_squared(b.position) < 1e-8);
@@ -88,7 +97,7 @@ fn stroke_shapes(stroke: &Stroke) -> Vec<Shape> {
         let is_even = sides.all(|side| (2.0 * side - width).abs() <= EVEN_WIDTH);
         let mut path = Vec::new();
         let tool = if points.len() == 1 || is_even && caps[0] == caps[1] {
-            fit::fit(
+            arcs.fit(
                 &points.iter().map(|p| p.position).collect::<Vec<_>>(),
                 &mut path,
             );
@@ -101,6 +110,8 @@ fn stroke_shapes(stroke: &Stroke) -> Vec<Shape> {
             Tool::FillNonZero
         };
         (width > 0.0 && color[3] > 0.0).then_some(Shape {
+            dashes: (stroke.mark.dashes)
+                .map(|pattern| fitted_dashes(fit::length(&path), pattern, stroke.is_closed())),
             path,
             tool,
             color: *color,
@@ -157,16 +168,25 @@ mod tests {
     fn an_even_stroke_is_stroked_and_a_tapered_one_filled() {
         let mut line = stroke(&[[0.0, 0.0], [50.0, 0.0]], 2.0);
         let cap = Cap::Round;
-        assert_eq!(stroke_shapes(&line)[0].tool, Tool::Pen { width: 2.0, cap });
+        assert_eq!(
+            stroke_shapes(&line, &Arcs::new(&[]))[0].tool,
+            Tool::Pen { width: 2.0, cap }
+        );
         line.points[1].thickness = [0.0; 2];
-        assert_eq!(stroke_shapes(&line)[0].tool, Tool::FillNonZero);
+        assert_eq!(
+            stroke_shapes(&line, &Arcs::new(&[]))[0].tool,
+            Tool::FillNonZero
+        );
     }
 
     #[test]
     fn a_fading_stroke_fades_in_steps() {
         let mut line = stroke(&[[0.0, 0.0], [50.0, 0.0]], 2.0);
         line.points[1].color[3] = 0.0;
-        let alphas: Vec<f32> = stroke_shapes(&line).iter().map(|s| s.color[3]).collect();
+        let alphas: Vec<f32> = stroke_shapes(&line, &Arcs::new(&[]))
+            .iter()
+            .map(|s| s.color[3])
+            .collect();
         assert_eq!(alphas.len(), 16);
         assert!(alphas.is_sorted_by(|a, b| a > b));
     }

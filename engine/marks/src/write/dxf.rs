@@ -1,12 +1,17 @@
-use glam::{DVec2, Vec3, Vec4};
+use glam::{DVec2, Vec2, Vec3, Vec4};
 
 use super::text::Text;
 use crate::simplify::simplified;
-use crate::vector::TOLERANCE;
-use crate::{Color, Drawing, Layer};
+use crate::vector::{Arcs, Run, Sweep, TOLERANCE};
+use crate::{Color, Drawing, Layer, Page};
 
-/// The application name under which a polyline carries its part's name.
+/// The application name under which an entity carries its part's name.
 const APPLICATION: &str = "DRYPOINT";
+/// The line types of dashed strokes, each half the size of the one before. A reader draws an entity
+/// solid if its pattern does not fit, and release 12 cannot scale the pattern for one entity.
+const DASHED: [&str; 5] = ["HIDDEN", "HIDDEN2", "HIDDEN4", "HIDDEN8", "HIDDEN16"];
+/// An entity is at least this many periods of its line type long.
+const LEAST_PERIODS: f64 = 1.5;
 
 /// Release 12, which every cutter's software reads: centre lines, in millimetres from the page's
 /// bottom left corner, a layer for each layer.
@@ -25,45 +30,167 @@ pub fn dxf(drawing: &Drawing) -> Vec<u8> {
     for (variable, corner) in [("$LIMMIN", DVec2::ZERO), ("$LIMMAX", page.size_mm)] {
         point(text.put("9\n").put(variable).put("\n"), corner);
     }
-    text.put("0\nENDSEC\n0\nSECTION\n2\nTABLES\n0\nTABLE\n2\nLTYPE\n70\n1\n");
-    text.put("0\nLTYPE\n2\nCONTINUOUS\n70\n0\n3\nSolid line\n72\n65\n73\n0\n40\n0\n0\nENDTAB\n");
+    text.put("0\nENDSEC\n0\nSECTION\n2\nTABLES\n0\nTABLE\n2\nLTYPE\n");
+    let dashes = drawing.strokes().find_map(|stroke| stroke.mark.dashes);
+    writeln!(text, "70\n{}", 1 + dashes.map_or(0, |_| DASHED.len()));
+    text.put("0\nLTYPE\n2\nCONTINUOUS\n70\n0\n3\nSolid line\n72\n65\n73\n0\n40\n0\n");
+    if let Some(pattern) = dashes {
+        line_types(
+            &mut text,
+            pattern.map(|length| f64::from(length) * page.pixel_mm),
+        );
+    }
+    text.put("0\nENDTAB\n");
     writeln!(text, "0\nTABLE\n2\nLAYER\n70\n{}", layers.len());
     for (layer, name) in layers.iter().zip(&names) {
         let color = layer.strokes[0]
             .points
             .first()
             .map_or(7, |p| color_index(p.color));
+        let is_dashed = layer.strokes.iter().all(|s| s.mark.dashes.is_some());
+        let line_type = if is_dashed { DASHED[0] } else { "CONTINUOUS" };
         writeln!(
             text,
-            "0\nLAYER\n2\n{name}\n70\n0\n62\n{color}\n6\nCONTINUOUS"
+            "0\nLAYER\n2\n{name}\n70\n0\n62\n{color}\n6\n{line_type}"
         );
     }
     text.put("0\nENDTAB\n0\nTABLE\n2\nAPPID\n70\n1\n0\nAPPID\n2\n")
         .put(APPLICATION);
     text.put("\n70\n0\n0\nENDTAB\n0\nENDSEC\n0\nSECTION\n2\nENTITIES\n");
 
+    let arcs = Arcs::new(&drawing.arcs);
     for (layer, name) in layers.iter().zip(&names) {
         for stroke in &layer.strokes {
-            let mut points = simplified(&stroke.positions(), TOLERANCE / 2.0);
-            let is_closed = stroke.is_closed() && points.len() > 3;
-            points.pop_if(|_| is_closed);
-            text.put("0\nPOLYLINE\n8\n")
-                .put(name)
-                .put("\n66\n1\n10\n0\n20\n0\n30\n0\n70\n");
-            text.put(if is_closed { "1\n" } else { "0\n" });
-            if let Some(part) = drawing.part_name(stroke.part) {
-                extended_data(&mut text, part);
-            }
-            for position in points {
-                let at = position.as_dvec2() * page.pixel_mm;
-                text.put("0\nVERTEX\n8\n").put(name).put("\n");
-                point(&mut text, DVec2::new(at.x, page.size_mm.y - at.y));
-            }
-            text.put("0\nSEQEND\n8\n").put(name).put("\n");
+            let mut entities = Entities {
+                text: &mut text,
+                page,
+                layer: name,
+                part: drawing.part_name(stroke.part),
+                period: stroke
+                    .mark
+                    .dashes
+                    .and(dashes)
+                    .map(|[dash, gap]| f64::from(dash + gap)),
+            };
+            entities.path(arcs.runs(&stroke.positions()), stroke.is_closed());
         }
     }
     text.put("0\nENDSEC\n0\nEOF\n");
     text.0
+}
+
+/// `pattern` is the dash and the gap of the first of [`DASHED`], in millimetres.
+fn line_types(text: &mut Text, mut pattern: [f64; 2]) {
+    for name in DASHED {
+        let [dash, gap] = pattern;
+        writeln!(
+            text,
+            "0\nLTYPE\n2\n{name}\n70\n0\n3\nHidden line\n72\n65\n73\n2"
+        );
+        text.put("40\n").fixed::<4>(dash + gap);
+        text.put("\n49\n").fixed::<4>(dash);
+        text.put("\n49\n").fixed::<4>(-gap).put("\n");
+        pattern = pattern.map(|length| length / 2.0);
+    }
+}
+
+/// Writes the entities of one stroke.
+struct Entities<'a> {
+    text: &'a mut Text,
+    page: Page,
+    layer: &'a str,
+    part: Option<&'a str>,
+    /// If it is dashed, the pixels in a dash and a gap of the first of [`DASHED`].
+    period: Option<f64>,
+}
+
+impl Entities<'_> {
+    /// Release 12 has no ellipse, so one is a finer stretch of the polyline that it is in.
+    fn path(&mut self, runs: Vec<Run>, is_closed: bool) {
+        let (mut points, mut is_whole) = (Vec::new(), true);
+        let tolerance = TOLERANCE / 2.0;
+        for run in runs {
+            let more = match run {
+                Run::Polyline(more) => simplified(&more, tolerance),
+                Run::Arc(sweep) => match sweep.arc.as_circle() {
+                    None => sweep.flattened(tolerance.into()),
+                    Some(circle) => {
+                        self.polyline(&std::mem::take(&mut points), false);
+                        self.arc(&sweep, circle);
+                        is_whole = false;
+                        continue;
+                    }
+                },
+            };
+            points.pop();
+            points.extend(more);
+        }
+        self.polyline(&points, is_closed && is_whole && points.len() > 3);
+    }
+
+    fn place(&self, pixel: DVec2) -> DVec2 {
+        let at = pixel * self.page.pixel_mm;
+        DVec2::new(at.x, self.page.size_mm.y - at.y)
+    }
+
+    /// Starts an entity that is `length` pixels long.
+    fn begin(&mut self, kind: &str, length: f64) {
+        writeln!(self.text, "0\n{kind}\n8\n{}", self.layer);
+        if let Some(period) = self.period {
+            let halvings = (LEAST_PERIODS * period / length).log2().ceil() as usize;
+            writeln!(self.text, "6\n{}", DASHED[halvings.min(DASHED.len() - 1)]);
+        }
+    }
+
+    fn name_part(&mut self) {
+        if let Some(part) = self.part {
+            extended_data(self.text, part);
+        }
+    }
+
+    fn arc(&mut self, sweep: &Sweep, (centre, radius): (DVec2, f64)) {
+        let kind = if sweep.is_whole() { "CIRCLE" } else { "ARC" };
+        self.begin(kind, radius * (sweep.to - sweep.from).abs());
+        let centre = self.place(centre);
+        point(self.text, centre);
+        let radius = radius * self.page.pixel_mm;
+        self.text.put("40\n").fixed::<4>(radius).put("\n");
+        if !sweep.is_whole() {
+            // An arc always runs anticlockwise.
+            let ends = match sweep.is_clockwise() {
+                true => [sweep.to, sweep.from],
+                false => [sweep.from, sweep.to],
+            };
+            for (code, end) in ["50\n", "51\n"].into_iter().zip(ends) {
+                let angle = (self.place(sweep.arc.at(end)) - centre).to_angle();
+                let degrees = angle.to_degrees().rem_euclid(360.0);
+                self.text.put(code).fixed::<5>(degrees).put("\n");
+            }
+        }
+        self.name_part();
+    }
+
+    /// A closed one ends with a copy of its first point.
+    fn polyline(&mut self, points: &[Vec2], is_closed: bool) {
+        /// The flag that carries a line type on round the vertices.
+        const UNBROKEN_PATTERN: u8 = 128;
+        if points.is_empty() {
+            return;
+        }
+        let length: f32 = points.array_windows().map(|[a, b]| a.distance(*b)).sum();
+        self.begin("POLYLINE", length.into());
+        let flags = u8::from(is_closed) | self.period.map_or(0, |_| UNBROKEN_PATTERN);
+        writeln!(self.text, "66\n1\n10\n0\n20\n0\n30\n0\n70\n{flags}");
+        self.name_part();
+        for position in &points[..points.len() - usize::from(is_closed)] {
+            let at = self.place(position.as_dvec2());
+            point(
+                self.text.put("0\nVERTEX\n8\n").put(self.layer).put("\n"),
+                at,
+            );
+        }
+        self.text.put("0\nSEQEND\n8\n").put(self.layer).put("\n");
+    }
 }
 
 fn point(text: &mut Text, at: DVec2) {

@@ -6,6 +6,7 @@ use crate::{Color, Drawing, Region, Stroke};
 
 /// The strokes as they are, in pixels, a line for each.
 pub fn json(drawing: &Drawing) -> Vec<u8> {
+    let drawing = &*drawing.with_loose_dashes();
     let quoted = |name: &String| Value::from(name.as_str()).to_string();
     let parts: Vec<String> = drawing.part_names.iter().map(quoted).collect();
     let layers: Vec<String> = drawing.layers.iter().map(|l| quoted(&l.name)).collect();

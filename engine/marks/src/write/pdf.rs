@@ -117,6 +117,7 @@ fn key(index: usize) -> String {
 struct Painter {
     content: Content,
     in_hand: Option<(Tool, Color, Medium)>,
+    dashes: Option<[f32; 2]>,
     /// The alphas and media used so far, each a graphics state.
     blends: Vec<(u8, Medium)>,
 }
@@ -128,6 +129,7 @@ impl Painter {
         Self {
             content,
             in_hand: None,
+            dashes: None,
             blends: Vec::new(),
         }
     }
@@ -171,12 +173,16 @@ impl Painter {
 
     fn paint(&mut self, shape: &Shape) {
         self.take_up(shape.tool, shape.color, shape.medium);
+        if std::mem::replace(&mut self.dashes, shape.dashes) != shape.dashes {
+            let pattern = shape.dashes.into_iter().flatten();
+            self.content.set_dash_pattern(pattern, 0.0);
+        }
         let short = |point: Vec2| (point * 100.0).round() / 100.0;
         for &segment in &shape.path {
             match segment {
                 Segment::Move(to) => self.content.move_to(short(to).x, short(to).y),
                 Segment::Line(to) => self.content.line_to(short(to).x, short(to).y),
-                Segment::Cubic(points) => {
+                Segment::Cubic(points) | Segment::Arc { cubic: points, .. } => {
                     let [a, b, to] = points.map(short);
                     self.content.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y)
                 }

@@ -68,6 +68,11 @@ fn path(text: &mut Text, shape: &Shape, has_own_paint: bool) {
         Medium::Wet => " style=\"mix-blend-mode:multiply\"",
         Medium::Dry => " style=\"mix-blend-mode:darken\"",
     });
+    if let Some(pattern) = shape.dashes {
+        let [dash, gap] = pattern.map(f64::from);
+        text.put(" stroke-dasharray=\"").fixed::<4>(dash);
+        text.put(" ").fixed::<4>(gap).put("\"");
+    }
     text.put(" d=\"");
     for &segment in &shape.path {
         match segment {
@@ -75,6 +80,16 @@ fn path(text: &mut Text, shape: &Shape, has_own_paint: bool) {
             Segment::Line(to) => text.put("L").point(to),
             Segment::Cubic([a, b, to]) => {
                 text.put("C").point(a).put(" ").point(b).put(" ").point(to)
+            }
+            Segment::Arc {
+                cubic,
+                radius,
+                is_clockwise,
+            } => {
+                text.put("A").fixed::<4>(radius.into());
+                text.put(",").fixed::<4>(radius.into());
+                text.put(if is_clockwise { " 0 0 1 " } else { " 0 0 0 " });
+                text.point(cubic[2])
             }
             Segment::Close => text.put("Z"),
         };

@@ -24,6 +24,7 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
         &[
             ("paper", paper),
             ("lines", lines),
+            ("pictorial_lines", pictorial_lines),
             ("more_detail", more_detail),
             ("needs", needs),
         ],
@@ -149,6 +150,21 @@ fn paper(args: &mut Args) -> Result<()> {
 }
 
 fn lines(args: &mut Args) -> Result<()> {
+    let lines = families(args)?;
+    args.plan()?.lines = lines;
+    Ok(())
+}
+
+fn pictorial_lines(args: &mut Args) -> Result<()> {
+    let lines = families(args)?;
+    if lines.intersects(LineKinds::CURVATURE | LineKind::Intersection.into()) {
+        return args.fault("intersections and curvature families belong in lines()");
+    }
+    args.plan()?.pictorial_lines = lines;
+    Ok(())
+}
+
+fn families(args: &mut Args) -> Result<LineKinds> {
     let mut families = LineKind::ALL
         .map(|kind| (kind.name(), kind.into()))
         .to_vec();
@@ -157,8 +173,7 @@ fn lines(args: &mut Args) -> Result<()> {
     for name in args.rest::<String>("a line family", 1)? {
         lines = lines | args.choose("line family", &name, &families)?;
     }
-    args.plan()?.lines = lines;
-    Ok(())
+    Ok(lines)
 }
 
 fn more_detail(args: &mut Args) -> Result<()> {
