@@ -202,7 +202,7 @@ fn outputs_that_would_meet_are_refused_with_the_way_out() {
     }
     sandbox
         .run("render a b -o {model}.{ext}.svg")
-        .failed(2, "give a folder above both");
+        .failed(2, "one name in different folders");
     #[cfg(unix)]
     {
         std::os::unix::fs::symlink("first.svg", sandbox.path("second.svg")).unwrap();

@@ -180,7 +180,7 @@ impl Batch {
                 "put {model} and {ext} in the name",
             )
         } else {
-            let cure = "they have one name in different folders, so give a folder above both, \
+            let cure = "they have one name in different folders, so give a folder above them, \
                 and {model} will hold their own folders too, or draw each folder in a call of its own";
             both(&first.source, &second.source, cure)
         })

@@ -135,6 +135,9 @@ fn list(ui: &mut Ui, tree: &mut PartTree, parts: &mut PartOptions, model: &Model
                     chosen = chosen
                         .or(segments(ui, ROLES_WIDTH, &ROLES, row.role)
                             .map(|role| (row.node, role)));
+                    if row.is_open.is_some() {
+                        ui.label(RichText::new(row.parts.to_string()).small().color(FADED));
+                    }
                     let name = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                         name(ui, row, selected)
                     });
@@ -165,7 +168,6 @@ fn name(ui: &mut Ui, row: &Row, selected: Option<usize>) -> bool {
             FADED,
             egui::Stroke::NONE,
         ));
-        text = RichText::new(format!("{} ({})", row.label, row.parts)).small();
     }
     if selected == Some(row.node) {
         text = text.color(ACCENT).underline();
