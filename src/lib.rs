@@ -38,5 +38,5 @@ pub use drypoint_marks::{
 };
 pub use drypoint_studio::{
     Batch, DrawingOptions, Encoder, Error, Event, Format, Image, LoadedModel, Mesh, NamedView,
-    Output, Panel, Picture, Result, Shard, Source, Studio, options,
+    Output, Panel, Picture, Placement, Result, Shard, Source, Studio, options,
 };

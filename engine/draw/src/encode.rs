@@ -1,5 +1,6 @@
 //! From a picture to the bytes of its files.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -93,7 +94,7 @@ impl Engine {
             scale_bar: None,
             chosen_scale: None,
         };
-        let drawing = self.encoder(loaded, &picture).for_pixels()?;
+        let drawing = self.encoder(loaded, &picture).as_shown()?;
         Ok(rasterise(&drawing, UVec2::ZERO, view.size))
     }
 
@@ -138,18 +139,24 @@ impl Encoder<'_> {
 
     /// The bytes of a file.
     pub fn encode(&mut self, format: Format) -> Result<Vec<u8>> {
-        if self.engine.options.ink.show.is_buffer() && format != Format::Png {
-            return Err(Error::Usage(
-                "the buffer that --show names is a picture with no lines: write it as PNG".into(),
-            ));
+        let raster = self.raster();
+        raster.check(format)?;
+        match format {
+            Format::Png => raster.encode(&self.as_shown()?, format),
+            _ => raster.encode(self.drawing()?, format),
         }
-        Ok(match format {
-            Format::Png => self.png()?,
-            Format::Svg => write::svg(self.drawing()?),
-            Format::Pdf => write::pdf(self.drawing()?),
-            Format::Dxf => write::dxf(self.drawing()?),
-            Format::Json => write::json(self.drawing()?),
-        })
+    }
+
+    /// The drawing and how to encode it, which then need neither the engine nor the model.
+    pub fn detach(mut self) -> Result<(Drawing, Raster)> {
+        let drawing = match self
+            .drawing
+            .take_if(|_| self.engine.options.ink.show == Show::Drawing)
+        {
+            Some(drawing) => drawing,
+            None => self.as_shown()?,
+        };
+        Ok((drawing, self.raster()))
     }
 
     /// Why what was encoded is empty, if it is.
@@ -168,8 +175,16 @@ impl Encoder<'_> {
             .map(Travel::of)
     }
 
-    /// The drawing in the pixels of its PNG, with whatever `--show` asks for.
-    fn for_pixels(&mut self) -> Result<Drawing> {
+    fn raster(&self) -> Raster {
+        Raster {
+            size: self.picture.raster_size(),
+            resolution: self.picture.resolution,
+            is_buffer: self.engine.options.ink.show.is_buffer(),
+        }
+    }
+
+    /// The drawing with whatever `--show` asks for.
+    fn as_shown(&mut self) -> Result<Drawing> {
         let (engine, picture, show) = (self.engine, self.picture, self.engine.options.ink.show);
         let mut drawing = match show.is_buffer() {
             true => Drawing {
@@ -180,35 +195,73 @@ impl Encoder<'_> {
             },
             false => self.drawing()?.clone(),
         };
-        if picture.resolution != 1.0 {
-            drawing = drawing.resampled(picture.resolution);
-        }
         if show != Show::Drawing {
             drawing.underlay = Some(Arc::new(engine.shown(self.loaded, picture)?));
         }
         Ok(drawing)
     }
+}
 
-    fn png(&mut self) -> Result<Vec<u8>> {
-        let picture = self.picture;
-        let size = picture.raster_size();
-        if size.max_element() > Size::MOST {
-            let cause = format!("the PNG would be {} pixels; lower --dpi", Size(size));
+/// What a drawing's files depend on besides the drawing.
+#[derive(Clone, Copy, Debug)]
+pub struct Raster {
+    /// Of its PNG.
+    pub size: UVec2,
+    /// A PNG's pixels to one of the drawing's, each way.
+    pub resolution: f64,
+    /// It is a buffer that `--show` names, with no lines.
+    pub is_buffer: bool,
+}
+
+impl Raster {
+    /// Refuses a format that the drawing cannot be written in.
+    pub fn check(&self, format: Format) -> Result<()> {
+        if self.is_buffer && format != Format::Png {
+            return Err(Error::Usage(
+                "the buffer that --show names is a picture with no lines: write it as PNG".into(),
+            ));
+        }
+        if format == Format::Png && self.size.max_element() > Size::MOST {
+            let cause = format!("the PNG would be {} pixels; lower --dpi", Size(self.size));
             return Err(Error::Usage(format!(
                 "{cause}: the limit is {} a side",
                 Size::MOST
             )));
         }
-        let pixel_mm = picture.page.map(|page| page.pixel_mm / picture.resolution);
-        let drawing = &self.for_pixels()?;
+        Ok(())
+    }
+
+    /// The bytes of a file, in a format that has passed [`Self::check`].
+    pub fn encode(&self, drawing: &Drawing, format: Format) -> Result<Vec<u8>> {
+        Ok(match format {
+            Format::Png => self.png(drawing)?,
+            Format::Svg => write::svg(drawing),
+            Format::Pdf => write::pdf(drawing),
+            Format::Dxf => write::dxf(drawing),
+            Format::Json => write::json(drawing),
+        })
+    }
+
+    /// Rows of RGBA.
+    pub fn pixels(&self, drawing: &Drawing) -> Vec<u8> {
+        rasterise(&self.resampled(drawing), UVec2::ZERO, self.size)
+    }
+
+    fn resampled<'a>(&self, drawing: &'a Drawing) -> Cow<'a, Drawing> {
+        match self.resolution == 1.0 {
+            true => Cow::Borrowed(drawing),
+            false => Cow::Owned(drawing.clone().resampled(self.resolution)),
+        }
+    }
+
+    fn png(&self, drawing: &Drawing) -> Result<Vec<u8>> {
+        let size = self.size;
+        let pixel_mm = drawing.page.map(|page| page.pixel_mm / self.resolution);
         let rows = BAND_PIXELS / size.x;
         if size.y <= rows {
-            return Ok(write::png(
-                size,
-                &rasterise(drawing, UVec2::ZERO, size),
-                pixel_mm,
-            )?);
+            return Ok(write::png(size, &self.pixels(drawing), pixel_mm)?);
         }
+        let drawing = &*self.resampled(drawing);
         let band = |top: u32| {
             Ok(rasterise(
                 drawing,

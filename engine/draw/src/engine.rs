@@ -53,6 +53,25 @@ impl LoadedModel {
         }
     }
 
+    /// Shares the later stages and the device's copy of `earlier`, which has the same parts in the
+    /// same places, so that further views of them cost only their frames.
+    pub fn continue_from(&mut self, earlier: &Self) {
+        self.upload = earlier.upload.clone();
+    }
+
+    /// A copy that keeps no memory on the device in use.
+    pub fn without_upload(&self) -> Self {
+        Self {
+            upload: Upload::default(),
+            ..self.clone()
+        }
+    }
+
+    /// The parts that hide lines: all but the ghosts.
+    pub fn solid(&self) -> &Model {
+        &self.solid
+    }
+
     pub(crate) fn has_ghosts(&self) -> bool {
         self.whole.instances.len() > self.solid.instances.len()
     }

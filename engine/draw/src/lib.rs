@@ -22,7 +22,7 @@ mod styles;
 
 pub use cameras::{Cameras, DEFAULT_FOV, Extent, NamedView, Shot, Viewport};
 pub use device::{Device, Precompute};
-pub use encode::{Encoder, Format, extension, wrong_extension};
+pub use encode::{Encoder, Format, Raster, extension, wrong_extension};
 pub use engine::{Engine, LoadedModel};
 pub use error::{Error, Result};
 pub use images::{Image, ImageFormat, Images};

@@ -19,6 +19,8 @@ pub enum DeviceKind {
 #[derive(Clone, Debug, Default)]
 pub struct Adapter {
     pub name: String,
+    /// As `nvidia-smi` spells it, after `GPU-`. It tells cards of one name apart.
+    pub uuid: String,
     pub driver: String,
     pub kind: DeviceKind,
     /// Why it cannot serve, if it cannot.
@@ -71,7 +73,7 @@ impl Adapter {
     }
 
     /// Opens the first of those called `wanted` that serves. A whole name counts before a part of
-    /// one, in any case.
+    /// one, in any case. `GPU-` and a UUID name a device too.
     pub(crate) fn open_first<T>(
         adapters: &[Self],
         wanted: Option<&str>,
@@ -79,7 +81,10 @@ impl Adapter {
     ) -> Result<T> {
         let part = wanted.unwrap_or_default().to_lowercase();
         let mut called: Vec<_> = (adapters.iter())
-            .filter(|adapter| adapter.name.to_lowercase().contains(&part))
+            .filter(|adapter| {
+                adapter.name.to_lowercase().contains(&part)
+                    || part.strip_prefix("gpu-") == Some(adapter.uuid.as_str())
+            })
             .collect();
         called.sort_by_key(|adapter| adapter.name.to_lowercase() != part);
         let mut first_error = None;
@@ -174,6 +179,7 @@ impl Adapter {
         // SAFETY: a query on a device that this instance listed, of what is core in Vulkan 1.3.
         unsafe { instance.get_physical_device_properties2(self.raw, &mut properties) };
         self.driver = text(of_1_2.driver_info_as_c_str().ok());
+        self.uuid = uuid_text(of_1_1.device_uuid);
         self.largest_buffer = of_1_1.max_memory_allocation_size;
         let both = vk::QueueFlags::GRAPHICS | vk::QueueFlags::COMPUTE;
         let family = families.iter().position(|f| f.queue_flags.contains(both));
@@ -182,6 +188,12 @@ impl Adapter {
         self.timestamp_bits = families[family].timestamp_valid_bits;
         limits::shortfall(self.limits).map_or(Ok(()), Err)
     }
+}
+
+fn uuid_text(bytes: [u8; vk::UUID_SIZE]) -> String {
+    let digits = format!("{:032x}", u128::from_be_bytes(bytes));
+    let groups = [0..8, 8..12, 12..16, 16..20, 20..32];
+    groups.map(|group| &digits[group]).join("-")
 }
 
 fn text(name: Option<&CStr>) -> String {

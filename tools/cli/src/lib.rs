@@ -16,6 +16,7 @@ mod view;
 mod watch;
 mod watching;
 
+use std::ffi::OsString;
 use std::io;
 use std::process::ExitCode;
 
@@ -79,12 +80,17 @@ impl Command {
 
 /// Runs the command that the process was given, and returns its exit status.
 pub fn main() -> ExitCode {
-    match Cli::parse().command.run() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) if is_broken_pipe(&error) => ExitCode::SUCCESS,
+    run(std::env::args_os()).into()
+}
+
+/// The same for any arguments, of which the first is the program's name.
+pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    match Cli::parse_from(arguments).command.run() {
+        Ok(()) => 0,
+        Err(error) if is_broken_pipe(&error) => 0,
         Err(error) => {
             text::say(format_args!("error: {error:#}"));
-            ExitCode::from(if is_usage(&error) { 2 } else { 1 })
+            if is_usage(&error) { 2 } else { 1 }
         }
     }
 }

@@ -19,6 +19,16 @@ pub(crate) fn write_atomically(path: &Path, bytes: &[u8]) -> Result<()> {
     replace(path, bytes).map_err(Error::file(path))
 }
 
+/// Writes a file whole or not at all, and refuses to replace any of `inputs`.
+pub fn write_sparing(
+    inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+    path: &Path,
+    bytes: &[u8],
+) -> Result<()> {
+    Inputs::new(inputs).check(path)?;
+    write_atomically(path, bytes)
+}
+
 fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let (path, permissions) = match fs::metadata(path) {
         Ok(old) if !old.is_file() => return Err(io::Error::other("it is not a regular file")),

@@ -1,14 +1,15 @@
+use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use drypoint_cache::{Model, Needs, Store};
 use drypoint_marks::Drawing;
-use drypoint_service::{Cancel, Loader};
+use drypoint_service::{Cancel, Job, Loader};
 
 use crate::arrange::{arrange, without_ghosts};
 use crate::mesh::scene_of;
-use crate::output::{Inputs, write_atomically};
+use crate::output::write_sparing;
 use crate::{
     Device, DrawingOptions, Encoder, Engine, Error, Format, LoadedModel, Mesh, Picture, Precompute,
     Result, Source, params,
@@ -71,6 +72,14 @@ impl Studio {
         })
     }
 
+    /// A studio on the same cache and device, with a flag for cancelling of its own.
+    pub fn with_options(&self, options: DrawingOptions) -> Result<Self> {
+        Ok(Self {
+            engine: Engine::new(options, self.engine.device().clone())?,
+            loader: self.loader.clone(),
+        })
+    }
+
     /// What draws the models, once they are open.
     pub fn engine(&self) -> &Engine {
         &self.engine
@@ -101,8 +110,19 @@ impl Studio {
     /// Loads a model through the cache, and gets it ready to draw.
     pub fn open(&self, source: impl Into<Source>) -> Result<LoadedModel> {
         let source = source.into();
-        let mut job = self.loader.job(Cancel::default());
-        let model = source.open(&mut job, self.options().mending)?;
+        let read = |job: &mut Job| source.open(job, self.options().mending);
+        self.open_with(&source, Cancel::default(), read)
+    }
+
+    /// As [`open`](Self::open), for a model that `read` gives. Messages call it `source`.
+    pub fn open_with(
+        &self,
+        source: &dyn Display,
+        cancel: Cancel,
+        mut read: impl FnMut(&mut Job) -> Result<Model>,
+    ) -> Result<LoadedModel> {
+        let mut job = self.loader.job(cancel);
+        let model = read(&mut job)?;
         let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));
         let mut loaded = loaded.map_err(|error| match error {
             Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
@@ -147,7 +167,6 @@ impl Studio {
 
     /// Writes any file that is made from the model, with the care that [`save`](Self::save) takes.
     pub fn write(&self, model: &LoadedModel, path: &Path, bytes: &[u8]) -> Result<()> {
-        Inputs::new(model.files.iter().chain(&self.engine.files())).check(path)?;
-        write_atomically(path, bytes)
+        write_sparing(model.files.iter().chain(&self.engine.files()), path, bytes)
     }
 }

@@ -1,0 +1,135 @@
+"""Times the Python package beside the Rust library and beside build123d.
+
+    python benches/speed/python.py calls [MODEL...]
+    python benches/speed/python.py cad FOLDER
+    python benches/speed/python.py rate FOLDER
+
+Times are CPU seconds of all threads, and the least of several rounds.
+"""
+
+import multiprocessing
+import os
+import resource
+import signal
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+import warnings
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import drypoint
+
+ROUNDS = 2
+VIEWS = 24
+# build123d takes minutes on some parts, and a median does not need to know how many.
+MOST_RATIO = 6
+
+
+def least(work: Callable[[], object]) -> float:
+    def once() -> float:
+        start = time.process_time()
+        work()
+        return time.process_time() - start
+
+    return min(once() for _ in range(ROUNDS))
+
+
+def at_most(limit: float, work: Callable[[], object]) -> float:
+    """As `least`, but a round is ended after `limit` seconds, which are then the answer."""
+
+    def limited() -> None:
+        signal.setitimer(signal.ITIMER_PROF, limit)
+        work()
+
+    def measure() -> None:
+        seconds.value = least(limited)
+
+    context = multiprocessing.get_context("fork")
+    seconds = context.Value("d", limit)
+    child = context.Process(target=measure)
+    child.start()
+    child.join()
+    assert child.exitcode in (0, -signal.SIGPROF)
+    return seconds.value
+
+
+def calls(*models: str) -> None:
+    """A call for each view of a kept model, against each further view of one `drypoint render`.
+
+    The program's batch is the library with no call between views, so its time is the least that
+    a Rust caller could have. Its start and its loading are taken off by timing two batch sizes.
+    """
+
+    def program(model: str, style: str, end: str, views: int) -> float:
+        words = f"--style {style} --size 600x600 --turntable {views} --view 0:20".split()
+        command = [os.environ["DRYPOINT_PROGRAM"], "render", model, *words]
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([*command, "-o", f"{folder}/{views}-{{view}}.{end}"], check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        for file in Path(folder).iterdir():
+            file.unlink()
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+    def turn(model: drypoint.Model, style: str, end: str) -> None:
+        for view in range(VIEWS):
+            drawing = model.draw(style=style, size=(600, 600), view=[(360 * view / VIEWS, 20)])
+            drawing.save(f"{folder}/{view}.{end}")
+        for file in Path(folder).iterdir():
+            file.unlink()
+
+    for name in models or ("sample:bracket", "sample:countershaft", "sample:snail"):
+        for style, end in (("plain", "svg"), ("technical", "svg"), ("ink", "png")):
+            with tempfile.TemporaryDirectory() as folder:
+                ours = least(partial(turn, drypoint.Model(name), style, end)) / VIEWS
+                few, many = (
+                    min(program(name, style, end, views) for _ in range(ROUNDS))
+                    for views in (4, 4 + VIEWS)
+                )
+            rust = (many - few) / VIEWS
+            print(f"{name} {style}: {ours * 1e3:.2f} ms, Rust {rust * 1e3:.2f}: {ours / rust:.2f}")
+
+
+def cad(folder: str) -> None:
+    """From a shape in memory to an SVG of its visible lines, with no cache."""
+    import build123d as bd
+
+    def ours(shape: Any) -> None:
+        drypoint.draw(shape, style="plain", view="iso", tangent_edges=True).encode("svg")
+
+    def project(shape: Any, centre: Any, reach: float) -> None:
+        shape.project_to_viewport(centre + bd.Vector(1, -1, 1) * reach, look_at=centre)
+
+    drypoint.use_cache(False)
+    ratios = []
+    for path in sorted(Path(folder).glob("*.step")):
+        shape = bd.import_step(path)
+        box = shape.bounding_box(optimal=False)
+        own = least(partial(ours, shape))
+        # Theirs does not include writing an SVG.
+        theirs = at_most(MOST_RATIO * own, partial(project, shape, box.center(), 10 * box.diagonal))
+        ratios.append(theirs / own)
+        print(f"{path.stem}: {own:.3f} s, build123d {theirs:.3f} s: {ratios[-1]:.1f}", flush=True)
+    print(f"median: {statistics.median(ratios):.1f} times as fast")
+
+
+def rate(folder: str) -> None:
+    """What a worker of docs/python/shards.py spends on a model: 12 PNGs, with no cache."""
+    drypoint.use_cache(False)
+    for style in ("plain", "ink"):
+        drypoint.draw("sample:bracket", style=style)
+        models, size, start = drypoint.find_models(folder), 0, time.process_time()
+        for model in models:
+            views = drypoint.draw_views(model, style=style, random_views=12, size=(512, 512))
+            size += sum(len(drawing.encode("png")) for drawing in views)
+        seconds = (time.process_time() - start) / len(models)
+        print(f"{style}: {seconds:.2f} s and {size / len(models) / 1e3:.0f} kB a model", flush=True)
+
+
+if __name__ == "__main__":
+    warnings.simplefilter("ignore", drypoint.DrawingWarning)
+    {"calls": calls, "cad": cad, "rate": rate}[sys.argv[1]](*sys.argv[2:])

@@ -1,0 +1,288 @@
+//! A model that keeps what has been computed of it, and that model under one set of options.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use drypoint_cache::{self as cache, UpAxis};
+use drypoint_service::{Cancel, Job};
+use drypoint_studio::options::{PartOptions, Show};
+use drypoint_studio::{
+    Error, Image, ImageFormat, Images, LoadedModel, Mesh, Placement, Result, Source, Studio,
+    params, scene_of,
+};
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+
+use crate::drawing::Drawing;
+use crate::memory::{Memory, rows};
+use crate::process::{self, Local};
+use crate::settings::Settings;
+use crate::surface::{Surface, surfaces};
+
+enum Origin {
+    Source(Source),
+    /// A file's name and bytes.
+    Bytes(PathBuf, Vec<u8>),
+    /// They are given up to the first reading.
+    Meshes(Mutex<Vec<Mesh>>, UpAxis, Option<f64>),
+}
+
+/// What a reading gave.
+#[derive(Clone)]
+struct Read {
+    model: cache::Model,
+    files: Vec<PathBuf>,
+}
+
+/// No lock here is held during work, since a thread that waits for work may take up another call.
+struct Shared {
+    origin: Origin,
+    read: Mutex<Option<Read>>,
+    last: Mutex<Option<(PartOptions, Local<LoadedModel>)>>,
+}
+
+/// It is read with one set of mending options: Python makes another for others.
+#[pyclass(frozen, module = "drypoint._native")]
+pub struct Model(Arc<Shared>);
+
+fn mesh_of(mesh: &Bound<PyAny>) -> PyResult<Mesh> {
+    let placements: Vec<(Vec<String>, [[f64; 4]; 4])> = mesh.getattr("placements")?.extract()?;
+    let placement = |(path, transform)| Placement { path, transform };
+    let continues = rows::<u8, 1>(&mesh.getattr("continues_polygon")?)?;
+    Ok(Mesh {
+        name: mesh.getattr("name")?.extract()?,
+        positions: rows(&mesh.getattr("positions")?)?,
+        triangles: rows(&mesh.getattr("triangles")?)?,
+        continues_polygon: continues.iter().map(|&[flag]| flag != 0).collect(),
+        wires: rows(&mesh.getattr("wires")?)?,
+        normals: rows(&mesh.getattr("normals")?)?,
+        colors: rows(&mesh.getattr("colors")?)?,
+        face_colors: rows(&mesh.getattr("face_colors")?)?,
+        placements: placements.into_iter().map(placement).collect(),
+    })
+}
+
+/// Whether the two have the same parts in the same places.
+fn are_alike(a: &cache::Model, b: &cache::Model) -> bool {
+    let place = |own: &cache::Instance| (own.part, own.transform, own.is_transparent);
+    let key = |part: &cache::Part| part.key;
+    a.parts.iter().map(key).eq(b.parts.iter().map(key))
+        && (a.instances.iter().map(place)).eq(b.instances.iter().map(place))
+}
+
+impl Shared {
+    fn name(&self) -> String {
+        match &self.origin {
+            Origin::Source(source) => source.to_string(),
+            _ => "the model".into(),
+        }
+    }
+
+    fn read(&self, studio: &Studio, job: &mut Job) -> Result<cache::Model> {
+        let known = self.read.lock().clone();
+        if let Some(Read { model, files }) = known {
+            job.files = files;
+            return Ok(model);
+        }
+        let mending = studio.options().mending;
+        let from_memory = |job: &mut Job, scene| {
+            let model = job.open_scene(scene, &params(mending));
+            model.map_err(Error::load)
+        };
+        let model = match &self.origin {
+            Origin::Source(source) => source.open(job, mending)?,
+            Origin::Bytes(name, bytes) => {
+                let scene = drypoint_import::parse(bytes, name, &mut |_, _| {});
+                from_memory(job, scene.map_err(Error::load)?)?
+            }
+            Origin::Meshes(meshes, up, unit_mm) => {
+                let meshes = std::mem::take(&mut *meshes.lock());
+                let mut scene = scene_of(meshes)?;
+                (scene.name, scene.up, scene.unit_mm) = ("model".into(), *up, *unit_mm);
+                from_memory(job, scene)?
+            }
+        };
+        // The working folder may change before a drawing is saved.
+        let absolute = |path: &PathBuf| std::path::absolute(path).ok();
+        let files = job.files.iter().chain(&job.textures).filter_map(absolute);
+        *self.read.lock() = Some(Read {
+            model: model.clone(),
+            files: files.collect(),
+        });
+        Ok(model)
+    }
+
+    fn load(&self, studio: &Studio, cancel: Cancel) -> Result<Arc<LoadedModel>> {
+        let mut loaded = studio.open_with(&self.name(), cancel, |job| self.read(studio, job))?;
+        let parts = &studio.options().parts;
+        if let Some(read) = &mut *self.read.lock()
+            && !parts.no_seams
+            && are_alike(&read.model, loaded.solid())
+        {
+            // With the intersections that loading has added.
+            read.model.parts.clone_from(&loaded.solid().parts);
+            (read.model.intersections).clone_from(&loaded.solid().intersections);
+        }
+        let mut last = self.last.lock();
+        if let Some((own, earlier)) = &*last
+            && let Some(earlier) = earlier.get()
+            && own == parts
+            && are_alike(earlier.solid(), loaded.solid())
+        {
+            loaded.continue_from(&earlier);
+        }
+        let loaded = Arc::new(loaded);
+        *last = Some((parts.clone(), Local::new(loaded.clone())));
+        Ok(loaded)
+    }
+}
+
+impl Model {
+    fn of(origin: Origin) -> Self {
+        Self(Arc::new(Shared {
+            origin,
+            read: Mutex::default(),
+            last: Mutex::default(),
+        }))
+    }
+
+    fn with_model<T: Send + 'static>(
+        &self,
+        py: Python,
+        settings: &Settings,
+        work: impl FnOnce(cache::Model, &mut Job) -> Result<T> + Send + 'static,
+    ) -> PyResult<T> {
+        let shared = self.0.clone();
+        settings.run(py, move |_, studio, cancel| {
+            let mut job = studio.loader().job(cancel);
+            work(shared.read(studio, &mut job)?, &mut job)
+        })
+    }
+}
+
+#[derive(IntoPyObject)]
+struct Summary {
+    parts: Vec<String>,
+    bounds: [[f64; 3]; 2],
+    triangles: u64,
+}
+
+#[pymethods]
+impl Model {
+    /// Text may name a sample, and a path never does.
+    #[staticmethod]
+    fn of_file(name: OsString, is_text: bool) -> Self {
+        Self::of(Origin::Source(match is_text {
+            true => name.into(),
+            false => Path::new(&name).into(),
+        }))
+    }
+
+    #[staticmethod]
+    fn of_bytes(name: PathBuf, bytes: &[u8]) -> Self {
+        Self::of(Origin::Bytes(name, bytes.to_vec()))
+    }
+
+    #[staticmethod]
+    fn of_meshes(meshes: Vec<Bound<PyAny>>, z_up: bool, unit_mm: Option<f64>) -> PyResult<Self> {
+        let meshes = meshes.iter().map(mesh_of).collect::<PyResult<_>>()?;
+        let up = if z_up { UpAxis::Z } else { UpAxis::Y };
+        Ok(Self::of(Origin::Meshes(Mutex::new(meshes), up, unit_mm)))
+    }
+
+    /// It must have returned before threads share the model.
+    fn read(&self, py: Python, settings: &Settings) -> PyResult<Summary> {
+        self.with_model(py, settings, |model, _| {
+            Ok(Summary {
+                bounds: model.bounds.map(Into::into),
+                triangles: model.report.triangles,
+                parts: model.instances.into_iter().map(|own| own.name).collect(),
+            })
+        })
+    }
+
+    fn surfaces(&self, py: Python, settings: &Settings, smoothing: f64) -> PyResult<Vec<Surface>> {
+        self.with_model(py, settings, move |model, job| {
+            surfaces(model, job, smoothing)
+        })
+    }
+
+    fn load(&self, py: Python, settings: &Settings) -> PyResult<(Loaded, Views)> {
+        let shared = self.0.clone();
+        settings.run(py, move |_, studio, cancel| {
+            let loaded = shared.load(studio, cancel)?;
+            let files = [loaded.files.clone(), studio.engine().files()].concat();
+            let files = files.iter().filter_map(|own| std::path::absolute(own).ok());
+            let views = Views {
+                loaded: loaded.without_upload().into(),
+                flat: studio.options().flat,
+                files: files.collect(),
+                warnings: loaded.warnings().into_iter().map(Into::into).collect(),
+            };
+            Ok((Loaded(Local::new(loaded)), views))
+        })
+    }
+}
+
+#[pyclass(frozen, module = "drypoint._native")]
+pub struct Loaded(Local<LoadedModel>);
+
+#[pymethods]
+impl Loaded {
+    /// The drawing, why it is empty if it is, and its camera as JSON.
+    fn draw(
+        &self,
+        py: Python,
+        settings: &Settings,
+        view: usize,
+    ) -> PyResult<(Drawing, Option<String>, Vec<u8>)> {
+        let loaded = self.0.get();
+        settings.run(py, move |process, studio, _| {
+            let begun = || Error::Usage("these views were begun in another process".into());
+            let (loaded, options) = (loaded.ok_or_else(begun)?, studio.options());
+            let (show, picture) = (options.ink.show, &loaded.pictures[view]);
+            if studio.engine().style().selects() || show != Show::Drawing {
+                process.claim_device()?;
+            }
+            let mut encoder = studio.print(&loaded, picture);
+            if !show.is_buffer() {
+                encoder.drawing()?;
+            }
+            let why_empty = encoder.why_empty();
+            let (drawing, raster) = encoder.detach()?;
+            let drawing = Arc::new(drawing);
+            let camera = Images::new(&loaded, picture, options.flat).camera();
+            Ok((Drawing { drawing, raster }, why_empty, camera))
+        })
+    }
+}
+
+/// What drawings keep of their model, which is nothing on the device.
+#[pyclass(frozen, module = "drypoint._native")]
+pub struct Views {
+    loaded: Arc<LoadedModel>,
+    flat: bool,
+    /// No output may replace one.
+    #[pyo3(get)]
+    files: Vec<PathBuf>,
+    #[pyo3(get)]
+    warnings: Vec<String>,
+}
+
+#[pymethods]
+impl Views {
+    /// The bytes of a `.npy` file.
+    fn image(&self, py: Python, view: usize, kind: &str) -> PyResult<Memory> {
+        let image = match kind {
+            "depth" => Image::Depth,
+            "normals" => Image::Normals,
+            _ => Image::Ids,
+        };
+        let (loaded, flat) = (self.loaded.clone(), self.flat);
+        let find = move |_| {
+            Images::new(&loaded, &loaded.pictures[view], flat).encode(image, ImageFormat::Npy)
+        };
+        process::run(py, || (), find).map(Into::into)
+    }
+}
