@@ -25,12 +25,15 @@ layer("lines")
 	:shade(pen(rule(is.silhouette):to(2, 1)))
 	:draw()
 
+-- Lines swell in the dark, but never so far that those crowded on a slope would merge.
+local width = its.tone:from(0.15, 1):to(0.7, 0.85, 1, 1.15, 1.9):at_most(0.4 * its.spacing:blur(8))
+
 -- The second set of lines takes up the tone where the first has no more to give.
 local function hatched(name: string, turn: number, tone: Rule)
 	layer(name)
 		:hatch({ follow = follow, angle = angle + turn, spacing = spacing, tone = tone, gap = 0.6 })
 		:select(its.length:above(1.5 * spacing))
-		:shade(thickness(its.tone:from(0.15, 1):to(0.7, 0.85, 1, 1.15, 1.9) * weight))
+		:shade(thickness(width * weight))
 		:shade(taper(9, 9, 0.25), ink, pen(2))
 		:draw()
 end

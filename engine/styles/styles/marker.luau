@@ -1,7 +1,7 @@
 -- A designer's sketch: swipes of marker along the form, under fineliner strokes that overshoot.
 local accent = param("accent", "#ff8a2b")
 local speed = param("speed", 1, { min = 0, max = 3, help = "How far strokes overshoot" })
-lighting({ softness = 5, cavities = 0.5, ground = param("ground", true, { help = "Cast a shadow on the ground" }) })
+lighting({ softness = 5, cavities = 0.5, ground = param("ground", false, { help = "Cast a shadow on the ground" }) })
 lines("ink")
 
 -- Flat coats carry the colour, and leave the paper bare for the highlights.

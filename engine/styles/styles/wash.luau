@@ -2,21 +2,21 @@
 local warm, cool = param("warm", "#eaa440"), param("cool", "#3f6fa8")
 local size = param("size", 26, { min = 4, max = 80, help = "Width of the brush" })
 paper("#fbf7ec", { tooth = 0.9 })
-lighting({ softness = size / 7, ground = param("ground", true, { help = "Cast a shadow on the ground" }) })
+lighting({ softness = size / 7, ground = param("ground", false, { help = "Cast a shadow on the ground" }) })
 lines("ink")
 
 -- A pigment is laid in coats, by where the tone lies between `from` and `to`. Each coat dries with
 -- an edge of its own. The warm thins out again in the shade, or the cool would turn to mud on it.
 local function glaze(pigment: string, from: number, to: number, strengths: { number })
-	local channel = 100 * from
-	local edge = its.noise(2.5 * size, channel):to(-0.08, 0.08) + its.noise(0.45 * size, channel):to(-0.025, 0.025)
-	local depth = (its.tone + edge + (if pigment == cool then 0.1 else -2) * is.ground):from(from, to)
-	local coats = {}
+	local edge = its.noise(0.9 * size, 100 * from):to(-0.07, 0.07)
+	local coats = { paint(pigment):dilute(0) }
 	for i, strength in strengths do
-		coats[i] = paint(pigment):dilute(strength)
+		coats[i + 1] = paint(pigment):dilute(strength)
 	end
-	local coat = (1 + depth * #coats):at_most(#coats + 0.5)
-	fill(palette(coat, table.unpack(coats)), { where = depth:above(0), bands = coat })
+	local step = (to - from) / #strengths
+	local coat = (its.tone + edge + 0.1 * is.ground):from(from - step, to):to(1, #coats + 0.99)
+	local where = all(its.tone:above(from - 0.17), if pigment == cool then true else none(is.ground))
+	fill(palette(coat, table.unpack(coats)), { where = where, bands = coat })
 end
 
 glaze(warm, 0.14, 0.9, { 0.16, 0.32, 0.48, 0.58, 0.42, 0.2 })

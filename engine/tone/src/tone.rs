@@ -158,8 +158,7 @@ impl Tone {
 
     /// The areas of each part and material where the [image](Self::image) `within` is at least a
     /// half, cut wherever `bands` passes a whole number.
-    pub fn patches(&self, within: Option<Vec<f32>>, bands: Option<Vec<f32>>) -> Vec<Patch> {
-        let mut within = within;
+    pub fn patches(&self, mut within: Option<Vec<f32>>, bands: Option<Vec<f32>>) -> Vec<Patch> {
         if let Some(image) = &mut within {
             // A test is 0 or 1, and its border would follow the samples' steps.
             self.buffer.blur(image, 1.0);

@@ -70,7 +70,7 @@ pub fn plot(drawing: &Drawing, pens_mm: &[f64], margin: f32) -> Drawing {
     let after_first = strokes.partition_point(|own| own.pen == 0);
     strokes.splice(
         after_first..after_first,
-        solids.iter().map(Assigned::to_first_pen),
+        solids.iter().map(Assigned::of_first_pen),
     );
 
     let widest = widths.iter().copied().fold(0.0, f32::max);

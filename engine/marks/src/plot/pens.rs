@@ -30,7 +30,7 @@ pub(super) struct Assigned<'a> {
 }
 
 impl<'a> Assigned<'a> {
-    pub fn to_first_pen(stroke: &'a Stroke) -> Self {
+    pub fn of_first_pen(stroke: &'a Stroke) -> Self {
         Self {
             stroke,
             pen: 0,
