@@ -85,11 +85,16 @@ impl<'a> Entity<'a> {
         self.error(format!("a {} stands where {wanted} must", self.name()))
     }
 
-    pub fn unsupported(self) -> Error {
+    /// A fault that costs only the face that has it.
+    pub fn shortcoming(self, cause: impl Display) -> Error {
         Error {
             is_unsupported: true,
-            ..self.error(format!("a {} is not read", self.name()))
+            ..self.error(cause)
         }
+    }
+
+    pub fn unsupported(self) -> Error {
+        self.shortcoming(format!("a {} is not read", self.name()))
     }
 }
 

@@ -93,6 +93,8 @@ impl Knots {
         steps
     }
 
+    // Out of line, copying the result costs as much as computing it.
+    #[inline(always)]
     fn basis(&self, t: f64) -> Basis {
         let (knots, degree, [low, high]) = (&self.values, self.degree, self.range());
         let margin = AT_END * (high - low);

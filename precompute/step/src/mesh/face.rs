@@ -3,6 +3,7 @@
 use std::f64::consts::PI;
 
 use glam::{DAffine3, DMat3, DVec2, DVec3};
+use rustc_hash::FxHashMap;
 
 use super::chart::Chart;
 use super::outline::{Ring, Tracer};
@@ -18,9 +19,16 @@ const LONGEST_SEGMENT: f64 = 2.2;
 /// How many other axes are tried for a sphere.
 const SPHERE_AXES: u32 = 40;
 
+pub struct Meshed {
+    pub patch: Patch,
+    /// Of the true face.
+    pub area: f64,
+    /// Its loops have it on their right. The file is wrong about them, or about its normal.
+    pub is_reversed: bool,
+}
+
 pub enum Outcome {
-    /// With the area of the true face.
-    Done(Patch, f64),
+    Done(Meshed),
     /// Its edges are too coarse for it.
     Needs(Vec<Refinement>),
     Failed(&'static str),
@@ -42,7 +50,9 @@ impl Mesher<'_> {
                 let frame = self.frame_clear_of(&loops, frame);
                 self.mesh_on(&Surface::new(Shape::Sphere(frame, radius)), &loops)
             }
-            _ => self.mesh_on(&face.surface, &face.loops),
+            _ => self
+                .mesh_on(&face.surface, &face.loops)
+                .or_else(|_| self.mesh_on(&face.surface, &self.brep.loops_without_seams(face))),
         };
         outcome.unwrap_or_else(Outcome::Failed)
     }
@@ -108,16 +118,20 @@ impl Mesher<'_> {
         }
         let triangulator =
             Triangulator::new(surface, &chart, &rings, high - low, seamer.inner_count)?;
+        let crossings = triangulator.crossings();
+        if crosses_seam(&crossings, loops) {
+            return Err("a hole lies across its seam");
+        }
         if self.may_refine {
-            let crossings = triangulator.crossings().into_iter();
             let needs: Vec<_> = crossings
+                .into_iter()
                 .filter_map(|pair| self.uncross(surface, pair))
                 .collect();
             if !needs.is_empty() {
                 return Ok(Outcome::Needs(needs));
             }
         }
-        let patch = triangulator.finish();
+        let patch = triangulator.finish()?;
         if !patch.points.iter().all(|point| point.position.is_finite()) {
             return Err("its surface is not defined all over it");
         }
@@ -130,9 +144,17 @@ impl Mesher<'_> {
             .iter()
             .map(|triangle| curved_area(corners(triangle)))
             .sum();
-        // The rim's is counted for a face that lies on the left of its loops, as it does in a sound file.
-        let area = (area + outline.rim_area).max(0.0);
-        Ok(Outcome::Done(patch, area))
+        let is_reversed = rings.last().is_some_and(|outer| outer.area() < 0.0);
+        let rim_area = if is_reversed {
+            -outline.rim_area
+        } else {
+            outline.rim_area
+        };
+        Ok(Outcome::Done(Meshed {
+            patch,
+            area: (area + rim_area).max(0.0),
+            is_reversed,
+        }))
     }
 
     /// Edges that come close may cross once they are cut into chords. Shorter chords part them.
@@ -148,6 +170,30 @@ impl Mesher<'_> {
         let longer = movable.max_by(|a, b| length(a).total_cmp(&length(b)))?;
         Some(Refinement::Divide(longer, 2))
     }
+}
+
+/// Whether one loop crosses the seam of another. The face is then better off with a seam of our own.
+fn crosses_seam(crossings: &[[Option<Segment>; 2]], loops: &[Vec<Coedge>]) -> bool {
+    if crossings.is_empty() {
+        return false;
+    }
+    let mut loops_of = FxHashMap::<u32, Vec<usize>>::default();
+    for (index, coedges) in loops.iter().enumerate() {
+        coedges
+            .iter()
+            .for_each(|coedge| loops_of.entry(coedge.edge).or_default().push(index));
+    }
+    crossings.iter().any(
+        |pair| match pair.map(|segment| segment.map(|s| &loops_of[&s.edge])) {
+            [Some(a), Some(b)] => {
+                a[0] != b[0]
+                    && [a, b]
+                        .iter()
+                        .any(|uses| uses.len() == 2 && uses[0] == uses[1])
+            }
+            _ => false,
+        },
+    )
 }
 
 fn too_long(rings: &[Ring], chart: &Chart) -> Vec<Refinement> {

@@ -30,9 +30,11 @@ pub enum Join {
     Sharp,
 }
 
-pub fn between(brep: &Brep, edge: &Edge, faces: [&Face; 2]) -> Join {
+/// `are_opposed`: the outside of one face runs on into the inside of the other, as between loose sheets.
+pub fn between(brep: &Brep, edge: &Edge, faces: [&Face; 2], are_opposed: bool) -> Join {
     let surfaces = faces.map(|face| &*face.surface);
-    let signs = faces.map(|face| if face.is_forward { 1.0 } else { -1.0 });
+    let signs = [faces[0].is_forward, faces[1].is_forward != are_opposed]
+        .map(|is_forward| if is_forward { 1.0 } else { -1.0 });
     let sharp = match surfaces {
         [a, b] if a.is_plane() && b.is_plane() => SHARP[0],
         [a, b] if a.is_analytic() && b.is_analytic() => SHARP[1],

@@ -13,7 +13,7 @@ mod triangulate;
 use glam::{DVec3, Vec3};
 use rayon::prelude::*;
 
-use self::face::{Mesher, Outcome};
+use self::face::{Meshed, Mesher, Outcome};
 pub use self::joins::Join;
 use self::outline::Vertex;
 use self::polyline::{Polyline, Refinement};
@@ -48,25 +48,48 @@ pub struct Mesh {
     pub lost: Vec<Error>,
 }
 
+/// A face of some edge, and whether its loop runs forward along that, seen from outside.
+type Use = (usize, bool);
+
 pub fn tessellate(brep: &Brep, chord: f64) -> Mesh {
     let share = chord / brep.size();
     let tolerance = Tolerance { chord, share };
-    let mut faces_of = vec![Vec::new(); brep.edges.len()];
+
+    let mut uses = vec![Vec::new(); brep.edges.len()];
     for (index, face) in brep.faces.iter().enumerate() {
-        face.coedges()
-            .for_each(|coedge| faces_of[coedge.edge as usize].push(index));
+        for coedge in face.coedges() {
+            uses[coedge.edge as usize].push((index, coedge.is_forward == face.is_forward));
+        }
     }
-    let join = |(edge, faces): (_, &Vec<usize>)| match faces[..] {
+    let (polylines, outcomes) = mesh_faces(brep, &uses, tolerance);
+    let runs_forward = |(face, is_forward): Use| {
+        is_forward
+            != matches!(
+                outcomes[face],
+                Outcome::Done(Meshed {
+                    is_reversed: true,
+                    ..
+                })
+            )
+    };
+    let join = |(edge, uses): (_, &Vec<Use>)| match uses[..] {
         _ if brep.is_faceted => None,
         [] | [_] => None,
-        [a, b] if a == b => joins::is_sharp_seam(edge, &brep.faces[a]).then_some(Join::Sharp),
-        [a, b] => Some(joins::between(brep, edge, [&brep.faces[a], &brep.faces[b]])),
+        [(a, _), (b, _)] if a == b => {
+            joins::is_sharp_seam(edge, &brep.faces[a]).then_some(Join::Sharp)
+        }
+        [a, b] => {
+            let faces = [a, b].map(|side| &brep.faces[side.0]);
+            Some(joins::between(
+                brep,
+                edge,
+                faces,
+                runs_forward(a) == runs_forward(b),
+            ))
+        }
         _ => Some(Join::Sharp),
     };
-    let ((polylines, outcomes), joins) = rayon::join(
-        || mesh_faces(brep, &faces_of, tolerance),
-        || Vec::from_par_iter(brep.edges.par_iter().zip(&faces_of).map(join)),
-    );
+    let joins = Vec::from_par_iter(brep.edges.par_iter().zip(&uses).map(join));
 
     let mut mesh = Mesh {
         positions: brep.vertices.clone(),
@@ -88,7 +111,7 @@ pub fn tessellate(brep: &Brep, chord: f64) -> Mesh {
     }
     for (face, outcome) in brep.faces.iter().zip(outcomes) {
         match outcome {
-            Outcome::Done(patch, area) => {
+            Outcome::Done(Meshed { patch, area, .. }) => {
                 mesh.add(face, &patch, &indices);
                 mesh.area += area;
             }
@@ -114,7 +137,7 @@ pub fn tessellate(brep: &Brep, chord: f64) -> Mesh {
 /// A face whose edges are too coarse has them divided, and it and its neighbours are meshed again.
 fn mesh_faces(
     brep: &Brep,
-    faces_of: &[Vec<usize>],
+    uses: &[Vec<Use>],
     tolerance: Tolerance,
 ) -> (Vec<Polyline>, Vec<Outcome>) {
     let polylines = brep
@@ -151,9 +174,9 @@ fn mesh_faces(
         for run in refinements.chunk_by(|a, b| a.edge() == b.edge()) {
             let edge = run[0].edge() as usize;
             polylines[edge] = polylines[edge].refined(brep, &brep.edges[edge], run);
-            faces_of[edge]
+            uses[edge]
                 .iter()
-                .for_each(|&face| outcomes[face] = Outcome::Needs(Vec::new()));
+                .for_each(|&(face, _)| outcomes[face] = Outcome::Needs(Vec::new()));
         }
     }
     (polylines, outcomes)

@@ -10,6 +10,11 @@ use crate::geometry::{Curve, Range, angle, divide};
 const CORNER: f64 = 0.03;
 /// A tangent is taken this share of the way in from a corner, to be that of the right side.
 const INSIDE: f64 = 1e-6;
+/// Refinement may multiply an edge's segments by this.
+const GROWTH: usize = 8;
+/// And add this over the root of the relative tolerance, which is about three circles of the body's
+/// size. A straight edge may run over a twisted face.
+const STRAIGHT_GROWTH: f64 = 4.0;
 
 /// One segment of an edge's polyline.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +45,8 @@ pub struct Polyline {
     pub points: Vec<DVec3>,
     /// For each segment, the way from its middle to the curve.
     pub bulges: Vec<DVec3>,
+    /// How many segments it may be refined to. An edge that is off its surface is never fine enough.
+    most: usize,
 }
 
 impl Polyline {
@@ -59,10 +66,12 @@ impl Polyline {
             }
             parameters
         };
-        Self::through(brep, edge, parameters)
+        let most = GROWTH * parameters.len()
+            + (STRAIGHT_GROWTH / tolerance.share.sqrt()).min(MOST_STEPS as f64) as usize;
+        Self::through(brep, edge, parameters, most.min(MOST_STEPS))
     }
 
-    fn through(brep: &Brep, edge: &Edge, parameters: Vec<f64>) -> Self {
+    fn through(brep: &Brep, edge: &Edge, parameters: Vec<f64>, most: usize) -> Self {
         let curve = &edge.piece.curve;
         let mut points: Vec<DVec3> = parameters.iter().map(|&t| curve.point(t)).collect();
         let bulge = |(t, ends): (&[f64], &[DVec3])| {
@@ -80,6 +89,7 @@ impl Polyline {
             parameters,
             points,
             bulges,
+            most,
         }
     }
 
@@ -89,7 +99,14 @@ impl Polyline {
 
     pub fn refined(&self, brep: &Brep, edge: &Edge, refinements: &[Refinement]) -> Self {
         let (mut pieces, mut parameters) = (vec![1; self.bulges.len()], Vec::new());
-        let most = (MOST_STEPS / pieces.len()).max(1);
+        let most =
+            1 + self
+                .most
+                .saturating_sub(pieces.len())
+                .div_ceil(match edge.piece.curve.radius() {
+                    Some(_) => pieces.len(),
+                    None => refinements.len(),
+                });
         for &refinement in refinements {
             match refinement {
                 Refinement::Divide(Segment { index, .. }, count) => {
@@ -115,7 +132,7 @@ impl Polyline {
             }
         });
         parameters.dedup_by(|a, b| (*a - *b).abs() < 1e-9 * (to - from).abs());
-        Self::through(brep, edge, parameters)
+        Self::through(brep, edge, parameters, self.most)
     }
 }
 

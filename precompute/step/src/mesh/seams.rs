@@ -36,14 +36,12 @@ impl<'a> Seamer<'a> {
         }
     }
 
-    /// Rings that all close in the plane, and lie in one period.
+    /// Rings that all close in the plane, and lie in one period. The outer one is the last.
     pub fn cut_open(&mut self, rings: Vec<Ring>) -> Outcome<Vec<Ring>> {
         let (mut round, mut holes): (Vec<_>, Vec<_>) = rings
             .into_iter()
             .partition(|ring| ring.shift != DVec2::ZERO);
-        let by_area =
-            |a: &usize, b: &usize| holes[*a].area().abs().total_cmp(&holes[*b].area().abs());
-        let largest = (0..holes.len()).max_by(by_area);
+        let largest = (0..holes.len()).max_by_key(|&ring| holes[ring].area().abs().to_bits());
         let outer = match largest.filter(|&ring| round.is_empty() && self.is_outer(&holes[ring])) {
             Some(largest) => holes.swap_remove(largest),
             None => {

@@ -1,6 +1,6 @@
 //! Fills an outline with triangles: a constrained Delaunay triangulation in the face's chart.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
@@ -22,6 +22,7 @@ const DIAGONAL: f64 = 2.5;
 const MOST_ROUNDS: usize = 8;
 /// Refinement multiplies a face's points by no more than about this, which stops it at a cusp.
 const MOST_GROWTH: usize = 8;
+const TANGLED: &str = "its boundaries cross";
 
 #[derive(Clone, Copy)]
 pub struct Point {
@@ -50,10 +51,13 @@ pub struct Triangulator<'a> {
     chart: &'a Chart,
     /// In the order of the triangulation's vertices.
     points: Vec<Point>,
+    /// Of those points, in the chart, until refinement adds more.
+    places: Vec<DVec2>,
+    of_place: FxHashMap<[u64; 2], usize>,
     sides: FxHashMap<[usize; 2], Side>,
     triangulation: ConstrainedDelaunayTriangulation<Point2<f64>>,
-    /// The sides that were left out because they cross others.
-    crossing: Vec<[usize; 2]>,
+    /// Pairs of sides that cross. The first of each is not in the triangulation.
+    crossing: Vec<[[usize; 2]; 2]>,
     inner_count: u32,
 }
 
@@ -83,60 +87,132 @@ impl<'a> Triangulator<'a> {
             surface,
             chart,
             points: Vec::new(),
+            places: Vec::new(),
+            of_place: FxHashMap::default(),
             sides: FxHashMap::default(),
             triangulation: ConstrainedDelaunayTriangulation::new(),
             crossing: Vec::new(),
             inner_count,
         };
-        let (mut places, mut ends) = (Vec::<DVec2>::new(), Vec::new());
         let mut of_vertex = FxHashMap::<Vertex, (usize, DVec2)>::default();
-        let mut of_place = FxHashMap::<[u64; 2], usize>::default();
         for ring in rings {
             let corners = with_pole_lines(ring, chart);
-            let mut index = |corner: &Corner| {
+            let index = |corner: &Corner| {
                 let is_same = |known: &&(usize, DVec2)| {
                     (known.1 - corner.uv).abs().cmple(SAME_POINT * extent).all()
                 };
                 if let Some(known) = of_vertex.get(&corner.vertex).filter(is_same) {
                     return known.0;
                 }
-                let Point2 { x, y } = to_spade(chart.place(corner.uv));
-                let index = *of_place.entry([x, y].map(f64::to_bits)).or_insert_with(|| {
-                    places.push(DVec2::new(x, y));
+                let index = this.index_of(chart.place(corner.uv));
+                if index == this.points.len() {
                     this.points.push(Point {
                         vertex: corner.vertex,
                         position: corner.position,
                         normal: surface.normal(corner.uv),
                     });
-                    places.len() - 1
-                });
+                }
                 of_vertex.insert(corner.vertex, (index, corner.uv));
                 index
             };
-            let indices: Vec<usize> = corners.iter().map(&mut index).collect();
+            let indices: Vec<usize> = corners.iter().map(index).collect();
             for (at, corner) in corners.iter().enumerate() {
-                let pair = sorted([indices[at], indices[(at + 1) % indices.len()]]);
-                if pair[0] != pair[1] {
-                    let side = this.sides.entry(pair).or_default();
-                    ends.extend((side.count == 0).then_some(pair));
-                    (side.count, side.segment) = (side.count + 1, corner.onward);
-                }
+                this.add_side(
+                    [indices[at], indices[(at + 1) % indices.len()]],
+                    1,
+                    corner.onward,
+                );
             }
         }
-        let uses = ends
-            .iter()
-            .flat_map(|pair| std::iter::repeat_n(pair, this.sides[pair].count));
-        let grid = chart.grid_within(uses.map(|pair| pair.map(|end| places[end])));
-        grid.iter().for_each(|&place| this.add_inner(place));
-        let vertices = places.into_iter().chain(grid).map(to_spade).collect();
-        let loaded = ConstrainedDelaunayTriangulation::try_bulk_load_cdt(vertices, ends, |side| {
-            this.crossing.push(sorted(side));
-        });
+        let uses = this.sides.iter().filter(|(_, side)| side.count % 2 == 1);
+        for place in chart.grid_within(uses.map(|(ends, _)| ends.map(|end| this.places[end]))) {
+            this.places.push(place);
+            this.add_inner(place);
+        }
+        this.load()?;
+        Ok(this)
+    }
+
+    /// A new place is added, and has no point yet.
+    fn index_of(&mut self, place: DVec2) -> usize {
+        let Point2 { x, y } = to_spade(place);
+        *self
+            .of_place
+            .entry([x, y].map(f64::to_bits))
+            .or_insert_with(|| {
+                self.places.push(place);
+                self.places.len() - 1
+            })
+    }
+
+    fn add_side(&mut self, ends: [usize; 2], count: usize, segment: Option<Segment>) {
+        if ends[0] != ends[1] {
+            let side = self.sides.entry(sorted(ends)).or_default();
+            (side.count, side.segment) = (side.count + count, segment);
+        }
+    }
+
+    fn load(&mut self) -> Result<(), &'static str> {
+        let vertices = self.places.iter().copied().map(to_spade).collect();
+        let (mut sides, mut left_out) = (Vec::from_iter(self.sides.keys().copied()), Vec::new());
+        sides.sort_unstable();
+        let note = |side| left_out.push(sorted(side));
+        let loaded = ConstrainedDelaunayTriangulation::try_bulk_load_cdt(vertices, sides, note);
         let loaded = loaded
             .ok()
-            .filter(|loaded| loaded.num_vertices() == this.points.len());
-        this.triangulation = loaded.ok_or("its boundary does not lie on its surface")?;
-        Ok(this)
+            .filter(|loaded| loaded.num_vertices() == self.points.len());
+        self.triangulation = loaded.ok_or("its boundary does not lie on its surface")?;
+        self.crossing.clear();
+        for ends in left_out {
+            let [from, to] = ends.map(FixedVertexHandle::from_index);
+            let others = self
+                .triangulation
+                .get_conflicting_edges_between_vertices(from, to);
+            let others = others.map(|other| sorted(other.vertices().map(|end| end.index())));
+            self.crossing.extend(others.map(|other| [ends, other]));
+            if self.crossing.len() > MOST_GROWTH * self.points.len() {
+                return Err(TANGLED);
+            }
+        }
+        Ok(())
+    }
+
+    /// Cuts the sides where they cross. Spade can do so itself, but panics where they all but coincide.
+    fn cut_crossings(&mut self) -> Result<(), &'static str> {
+        let mut cuts = BTreeMap::<[usize; 2], Vec<usize>>::new();
+        for pair in std::mem::take(&mut self.crossing) {
+            let [[a, b], [c, d]] = pair.map(|ends| ends.map(|end| self.places[end]));
+            let share = (c - a).perp_dot(d - c) / (b - a).perp_dot(d - c);
+            let place = a.lerp(
+                b,
+                if share.is_finite() {
+                    share.clamp(0.0, 1.0)
+                } else {
+                    0.5
+                },
+            );
+            // Beside an end, rounding would make the pieces cross again.
+            let is_near =
+                |&end: &usize| self.places[end].distance(place) < SAME_POINT * a.distance(b);
+            let end = pair.into_iter().flatten().find(is_near);
+            let index = end.unwrap_or_else(|| self.index_of(place));
+            if index == self.points.len() {
+                self.add_inner(place);
+            }
+            pair.into_iter()
+                .for_each(|ends| cuts.entry(ends).or_default().push(index));
+        }
+        for (ends @ [from, to], mut stops) in cuts {
+            let Some(side) = self.sides.remove(&ends) else {
+                continue;
+            };
+            let distance = |stop: &usize| self.places[*stop].distance(self.places[from]);
+            stops.sort_by(|a, b| distance(a).total_cmp(&distance(b)));
+            for &piece in [&[from], &stops[..], &[to]].concat().array_windows() {
+                self.add_side(piece, side.count, side.segment);
+            }
+        }
+        self.load()
     }
 
     fn add_inner(&mut self, place: DVec2) {
@@ -162,26 +238,18 @@ impl<'a> Triangulator<'a> {
 
     /// The pairs of sides that cross. One of our own making is `None`.
     pub fn crossings(&self) -> Vec<[Option<Segment>; 2]> {
-        let segment = |ends: [usize; 2]| self.sides.get(&sorted(ends))?.segment;
-        let mut pairs = Vec::new();
-        for &ends in &self.crossing {
-            let [from, to] = ends.map(FixedVertexHandle::from_index);
-            let others = self
-                .triangulation
-                .get_conflicting_edges_between_vertices(from, to);
-            let others = others.map(|other| other.vertices().map(|end| end.index()));
-            pairs.extend(others.map(|other| [segment(ends), segment(other)]));
-        }
-        pairs
+        let segment = |ends: [usize; 2]| self.sides.get(&ends)?.segment;
+        self.crossing.iter().map(|pair| pair.map(segment)).collect()
     }
 
-    pub fn finish(mut self) -> Patch {
-        for ends in std::mem::take(&mut self.crossing) {
-            let [from, to] = ends.map(FixedVertexHandle::from_index);
-            self.triangulation
-                .add_constraint_and_split(from, to, mitigate_underflow);
+    pub fn finish(mut self) -> Result<Patch, &'static str> {
+        for round in 0.. {
+            match (self.crossing.is_empty(), round) {
+                (true, _) => break,
+                (false, MOST_ROUNDS) => return Err(TANGLED),
+                _ => self.cut_crossings()?,
+            }
         }
-        self.catch_up();
         let most = MOST_GROWTH * self.points.len() + 256;
         let mut is_inside = self.inside();
         for _ in 0..if self.surface.is_plane() {
@@ -204,10 +272,10 @@ impl<'a> Triangulator<'a> {
             let [a, b, c] = triangle.map(|corner| self.points[corner as usize].vertex);
             a != b && b != c && c != a
         };
-        Patch {
+        Ok(Patch {
             triangles: triangles.filter(is_whole).collect(),
             points: self.points,
-        }
+        })
     }
 
     /// For each face of the triangulation, whether an odd number of sides lie between it and the outside.

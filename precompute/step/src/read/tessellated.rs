@@ -1,5 +1,7 @@
 //! Shapes that AP242 holds as triangles.
 
+use std::collections::hash_map::Entry;
+
 use glam::DVec3;
 use rustc_hash::FxHashMap;
 
@@ -46,10 +48,9 @@ impl Gathered {
     fn add(&mut self, face: Entity, color: Option<Color>) -> Result<()> {
         let (mesh, mut fields) = (&mut self.mesh, face.fields());
         let list = fields.entity()?;
-        if !self.lists.contains_key(&list.id) {
+        if let Entry::Vacant(entry) = self.lists.entry(list.id) {
             let points = triples(list.fields().after(1).list()?)?;
-            self.lists
-                .insert(list.id, (mesh.positions.len() as u32, points.len()));
+            entry.insert((mesh.positions.len() as u32, points.len()));
             mesh.positions.extend(points);
         }
         let (first, count) = self.lists[&list.id];

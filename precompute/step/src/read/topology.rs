@@ -118,7 +118,10 @@ impl<'a> Topology<'a> {
         let is_outward = is_outward == is_same;
         let (surface, is_forward) = if entity.is("ADVANCED_FACE") || entity.is("FACE_SURFACE") {
             let mut values = entity.attributes("FACE_SURFACE", 2);
-            let surface = values.entity()?;
+            // SolidWorks writes a face whose surface it has lost.
+            let surface = values
+                .optional()?
+                .ok_or_else(|| entity.shortcoming("it has no surface"))?;
             (Some(surface), values.flag()? == keeps_normal(surface)?)
         } else if entity.is("FACE") {
             (None, true)

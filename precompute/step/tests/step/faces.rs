@@ -31,16 +31,20 @@ fn a_seam_is_not_an_edge() {
     let line = file.line([3.0, 0.0, 0.0], DVec3::Z);
     let seam = file.edge(&low, &high, &line);
     let side = file.upright("CYLINDRICAL_SURFACE", 0.0, &[3.0]);
-    let side = file.face(
-        &side,
-        true,
-        &[&[
-            (&bottom, true),
-            (&seam, true),
-            (&top, false),
-            (&seam, false),
-        ]],
-    );
+    let rim = [
+        (&bottom, true),
+        (&seam, true),
+        (&top, false),
+        (&seam, false),
+    ];
+
+    let mut pierced = file.clone();
+    let on = |u: f64, v: f64| DVec3::new(3.0 * u.cos(), 3.0 * u.sin(), v);
+    let across_seam = window(&mut pierced, on, [0.1, 5.0], [0.5, 2.0]);
+    let face = pierced.face(&side, true, &[&rim, &[(&across_seam, true)]]);
+    assert_covers(&mesh_of(&pierced.part(face)), 57.0 * PI);
+
+    let side = file.face(&side, true, &[&rim]);
     let faces = [
         side,
         file.disc(&bottom, 0.0, false),
@@ -129,6 +133,22 @@ fn a_fillet_is_tangent_and_a_split_face_is_not() {
     assert_solid(&mesh, 37.0 * PI + TAU * (PI + 1.0), enclosed);
     for (join, radii) in [(Join::Sharp, 3.0), (Join::Seam, 3.0), (Join::Tangent, 5.0)] {
         assert_near(joined_length(&mesh, join), TAU * radii, 1e-3);
+    }
+}
+
+#[test]
+fn faces_that_disagree_about_the_outside_still_join_smoothly() {
+    let mut file = Writer::default();
+    let [outer, inner] = [3.0, 2.0].map(|radius| file.ring(radius, 0.0, 0.0));
+    let plane = file.upright("PLANE", 0.0, &[]);
+    let washer = file.face(&plane, true, &[&[(&outer, true)], &[(&inner, false)]]);
+    for (is_forward, sense) in [(false, true), (false, false), (true, false)] {
+        let mut file = file.clone();
+        let disc = file.face(&plane, is_forward, &[&[(&inner, sense)]]);
+        let sheet = file.sheet(&[washer.clone(), disc]);
+        let mesh = mesh_of(&file.part(sheet));
+        assert_near(joined_length(&mesh, Join::Seam), 2.0 * TAU, 1e-3);
+        assert_covers(&mesh, 9.0 * PI);
     }
 }
 

@@ -86,6 +86,15 @@ fn a_face_that_cannot_be_meshed_is_named_and_the_rest_is_kept() {
 }
 
 #[test]
+fn a_boundary_that_crosses_itself_is_filled_on_both_sides_of_the_crossing() {
+    let mut file = Writer::default();
+    let corners = [[0.0, 0.0], [2.0, 2.0], [2.0, 0.0], [0.0, 2.0], [0.0, 0.0]];
+    let bow = file.polygon(&corners.map(|[x, y]| DVec3::new(x, y, 0.0)));
+    let face = file.disc(&bow, 0.0, true);
+    assert_covers(&mesh_of(&file.part(face)), 2.0);
+}
+
+#[test]
 fn a_curve_that_is_made_of_itself_is_refused() {
     let mut file = Writer::default();
     let curve = file.add("TRIMMED_CURVE('',#1,(0.),(1.),.T.,.PARAMETER.)");

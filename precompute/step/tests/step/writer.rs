@@ -5,7 +5,7 @@ use glam::DVec3;
 /// Such as `#12`.
 pub type Id = String;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Writer {
     entities: Vec<String>,
 }
