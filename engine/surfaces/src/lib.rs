@@ -130,7 +130,7 @@ impl FaceNormals {
         };
         Self {
             own: (normal * -normal.dot(sight).signum()).normalize_or(-DVec3::Z),
-            corners: (!flat && !face.is_faceted()).then(|| std::array::from_fn(corner)),
+            corners: (!flat && !face.is_shaded_flat()).then(|| std::array::from_fn(corner)),
         }
     }
 

@@ -1,11 +1,10 @@
 //! Takes creases and tangent edges from the B-rep that a mesh was cut from, where there is one.
 
-use drypoint_cache::LineKind;
+use drypoint_cache::{Face, LineKind};
 use drypoint_import::Join;
 use rustc_hash::FxHashMap;
 
 use crate::mesh::face_of;
-use crate::patches::Patches;
 use crate::surface::Surface;
 use crate::{Findings, Params, creases};
 
@@ -18,6 +17,14 @@ pub struct Edges(Vec<(u32, Join)>);
 
 fn sorted([a, b]: [u32; 2]) -> [u32; 2] {
     [a.min(b), a.max(b)]
+}
+
+/// A B-rep's tessellation is as sparse as its tolerance allows, and its tangent edges say what
+/// curvature lines would.
+fn mark_faces(surface: &mut Surface) {
+    for flags in &mut surface.flags {
+        *flags |= Face::FACETED | Face::TRUE_NORMALS;
+    }
 }
 
 impl Edges {
@@ -64,8 +71,7 @@ impl Edges {
         edges.map(|&(half, _)| half)
     }
 
-    /// Also marks the faceted patches that lie between them. A sharp edge that is under the caller's
-    /// crease angle is drawn as a tangent one.
+    /// A sharp edge that is under the caller's crease angle is drawn as a tangent one.
     pub fn mark(&self, surface: &mut Surface, params: &Params, findings: &mut Findings) {
         let mut steep = Vec::new();
         match params.crease_angle {
@@ -73,7 +79,7 @@ impl Edges {
             None => surface.add_creases(self.with(Join::Sharp)),
         }
         creases::count(surface, &steep, findings);
-        Patches::new(surface).mark(surface);
+        mark_faces(surface);
         for half in self.with(Join::Tangent).chain(self.with(Join::Sharp)) {
             if !surface.is_sharp(half) {
                 surface.mark(half, LineKind::Tangent);

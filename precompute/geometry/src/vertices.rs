@@ -7,6 +7,7 @@ use drypoint_cache::Face;
 use glam::{Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
+use crate::creases::normal_at;
 use crate::mesh::{face_of, facets_beside, next, previous};
 use crate::runs::{Runs, tabulate};
 use crate::surface::Surface;
@@ -48,7 +49,31 @@ impl Fans {
             );
             fans.added.extend(added);
         }
+        if !surface.mesh.raw.brep_faces.is_empty() {
+            fans.take_true_normals(surface);
+        }
         fans
+    }
+
+    /// Sums the normals of a B-rep's surfaces, where those of the faces were.
+    fn take_true_normals(&mut self, surface: &Surface) {
+        let welded = surface.mesh.faces.as_flattened();
+        let mut vertices = welded.to_vec();
+        for &[corner, vertex] in &self.corners {
+            vertices[corner as usize] = vertex;
+        }
+        let normals = tabulate(welded.len(), |corner| {
+            let own = || surface.normal(corner / 3);
+            Vec3::from(normal_at(surface, corner / 3, welded[corner]).unwrap_or_else(own))
+        });
+        let mut sums = vec![Vec3::ZERO; self.count()];
+        for (vertex, normal) in vertices.into_iter().zip(normals) {
+            sums[vertex as usize] += normal;
+        }
+        let held = self.added.iter_mut().map(|added| &mut added.1);
+        for (held, sum) in self.sums.iter_mut().chain(held).zip(sums) {
+            *held = sum.extend(held.w);
+        }
     }
 
     pub fn count(&self) -> usize {

@@ -118,7 +118,7 @@ pub fn is_hard(surface: &Surface, half: u32) -> Option<bool> {
 }
 
 /// The file's normal at a face's corner, on the side that the face now has outward.
-fn normal_at(surface: &Surface, face: usize, vertex: u32) -> Option<Vec3A> {
+pub fn normal_at(surface: &Surface, face: usize, vertex: u32) -> Option<Vec3A> {
     let (mesh, raw) = (&surface.mesh, surface.mesh.raw);
     let source = mesh.sources[face] as usize;
     let corner = raw.triangles[source]

@@ -6,7 +6,7 @@ mod fading;
 mod folds;
 mod steps;
 
-pub use self::authored::is_hard;
+pub use self::authored::{is_hard, normal_at};
 pub use self::fading::follow_fading;
 use crate::mesh::{face_of, next, previous};
 use crate::profile::flanks;

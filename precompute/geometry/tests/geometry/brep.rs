@@ -2,6 +2,7 @@
 
 use drypoint_cache::LineKind;
 use drypoint_import::{Join, RawMesh};
+use glam::Vec3;
 
 use crate::{assert_near, built, built_with, length, mesh_of};
 
@@ -34,6 +35,25 @@ fn an_edge_is_what_the_brep_says_whatever_its_angle() {
             assert_near(length(&built, LineKind::Crease), crease, 1e-5);
             assert_near(length(&built, LineKind::Tangent), tangent, 1e-5);
         }
+    }
+}
+
+#[test]
+fn vertices_have_the_true_surfaces_normals() {
+    let normal = Vec3::new(0.0, 0.6, 0.8);
+    let mesh = RawMesh {
+        normals: vec![normal; 4],
+        ..fold(10.0, Join::Sharp)
+    };
+    let geometry = built(&mesh).geometry;
+    assert!(
+        geometry
+            .faces
+            .iter()
+            .all(|face| face.is_faceted() && !face.is_shaded_flat())
+    );
+    for vertex in geometry.vertices.iter() {
+        assert!(vertex.normal.get().abs_diff_eq(normal, 1e-3));
     }
 }
 
