@@ -20,6 +20,7 @@ mod parts;
 mod passes;
 mod running;
 mod scenes;
+mod step;
 mod stress;
 mod styles;
 mod support;

@@ -80,7 +80,9 @@ impl Shared {
     }
 
     fn read(&self, studio: &Studio, job: &mut Job) -> Result<cache::Model> {
-        let known = self.read.lock().clone();
+        // A finer tessellation serves only the drawing that needs it.
+        let is_usual = job.fineness == drypoint_import::Fineness::default();
+        let known = self.read.lock().clone().filter(|_| is_usual);
         if let Some(Read { model, files }) = known {
             job.files = files;
             return Ok(model);
@@ -93,7 +95,7 @@ impl Shared {
         let model = match &self.origin {
             Origin::Source(source) => source.open(job, mending)?,
             Origin::Bytes(name, bytes) => {
-                let scene = drypoint_import::parse(bytes, name, &mut |_, _| {});
+                let scene = drypoint_import::parse_at(job.fineness, bytes, name, &mut |_, _| {});
                 from_memory(job, scene.map_err(Error::load)?)?
             }
             Origin::Meshes(meshes, up, unit_mm) => {
@@ -106,10 +108,12 @@ impl Shared {
         // The working folder may change before a drawing is saved.
         let absolute = |path: &PathBuf| std::path::absolute(path).ok();
         let files = job.files.iter().chain(&job.textures).filter_map(absolute);
-        *self.read.lock() = Some(Read {
-            model: model.clone(),
-            files: files.collect(),
-        });
+        if is_usual {
+            *self.read.lock() = Some(Read {
+                model: model.clone(),
+                files: files.collect(),
+            });
+        }
         Ok(model)
     }
 

@@ -5,6 +5,7 @@
 
 mod arrange;
 mod batch;
+mod fineness;
 mod mesh;
 mod output;
 mod source;
@@ -13,6 +14,7 @@ mod studio;
 pub use arrange::arrange;
 pub use batch::{Batch, Event, Output, Shard};
 pub use drypoint_draw::*;
+pub use fineness::finer;
 pub use mesh::{Mesh, Placement, scene_of};
 pub use output::{exit_between_writes, write_sparing};
 pub use source::{Source, params};

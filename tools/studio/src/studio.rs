@@ -12,7 +12,7 @@ use crate::mesh::scene_of;
 use crate::output::write_sparing;
 use crate::{
     Device, DrawingOptions, Encoder, Engine, Error, Format, LoadedModel, Mesh, Picture, Precompute,
-    Result, Source, params,
+    Result, Source, finer, params,
 };
 
 /// Draws any number of models with one set of options, from any number of threads.
@@ -107,7 +107,8 @@ impl Studio {
         self.engine.cancel_flag()
     }
 
-    /// Loads a model through the cache, and gets it ready to draw.
+    /// Loads a model through the cache, and gets it ready to draw. A CAD model is tessellated as
+    /// finely as its pictures need.
     pub fn open(&self, source: impl Into<Source>) -> Result<LoadedModel> {
         let source = source.into();
         let read = |job: &mut Job| source.open(job, self.options().mending);
@@ -115,6 +116,7 @@ impl Studio {
     }
 
     /// As [`open`](Self::open), for a model that `read` gives. Messages call it `source`.
+    /// `read` is called again whenever the job's fineness has been raised.
     pub fn open_with(
         &self,
         source: &dyn Display,
@@ -122,12 +124,22 @@ impl Studio {
         mut read: impl FnMut(&mut Job) -> Result<Model>,
     ) -> Result<LoadedModel> {
         let mut job = self.loader.job(cancel);
-        let model = read(&mut job)?;
-        let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));
-        let mut loaded = loaded.map_err(|error| match error {
-            Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
-            other => other,
-        })?;
+        let mut loaded = loop {
+            let model = read(&mut job)?;
+            let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));
+            let loaded = loaded.map_err(|error| match error {
+                Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
+                other => other,
+            })?;
+            let views = loaded.pictures.iter().flat_map(|picture| {
+                let panels = picture.panels.iter();
+                panels.map(|panel| (panel.view, picture.resolution))
+            });
+            match finer(job.fineness, loaded.model(), views) {
+                Some(fineness) => job.fineness = fineness,
+                None => break loaded,
+            }
+        };
         loaded.files = [job.files, job.textures].concat();
         Ok(loaded)
     }

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Instant;
 
 use drypoint_cache::Model;
-use drypoint_service::{Cancel, Held, Loader, Notice, WatchOptions, Watcher};
+use drypoint_service::{Cancel, Fineness, Held, Loader, Notice, WatchOptions, Watcher};
 use drypoint_studio::options::MendingOptions;
 use drypoint_studio::{Error, Source};
 use parking_lot::Mutex;
@@ -17,6 +17,7 @@ use crate::updates::{Problem, Update, UpdateSender};
 #[derive(Clone)]
 pub struct Opened {
     pub model: Model,
+    pub fineness: Fineness,
     /// What it was read from, and its textures: no export replaces one.
     pub files: Vec<PathBuf>,
     pub reload: Reload,
@@ -24,6 +25,7 @@ pub struct Opened {
 
 /// Dropping it ends the updates about its model.
 pub struct ModelReader {
+    pub fineness: Fineness,
     _watcher: Option<Watcher>,
     end: Cancel,
 }
@@ -31,6 +33,7 @@ pub struct ModelReader {
 struct Opener {
     source: Source,
     mending: MendingOptions,
+    fineness: Fineness,
     loader: Arc<Loader>,
     sender: UpdateSender,
     /// The last save's parts, of which an assembly keeps most.
@@ -41,6 +44,7 @@ impl ModelReader {
     pub fn start(
         source: &Source,
         mending: MendingOptions,
+        fineness: Fineness,
         options: WatchOptions,
         loader: &Arc<Loader>,
         sender: &UpdateSender,
@@ -49,6 +53,7 @@ impl ModelReader {
         let opener = Arc::new(Opener {
             source: source.clone(),
             mending,
+            fineness,
             loader: loader.clone(),
             sender: sender.unless(&end),
             held: Mutex::default(),
@@ -68,6 +73,7 @@ impl ModelReader {
             thread::spawn(move || opener.open(Instant::now(), &Cancel::default()));
         }
         Self {
+            fineness,
             _watcher: watcher,
             end,
         }
@@ -98,6 +104,7 @@ impl Opener {
         let sender = self.sender.unless(cancel);
         sender.send(Update::Opening);
         let mut job = self.loader.job(cancel.clone());
+        job.fineness = self.fineness;
         job.earlier = self.held.lock().clone();
         let opened = job.apart(|job| self.source.open(job, self.mending));
         match opened.map_err(Error::load).flatten() {
@@ -107,6 +114,7 @@ impl Opener {
                 let files = [&job.files[..], &job.textures].concat();
                 sender.send(Update::Opened(Box::new(Opened {
                     model,
+                    fineness: self.fineness,
                     files,
                     reload,
                 })));

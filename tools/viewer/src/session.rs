@@ -9,9 +9,9 @@ use drypoint_cache::{LineKinds, Model, Tree};
 use drypoint_gpu::Gpu;
 use drypoint_lines::View;
 use drypoint_passes::{GpuModel, PassSettings};
-use drypoint_service::WatchOptions;
+use drypoint_service::{Fineness, WatchOptions};
 use drypoint_studio::options::{Clip, Pattern, Size};
-use drypoint_studio::{DrawingOptions, Source, Studio};
+use drypoint_studio::{DrawingOptions, Source, Studio, finer};
 use glam::UVec2;
 
 use crate::Viewer;
@@ -97,6 +97,7 @@ impl Session {
             reader: ModelReader::start(
                 &source,
                 options.mending,
+                Fineness::default(),
                 watching,
                 studio.loader(),
                 &sender,
@@ -131,9 +132,34 @@ impl Session {
 
     /// The drawing stays until the new model has been read.
     pub fn open(&mut self, source: Source) {
-        let (mending, loader) = (self.options.mending, self.studio.loader());
-        self.reader = ModelReader::start(&source, mending, self.watching, loader, &self.sender);
         (self.source, self.is_source_new) = (source, true);
+        self.read(Fineness::default());
+    }
+
+    fn read(&mut self, fineness: Fineness) {
+        let (mending, loader) = (self.options.mending, self.studio.loader());
+        self.reader = ModelReader::start(
+            &self.source,
+            mending,
+            fineness,
+            self.watching,
+            loader,
+            &self.sender,
+        );
+    }
+
+    /// A CAD model is read again, more finely, when the camera comes so close that facets would show.
+    fn refine_for(&mut self, view: Option<View>) {
+        let opened = self
+            .preparer
+            .opened
+            .as_ref()
+            .filter(|_| !self.is_source_new);
+        let views = view.map(|view| (view, 1.0));
+        let needed = opened.and_then(|opened| finer(opened.fineness, &opened.model, views));
+        if let Some(fineness) = needed.filter(|&needed| needed > self.reader.fineness) {
+            self.read(fineness);
+        }
     }
 
     pub fn set_style(&mut self, style: &str) {
@@ -314,6 +340,7 @@ impl Session {
             cuts.for_each(|cut| choose_side(cut, orbit.forward()));
         }
         let (options, view) = (self.options_now(), self.view());
+        self.refine_for(view);
         // The device may have room by the time that the user moves on.
         if self
             .failed_at

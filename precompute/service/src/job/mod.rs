@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 pub use stages::is_fulfilled;
 
-use crate::{Cancel, LoadError, Loader, Result};
+use crate::{Cancel, Fineness, LoadError, Loader, Result};
 
 /// Another process's lock is respected for this long, and longer for more work. Beyond that its
 /// holder is probably suspended.
@@ -55,6 +55,8 @@ pub struct Job<'a> {
     pub held: Held,
     /// What an earlier job on the same model used.
     pub earlier: Held,
+    /// How finely [`Self::open`] tessellates a CAD model.
+    pub fineness: Fineness,
     /// Is told of each stage as it begins.
     pub progress: Option<&'a (dyn Fn(&'static str) + Sync)>,
     pub work: Vec<Work>,
@@ -74,6 +76,7 @@ impl<'a> Job<'a> {
             made: AtomicUsize::new(0),
             held: Held::default(),
             earlier: Held::default(),
+            fineness: Fineness::default(),
             progress: None,
             work: Vec::new(),
             files: Vec::new(),
