@@ -22,6 +22,7 @@ mod rtsc;
 #[path = "../../tests/cli/running.rs"]
 mod running;
 mod scans;
+mod step;
 mod styles;
 mod table;
 mod tone;
@@ -52,6 +53,7 @@ const TOPICS: &[Topic] = &[
     ("precompute", precompute::measure),
     ("reading", reading::measure),
     ("reload", reload::measure),
+    ("step", step::measure),
     ("styled", exact::styled),
     ("styles", styles::measure),
     ("tone", tone::measure),

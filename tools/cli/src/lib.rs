@@ -28,7 +28,7 @@ Examples:
   drypoint render bust.ply -o bust.png    # an ink drawing
   drypoint render part.stl --style plain --view front,top -o {view}.svg
 
-A model is a file (OBJ, PLY, STL, OFF, glTF, GLB, 3MF, FBX) or sample:NAME.
+A model is a file (STEP, OBJ, PLY, STL, OFF, glTF, GLB, 3MF, FBX) or sample:NAME.
 Exit status: 0 for success, 1 for a fault in the input, 2 for wrong usage.";
 
 /// What a shell reports for a process that SIGINT has ended.

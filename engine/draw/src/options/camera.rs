@@ -18,7 +18,7 @@ options! {
         eye: Option<Vector> = None, "X,Y,Z";
         /// The point that it looks at [default: the model's middle]
         target: Option<Vector> = None, "X,Y,Z";
-        /// The direction that is up, or an axis such as z or -y [default: z for STL and 3MF, else y]
+        /// The direction that is up, or an axis such as z or -y [default: z for STL, 3MF and STEP, else y]
         up: Option<Direction> = None, "X,Y,Z|AXIS";
         /// The vertical angle of a perspective view [default: 30 with --eye, else 20]
         fov: Option<f64> = None, "DEG" in 0.001..=179.0;
