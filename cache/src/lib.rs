@@ -25,7 +25,7 @@ pub use kind::{LineKind, LineKinds};
 pub use lines::{Intersections, LinePoint, Lines, Polyline};
 pub use lod::{Lod, LodMesh, Reduced};
 pub use model::{
-    FileCamera, Instance, InstanceId, Material, Model, Needs, Node, Part, Report, UpAxis,
+    Clip, FileCamera, Instance, InstanceId, Material, Model, Needs, Node, Part, Report, UpAxis,
 };
 pub use normal::PackedNormal;
 pub use shape::{Blend, Curvature, Jet, Level, Saliency, Shape};

@@ -156,6 +156,13 @@ impl UpAxis {
     }
 }
 
+/// One of a file's animations.
+#[derive(Clone, Debug, PartialEq, Archive, Serialize, Deserialize)]
+pub struct Clip {
+    pub name: String,
+    pub seconds: f64,
+}
+
 /// What was found in the file, and what was mended.
 #[derive(Clone, Debug, Default, PartialEq, Archive, Serialize, Deserialize)]
 pub struct Report {
@@ -174,6 +181,7 @@ pub struct Report {
     /// Counts by what they count, such as "duplicate faces dropped".
     pub findings: BTreeMap<String, u64>,
     pub warnings: Vec<String>,
+    pub clips: Vec<Clip>,
     /// The names that the file gives to runs of a mesh's faces, such as an OBJ's groups and objects.
     pub groups: Vec<String>,
 }

@@ -14,6 +14,7 @@ mod ink;
 mod library;
 mod manual;
 mod models;
+mod motion;
 mod options;
 mod pages;
 mod parts;

@@ -76,6 +76,9 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "camera",
     "cameras",
     "tangent-edges",
+    "animation",
+    "time",
+    "fps",
     "opaque",
 ];
 

@@ -161,6 +161,11 @@ impl Engine {
         self.options.picture_names(&self.cameras)
     }
 
+    /// The pictures that the options ask for, with their cameras fitted to `model`.
+    pub fn pictures(&self, model: &Model) -> Result<Vec<Picture>> {
+        self.options.pictures(&self.cameras, model)
+    }
+
     /// Gets a model ready to draw. `whole` is `solid` with the ghosts after its instances.
     pub fn load(&self, whole: Model, mut solid: Model) -> Result<LoadedModel> {
         let needs = Needs {
@@ -169,7 +174,7 @@ impl Engine {
         };
         self.device.precompute.fulfil(&mut solid, &needs)?;
         Ok(LoadedModel {
-            pictures: self.options.pictures(&self.cameras, &whole)?,
+            pictures: self.pictures(&whole)?,
             files: Vec::new(),
             upload: Upload::default(),
             whole,

@@ -183,6 +183,7 @@ impl<'a> Plan<'a> {
         let groups = scene.meshes.iter().flat_map(|mesh| &mesh.groups);
         let mut report = Report {
             format: scene.format.clone(),
+            clips: scene.clips.clone(),
             solids: scene.solids,
             area: scene.area,
             tolerance: scene.tolerance,

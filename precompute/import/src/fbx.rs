@@ -1,4 +1,4 @@
-//! Autodesk FBX, binary and ASCII, through ufbx. Meshes are in the pose in which the file was saved.
+//! Autodesk FBX, binary and ASCII, through ufbx.
 
 use std::collections::HashMap;
 
@@ -9,16 +9,40 @@ use ufbx::CoordinateAxis;
 use crate::error::{Fault, Parsed, quoted};
 use crate::piece::{Piece, WHITE, color_bytes, material_color, vertex_index};
 use crate::pose::{Deformer, Influence, Offset, Pose};
-use crate::{RawInstance, RawMesh, RawScene, damage, hierarchy, limits, polygon, text};
+use crate::{
+    Moment, RawInstance, RawMesh, RawScene, damage, hierarchy, limits, motion, polygon, text,
+};
 
-pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
+pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<RawScene> {
     // Zeros end a binary file's list of records, and ASCII has no end mark, so ufbx would just stop there.
     match bytes.starts_with(b"Kaydara") {
         true => damage::check_end(bytes, damage::HOLE)?,
         false => damage::check_text(&text::decode(bytes), damage::FEWEST_IN_TEXT)?,
     }
-    let file = load(bytes)?;
+    let mut file = load(bytes, moment.is_some())?;
+    let clip = |(index, stack): (usize, &ufbx::Ref<ufbx::AnimStack>)| {
+        motion::clip(
+            index,
+            &stack.element.name,
+            stack.time_end - stack.time_begin,
+        )
+    };
+    let clips: Vec<_> = file.anim_stacks.iter().enumerate().map(clip).collect();
+    if let Some(moment) = moment {
+        let clip = moment.clip_among(&clips)?;
+        let stack = &file.anim_stacks[clip];
+        let time = stack.time_begin + moment.time.min(clips[clip].seconds);
+        file = ufbx::evaluate_scene(&file, &stack.anim, time, Default::default()).map_err(
+            |error| {
+                Fault::whole(format!(
+                    "its animation cannot be read: {}",
+                    quoted(&*error.description)
+                ))
+            },
+        )?;
+    }
     let mut scene = RawScene {
+        clips,
         format: if file.metadata.ascii {
             "FBX (ASCII)"
         } else {
@@ -52,7 +76,7 @@ pub(crate) fn parse(bytes: &[u8]) -> Parsed<RawScene> {
     Ok(scene)
 }
 
-fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
+fn load(bytes: &[u8], is_animated: bool) -> Parsed<ufbx::SceneRoot> {
     let allocator = || ufbx::AllocatorOpts {
         memory_limit: limits::unpacked_bytes(bytes.len(), limits::MESH_RATIO).most as usize,
         ..Default::default()
@@ -60,7 +84,7 @@ fn load(bytes: &[u8]) -> Parsed<ufbx::SceneRoot> {
     let options = ufbx::LoadOpts {
         temp_allocator: allocator(),
         result_allocator: allocator(),
-        ignore_animation: true,
+        ignore_animation: !is_animated,
         ignore_embedded: true,
         skip_skin_vertices: true,
         skip_mesh_parts: true,

@@ -9,6 +9,7 @@ mod files;
 mod gltf;
 mod hierarchy;
 pub mod limits;
+mod motion;
 mod mtl;
 mod obj;
 mod off;
@@ -31,6 +32,7 @@ use std::path::Path;
 pub use drypoint_step::Join;
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
+pub use motion::Moment;
 pub use scene::{RawInstance, RawMesh, RawScene};
 pub use step::Fineness;
 pub use subset::Subsets;
@@ -60,19 +62,27 @@ pub fn parse(
     path: &Path,
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
-    parse_at(Fineness::default(), bytes, path, observer)
+    parse_at(Fineness::default(), None, bytes, path, observer)
 }
 
-/// The same, with a CAD model tessellated more finely.
+/// The same, with a CAD model tessellated more finely, or an animated one posed.
 pub fn parse_at(
     fineness: Fineness,
+    moment: Option<&Moment>,
     bytes: &[u8],
     path: &Path,
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
     let mut folder = Folder::of(path, observer);
     let mut scene = files::unpacked(bytes)
-        .and_then(|bytes| parse_or_explain(&bytes, &extension(path), fineness, &mut folder))
+        .and_then(|bytes| {
+            parse_or_explain(&bytes, &extension(path), (fineness, moment), &mut folder)
+        })
+        .and_then(|scene| {
+            moment
+                .map_or(Ok(0), |own| own.clip_among(&scene.clips))
+                .map(|_| scene)
+        })
         .map_err(|fault| fault.in_file(path))?;
     scene.textures = textures::places(&scene.textures);
     let stem = stem(path).to_string_lossy();
@@ -106,11 +116,11 @@ fn extension(path: &Path) -> String {
 fn parse_or_explain(
     bytes: &[u8],
     extension: &str,
-    fineness: Fineness,
+    settings: (Fineness, Option<&Moment>),
     folder: &mut Folder,
 ) -> Parsed<RawScene> {
     let parsed =
-        parse_format(bytes, extension, fineness, folder).and_then(require_something_to_draw);
+        parse_format(bytes, extension, settings, folder).and_then(require_something_to_draw);
     parsed.map_err(|fault| {
         (signature::mismatch(bytes, extension))
             .or_else(|| damage::check_end(bytes, damage::UNWRITTEN_END).err())
@@ -121,7 +131,7 @@ fn parse_or_explain(
 fn parse_format(
     bytes: &[u8],
     extension: &str,
-    fineness: Fineness,
+    (fineness, moment): (Fineness, Option<&Moment>),
     folder: &mut Folder,
 ) -> Parsed<RawScene> {
     if bytes.is_empty() {
@@ -134,8 +144,8 @@ fn parse_format(
     }
     match extension {
         "3mf" => threemf::parse(bytes),
-        "fbx" => fbx::parse(bytes),
-        "gltf" | "glb" => gltf::parse(bytes, folder),
+        "fbx" => fbx::parse(bytes, moment),
+        "gltf" | "glb" => gltf::parse(bytes, moment, folder),
         "obj" => obj::parse(bytes, folder),
         "off" => off::parse(bytes),
         "ply" => ply::parse(bytes),

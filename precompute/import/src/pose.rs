@@ -1,7 +1,7 @@
 //! Morph targets and skins, the same for every format.
 //!
 //! A [`Deformer`] is what never changes, and a [`Pose`] is the few numbers that an animation drives.
-//! The readers apply the pose in which the file was saved.
+//! The readers apply the pose of the moment that is asked for, or else the one that was saved.
 
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use drypoint_cache::{FileCamera, Material, Node, UpAxis};
+use drypoint_cache::{Clip, FileCamera, Material, Node, UpAxis};
 use drypoint_step::Join;
 use glam::{DAffine3, DVec3, Vec3};
 
@@ -15,6 +15,7 @@ pub struct RawScene {
     pub instances: Vec<RawInstance>,
     pub materials: Vec<Material>,
     pub cameras: Vec<FileCamera>,
+    pub clips: Vec<Clip>,
     pub up: UpAxis,
     /// Millimetres to one of the file's units, where the file says.
     pub unit_mm: Option<f64>,

@@ -14,7 +14,7 @@ mod writer;
 
 pub use cancel::Cancel;
 pub use drypoint_geometry::Params;
-pub use drypoint_import::Fineness;
+pub use drypoint_import::{Fineness, Moment};
 pub use find::find_models;
 pub use job::{Held, Job, Work, is_fulfilled};
 pub use loader::{LoadError, Loader, Result};

@@ -53,6 +53,7 @@ struct Summary<'a> {
     groups: Vec<&'a str>,
     materials: Vec<&'a str>,
     cameras: Vec<&'a str>,
+    animations: Vec<ClipSummary<'a>>,
     /// The number of polylines in each family, over the meshes.
     lines: BTreeMap<&'static str, usize>,
     findings: &'a BTreeMap<String, u64>,
@@ -79,6 +80,12 @@ struct NodeSummary {
     faces: usize,
     /// The file does not name it: it is one of its parent's separate bodies.
     is_body: bool,
+}
+
+#[derive(Serialize)]
+struct ClipSummary<'a> {
+    name: &'a str,
+    seconds: f64,
 }
 
 impl Info {
@@ -134,6 +141,15 @@ impl<'a> Summary<'a> {
             groups: model.report.groups.iter().map(String::as_str).collect(),
             materials: model.materials.iter().map(|m| &*m.name).collect(),
             cameras: model.cameras.iter().map(|c| &*c.name).collect(),
+            animations: model
+                .report
+                .clips
+                .iter()
+                .map(|clip| ClipSummary {
+                    name: &clip.name,
+                    seconds: clip.seconds,
+                })
+                .collect(),
             lines,
             findings: &model.report.findings,
             warnings: &model.report.warnings,
@@ -192,6 +208,11 @@ impl<'a> Summary<'a> {
                 (!names.is_empty()).then(|| names.join(", ")).as_slice(),
             )?;
         }
+        let clips = self
+            .animations
+            .iter()
+            .map(|clip| format!("{} ({:.2} s)", clip.name, clip.seconds));
+        rows("animations", &clips.collect::<Vec<_>>())?;
         let lines = self.lines.iter().map(|(kind, n)| format!("{n} {kind}"));
         rows("lines", &lines.collect::<Vec<_>>())?;
         let findings = self.findings.iter().map(|(what, n)| format!("{what}: {n}"));

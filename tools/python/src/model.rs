@@ -95,7 +95,13 @@ impl Shared {
         let model = match &self.origin {
             Origin::Source(source) => source.open(job, mending)?,
             Origin::Bytes(name, bytes) => {
-                let scene = drypoint_import::parse_at(job.fineness, bytes, name, &mut |_, _| {});
+                let scene = drypoint_import::parse_at(
+                    job.fineness,
+                    job.moment.as_ref(),
+                    bytes,
+                    name,
+                    &mut |_, _| {},
+                );
                 from_memory(job, scene.map_err(Error::load)?)?
             }
             Origin::Meshes(meshes, up, unit_mm) => {

@@ -29,6 +29,9 @@ impl Source {
     pub fn open(&self, job: &mut Job, mending: MendingOptions) -> Result<Model> {
         let opened = match self {
             Self::File(path) => job.open(path, &params(mending)),
+            Self::Sample(_) if job.moment.is_some() => {
+                return Err(Error::Input(format!("{self}: it holds no animation")));
+            }
             Self::Sample(name) => {
                 let scene = drypoint_samples::sample(name).ok_or_else(|| {
                     let known = drypoint_samples::NAMES.join(", ");

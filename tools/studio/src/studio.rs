@@ -12,7 +12,7 @@ use crate::mesh::scene_of;
 use crate::output::write_sparing;
 use crate::{
     Device, DrawingOptions, Encoder, Engine, Error, Format, LoadedModel, Mesh, Picture, Precompute,
-    Result, Source, finer, params,
+    Result, Source, finer, moment, params,
 };
 
 /// Draws any number of models with one set of options, from any number of threads.
@@ -124,6 +124,7 @@ impl Studio {
         mut read: impl FnMut(&mut Job) -> Result<Model>,
     ) -> Result<LoadedModel> {
         let mut job = self.loader.job(cancel);
+        job.moment = moment(&self.options().motion);
         let mut loaded = loop {
             let model = read(&mut job)?;
             let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));

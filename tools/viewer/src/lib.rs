@@ -19,6 +19,7 @@ mod session;
 mod shaders;
 mod stats;
 mod tasks;
+mod timeline;
 mod ui;
 mod updates;
 mod window;

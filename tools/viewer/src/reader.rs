@@ -12,6 +12,7 @@ use drypoint_studio::{Error, Source};
 use parking_lot::Mutex;
 
 use crate::stats::Reload;
+use crate::timeline::SharedMoment;
 use crate::updates::{Problem, Update, UpdateSender};
 
 #[derive(Clone)]
@@ -26,6 +27,7 @@ pub struct Opened {
 /// Dropping it ends the updates about its model.
 pub struct ModelReader {
     pub fineness: Fineness,
+    opener: Arc<Opener>,
     _watcher: Option<Watcher>,
     end: Cancel,
 }
@@ -34,6 +36,7 @@ struct Opener {
     source: Source,
     mending: MendingOptions,
     fineness: Fineness,
+    moment: SharedMoment,
     loader: Arc<Loader>,
     sender: UpdateSender,
     /// The last save's parts, of which an assembly keeps most.
@@ -45,6 +48,7 @@ impl ModelReader {
         source: &Source,
         mending: MendingOptions,
         fineness: Fineness,
+        moment: &SharedMoment,
         options: WatchOptions,
         loader: &Arc<Loader>,
         sender: &UpdateSender,
@@ -54,6 +58,7 @@ impl ModelReader {
             source: source.clone(),
             mending,
             fineness,
+            moment: moment.clone(),
             loader: loader.clone(),
             sender: sender.unless(&end),
             held: Mutex::default(),
@@ -70,13 +75,22 @@ impl ModelReader {
                     .ok()
             });
         if watcher.is_none() {
-            thread::spawn(move || opener.open(Instant::now(), &Cancel::default()));
+            let opener = opener.clone();
+            thread::spawn(move || opener.open(Reload::new(Instant::now()), &Cancel::default()));
         }
         Self {
             fineness,
+            opener,
             _watcher: watcher,
             end,
         }
+    }
+
+    /// Reads the model at the moment that the timeline has reached.
+    pub fn pose(&self) {
+        let (opener, mut reload) = (self.opener.clone(), Reload::new(Instant::now()));
+        reload.is_save = false;
+        thread::spawn(move || opener.open(reload, &Cancel::default()));
     }
 }
 
@@ -89,7 +103,9 @@ impl Drop for ModelReader {
 impl Opener {
     fn handle(&self, notice: Notice) {
         match notice {
-            Notice::Changed(change) => change.depend_on(self.open(change.noticed, &change.cancel)),
+            Notice::Changed(change) => {
+                change.depend_on(self.open(Reload::new(change.noticed), &change.cancel))
+            }
             Notice::Removed(path) => {
                 let cause = "there is no such file; it will be drawn when it is saved";
                 self.sender
@@ -100,16 +116,16 @@ impl Opener {
     }
 
     /// Gives the files that were read.
-    fn open(&self, noticed: Instant, cancel: &Cancel) -> Vec<PathBuf> {
+    fn open(&self, mut reload: Reload, cancel: &Cancel) -> Vec<PathBuf> {
         let sender = self.sender.unless(cancel);
         sender.send(Update::Opening);
         let mut job = self.loader.job(cancel.clone());
         job.fineness = self.fineness;
+        job.moment = self.moment.lock().clone();
         job.earlier = self.held.lock().clone();
         let opened = job.apart(|job| self.source.open(job, self.mending));
         match opened.map_err(Error::load).flatten() {
             Ok(model) => {
-                let mut reload = Reload::new(noticed);
                 reload.add_work(&job.work);
                 let files = [&job.files[..], &job.textures].concat();
                 sender.send(Update::Opened(Box::new(Opened {

@@ -22,6 +22,7 @@ use crate::prepare::{Prepared, Preparer};
 use crate::reader::ModelReader;
 use crate::section::choose_side;
 use crate::stats::{Reload, Stats, ms};
+use crate::timeline::Timeline;
 use crate::ui::Browser;
 use crate::updates::{Problem, Update, UpdateSender};
 
@@ -54,6 +55,7 @@ pub struct Session {
     home_clip: [f64; 2],
     pub parts: PartTree,
     pub preparer: Preparer,
+    pub timeline: Timeline,
     pub exact: ExactDrawer,
     pub pending: Pending,
     pub problems: BTreeMap<Problem, String>,
@@ -93,17 +95,20 @@ impl Session {
             watching,
             log,
         } = viewer;
+        let timeline = Timeline::new(&options.motion);
         Self {
             reader: ModelReader::start(
                 &source,
                 options.mending,
                 Fineness::default(),
+                &timeline.moment,
                 watching,
                 studio.loader(),
                 &sender,
             ),
             preparer: Preparer::new(studio.loader(), &sender),
             exact: ExactDrawer::new(&studio, watching, &sender),
+            timeline,
             size: options.size(),
             source,
             options,
@@ -133,6 +138,8 @@ impl Session {
     /// The drawing stays until the new model has been read.
     pub fn open(&mut self, source: Source) {
         (self.source, self.is_source_new) = (source, true);
+        self.options.motion = Default::default();
+        self.timeline = Timeline::new(&self.options.motion);
         self.read(Fineness::default());
     }
 
@@ -142,6 +149,7 @@ impl Session {
             &self.source,
             mending,
             fineness,
+            &self.timeline.moment,
             self.watching,
             loader,
             &self.sender,
@@ -179,7 +187,9 @@ impl Session {
                 } else if self.preparer.opened.is_some() {
                     self.forget_parts_not_in(&opened.model);
                 }
-                self.parts = PartTree::default();
+                if opened.reload.is_save {
+                    self.parts = PartTree::default();
+                }
                 self.preparer.take_opened(*opened);
             }
             Update::Prepared(prepared) => self.take_prepared(*prepared),
@@ -334,6 +344,26 @@ impl Session {
 
     /// Starts the work that the present state calls for. Gives the time at which to come back.
     pub fn advance(&mut self, gpu: &Arc<Gpu>) -> Option<Instant> {
+        let drawing = self.advance_drawing(gpu);
+        // The next moment is read only once the last has been shown.
+        let is_idle =
+            self.opening.is_none() && self.preparer.busy.is_none() && self.unreported.is_none();
+        let opened = self
+            .preparer
+            .opened
+            .as_ref()
+            .filter(|_| is_idle && self.exact.is_keeping_pace());
+        if opened.is_some_and(|own| {
+            self.timeline
+                .advance(&mut self.options.motion, &own.model.report.clips)
+        }) {
+            self.opening = Some(Instant::now());
+            self.reader.pose();
+        }
+        drawing.into_iter().chain(self.timeline.next_stop()).min()
+    }
+
+    fn advance_drawing(&mut self, gpu: &Arc<Gpu>) -> Option<Instant> {
         self.refit_at_home();
         if let Some(orbit) = &self.orbit {
             let cuts = self.options.parts.section.iter_mut();
@@ -397,6 +427,9 @@ impl Session {
         let Some((shown, reload)) = shown.and_then(|s| Some((s, self.unreported.take()?))) else {
             return;
         };
+        if !reload.is_save {
+            return;
+        }
         let time = reload.noticed.elapsed();
         let stages = reload
             .stages

@@ -10,13 +10,19 @@ use drypoint_service::Work;
 #[derive(Clone, Debug)]
 pub struct Reload {
     pub noticed: Instant,
+    /// Otherwise it is only another moment of an animation.
+    pub is_save: bool,
     pub stages: Vec<(&'static str, Duration)>,
 }
 
 impl Reload {
     pub fn new(noticed: Instant) -> Self {
         let stages = Vec::new();
-        Self { noticed, stages }
+        Self {
+            noticed,
+            is_save: true,
+            stages,
+        }
     }
 
     pub fn add(&mut self, stage: &'static str, time: Duration) {

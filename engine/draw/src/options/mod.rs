@@ -9,6 +9,7 @@ mod command_line;
 mod declare;
 mod ink;
 mod mending;
+mod motion;
 mod page;
 mod parts;
 mod rules;
@@ -27,6 +28,7 @@ pub(crate) use declare::{choices, options, text_values};
 pub use drypoint_passes::Show;
 pub use ink::{InkOptions, PipelineChoice, Weight};
 pub use mending::MendingOptions;
+pub use motion::MotionOptions;
 pub use page::{PageOptions, Paper, Scale, Sheet, Unit};
 pub use parts::{Cut, Fill, PartOptions, Pattern, Place, Role, Roles};
 pub use values::{Direction, Length, Rgb, Setting, Size, Vector, number_in};
@@ -64,6 +66,8 @@ options! {
         mending: MendingOptions,
         /// Where to look from.
         camera: CameraOptions,
+        /// Which moments of an animation are drawn.
+        motion: MotionOptions,
         /// Which lines are kept, and how heavy they are.
         ink: InkOptions,
         /// Which parts are drawn, and how they are arranged.

@@ -7,6 +7,7 @@ use crate::{Error, Result, StyleInfo};
 const CONFLICTS: &[(&str, &[&str])] = &[
     ("transparent", &["background"]),
     ("ortho", &["fov"]),
+    ("time", &["fps"]),
     ("view", &["eye"]),
     ("camera", &["eye", "target", "view"]),
     ("random_views", &["eye", "view", "camera", "turntable"]),

@@ -3,12 +3,13 @@
 use super::{DrawingOptions, Hidden};
 
 impl DrawingOptions {
-    /// These options without those that only a file can honour, and with no camera.
+    /// These options without those that only a file can honour, and with no camera or moment.
     pub fn on_screen(&self) -> Self {
         let mut usual = Self::default();
         usual.camera.seed = self.camera.seed;
         Self {
             camera: usual.camera,
+            motion: usual.motion,
             page: usual.page,
             transparent: false,
             ..self.clone()
@@ -22,6 +23,7 @@ impl DrawingOptions {
         if self.is_on_paper() {
             now.size = None;
         }
+        now.motion.fps = None;
         if page.sheet.is_some() {
             now.camera = self.camera.clone();
         }

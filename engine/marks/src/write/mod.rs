@@ -1,5 +1,6 @@
 //! Drawings and pictures as the bytes of files. The same drawing always gives the same bytes.
 
+mod animation;
 mod dxf;
 mod json;
 mod pdf;
@@ -10,6 +11,7 @@ mod text;
 use drypoint_cache::InstanceId;
 
 pub use self::png::{Channels, png, png_16, png_in_bands, png_rgb};
+pub use animation::{AnimationFormat, animation};
 pub use dxf::dxf;
 pub use json::json;
 pub use pdf::pdf;

@@ -104,7 +104,7 @@ fn whole(size: UVec2, color: ColorType, depth: BitDepth, samples: &[u8]) -> io::
     Ok(file)
 }
 
-fn encoder<W: Write>(
+pub(super) fn encoder<W: Write>(
     file: W,
     size: UVec2,
     color: ColorType,

@@ -1,5 +1,5 @@
 //! As much of glTF's JSON as a line drawing uses. What is not named here cannot stop a file from
-//! being read: textures, animations, and extensions to them.
+//! being read: textures, and extensions to them. Nor can an animation, until it is asked for.
 
 use std::collections::BTreeMap;
 
@@ -52,7 +52,12 @@ objects! {
         buffers: Vec<Buffer>,
         extensions_required: Vec<String>,
         images: serde_json::Value,
+        animations: serde_json::Value,
     }
+    Animation { name: Option<String>, channels: Vec<Channel>, samplers: Vec<Sampler>, }
+    Channel { sampler: usize, target: Target, }
+    Target { node: Option<usize>, path: String, }
+    Sampler { input: usize, output: usize, interpolation: Option<String>, }
     Scene { nodes: Vec<usize>, }
     Node {
         name: Option<String>,

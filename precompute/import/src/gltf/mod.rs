@@ -1,6 +1,7 @@
-//! glTF 2.0 and GLB. Meshes are in the pose that the nodes' own transforms and weights give.
+//! glTF 2.0 and GLB. Meshes are in the pose that the nodes' transforms and weights give.
 
 mod accessor;
+mod animation;
 mod buffers;
 mod draco;
 mod json;
@@ -18,8 +19,9 @@ use crate::files::Folder;
 use crate::hierarchy::{self, Node};
 use crate::piece::material_color;
 use crate::pose::Pose;
-use crate::{RawInstance, RawScene, damage, text};
+use crate::{Moment, RawInstance, RawScene, damage, text};
 use accessor::Accessor;
+use animation::Driven;
 use buffers::Buffers;
 use json::{Root, lookup};
 use mesh::Posed;
@@ -51,7 +53,11 @@ const HARMLESS: [&str; 14] = [
     "hoverability",
 ];
 
-pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
+pub(crate) fn parse(
+    bytes: &[u8],
+    moment: Option<&Moment>,
+    folder: &mut Folder,
+) -> Parsed<RawScene> {
     let is_binary = bytes.starts_with(b"glTF");
     let (json, embedded) = if is_binary {
         split_glb(bytes)?
@@ -66,9 +72,16 @@ pub(crate) fn parse(bytes: &[u8], folder: &mut Folder) -> Parsed<RawScene> {
         materials: root.materials.iter().map(material).collect(),
         textures: crate::textures::in_gltf(&root.images),
         unit_mm: Some(1000.0),
+        clips: animation::clips(&buffers),
         ..RawScene::default()
     };
-    let used = place_nodes(&buffers, &mut scene)?;
+    let mut driven = HashMap::new();
+    if let Some(moment) = moment {
+        let clip = moment.clip_among(&scene.clips)?;
+        let within = |fault: Fault| fault.within("animation", quoted(&scene.clips[clip].name));
+        driven = animation::driven(&buffers, clip, moment.time).map_err(within)?;
+    }
+    let used = place_nodes(&buffers, &driven, &mut scene)?;
     mesh::read_all(&buffers, &used, &mut scene)?;
     Ok(scene)
 }
@@ -144,11 +157,17 @@ fn material(material: &json::Material) -> Material {
 }
 
 /// Adds the instances and cameras. Returns what to read for each of the scene's meshes.
-fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<Posed>> {
+fn place_nodes(
+    buffers: &Buffers,
+    driven: &HashMap<usize, Driven>,
+    scene: &mut RawScene,
+) -> Parsed<Vec<Posed>> {
     let root = buffers.root;
     let place = |index, fault: Fault| fault.within("node", index);
     let nodes = root.nodes.iter().enumerate();
-    let nodes = nodes.map(|(index, node)| graph_node(root, node).map_err(|f| place(index, f)));
+    let nodes = nodes.map(|(index, node)| {
+        graph_node(root, node, driven.get(&index)).map_err(|f| place(index, f))
+    });
     let nodes = nodes.collect::<Parsed<Vec<_>>>()?;
 
     let (mut used, mut slots) = (Vec::new(), HashMap::new());
@@ -176,7 +195,10 @@ fn place_nodes(buffers: &Buffers, scene: &mut RawScene) -> Parsed<Vec<Posed>> {
         if let Some(index) = node.mesh.filter(|_| !placed.is_hidden) {
             let (mesh, place) = (&root.meshes[index], |fault| place(placed.node, fault));
             let skin = node.skin.filter(|_| skin::has_joints(mesh));
-            let weights = node.weights.as_ref().unwrap_or(&mesh.weights);
+            let weights = driven
+                .get(&placed.node)
+                .and_then(|own| own.weights.as_ref());
+            let weights = weights.or(node.weights.as_ref()).unwrap_or(&mesh.weights);
             let mesh = slot(index, skin, weights).map_err(place)?;
             // A skinned mesh is placed by its joints alone.
             let transform = skin.map_or(placed.transform, |_| DAffine3::IDENTITY);
@@ -240,7 +262,11 @@ fn parentless(root: &Root) -> Vec<usize> {
     (0..is_root.len()).filter(|&node| is_root[node]).collect()
 }
 
-fn graph_node<'a>(root: &'a Root, node: &'a json::Node) -> Parsed<Node<'a>> {
+fn graph_node<'a>(
+    root: &'a Root,
+    node: &'a json::Node,
+    driven: Option<&Driven>,
+) -> Parsed<Node<'a>> {
     for &child in &node.children {
         lookup(&root.nodes, child, "node")?;
     }
@@ -256,7 +282,13 @@ fn graph_node<'a>(root: &'a Root, node: &'a json::Node) -> Parsed<Node<'a>> {
         name: name.map_or("", String::as_str),
         transform: match node.matrix {
             Some(matrix) => DAffine3::from_mat4(DMat4::from_cols_array(&matrix)),
-            None => compose(Some(node.translation), node.rotation, node.scale),
+            None => compose(
+                driven
+                    .and_then(|own| own.translation)
+                    .or(Some(node.translation)),
+                driven.and_then(|own| own.rotation).or(node.rotation),
+                driven.and_then(|own| own.scale).or(node.scale),
+            ),
         },
         children: node.children.clone(),
         is_hidden: node.extensions.visibility.visible == Some(false),

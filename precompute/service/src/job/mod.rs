@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 
 pub use stages::is_fulfilled;
 
-use crate::{Cancel, Fineness, LoadError, Loader, Result};
+use crate::{Cancel, Fineness, LoadError, Loader, Moment, Result};
 
 /// Another process's lock is respected for this long, and longer for more work. Beyond that its
 /// holder is probably suspended.
@@ -59,6 +59,8 @@ pub struct Job<'a> {
     pub fineness: Fineness,
     /// Is told of each stage as it begins.
     pub progress: Option<&'a (dyn Fn(&'static str) + Sync)>,
+    /// The moment of its animation at which [`Self::open`] poses a model.
+    pub moment: Option<Moment>,
     pub work: Vec<Work>,
     /// The opened file and its side files, as far as they came to be known.
     pub files: Vec<PathBuf>,
@@ -78,6 +80,7 @@ impl<'a> Job<'a> {
             earlier: Held::default(),
             fineness: Fineness::default(),
             progress: None,
+            moment: None,
             work: Vec::new(),
             files: Vec::new(),
             textures: Vec::new(),

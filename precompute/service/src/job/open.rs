@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use super::{Job, WAIT, key_for};
 use crate::source::{Reading, Source, SourceFile};
 use crate::stamp::Stamp;
-use crate::{Fineness, LoadError, Params, Result};
+use crate::{Fineness, LoadError, Moment, Params, Result};
 
 /// Slower than any machine reads and mends a model.
 const LEAST_BYTES_A_SECOND: f64 = 10e6;
@@ -27,7 +27,7 @@ fn geometry_key(part: EntryKey) -> EntryKey {
 type Read = (Vec<SourceFile>, Result<RawScene>);
 
 /// `None` if the file was being written meanwhile.
-fn read_once(path: &Path, fineness: Fineness) -> Result<Option<Read>> {
+fn read_once(path: &Path, fineness: Fineness, moment: Option<&Moment>) -> Result<Option<Read>> {
     let Some(reading) = Reading::of(path) else {
         return Ok(None);
     };
@@ -35,7 +35,7 @@ fn read_once(path: &Path, fineness: Fineness) -> Result<Option<Read>> {
     let mut note =
         |side: &Path, bytes: Option<&[u8]>| sides.push(SourceFile::side(path, side, bytes));
     let (scene, own) = rayon::join(
-        || drypoint_import::parse_at(fineness, bytes, path, &mut note),
+        || drypoint_import::parse_at(fineness, moment, bytes, path, &mut note),
         || SourceFile::own(&reading),
     );
     sides.insert(0, own);
@@ -63,6 +63,7 @@ impl Job<'_> {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let key = key_for("source")
             .with(absolute.as_os_str().as_encoded_bytes())
+            .with(format!("{:?}", self.moment).as_bytes())
             .with(params.crease_angle.as_slice())
             .with(&[self.fineness.0])
             .finish();
@@ -128,7 +129,9 @@ impl Job<'_> {
         for _ in 0..MOST_READS {
             self.go_on()?;
             // On one of the pool's threads, whose memory the later stages then take over.
-            if let Some(read) = rayon::scope(|_| read_once(path, self.fineness))? {
+            if let Some(read) =
+                rayon::scope(|_| read_once(path, self.fineness, self.moment.as_ref()))?
+            {
                 return Ok(read);
             }
             thread::sleep(READ_AGAIN_AFTER);

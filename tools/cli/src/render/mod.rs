@@ -4,7 +4,7 @@ mod follow;
 mod report;
 
 use clap::Args;
-use drypoint_studio::{Batch, DrawingOptions, Image, Output, Result, Shard, Source, Studio};
+use drypoint_studio::{Batch, DrawingOptions, Error, Image, Output, Result, Shard, Source, Studio};
 
 use crate::watching::WatchingOptions;
 use crate::{INTERRUPTED, exit_on_interrupt};
@@ -27,8 +27,8 @@ pub struct Render {
     #[arg(value_name = "MODEL", required = true)]
     models: Vec<Source>,
 
-    /// The file to write: .png, .svg, .pdf, .dxf or .json. {model}, {ext} and {view} stand for
-    /// their names. Give it again for more formats
+    /// The file to write: .png, .svg, .pdf, .dxf or .json, or a .gif or .apng that loops. {model},
+    /// {ext}, {view} and {frame} stand for their names. Give it again for more formats
     #[arg(short, long, value_name = "FILE", required = true)]
     out: Vec<String>,
 
@@ -76,6 +76,10 @@ impl Render {
             return self.follow(studio);
         }
         if let Some(shard) = self.shard {
+            if batch.has_loops() {
+                let cause = "one --shard cannot write a file that loops; put {frame} or {view} in a PNG's name";
+                return Err(Error::Usage(cause.into()).into());
+            }
             batch.keep_shard(shard);
         }
         if self.skip_existing {

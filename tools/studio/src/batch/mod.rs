@@ -1,5 +1,6 @@
 //! Many models and views in one call: which files to write, settled before any work is done.
 
+mod loops;
 mod run;
 mod template;
 
@@ -8,17 +9,22 @@ use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 
+use drypoint_marks::write::AnimationFormat;
 pub use run::Event;
 use template::Template;
 
 use crate::output::{Inputs, identity};
 use crate::{
-    Error, Format, Image, ImageFormat, Result, Source, Studio, extension, wrong_extension,
+    Animation, Error, Format, Image, ImageFormat, Result, Source, Studio, extension,
+    wrong_extension,
 };
 
 /// The most files of one call. Their names are all held, to compare them.
 const MOST_FILES: usize = 50_000_000;
+
+const MOST_FRAMES: usize = 1_000_000;
 
 /// One of the files that each picture is written to.
 #[derive(Clone, Debug)]
@@ -32,13 +38,20 @@ enum Content {
     Drawing(Format),
     Image(Image, ImageFormat),
     Camera,
+    /// Every picture that has its name is a frame.
+    Loop(AnimationFormat),
 }
 
 impl Output {
-    /// The drawing, in the format of the name's extension. In any output's name, `{model}`, `{ext}`
-    /// and `{view}` stand for those names.
+    /// The drawing, in the format of the name's extension. In any output's name, `{model}`, `{ext}`,
+    /// `{view}` and `{frame}` stand for those names. A `.gif` or an `.apng` is one file that loops.
     pub fn drawing(name: &str) -> Result<Self> {
-        Self::new(Content::Drawing(Format::of(name.as_ref())?), name)
+        let content = match extension(name.as_ref()).as_str() {
+            "gif" => Content::Loop(AnimationFormat::Gif),
+            "apng" => Content::Loop(AnimationFormat::Png),
+            _ => Content::Drawing(Format::of(name.as_ref())?),
+        };
+        Self::new(content, name)
     }
 
     /// An image of the surfaces under the drawing, as `.png` or `.npy`.
@@ -86,6 +99,8 @@ impl FromStr for Shard {
 struct Entry {
     source: Source,
     name: OsString,
+    /// Each frame of an animation is an entry.
+    frame: Option<(Arc<Animation>, u32)>,
 }
 
 /// One picture: indices into a batch's models and views.
@@ -98,48 +113,88 @@ pub struct Batch {
     outputs: Vec<Output>,
     /// In order.
     jobs: Vec<Job>,
+    /// The number of frames of each file that loops.
+    loops: HashMap<PathBuf, usize>,
 }
 
 impl Batch {
     /// Every picture of every model; a folder stands for the models in and below it. Refuses two
     /// outputs of one name, and an output that is an input.
-    pub fn new(studio: &Studio, sources: &[Source], outputs: Vec<Output>) -> Result<Self> {
-        let is_drawing = |output: &Output| matches!(output.content, Content::Drawing(_));
+    pub fn new(studio: &Studio, sources: &[Source], mut outputs: Vec<Output>) -> Result<Self> {
+        let is_drawing =
+            |output: &Output| matches!(output.content, Content::Drawing(_) | Content::Loop(_));
         if studio.options().page.sheet.is_some() && !outputs.iter().all(is_drawing) {
             let cause =
                 "a sheet has several cameras, so no depth, normals, ids or camera of its own";
             return Err(Error::Usage(cause.into()));
         }
         let (models, views) = (entries(sources)?, studio.engine().picture_names());
+        let models = with_frames(studio, models)?;
+        if studio.options().motion.fps.is_none()
+            && outputs.iter().any(|own| own.template.has_frame())
+        {
+            return Err(Error::Usage("{frame} in a name needs --fps".into()));
+        }
+        for output in outputs
+            .iter_mut()
+            .filter(|_| studio.options().motion.fps.is_some())
+        {
+            if matches!(output.content, Content::Drawing(Format::Png))
+                && !output.template.has_frame()
+            {
+                output.content = Content::Loop(AnimationFormat::Png);
+            }
+        }
         if models.len().saturating_mul(views.len() * outputs.len()) > MOST_FILES {
             return Err(Error::Usage(format!(
                 "one call writes at most {MOST_FILES} files"
             )));
         }
         let pictures = |model| (0..views.len()).map(move |view| (model, view));
-        let batch = Self {
+        let mut batch = Self {
             jobs: (0..models.len()).flat_map(pictures).collect(),
             models,
             views,
             outputs,
+            loops: HashMap::new(),
         };
         batch.check_names(studio)?;
         Ok(batch)
     }
 
-    fn check_names(&self, studio: &Studio) -> Result<()> {
+    fn check_names(&mut self, studio: &Studio) -> Result<()> {
         let files = studio.engine().files();
         let models = self.models.iter().filter_map(|model| model.source.path());
         let inputs = Inputs::new(models.chain(files.iter().map(PathBuf::as_path)));
-        let mut writers = HashMap::new();
+        let (mut writers, mut loops) = (HashMap::new(), HashMap::new());
         for &job in &self.jobs {
-            for path in self.paths(job) {
-                if let Some(earlier) = writers.insert(inputs.check(&path)?, job) {
+            for (index, (path, output)) in self.paths(job).zip(&self.outputs).enumerate() {
+                let is_loop = matches!(output.content, Content::Loop(_));
+                let first = *writers.entry(inputs.check(&path)?).or_insert((job, index));
+                // A loop runs through the views of one moment, or the moments of one view.
+                let (earlier, is_same_model) = (
+                    first.0,
+                    self.models[first.0.0].source == self.models[job.0].source,
+                );
+                let runs_on = is_loop
+                    && first.1 == index
+                    && is_same_model
+                    && (earlier.0 == job.0 || earlier.1 == job.1);
+                if first != (job, index) && !runs_on {
                     return Err(self.clash(&path, earlier, job));
+                }
+                if is_loop {
+                    *loops.entry(path).or_default() += 1;
                 }
             }
         }
+        self.loops = loops;
         Ok(())
+    }
+
+    /// Whether any file is a loop of several pictures, which one share of them could not write.
+    pub fn has_loops(&self) -> bool {
+        self.loops.values().any(|&frames| frames > 1)
     }
 
     fn clash(&self, path: &Path, a: Job, b: Job) -> Error {
@@ -171,6 +226,11 @@ impl Batch {
                 "put {view} in the name"
             };
             both(&format!("the views {a:?}"), &format!("{b:?}"), cure)
+        } else if first.source == second.source && first.frame.is_some() {
+            format!(
+                "every frame would be written to {}; put {{frame}} in the name",
+                path.display()
+            )
         } else if first.name != second.name {
             both(&first.source, &second.source, "put {model} in the name")
         } else if first.source.extension() != second.source.extension() {
@@ -224,12 +284,38 @@ impl Batch {
     }
 }
 
+/// A model whose animation cannot be read stays one entry, and its fault is met when its turn comes.
+fn with_frames(studio: &Studio, models: Vec<Entry>) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for model in models {
+        let Ok(Some(animation)) = studio.animation(&model.source) else {
+            entries.push(model);
+            continue;
+        };
+        if entries.len() + animation.frames as usize > MOST_FRAMES {
+            return Err(Error::Usage(format!(
+                "one call draws at most {MOST_FRAMES} frames"
+            )));
+        }
+        let animation = Arc::new(animation);
+        entries.extend((0..animation.frames).map(|frame| Entry {
+            frame: Some((animation.clone(), frame)),
+            ..model.clone()
+        }));
+    }
+    Ok(entries)
+}
+
 fn entries(sources: &[Source]) -> Result<Vec<Entry>> {
     let mut entries = Vec::new();
     for source in sources {
         let Some(folder) = source.path().filter(|path| path.is_dir()) else {
             let (source, name) = (source.clone(), source.stem());
-            entries.push(Entry { source, name });
+            entries.push(Entry {
+                source,
+                name,
+                frame: None,
+            });
             continue;
         };
         let found = drypoint_service::find_models(folder);
@@ -246,6 +332,7 @@ fn entries(sources: &[Source]) -> Result<Vec<Entry>> {
                     .with_file_name(drypoint_import::stem(&path))
                     .into(),
                 source: Source::File(path),
+                frame: None,
             }
         }));
     }

@@ -8,14 +8,18 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 
 use drypoint_gpu::GpuError;
-use drypoint_marks::Travel;
+use drypoint_marks::{Travel, write};
 use drypoint_service::Cancel;
 use parking_lot::Mutex;
 
+use super::loops::Loops;
 use super::{Batch, Content, Job};
 use crate::options::Scale;
 use crate::output::{Inputs, identity, write_atomically};
-use crate::{Error, Images, LoadedModel, Result, Source, Studio, params};
+use crate::{Error, Format, Images, LoadedModel, Result, Source, Studio, params};
+
+/// Frames a second of a loop, without `--fps`.
+const USUAL_FPS: f64 = 24.0;
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
@@ -52,9 +56,10 @@ impl Batch {
                 tell(Event::Failed { error, pictures });
             }
         };
+        let loops = Loops::new(&self.loops);
         let make = |(loaded, job): (Arc<LoadedModel>, Job)| {
             if is_going()
-                && let Err(error) = self.make(studio, &loaded, job, tell)
+                && let Err(error) = self.make(studio, (&loaded, job), &loops, tell)
             {
                 fail(error, 1);
             }
@@ -69,7 +74,14 @@ impl Batch {
                 .load(studio, source, jobs)
                 .map_err(|error| fail(error, jobs.len()));
             let loaded = Arc::new(loaded.ok()?);
-            tell(Event::Loaded(source, &loaded));
+            // Every frame would repeat the same warnings.
+            if self.models[jobs[0].0]
+                .frame
+                .as_ref()
+                .is_none_or(|own| own.1 == 0)
+            {
+                tell(Event::Loaded(source, &loaded));
+            }
             Some(jobs.iter().map(move |&job| (loaded.clone(), job)))
         });
 
@@ -107,7 +119,11 @@ impl Batch {
                 .parent()
                 .is_some_and(|f| folders.contains(f))
         };
-        let models = self.models.iter().filter_map(|model| model.source.path());
+        let firsts = self
+            .models
+            .iter()
+            .filter(|model| model.frame.as_ref().is_none_or(|own| own.1 == 0));
+        let models = firsts.filter_map(|model| model.source.path());
         let named = models.filter(is_near).flat_map(|model| {
             let mut job = studio.loader().job(Cancel::default());
             // A fault is met again when the model's turn comes.
@@ -121,7 +137,12 @@ impl Batch {
     }
 
     fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<LoadedModel> {
-        let loaded = studio.open(source.clone())?;
+        let loaded = match &self.models[jobs[0].0].frame {
+            Some((animation, frame)) => studio.open_frame(animation, *frame)?,
+            None => studio
+                .animation(source)
+                .and_then(|_| studio.open(source.clone()))?,
+        };
         // Its side files and textures are known only now.
         if loaded.files.len() > 1 {
             let inputs = Inputs::new(&loaded.files);
@@ -135,8 +156,8 @@ impl Batch {
     fn make(
         &self,
         studio: &Studio,
-        loaded: &LoadedModel,
-        job: Job,
+        (loaded, job): (&LoadedModel, Job),
+        loops: &Loops,
         tell: &dyn Fn(Event),
     ) -> Result<()> {
         let picture = &loaded.pictures[job.1];
@@ -148,6 +169,16 @@ impl Batch {
                 Content::Drawing(format) => encoder.encode(format)?,
                 Content::Image(image, format) => images.encode(image, format)?,
                 Content::Camera => images.camera(),
+                Content::Loop(format) => {
+                    let Some(frames) = loops.add(path, job, encoder.encode(Format::Png)?) else {
+                        continue;
+                    };
+                    write::animation(
+                        format,
+                        &frames,
+                        studio.options().motion.fps.unwrap_or(USUAL_FPS),
+                    )?
+                }
             };
             write_atomically(path, &bytes)?;
         }

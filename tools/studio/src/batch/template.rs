@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use super::Entry;
 use crate::{Error, Result};
 
-/// An output's name, in which `{model}`, `{ext}` and `{view}` stand for names.
+/// An output's name, in which `{model}`, `{ext}`, `{view}` and `{frame}` stand for names.
 #[derive(Clone, Debug)]
 pub struct Template(Vec<Piece>);
 
@@ -14,6 +14,7 @@ enum Piece {
     Model,
     Extension,
     View,
+    Frame,
 }
 
 impl Template {
@@ -27,8 +28,9 @@ impl Template {
                 "model" => Piece::Model,
                 "ext" => Piece::Extension,
                 "view" => Piece::View,
+                "frame" => Piece::Frame,
                 _ => {
-                    let known = "there are {model}, {ext} and {view}";
+                    let known = "there are {model}, {ext}, {view} and {frame}";
                     return Err(Error::Usage(format!(
                         "{text}: {{{name}}} stands for nothing; {known}"
                     )));
@@ -40,6 +42,10 @@ impl Template {
         Ok(Self(pieces))
     }
 
+    pub(super) fn has_frame(&self) -> bool {
+        self.0.iter().any(|piece| matches!(piece, Piece::Frame))
+    }
+
     pub(super) fn path(&self, model: &Entry, view: &str) -> PathBuf {
         let mut path = OsString::new();
         for piece in &self.0 {
@@ -47,6 +53,10 @@ impl Template {
                 Piece::Text(text) => path.push(text),
                 Piece::Model => path.push(&model.name),
                 Piece::Extension => path.push(model.source.extension()),
+                Piece::Frame => path.push(format!(
+                    "{:04}",
+                    model.frame.as_ref().map_or(0, |own| own.1)
+                )),
                 Piece::View => path.push(one_component(view)),
             }
         }
@@ -88,6 +98,7 @@ mod tests {
         let model = Entry {
             source: "a/{view}.obj".into(),
             name: "{view}".into(),
+            frame: None,
         };
         let template = Template::new("out/{model}.{ext}/{view}.svg").unwrap();
         assert_eq!(

@@ -116,6 +116,11 @@ impl ExactDrawer {
         self.under_way.as_ref().map(|(_, since)| *since)
     }
 
+    /// Whether an animation may move on. It waits for a style that has no close stand-in.
+    pub fn is_keeping_pace(&self) -> bool {
+        (self.under_way.as_ref()).is_none_or(|(begun, _)| begun.options.has_close_stand_in())
+    }
+
     fn keeps_up(&self) -> bool {
         let is_late = self
             .busy()

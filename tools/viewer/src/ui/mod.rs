@@ -10,6 +10,7 @@ mod profiler;
 mod selection;
 mod style;
 mod theme;
+mod timeline;
 mod widgets;
 
 use std::time::Instant;

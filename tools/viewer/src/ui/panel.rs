@@ -139,6 +139,7 @@ fn body(ui: &mut Ui, session: &mut Session, actions: &mut Vec<Action>) {
         light(ui, &mut session.options.light.0);
     }
 
+    super::timeline::show(ui, session);
     families(ui, session);
     caption(ui, "View");
     camera(ui, session, actions);

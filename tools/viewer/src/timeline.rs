@@ -1,0 +1,58 @@
+//! Playing and scrubbing an animation. Each moment is read as a save is, so it works in any style.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use drypoint_cache::Clip;
+use drypoint_service::Moment;
+use drypoint_studio::moment;
+use drypoint_studio::options::MotionOptions;
+use parking_lot::Mutex;
+
+/// The times that playing stops at, to a second. A later lap then finds its poses in the cache.
+const STOPS: f64 = 30.0;
+
+/// The moment at which the model is read, by whichever thread reads it.
+pub type SharedMoment = Arc<Mutex<Option<Moment>>>;
+
+pub struct Timeline {
+    pub moment: SharedMoment,
+    /// While it plays: an instant, and the clip's time then.
+    pub playing: Option<(Instant, f64)>,
+}
+
+impl Timeline {
+    /// `--fps` asks for the whole animation, so it plays from the start.
+    pub fn new(options: &MotionOptions) -> Self {
+        Self {
+            moment: Arc::new(moment(options).into()),
+            playing: options.fps.map(|_| (Instant::now(), 0.0)),
+        }
+    }
+
+    /// Moves `options` on if it is playing. Tells whether the model must be read again.
+    pub fn advance(&mut self, options: &mut MotionOptions, clips: &[Clip]) -> bool {
+        if let (Some((since, start)), Some(clip)) = (self.playing, chosen(options, clips)) {
+            let time = (start + since.elapsed().as_secs_f64()) % clip.seconds.max(STOPS.recip());
+            options.time = Some((time * STOPS).floor() / STOPS);
+        }
+        let wanted = moment(options);
+        std::mem::replace(&mut *self.moment.lock(), wanted.clone()) != wanted
+    }
+
+    /// When playing reaches its next stop.
+    pub fn next_stop(&self) -> Option<Instant> {
+        self.playing
+            .map(|_| Instant::now() + std::time::Duration::from_secs_f64(0.5 / STOPS))
+    }
+}
+
+pub fn chosen<'a>(options: &MotionOptions, clips: &'a [Clip]) -> Option<&'a Clip> {
+    let is_named = |clip: &&Clip| {
+        options
+            .animation
+            .as_ref()
+            .is_none_or(|name| *name == clip.name)
+    };
+    clips.iter().find(is_named)
+}
