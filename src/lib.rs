@@ -23,6 +23,7 @@
 //! | read or change strokes | [`Studio::draw`], which gives a [`Drawing`] |
 //! | get a file's bytes | [`Studio::print`], or [`write`](mod@write) for a drawing that you have changed |
 //! | do all that `drypoint render` does | a [`Batch`] |
+//! | do what `drypoint build` does | a [`FigureFile`] and [`Studio::build`] |
 //!
 //! A Vulkan device is opened only when a drawing needs one, which the example's does not. Models
 //! are read through the user's cache, the one given to [`Studio::with_cache`], or
@@ -34,9 +35,10 @@
 
 pub use drypoint_cache::LineKind;
 pub use drypoint_marks::{
-    Cap, Color, Drawing, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint, Travel, write,
+    Align, Cap, Color, Drawing, Label, Layer, Mark, Medium, Page, Region, Stroke, StrokePoint,
+    Travel, write,
 };
 pub use drypoint_studio::{
-    Batch, DrawingOptions, Encoder, Error, Event, Format, Image, LoadedModel, Mesh, NamedView,
-    Output, Panel, Picture, Placement, Result, Shard, Source, Studio, options,
+    Batch, Built, DrawingOptions, Encoder, Error, Event, FigureFile, Format, Image, LoadedModel,
+    Mesh, NamedView, Output, Panel, Picture, Placement, Result, Shard, Source, Studio, options,
 };

@@ -7,6 +7,7 @@
 mod bench;
 mod blender;
 mod exact;
+mod exploding;
 mod families;
 mod frame;
 mod geometry;
@@ -42,6 +43,7 @@ const BY_NAME_ONLY: &str = "large";
 const TOPICS: &[Topic] = &[
     ("batches", render::batches),
     ("exact", exact::measure),
+    ("exploding", exploding::measure),
     ("families", families::measure),
     ("formats", render::formats),
     ("frame", frame::measure),

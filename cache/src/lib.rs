@@ -4,6 +4,7 @@
 
 mod archive;
 mod array;
+mod assembly;
 mod entry;
 mod geometry;
 mod key;
@@ -18,6 +19,7 @@ mod tree;
 
 pub use archive::AsBytes;
 pub use array::Array;
+pub use assembly::{ItemCopy, Items, Trail};
 pub use entry::{EntryError, Stage};
 pub use geometry::{Cluster, Face, FaceId, Geometry, HalfEdge, Regions, Vertex};
 pub use key::{EntryKey, KeyHasher};

@@ -5,7 +5,7 @@ use glam::{DAffine3, DVec3};
 use rkyv::with::Skip;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{AsBytes, EntryKey, Geometry, Intersections, Level, Lines, Lod, LodMesh};
+use crate::{AsBytes, EntryKey, Geometry, Intersections, Items, Level, Lines, Lod, LodMesh, Trail};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
 /// Cloning shares the arrays. Its archive leaves out the stages, which are entries of their own.
@@ -32,6 +32,12 @@ pub struct Model {
     /// Millimetres to one of the file's units, where the file says.
     pub unit_mm: Option<f64>,
     pub report: Report,
+    /// Staging lists them for a drawing that numbers its parts.
+    #[rkyv(with = Skip)]
+    pub items: Items,
+    /// Of the parts that staging has moved.
+    #[rkyv(with = Skip)]
+    pub trails: Vec<Trail>,
 }
 
 impl Model {

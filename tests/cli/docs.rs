@@ -62,6 +62,10 @@ fn desk() -> Sandbox {
     for name in ["bust.ply", "scan.ply", "share/scan.ply"] {
         sandbox.write(name, ring(4));
     }
+    for name in ["manual.toml", "bracket.toml"] {
+        let example = root().join("docs/guides/examples").join(name);
+        sandbox.write(name, fs::read(example).unwrap());
+    }
     sandbox.write("mine.luau", sandbox.ok("styles show technical").stdout);
     sandbox
 }

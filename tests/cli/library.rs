@@ -63,5 +63,7 @@ fn fields_are_held_to_the_ranges_of_the_options() {
     refused("--style-time-limit", |options| {
         options.style_time_limit = f64::NAN
     });
-    refused("--explode", |options| options.parts.explode = Some(-1.0));
+    refused("--explode", |options| {
+        options.parts.explode = Some(drypoint::options::Explode::Factor(-1.0))
+    });
 }

@@ -9,6 +9,7 @@ mod desktop;
 mod device;
 mod display;
 mod docs;
+mod figures;
 mod formats;
 mod ink;
 mod library;

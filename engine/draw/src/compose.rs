@@ -1,14 +1,16 @@
 //! A picture's whole drawing: each view in its style, with fills, hidden lines, ghosts and
-//! highlights, then the page's pens and its scale bar.
+//! highlights, and its annotation, then the page's pens, frame and scale bar.
 
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
 use drypoint_marks::{Canvas, Cap, Color, Drawing, Layer, Mark, PenChoice, Region, Stroke, plot};
 use drypoint_surfaces::{Patch, PatchBy, patches};
 use drypoint_viewmap::{LineFinder, Options};
+use glam::Vec2;
 
+use crate::annotate::Annotator;
 use crate::options::{Fill, Hidden, Rgb, Role};
-use crate::pen::{Pen, Polyline, ink_of, polylines, take_up_pens, tint};
+use crate::pen::{BLACK, Pen, Polyline, ink_of, polylines, take_up_pens, tint};
 use crate::{Engine, LoadedModel, Panel, Picture, Result, circles};
 
 const DEFAULT_PEN_MM: f64 = 0.3;
@@ -38,13 +40,22 @@ const HIDDEN_LINES: LineKinds = LineKinds::of(&[
     LineKind::Wire,
 ]);
 
+/// A picture's views with their annotation.
+pub(crate) struct Views {
+    pub drawing: Drawing,
+    /// The style's own colour, which highlighted parts do not change.
+    ink: Color,
+    /// About annotation that is left out.
+    pub warnings: Vec<String>,
+}
+
 impl Engine {
     /// The finished strokes of one of the model's pictures.
     pub fn draw(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Drawing> {
         Ok(self.finish(self.draw_views(loaded, picture)?, picture))
     }
 
-    pub(crate) fn draw_views(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Drawing> {
+    pub(crate) fn draw_views(&self, loaded: &LoadedModel, picture: &Picture) -> Result<Views> {
         let engine = self.sized_for(picture)?;
         let names = loaded
             .whole
@@ -57,16 +68,25 @@ impl Engine {
             part_names: names.collect(),
             ..Drawing::default()
         };
-        for panel in &picture.panels {
+        let mut annotator = Annotator::new(&engine.options, &loaded.solid, picture);
+        let mut ink = BLACK;
+        for (index, panel) in picture.panels.iter().enumerate() {
             let fineness = engine.fineness();
             let view = panel.view.resampled(fineness);
-            let own = engine
-                .draw_view(loaded, &Panel { view, ..*panel })?
-                .resampled(fineness.recip());
+            let mut own = engine.draw_view(loaded, &Panel { view, ..*panel })?;
+            ink = ink_of(&own);
+            engine.colour_parts(&mut own, &loaded.solid, &view);
+            let mut own = own.resampled(fineness.recip());
+            annotator.annotate_view(index, ink, &mut own);
             (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
             drawing.add(own, panel.offset.as_vec2());
         }
-        Ok(drawing)
+        let warnings = annotator.finish(&mut drawing);
+        Ok(Views {
+            drawing,
+            ink,
+            warnings,
+        })
     }
 
     /// How many times finer than the page's own pixels a view is worked. Selection leaves room
@@ -81,8 +101,11 @@ impl Engine {
         })
     }
 
-    /// Applies the paper and the pens, and adds the scale bar.
-    pub(crate) fn finish(&self, mut drawing: Drawing, picture: &Picture) -> Drawing {
+    /// Applies the paper and the pens, and adds the frame and the scale bar.
+    pub(crate) fn finish(&self, views: Views, picture: &Picture) -> Drawing {
+        let Views {
+            mut drawing, ink, ..
+        } = views;
         let options = &self.options;
         if options.transparent {
             (drawing.paper[3], drawing.canvas) = (0.0, Canvas::default());
@@ -95,17 +118,21 @@ impl Engine {
             take_up_pens(&mut drawing, &widths);
         }
         if let Some(bar) = &picture.scale_bar {
-            drawing.layer("scale bar").strokes = bar.strokes(ink_of(&drawing));
+            drawing.add(bar.marks(ink), Vec2::ZERO);
+        }
+        if !picture.frame.is_empty() {
+            drawing.add(picture.frame.marks(ink), Vec2::ZERO);
         }
         if options.page.plot {
             pens.extend(pens.is_empty().then_some(DEFAULT_PEN_MM));
+            drawing.letter_in_strokes(THIN_WIDTH * options.unit(options.size()));
             drawing = plot(&drawing, &pens, picture.margin as f32);
         }
         drawing
     }
 
     fn draw_view(&self, loaded: &LoadedModel, panel: &Panel) -> Result<Drawing> {
-        let (options, model, view) = (&self.options, &loaded.solid, &panel.view);
+        let (options, view) = (&self.options, &panel.view);
         let wants_hidden = options.hidden != Hidden::None && !panel.is_pictorial;
         let lines = self.lines(loaded, view, wants_hidden)?;
         let mut hidden = if wants_hidden {
@@ -169,7 +196,6 @@ impl Engine {
                 );
             }
         }
-        self.colour_parts(&mut drawing, model, view);
         Ok(drawing)
     }
 

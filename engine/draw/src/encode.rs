@@ -11,8 +11,9 @@ use drypoint_marks::{Drawing, Image, Travel, rasterise};
 use drypoint_passes::{PassSettings, Show};
 use glam::{DVec2, UVec2};
 
+use crate::layout::Contents;
 use crate::options::Size;
-use crate::{Engine, Error, LoadedModel, Panel, Picture, Result};
+use crate::{Engine, Error, Frame, Insets, LoadedModel, Panel, Picture, Result};
 
 /// A larger PNG is drawn and encoded in bands of about this many pixels.
 const BAND_PIXELS: u32 = 1 << 24;
@@ -64,6 +65,7 @@ pub struct Encoder<'a> {
     picture: &'a Picture,
     drawing: Option<Drawing>,
     is_blank: bool,
+    warnings: Vec<String>,
 }
 
 impl Engine {
@@ -75,11 +77,13 @@ impl Engine {
             picture,
             drawing: None,
             is_blank: false,
+            warnings: Vec::new(),
         }
     }
 
     /// Any view of a model, with no page about it, as rows of RGBA.
     pub fn pixels(&self, loaded: &LoadedModel, view: &View) -> Result<Vec<u8>> {
+        let contents = Contents::new(&self.options, &loaded.solid, Insets::default());
         let picture = Picture {
             name: String::new(),
             size: view.size,
@@ -92,6 +96,7 @@ impl Engine {
                 is_pictorial: false,
             }],
             scale_bar: None,
+            frame: Frame::new(&self.options, &contents, view.size.as_dvec2(), 0.0),
             chosen_scale: None,
         };
         let drawing = self.encoder(loaded, &picture).as_shown()?;
@@ -129,8 +134,10 @@ impl Encoder<'_> {
         let drawing = match self.drawing.take() {
             Some(drawing) => drawing,
             None => {
-                let views = self.engine.draw_views(self.loaded, self.picture)?;
-                self.is_blank = views.regions.is_empty() && views.strokes().next().is_none();
+                let mut views = self.engine.draw_views(self.loaded, self.picture)?;
+                self.warnings = std::mem::take(&mut views.warnings);
+                self.is_blank =
+                    views.drawing.regions.is_empty() && views.drawing.strokes().next().is_none();
                 self.engine.finish(views, self.picture)
             }
         };
@@ -157,6 +164,11 @@ impl Encoder<'_> {
             None => self.as_shown()?,
         };
         Ok((drawing, self.raster()))
+    }
+
+    /// What is missing from the annotation of what was encoded.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
     }
 
     /// Why what was encoded is empty, if it is.
@@ -281,7 +293,10 @@ fn channels_of(drawing: &Drawing) -> Channels {
         .flat_map(|stroke| &stroke.points)
         .map(|point| point.color);
     let fills = drawing.regions.iter().map(|region| region.color);
-    let mut colors = inks.chain(fills).chain([drawing.paper]);
+    let mut colors = inks
+        .chain(fills)
+        .chain(drawing.labels.iter().map(|label| label.color))
+        .chain([drawing.paper]);
     Channels {
         color: drawing.canvas.image.is_some()
             || drawing.underlay.is_some()

@@ -7,9 +7,10 @@ use drypoint_cache::{LineKind, Model, Needs};
 use drypoint_passes::GpuModel;
 
 use crate::device::{Device, Upload};
+use crate::layout::Contents;
 use crate::options::Size;
 use crate::styles::{self, Style, StyleInfo};
-use crate::{Cameras, DrawingOptions, Picture, Result};
+use crate::{Cameras, DrawingOptions, Insets, Picture, Result};
 
 /// Draws any number of models with one set of options, from any number of threads.
 #[derive(Clone)]
@@ -163,7 +164,8 @@ impl Engine {
 
     /// The pictures that the options ask for, with their cameras fitted to `model`.
     pub fn pictures(&self, model: &Model) -> Result<Vec<Picture>> {
-        self.options.pictures(&self.cameras, model)
+        let contents = Contents::new(&self.options, model, Insets::default());
+        self.options.pictures(&self.cameras, model, &contents)
     }
 
     /// Gets a model ready to draw. `whole` is `solid` with the ghosts after its instances.
@@ -180,6 +182,14 @@ impl Engine {
             whole,
             solid,
         })
+    }
+
+    /// Lays the pictures out again, fitted to `subject` and with at least these insets. Models
+    /// that are framed alike stand still from one picture to the next.
+    pub fn frame(&self, loaded: &mut LoadedModel, subject: &Model, insets: Insets) -> Result<()> {
+        let contents = Contents::new(&self.options, &loaded.solid, insets);
+        loaded.pictures = self.options.pictures(&self.cameras, subject, &contents)?;
+        Ok(())
     }
 
     /// Opens the device and builds its pipelines, if the style will need them. Call it on another

@@ -4,6 +4,7 @@
 //! [`LoadedModel`], draws each, and encodes it. It reads no model file: whatever a drawing needs
 //! computed of a model, it asks of a [`Precompute`].
 
+mod annotate;
 mod cameras;
 mod circles;
 mod compose;
@@ -20,13 +21,14 @@ mod pen;
 mod profile;
 mod styles;
 
+pub use annotate::some_of;
 pub use cameras::{Cameras, DEFAULT_FOV, Extent, NamedView, Shot, Viewport};
 pub use device::{Device, Precompute};
 pub use encode::{Encoder, Format, Raster, extension, wrong_extension};
 pub use engine::{Engine, LoadedModel};
 pub use error::{Error, Result};
 pub use images::{Image, ImageFormat, Images};
-pub use layout::{Panel, Picture, ScaleBar};
+pub use layout::{Frame, Insets, Panel, Picture, ScaleBar};
 pub use options::{CameraOptions, DrawingOptions};
 pub use profile::{PassProfile, Profile, Spread};
 pub use styles::{BUILT_IN_STYLES, StyleInfo, named_styles};

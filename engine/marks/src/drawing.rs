@@ -3,7 +3,7 @@ use std::sync::Arc;
 use drypoint_cache::{InstanceId, LineKind};
 use glam::{DVec2, UVec2, Vec2};
 
-use crate::CircularArc;
+use crate::{CircularArc, Label};
 
 /// sRGB with straight alpha, from 0 to 1.
 pub type Color = [f32; 4];
@@ -26,6 +26,8 @@ pub struct Drawing {
     pub layers: Vec<Layer>,
     /// The circles that its strokes may follow, which SVG, PDF and DXF hold as true curves.
     pub arcs: Vec<CircularArc>,
+    /// Text, above every layer.
+    pub labels: Vec<Label>,
     /// By [`InstanceId`].
     pub part_names: Vec<String>,
 }
@@ -117,7 +119,7 @@ pub enum Cap {
 }
 
 /// How a stroke meets what lies under it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 pub enum Medium {
     /// It covers, like oil paint.
     #[default]

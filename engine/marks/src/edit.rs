@@ -96,7 +96,7 @@ impl Drawing {
         &mut self.layers[index]
     }
 
-    /// Moves every stroke and region. Widths and arcs stay as they are.
+    /// Moves every stroke, region and label. Widths and arcs stay as they are.
     pub fn map_positions(&mut self, map: impl Fn(Vec2) -> Vec2) {
         for point in self.strokes_mut().flat_map(|stroke| &mut stroke.points) {
             point.position = map(point.position);
@@ -104,6 +104,9 @@ impl Drawing {
         let rings = self.regions.iter_mut().flat_map(|region| &mut region.rings);
         for point in rings.flatten() {
             *point = map(*point);
+        }
+        for label in &mut self.labels {
+            label.position = map(label.position);
         }
     }
 
@@ -119,6 +122,9 @@ impl Drawing {
         let factor = factor as f32;
         self.canvas.scale *= factor;
         self.map_positions(|position| position * factor);
+        for label in &mut self.labels {
+            label.size *= factor;
+        }
         for stroke in self.strokes_mut() {
             for point in &mut stroke.points {
                 point.thickness = point.thickness.map(|side| side * factor);
@@ -140,6 +146,7 @@ impl Drawing {
         }
         self.arcs.append(&mut other.arcs);
         self.regions.append(&mut other.regions);
+        self.labels.append(&mut other.labels);
         for mut layer in other.layers {
             self.layer(&layer.name).strokes.append(&mut layer.strokes);
         }

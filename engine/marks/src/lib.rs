@@ -11,6 +11,7 @@ mod raster;
 mod simplify;
 #[cfg(test)]
 mod testing;
+mod text;
 mod vector;
 pub mod write;
 
@@ -24,3 +25,4 @@ pub use drawing::{
 pub use plot::{Travel, plot};
 pub use raster::rasterise;
 pub use simplify::{simplified, simplified_stroke};
+pub use text::{Align, Label};

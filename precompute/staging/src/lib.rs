@@ -3,7 +3,9 @@
 //! Each step makes a model from a model, so whatever draws one draws the other. A part that is
 //! changed gets a key of its own, and the stages that span parts are left to be made again.
 
+mod exploded;
 mod flush;
+mod items;
 mod lines;
 mod regions;
 mod section;
@@ -14,7 +16,9 @@ use drypoint_cache::{Geometry, Instance, Model, Part};
 use glam::{DAffine3, DVec3, Vec3};
 use rayon::prelude::*;
 
+pub use exploded::{Disassembly, Guide, Moves, Removal};
 pub use flush::without_seams;
+pub use items::items;
 pub use regions::{loosen, see_through_glass, separate};
 pub use section::{Section, section};
 
@@ -37,6 +41,22 @@ pub fn explode(model: &Model, factor: f64, along: Option<DVec3>) -> Model {
         (instance, None)
     };
     rearranged(model, model.instances.iter().map(moved))
+}
+
+/// All the instances of several arrangements of one model, for a camera that must hold each.
+pub fn together<'a>(models: impl IntoIterator<Item = &'a Model>) -> Model {
+    let mut models = models.into_iter();
+    let mut all = models.next().cloned().unwrap_or_default();
+    for model in models {
+        let renumbered = |own: &Instance| Instance {
+            part: own.part + all.parts.len(),
+            ..own.clone()
+        };
+        let instances: Vec<Instance> = model.instances.iter().map(renumbered).collect();
+        all.instances.extend(instances);
+        all.parts.extend_from_slice(&model.parts);
+    }
+    select(&all, |_| true)
 }
 
 /// `model` with other instances: each of one of its parts, or of a new part that comes with it.

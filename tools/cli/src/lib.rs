@@ -2,6 +2,7 @@
 //!
 //! Results go to standard output, progress and messages to standard error.
 
+mod build;
 mod cache;
 mod devices;
 mod info;
@@ -48,6 +49,8 @@ enum Command {
     #[cfg(feature = "viewer")]
     View(view::View),
     Render(render::Render),
+    Build(build::Build),
+    Steps(build::Steps),
     Styles(styles::Styles),
     Watch(watch::Watch),
     Precompute(precompute::Precompute),
@@ -65,6 +68,8 @@ impl Command {
             #[cfg(feature = "viewer")]
             Self::View(command) => command.run(),
             Self::Render(command) => command.run(),
+            Self::Build(command) => command.run(),
+            Self::Steps(command) => command.run(),
             Self::Styles(command) => command.run(),
             Self::Watch(command) => command.run(),
             Self::Precompute(command) => command.run(),

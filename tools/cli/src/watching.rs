@@ -1,8 +1,10 @@
 use std::time::Duration;
 
 use clap::Args;
-use drypoint_service::WatchOptions;
+use drypoint_service::{Notice, WatchOptions};
 use drypoint_studio::options::number_in;
+
+use crate::text::log;
 
 /// How saves are noticed, for the commands that follow them.
 #[derive(Args, Clone, Copy, Debug, Default)]
@@ -19,5 +21,14 @@ impl WatchingOptions {
             poll: self.poll.map(Duration::from_secs_f64),
             ..WatchOptions::default()
         }
+    }
+}
+
+/// Logs what a watcher says besides its changes.
+pub fn mention(notice: &Notice) {
+    match notice {
+        Notice::Removed(path) => log(format_args!("waiting for {}", path.display())),
+        Notice::Trouble(error) => log(format_args!("warning: {error}")),
+        Notice::Changed(_) => {}
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use drypoint_cache::{InstanceId, LineKind};
 use drypoint_marks::{
-    Canvas, Cap, CircularArc, Color, Drawing, Image, Layer, Mark, Medium, Page, PenChoice, Region,
-    Stroke, StrokePoint, Texture,
+    Align, Canvas, Cap, CircularArc, Color, Drawing, Image, Label, Layer, Mark, Medium, Page,
+    PenChoice, Region, Stroke, StrokePoint, Texture,
 };
 use drypoint_studio::Raster;
 use glam::{DMat3, Vec2};
@@ -16,6 +16,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 
 const CAPS: [Cap; 3] = [Cap::Round, Cap::Butt, Cap::Square];
 const MEDIA: [Medium; 3] = [Medium::Thick, Medium::Wet, Medium::Dry];
+const ALIGNS: [Align; 3] = [Align::Left, Align::Middle, Align::Right];
 
 #[derive(Archive, Serialize, Deserialize)]
 struct Stored {
@@ -28,11 +29,13 @@ struct Stored {
     layers: Vec<(String, Vec<StoredStroke>)>,
     part_names: Vec<String>,
     arcs: Vec<([f64; 9], Vec<f64>)>,
+    labels: Vec<StoredLabel>,
     /// Each once, however many strokes share it. Other fields hold indices into it.
     images: Vec<([u32; 2], Vec<[u8; 4]>)>,
     raster: ([u32; 2], f64, bool),
 }
 
+type StoredLabel = (String, [f32; 2], f32, u8, [bool; 2], Color);
 type StoredRegion = (Option<u32>, Color, Vec<Vec<[f32; 2]>>);
 
 #[derive(Archive, Serialize, Deserialize)]
@@ -135,6 +138,17 @@ pub fn write(drawing: &Drawing, raster: Raster) -> Vec<u8> {
         (own.name.clone(), strokes.collect())
     };
     let arc = |own: &CircularArc| (own.to_page.to_cols_array(), own.angles.clone());
+    let label = |own: &Label| -> StoredLabel {
+        let flags = [own.is_bold, own.is_turned];
+        (
+            own.text.clone(),
+            own.position.into(),
+            own.size,
+            own.align as u8,
+            flags,
+            own.color,
+        )
+    };
     let stored = Stored {
         size: drawing.size.into(),
         paper: drawing.paper,
@@ -145,6 +159,7 @@ pub fn write(drawing: &Drawing, raster: Raster) -> Vec<u8> {
         layers: drawing.layers.iter().map(layer).collect(),
         part_names: drawing.part_names.clone(),
         arcs: drawing.arcs.iter().map(arc).collect(),
+        labels: drawing.labels.iter().map(label).collect(),
         images: images.stored,
         raster: (raster.size.into(), raster.resolution, raster.is_buffer),
     };
@@ -177,6 +192,15 @@ pub fn read(bytes: &[u8]) -> Option<(Drawing, Raster)> {
         to_page: DMat3::from_cols_array(&to_page),
         angles,
     };
+    let label = |(text, position, size, align, [is_bold, is_turned], color): StoredLabel| Label {
+        text,
+        position: Vec2::from_array(position),
+        size,
+        align: ALIGNS[usize::from(align)],
+        is_bold,
+        is_turned,
+        color,
+    };
     let drawing = Drawing {
         size: stored.size.into(),
         paper: stored.paper,
@@ -194,6 +218,7 @@ pub fn read(bytes: &[u8]) -> Option<(Drawing, Raster)> {
         layers: stored.layers.into_iter().map(layer).collect(),
         part_names: stored.part_names,
         arcs: stored.arcs.into_iter().map(arc).collect(),
+        labels: stored.labels.into_iter().map(label).collect(),
     };
     let (size, resolution, is_buffer) = stored.raster;
     let raster = Raster {

@@ -1,10 +1,11 @@
 //! From the options about parts to the model that is drawn.
 
 use drypoint_cache::{Model, Tree};
-use drypoint_staging::{self as staging, Section};
+use drypoint_staging::{self as staging, Moves, Section};
 use glam::UVec2;
 
-use crate::options::{Cut, Pattern, Place, Role};
+use crate::exploding::{automatic_moves, guides};
+use crate::options::{Cut, Explode, Pattern, Place, Role};
 use crate::{Cameras, DrawingOptions, Error, Result, Viewport, params};
 
 const MOST_NAMES_LISTED: usize = 12;
@@ -13,18 +14,27 @@ const MOST_NAMES_LISTED: usize = 12;
 /// Ghosts are still in it, after the other instances.
 pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
     let parts = &options.parts;
-    let patterns = [&parts.only, &parts.hide, &parts.highlight, &parts.ghost];
-    let weighted = options.ink.part_weight.iter().map(|weight| &weight.of);
-    let patterns: Vec<&Pattern> = patterns.into_iter().flatten().chain(weighted).collect();
+    let patterns = patterns(options);
     let (mut model, params) = (model.clone(), params(options.mending));
+    if parts.balloons || parts.parts_list {
+        model = staging::loosen(&model, &params);
+        model.items = staging::items(&model);
+    }
     if !patterns.is_empty() {
         let tree = Tree::of(&model);
         patterns
             .iter()
-            .try_for_each(|pattern| check_matches(pattern, &model, &tree))?;
+            .try_for_each(|(_, pattern)| check_matches(pattern, &model, &tree))?;
         let (roles, weights) = (parts.roles(&model), options.node_weights(&model));
+        let singled_out = patterns
+            .iter()
+            .filter(|own| ["explode_only", "move_part", "note"].contains(&own.0));
+        let singled_out: Vec<_> = singled_out
+            .map(|(_, pattern)| pattern.find(&tree))
+            .collect();
         let class = |node: usize| {
             (
+                Vec::from_iter(singled_out.iter().map(|found| found[node])),
                 roles.of_node(node),
                 weights.get(node).map(|weight| weight.to_bits()),
             )
@@ -45,6 +55,11 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
     if parts.explode.is_some() {
         model = staging::loosen(&model, &params);
     }
+    // Parts come free as whole parts do, whatever is cut from them afterwards.
+    let is_automatic = parts.explode == Some(Explode::Auto);
+    let moves = is_automatic
+        .then(|| automatic_moves(options, &mut model))
+        .transpose()?;
     if !parts.opaque {
         model = staging::see_through_glass(&model, &params);
     }
@@ -66,13 +81,44 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
             )));
         }
     }
-    if let Some(factor) = parts.explode {
+    if let Some(Explode::Factor(factor)) = parts.explode {
         model = staging::explode(&model, factor, parts.explode_along.map(|along| along.0));
+    }
+    let by_hand =
+        || (!parts.move_part.is_empty()).then(|| Moves::by_hand(&model, guides(options, &model)));
+    if let Some(moves) = moves.or_else(by_hand) {
+        model = moves.apply(&model);
     }
     if parts.no_seams {
         model = staging::without_seams(&model);
     }
     Ok(model)
+}
+
+/// Every name of parts in the options, each with its option's id.
+pub(crate) fn patterns(options: &DrawingOptions) -> Vec<(&'static str, &Pattern)> {
+    let parts = &options.parts;
+    let lists = [
+        ("only", &parts.only),
+        ("hide", &parts.hide),
+        ("highlight", &parts.highlight),
+        ("ghost", &parts.ghost),
+        ("explode_only", &parts.explode_only),
+    ];
+    let lists = lists
+        .into_iter()
+        .flat_map(|(id, list)| list.iter().map(move |pattern| (id, pattern)));
+    lists
+        .chain(
+            options
+                .ink
+                .part_weight
+                .iter()
+                .map(|own| ("part_weight", &own.of)),
+        )
+        .chain(parts.move_part.iter().map(|own| ("move_part", &own.of)))
+        .chain(options.annotation.note.iter().map(|own| ("note", &own.of)))
+        .collect()
 }
 
 /// An arranged model's opaque parts.

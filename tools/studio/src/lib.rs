@@ -5,6 +5,8 @@
 
 mod arrange;
 mod batch;
+mod exploding;
+mod figures;
 mod fineness;
 mod mesh;
 mod motion;
@@ -15,6 +17,7 @@ mod studio;
 pub use arrange::arrange;
 pub use batch::{Batch, Event, Output, Shard};
 pub use drypoint_draw::*;
+pub use figures::{Built, FigureFile, figure_file_schema};
 pub use fineness::finer;
 pub use mesh::{Mesh, Placement, scene_of};
 pub use motion::{Animation, moment};

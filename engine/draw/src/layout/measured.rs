@@ -5,15 +5,20 @@ use drypoint_lines::{Camera, Projection, View};
 use glam::{DVec2, UVec2};
 
 use super::sheet::Arrangement;
-use super::{PAGE_PIXEL_MM, Panel, Picture, ScaleBar, round_down};
+use super::{Contents, Frame, PAGE_PIXEL_MM, Panel, Picture, ScaleBar, round_down};
 use crate::options::Scale;
 use crate::{Cameras, DrawingOptions, Error, Extent, NamedView, Result, Shot, Viewport};
+
+/// Annotation needs a gap between views that is fixed on the paper, so the scale that fits and the
+/// arrangement depend on each other. Each round comes several times nearer.
+const FITTING_ROUNDS: usize = 12;
 
 impl DrawingOptions {
     pub(super) fn measured_pictures(
         &self,
         cameras: &Cameras,
         model: &Model,
+        contents: &Contents,
     ) -> Result<Vec<Picture>> {
         let any_parallel = Viewport {
             zoom: Some(1.0),
@@ -30,22 +35,24 @@ impl DrawingOptions {
             .iter()
             .map(|shot| size_about_target(&extent, &shot.view))
             .collect();
-        let arrangement = match self.page.sheet {
-            Some(sheet) => Arrangement::sheet(sheet, &self.camera.view, &sizes),
+        let arranged = |zoom: f64| match self.page.sheet {
+            Some(sheet) => Arrangement::sheet(
+                sheet,
+                &self.camera.view,
+                &sizes,
+                1.25 * self.clearance() / zoom,
+            ),
             None => Arrangement::stack(&sizes),
         };
 
-        let unit_mm = self
-            .page
-            .units
-            .map(|unit| unit.mm())
-            .or(model.unit_mm)
-            .unwrap_or(1.0);
+        let unit_mm = self.unit_mm(model);
         let zoom_of = |(drawn, real): (f64, f64)| unit_mm * drawn / real / PAGE_PIXEL_MM;
-        let mut blank = self.blank(self.paper())?;
-        let fitting = (blank.viewport.room / arrangement.size)
-            .min_element()
-            .min(1e9 / extent.radius);
+        let mut blank = self.blank(self.paper(), contents)?;
+        let fitting = (0..FITTING_ROUNDS).fold(f64::INFINITY, |zoom, _| {
+            (blank.viewport.room / arranged(zoom).size)
+                .min_element()
+                .min(1e9 / extent.radius)
+        });
         let usual = usual_scale(fitting / zoom_of((1.0, 1.0)));
         let ratio = self.page.scale.map(|scale| match scale {
             Scale::Auto => usual,
@@ -57,8 +64,17 @@ impl DrawingOptions {
             .map(|height| f64::from(blank.viewport.size.y) / height);
         let zoom = ratio.map(zoom_of).or(given).unwrap_or(fitting);
 
-        let needed = (arrangement.size * zoom + 2.0 * self.padding() + DVec2::Y * self.foot())
-            * PAGE_PIXEL_MM;
+        let arrangement = arranged(zoom);
+        let border = 2.0 * self.padding().max(blank.picture.frame.insets.clearance);
+        let mut needed = arrangement.size * zoom + border + DVec2::Y * self.foot();
+        let mut insets = blank.picture.frame.insets;
+        if self.is_cut_to_fit() {
+            // The text wraps anew at the width that the page is cut to.
+            let margin = blank.picture.margin;
+            needed.x = needed.x.max(blank.picture.frame.least_width);
+            insets = Frame::new(self, contents, needed + 2.0 * margin, margin).insets;
+        }
+        let needed = (needed + insets.size()) * PAGE_PIXEL_MM;
         // A page is cut to whole millimetres, unless that would be all its margin.
         let steps = if self.page.margin.0 < 1.0 {
             1.0 / PAGE_PIXEL_MM
@@ -66,7 +82,6 @@ impl DrawingOptions {
             1.0
         };
         let needed = (((needed + 2.0 * self.page.margin.0) * steps).floor() + 1.0) / steps;
-        let has_paper = self.page.page.is_some() || self.page.landscape;
         // With a target, the user has chosen a detail, and the rest may fall off the page.
         let is_detail = self.camera.target.is_some() || self.camera.camera.is_some();
         if let Some((drawn, real)) = ratio {
@@ -77,10 +92,12 @@ impl DrawingOptions {
                     needed.x, needed.y, usual.0, usual.1
                 ))
             };
-            if !has_paper {
+            if self.is_cut_to_fit() {
                 let least =
                     DVec2::X * (self.foot() * 4.0 * PAGE_PIXEL_MM + 2.0 * self.page.margin.0);
-                blank = self.blank(needed.max(least)).map_err(|_| too_large())?;
+                blank = self
+                    .blank(needed.max(least), contents)
+                    .map_err(|_| too_large())?;
             } else if zoom > fitting && !is_detail {
                 return Err(too_large());
             }
@@ -88,6 +105,11 @@ impl DrawingOptions {
 
         blank.picture.chosen_scale =
             (self.page.scale == Some(Scale::Auto)).then_some(Scale::Ratio(usual.0, usual.1));
+        let frame = &mut blank.picture.frame;
+        frame.name_scale(&ratio.map_or("none".into(), |(drawn, real)| format!("{drawn}:{real}")));
+        if self.page.sheet.is_some() {
+            frame.view_names = cameras.names();
+        }
         if self.page.scale_bar {
             let corner =
                 blank.offset + (blank.viewport.size.as_dvec2() - blank.viewport.room) / 2.0;

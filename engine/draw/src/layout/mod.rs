@@ -1,5 +1,6 @@
 //! Places views on pictures and pages.
 
+mod frame;
 mod measured;
 mod scale_bar;
 mod sheet;
@@ -9,6 +10,8 @@ use drypoint_lines::View;
 use drypoint_marks::Page;
 use glam::{DVec2, UVec2};
 
+pub(crate) use frame::Contents;
+pub use frame::{Frame, Insets};
 pub use scale_bar::ScaleBar;
 
 use crate::options::{Paper, Scale, Size};
@@ -16,7 +19,7 @@ use crate::{Cameras, DrawingOptions, Error, Result, Shot, Viewport};
 
 /// A page's pixel, in which lines are found and styled whatever `--dpi` is: so the PNG and the PDF
 /// of a page are one drawing, and a line of 1.5 pixels is a 0.3 mm pen's.
-const PAGE_PIXEL_MM: f64 = 0.2;
+pub(crate) const PAGE_PIXEL_MM: f64 = 0.2;
 const PAGE_DPI: f64 = 300.0;
 /// Pixels left inside the margins, so that the outline's own width stays within them.
 const PADDING: f64 = 4.0;
@@ -37,6 +40,8 @@ pub struct Picture {
     /// One, or a sheet's several.
     pub panels: Vec<Panel>,
     pub scale_bar: Option<ScaleBar>,
+    /// The text and the tables round the views.
+    pub frame: Frame,
     /// What `--scale auto` came to.
     pub chosen_scale: Option<Scale>,
 }
@@ -85,11 +90,15 @@ struct Blank {
 
 impl Blank {
     fn with(&self, name: String, panels: Vec<Panel>) -> Picture {
-        Picture {
+        let mut picture = Picture {
             name,
             panels,
             ..self.picture.clone()
+        };
+        if picture.frame.view_names.is_empty() {
+            picture.frame.view_names.push(picture.name.clone());
         }
+        picture
     }
 
     fn with_shot(&self, Shot { name, view }: Shot) -> Picture {
@@ -128,10 +137,30 @@ impl DrawingOptions {
 
     /// Refuses a page that no model could be drawn on.
     pub(crate) fn check_page(&self) -> Result<()> {
-        self.blank(self.paper()).map(drop)
+        self.blank(self.paper(), &Contents::default()).map(drop)
     }
 
-    pub(crate) fn pictures(&self, cameras: &Cameras, model: &Model) -> Result<Vec<Picture>> {
+    /// Whether the page takes its size from the drawing.
+    pub(crate) fn is_cut_to_fit(&self) -> bool {
+        self.page.scale.is_some() && self.page.page.is_none() && !self.page.landscape
+    }
+
+    /// Millimetres to one of the model's units.
+    pub(crate) fn unit_mm(&self, model: &Model) -> f64 {
+        self.page
+            .units
+            .map(|unit| unit.mm())
+            .or(model.unit_mm)
+            .unwrap_or(1.0)
+    }
+
+    /// The views are fitted to `model`.
+    pub(crate) fn pictures(
+        &self,
+        cameras: &Cameras,
+        model: &Model,
+        contents: &Contents,
+    ) -> Result<Vec<Picture>> {
         if self.takes_sizes_from_cameras() {
             let mut pictures = Vec::new();
             for (size, cameras) in cameras.by_size() {
@@ -141,16 +170,17 @@ impl DrawingOptions {
                         size,
                         ..self.clone()
                     }
-                    .pictures(&cameras, model)?,
+                    .pictures(&cameras, model, contents)?,
                 );
             }
             return Ok(pictures);
         }
         let page = &self.page;
         if page.scale.is_some() || page.scale_bar || page.sheet.is_some() {
-            return self.measured_pictures(cameras, model);
+            return self.measured_pictures(cameras, model, contents);
         }
-        let blank = self.blank(self.paper())?;
+        let mut blank = self.blank(self.paper(), contents)?;
+        blank.picture.frame.name_scale("none");
         let shots = cameras.shots(model, &blank.viewport)?;
         Ok(shots
             .into_iter()
@@ -190,7 +220,7 @@ impl DrawingOptions {
     }
 
     /// `paper` counts only if the drawing [is on paper](Self::is_on_paper).
-    fn blank(&self, paper: DVec2) -> Result<Blank> {
+    fn blank(&self, paper: DVec2, contents: &Contents) -> Result<Blank> {
         let (dpi, foot) = (self.page.dpi, DVec2::Y * self.foot());
         let (size, page, resolution, margin) = if self.is_on_paper() {
             let page = Page {
@@ -219,15 +249,25 @@ impl DrawingOptions {
                 format!("the page would be {width:.0} x {height:.0} mm; the limit is {most:.0}");
             return Err(Error::Usage(cause));
         }
-        let inner = (size - 2.0 * margin - foot + 1e-6).floor();
+        let mut frame = Frame::new(self, contents, size, margin);
+        frame.area[1] -= foot.as_vec2();
+        let taken = foot + frame.insets.size();
+        let inner = (size - 2.0 * margin - taken + 1e-6).floor();
         let mut viewport = Viewport::new(inner.as_uvec2());
         if self.is_on_paper() {
             viewport.room = inner - 2.0 * self.padding();
         }
+        viewport.room = viewport.room.min(inner - 2.0 * frame.insets.clearance);
         if viewport.room.min_element() <= 0.0 {
-            let cause = "the margins and the scale bar leave no room on so small a page";
+            let cause = match frame.is_empty() && frame.insets.clearance == 0.0 {
+                true => "the margins and the scale bar leave no room on so small a page",
+                false => {
+                    "the text and the tables leave no room; try a larger page or a smaller --text-size"
+                }
+            };
             return Err(Error::Usage(cause.into()));
         }
+        let offset = (size - taken - inner) / 2.0 + DVec2::Y * frame.insets.top;
         Ok(Blank {
             picture: Picture {
                 name: String::new(),
@@ -237,10 +277,11 @@ impl DrawingOptions {
                 resolution,
                 panels: Vec::new(),
                 scale_bar: None,
+                frame,
                 chosen_scale: None,
             },
             viewport,
-            offset: (size - foot - inner) / 2.0,
+            offset,
         })
     }
 }

@@ -1,15 +1,15 @@
-//! A scale bar, lettered in strokes so that every format and a plotter can draw it.
+//! A scale bar of blocks, alternately filled and open.
 
-use drypoint_cache::LineKind;
-use drypoint_marks::{Color, Mark, Stroke, StrokePoint};
+use drypoint_marks::{Align, Color, Drawing, Region};
 use glam::Vec2;
 
 use super::round_down;
+use crate::annotate::drafting::Drafting;
 
+const LAYER: &str = "scale bar";
 /// In style units, which on paper are 0.2 mm.
-const LETTER_HEIGHT: f32 = 12.5;
-const LINE_WIDTH: f32 = 1.25;
-const TICK: f32 = 8.0;
+const FONT_SIZE: f32 = 16.0;
+const THICKNESS: f32 = 8.0;
 
 #[derive(Clone, Copy, Debug)]
 pub struct ScaleBar {
@@ -28,84 +28,51 @@ impl ScaleBar {
     /// Of its strip, in style units.
     pub(super) const HEIGHT: f64 = 55.0;
 
-    pub fn strokes(&self, color: Color) -> Vec<Stroke> {
+    pub fn marks(&self, color: Color) -> Drawing {
+        let (unit, mut marks) = (self.unit, Drawing::default());
+        let drafting = Drafting {
+            em: FONT_SIZE * unit,
+            unit,
+            color,
+        };
         let mm = round_down(self.room / 3.0 / self.pixels_per_mm);
-        let length = (mm * self.pixels_per_mm) as f32 / self.unit;
-        let base = Self::HEIGHT as f32 - 2.0 * LINE_WIDTH;
-        let tick = |x: f32, height: f32| [Vec2::new(x, base - height), Vec2::new(x, base)];
-        let [start, end] = [0.0, length].map(|x| tick(x, TICK));
-        let mut lines = vec![vec![start[0], start[1], end[1], end[0]]];
+        let length = (mm * self.pixels_per_mm) as f32;
+        let base = self.corner + Vec2::Y * (Self::HEIGHT as f32 - 3.0) * unit;
+        let up = Vec2::NEG_Y * THICKNESS * unit;
+        let block = |from: f32, to: f32| {
+            let [a, b] = [from, to].map(|share| base + Vec2::X * share * length);
+            vec![a, b, b + up, a + up]
+        };
+        drafting.line(&mut marks, LAYER, block(0.0, 1.0).into_iter().chain([base]));
         let is_twos = (mm.log10().rem_euclid(1.0) - 2f64.log10()).abs() < 0.01;
-        let steps = if is_twos { 4 } else { 5 };
-        lines.extend(
-            (1..steps).map(|k| tick(length * k as f32 / steps as f32, TICK / 2.0).to_vec()),
-        );
+        let steps: u8 = if is_twos { 4 } else { 5 };
+        for step in 0..steps {
+            let ring = block(
+                f32::from(step) / f32::from(steps),
+                f32::from(step + 1) / f32::from(steps),
+            );
+            if step > 0 {
+                drafting.line(&mut marks, LAYER, [ring[0], ring[3]]);
+            }
+            if step % 2 == 0 {
+                marks.regions.push(Region {
+                    part: None,
+                    color,
+                    rings: vec![ring],
+                });
+            }
+        }
 
-        let (per_unit, name) = [(1e6, "km"), (1e3, "m")]
-            .into_iter()
-            .find(|unit| mm >= unit.0)
-            .unwrap_or((1.0, "mm"));
-        let above = base - TICK - LETTER_HEIGHT / 2.0;
-        lines.extend(lettered(
-            &format!("{} {name}", (mm / per_unit) as f32),
-            Vec2::new(0.0, above),
-        ));
+        let mut units = [(1e6, "km"), (1e3, "m")].into_iter();
+        let (per_unit, name) = units.find(|unit| mm >= unit.0).unwrap_or((1.0, "mm"));
+        let label = drafting.label(&format!("{} {name}", (mm / per_unit) as f32), 1.0);
+        marks.labels.push(label.at(base + 1.75 * up, Align::Left));
         if let Some((drawn, real)) = self.ratio {
-            lines.extend(lettered(
-                &format!("{drawn}:{real}"),
-                Vec2::new(length + 2.0 * TICK, base),
-            ));
+            let label = drafting.label(&format!("{drawn}:{real}"), 1.0);
+            marks
+                .labels
+                .push(label.at(base + Vec2::X * (length + drafting.em), Align::Left));
         }
-        let point = |at: Vec2| {
-            StrokePoint::new(self.corner + at * self.unit, LINE_WIDTH * self.unit, color)
-        };
-        let stroke = |line: Vec<Vec2>| Stroke {
-            kind: LineKind::Wire,
-            part: None,
-            points: line.into_iter().map(point).collect(),
-            mark: Mark::default(),
-            importance: 1.0,
-        };
-        lines.into_iter().map(stroke).collect()
-    }
-}
-
-/// The lines of `text`, from the left end of its baseline.
-fn lettered(text: &str, mut origin: Vec2) -> Vec<Vec<Vec2>> {
-    let step = LETTER_HEIGHT / 8.0;
-    let mut lines = Vec::new();
-    for letter in text.chars() {
-        let mut width: f32 = 0.0;
-        for line in glyph(letter).split_terminator('|') {
-            let points = line.split(' ').map(|point| {
-                let [x, y] = [0, 1].map(|k| f32::from(point.as_bytes()[k] - b'0'));
-                width = width.max(x);
-                origin + Vec2::new(x, -y) * step
-            });
-            lines.push(points.collect());
-        }
-        origin.x += (width + 2.5) * step;
-    }
-    lines
-}
-
-/// Lines, parted by bars, of points whose two digits are x and y on a grid eight high.
-fn glyph(letter: char) -> &'static str {
-    match letter {
-        '0' => "10 30 41 47 38 18 07 01 10",
-        '1' => "06 28 20",
-        '2' => "07 18 38 47 45 00 40",
-        '3' => "07 18 38 47 45 34 43 41 30 10 01|34 14",
-        '4' => "28 02 42|34 30",
-        '5' => "48 08 05 35 44 41 30 10 01",
-        '6' => "38 28 06 01 10 30 41 44 35 05",
-        '7' => "08 48 10",
-        '8' => "14 05 07 18 38 47 45 34 14 03 01 10 30 41 43 34",
-        '9' => "10 20 42 47 38 18 07 04 13 43",
-        '.' => "10 11",
-        ':' => "11 12|15 16",
-        'k' => "08 00|02 45|13 40",
-        'm' => "00 05 55 64 60|35 30",
-        _ => "",
+        marks
     }
 }

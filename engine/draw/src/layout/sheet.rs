@@ -26,9 +26,9 @@ impl Arrangement {
         }
     }
 
-    pub fn sheet(sheet: Sheet, views: &[NamedView], sizes: &[DVec2]) -> Self {
+    pub fn sheet(sheet: Sheet, views: &[NamedView], sizes: &[DVec2], least_gap: f64) -> Self {
         let cells = cells(sheet, views);
-        let gap = GAP * Self::stack(sizes).size.max_element();
+        let gap = least_gap.max(GAP * Self::stack(sizes).size.max_element());
         let [(width, xs), (height, ys)] = [0, 1].map(|axis| {
             // Each column's width, then its middle; and likewise for rows.
             let mut tracks: BTreeMap<i32, f64> = BTreeMap::new();

@@ -3,10 +3,12 @@
 //! [`DrawingOptions`] is a plain struct with real defaults. Each field is declared with its range
 //! and its help, and [`OptionGroup`] lists them for whatever else takes options.
 
+mod annotation;
 mod camera;
 #[cfg(feature = "clap")]
 mod command_line;
 mod declare;
+mod exploding;
 mod ink;
 mod mending;
 mod motion;
@@ -22,10 +24,12 @@ use drypoint_lines::unit_of;
 use drypoint_passes::PassSettings;
 use glam::UVec2;
 
+pub use annotation::{AnnotationOptions, Note};
 pub use camera::{CameraOptions, Clip};
 pub use declare::{Field, OptionGroup, OptionInfo, Syntax, Value};
 pub(crate) use declare::{choices, options, text_values};
 pub use drypoint_passes::Show;
+pub use exploding::{Explode, PartMove};
 pub use ink::{InkOptions, PipelineChoice, Weight};
 pub use mending::MendingOptions;
 pub use motion::MotionOptions;
@@ -72,6 +76,8 @@ options! {
         ink: InkOptions,
         /// Which parts are drawn, and how they are arranged.
         parts: PartOptions,
+        /// The words and measures on the drawing.
+        annotation: AnnotationOptions,
         /// The paper and the pens.
         page: PageOptions,
     }

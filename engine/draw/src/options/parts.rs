@@ -6,7 +6,7 @@ use drypoint_cache::{Instance, Model, Tree};
 use glam::DVec3;
 
 use super::values::{Direction, Rgb, Vector, finite, number_in};
-use super::{Syntax, choices, options, text_values};
+use super::{Explode, PartMove, Syntax, choices, options, text_values};
 use crate::Extent;
 
 options! {
@@ -24,10 +24,23 @@ options! {
         accent: Rgb = Rgb(0xd9480f), "COLOR";
         /// Fill parts with flat colour under the lines
         fill: Option<Fill> = None, "BY";
-        /// Move parts away from the middle, by this many times their distance from it
-        explode: Option<f64> = None, "FACTOR" in 0.0..=100.0;
+        /// Take the parts apart: `auto` moves each the way that it comes free, and a number moves
+        /// each away from the middle by that many times its distance from it
+        explode: Option<Explode> = None, "auto|FACTOR" in 0.0..=100.0;
         /// Explode in this direction only
         explode_along: Option<Direction> = None, "X,Y,Z|AXIS";
+        /// With --explode auto, move these parts and leave the others in place
+        explode_only: Vec<Pattern> = Vec::new(), "NAMES";
+        /// With --explode auto, make the gaps this many times as wide
+        explode_gap: f64 = 1.0, "FACTOR" in 0.1..=20.0;
+        /// Move a part by hand, in the file's units. Give it again for more parts
+        move_part: Vec<PartMove> = Vec::new(), "NAME=X,Y,Z";
+        /// Leave out the dashed lines that show where moved parts belong
+        no_trails: bool = false;
+        /// Point at each kind of part with its number; at the highlighted ones, if there are any
+        balloons: bool = false;
+        /// List the numbers, names and counts of those same parts
+        parts_list: bool = false;
         /// Cut the model open and hatch the cut: x (through the middle), y=12.5, z=30%, or 1,1,0=5.
         /// The side nearer the camera goes; +x or -x names the side instead. Give it again
         /// to cut along several planes

@@ -1,6 +1,6 @@
 //! Which options go together. An option that is given has an effect, or is refused with the reason.
 
-use super::{DrawingOptions, OptionGroup};
+use super::{DrawingOptions, Explode, OptionGroup};
 use crate::{Error, Result, StyleInfo};
 
 /// Each option, and those that contradict it.
@@ -18,6 +18,8 @@ const CONFLICTS: &[(&str, &[&str])] = &[
     ("size", &["page", "landscape", "margin", "scale"]),
     ("scale", &["fov", "ortho"]),
     ("scale_bar", &["fov"]),
+    ("dimensions", &["fov"]),
+    ("centre_lines", &["fov"]),
     ("sheet", &["fov", "ortho", "target", "turntable"]),
 ];
 
@@ -28,7 +30,24 @@ const NEEDS: &[(&str, &[&str])] = &[
     ("hatch", &["section"]),
     ("accent", &["highlight"]),
     ("margin", &["page", "landscape", "scale", "plot"]),
-    ("units", &["scale", "scale_bar"]),
+    ("units", &["scale", "scale_bar", "dimensions"]),
+    ("dimensions", &["view", "ortho", "scale"]),
+    ("centre_lines", &["view", "ortho", "scale"]),
+    (
+        "text_size",
+        &[
+            "title",
+            "caption",
+            "footer",
+            "view_labels",
+            "note",
+            "title_block",
+            "centre_lines",
+            "dimensions",
+            "balloons",
+            "parts_list",
+        ],
+    ),
     ("sheet", &["view"]),
 ];
 
@@ -77,6 +96,15 @@ fn flag(id: &str) -> String {
 }
 
 impl DrawingOptions {
+    /// The ids of the options that cannot be used with this one.
+    pub fn contradicting(id: &str) -> impl Iterator<Item = &'static str> {
+        let pairs = CONFLICTS
+            .iter()
+            .flat_map(|rule| rule.1.iter().map(|&other| [rule.0, other]));
+        let pairs = pairs.flat_map(|[a, b]| [[a, b], [b, a]]);
+        pairs.filter(move |pair| pair[0] == id).map(|pair| pair[1])
+    }
+
     fn given_ids(&self) -> Vec<&'static str> {
         self.given().iter().map(|(info, _)| info.id).collect()
     }
@@ -138,7 +166,13 @@ impl DrawingOptions {
         if let Some((other, _, why)) = OVERRULES.iter().find(overrules) {
             return Some(format!("{} is given, and {why}", flag(other)));
         }
+        let is_automatic = self.parts.explode == Some(Explode::Auto);
         Some(match id {
+            "explode_only" | "explode_gap" if !is_automatic => "it needs --explode auto".into(),
+            "explode_along" if is_automatic => "--explode auto finds each part's direction".into(),
+            "no_trails" if !is_automatic && !is_given(&"move_part") => {
+                "it needs --explode auto or --move-part".into()
+            }
             _ if OF_SELECTION.contains(&id) && !style.selects() => {
                 format!("the {name} style draws every line, with no selection by importance")
             }

@@ -1,6 +1,6 @@
 //! How the options carry over between a window and a file.
 
-use super::{DrawingOptions, Hidden};
+use super::{AnnotationOptions, DrawingOptions, Explode, Hidden};
 
 impl DrawingOptions {
     /// These options without those that only a file can honour, and with no camera or moment.
@@ -39,6 +39,10 @@ impl DrawingOptions {
         self.style == "ink"
             && self.hidden == Hidden::None
             && self.background.is_none()
+            && self.annotation == AnnotationOptions::default()
+            && !(parts.balloons || parts.parts_list)
+            && (parts.no_trails
+                || parts.explode != Some(Explode::Auto) && parts.move_part.is_empty())
             && (parts.highlight.is_empty() && parts.ghost.is_empty() && parts.fill.is_none())
     }
 }

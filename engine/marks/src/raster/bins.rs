@@ -25,7 +25,7 @@ pub(super) struct Bins {
 
 impl Bins {
     /// Of the blocks that hold the `size` pixels at `origin`.
-    pub fn new(strokes: &[&Stroke], regions: &[Region], origin: UVec2, size: UVec2) -> Self {
+    pub fn new(strokes: &[&Stroke], regions: &[&Region], origin: UVec2, size: UVec2) -> Self {
         let (first, past) = (origin / BLOCK, (origin + size - 1) / BLOCK + 1);
         let count = (past - first).element_product() as usize;
         let mut bins = Self {

@@ -34,11 +34,11 @@ impl FlatPainter {
         }
     }
 
-    pub fn add_region(&mut self, region: &Region, corner: UVec2) {
+    pub fn add_region(&mut self, region: &Region, corner: UVec2, rule: Fill) {
         for ring in &region.rings {
             self.add_ring(ring, corner.as_vec2());
         }
-        self.fill(region.color, Fill::EvenOdd);
+        self.fill(region.color, rule);
     }
 
     pub fn add_stroke(&mut self, stroke: &Stroke, runs: &[Run], corner: UVec2) {

@@ -15,13 +15,14 @@ mod tooth;
 
 use glam::{UVec2, Vec4};
 use rayon::prelude::*;
+use vello_cpu::peniko::Fill;
 
 use self::bins::{Bins, Run};
 use self::flat::FlatPainter;
 use self::ground::Ground;
 use self::media::{MediaPainter, Strip};
 use self::texture::Textures;
-use crate::{Drawing, Medium, Stroke};
+use crate::{Drawing, Label, Medium, Region, Stroke};
 
 /// A block's size in pixels. It stays in the processor's cache, and most of a line drawing's
 /// blocks are bare paper.
@@ -62,6 +63,8 @@ struct Prepared<'a> {
     drawing: &'a Drawing,
     strokes: Vec<&'a Stroke>,
     bins: Bins,
+    /// The labels' glyphs. In the bins they follow the drawing's regions.
+    letters: Vec<Region>,
     /// For each stroke that is in sight and is not flat.
     strips: Vec<Option<Box<Strip>>>,
     ground: Ground<'a>,
@@ -70,7 +73,9 @@ struct Prepared<'a> {
 impl<'a> Prepared<'a> {
     fn new(drawing: &'a Drawing, origin: UVec2, size: UVec2) -> Self {
         let strokes: Vec<&Stroke> = drawing.strokes().collect();
-        let bins = Bins::new(&strokes, &drawing.regions, origin, size);
+        let letters: Vec<Region> = drawing.labels.iter().flat_map(Label::letters).collect();
+        let regions: Vec<&Region> = drawing.regions.iter().chain(&letters).collect();
+        let bins = Bins::new(&strokes, &regions, origin, size);
         let textures = Textures::default();
         let strip = |(stroke, is_seen): (&&Stroke, &bool)| {
             (*is_seen && !is_flat(stroke)).then(|| Box::new(Strip::new(stroke, &textures)))
@@ -81,6 +86,7 @@ impl<'a> Prepared<'a> {
             strips: seen.map(strip).collect(),
             strokes,
             bins,
+            letters,
             ground: Ground::new(drawing),
         }
     }
@@ -140,9 +146,15 @@ impl Painter {
 
     fn paint_block(&mut self, prepared: &Prepared, corner: UVec2, regions: &[u32], runs: &[Run]) {
         prepared.ground.paint(corner, &mut self.pixels);
+        let count = prepared.drawing.regions.len();
+        let (regions, letters) =
+            regions.split_at(regions.partition_point(|&k| (k as usize) < count));
         for &region in regions {
-            self.flat
-                .add_region(&prepared.drawing.regions[region as usize], corner);
+            self.flat.add_region(
+                &prepared.drawing.regions[region as usize],
+                corner,
+                Fill::EvenOdd,
+            );
         }
         let is_dry = |run: &Run| prepared.strokes[run.stroke as usize].mark.medium == Medium::Dry;
         if runs.iter().any(is_dry) {
@@ -164,6 +176,13 @@ impl Painter {
                     self.media.paint(strip, runs, block);
                 }
             }
+        }
+        for &letter in letters {
+            self.flat.add_region(
+                &prepared.letters[letter as usize - count],
+                corner,
+                Fill::NonZero,
+            );
         }
         self.flat.flush(&mut self.pixels);
     }

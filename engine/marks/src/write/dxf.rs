@@ -2,8 +2,9 @@ use glam::{DVec2, Vec2, Vec3, Vec4};
 
 use super::text::Text;
 use crate::simplify::simplified;
+use crate::text::Font;
 use crate::vector::{Arcs, Run, Sweep, TOLERANCE};
-use crate::{Color, Drawing, Layer, Page};
+use crate::{Color, Drawing, Label, Layer, Page};
 
 /// The application name under which an entity carries its part's name.
 const APPLICATION: &str = "DRYPOINT";
@@ -12,6 +13,8 @@ const APPLICATION: &str = "DRYPOINT";
 const DASHED: [&str; 5] = ["HIDDEN", "HIDDEN2", "HIDDEN4", "HIDDEN8", "HIDDEN16"];
 /// An entity is at least this many periods of its line type long.
 const LEAST_PERIODS: f64 = 1.5;
+/// The `$` keeps it apart from the name of any layer of strokes.
+const TEXT_LAYER: &str = "$TEXT";
 
 /// Release 12, which every cutter's software reads: centre lines, in millimetres from the page's
 /// bottom left corner, a layer for each layer.
@@ -23,6 +26,7 @@ pub fn dxf(drawing: &Drawing) -> Vec<u8> {
         .filter(|l| !l.strokes.is_empty())
         .collect();
     let names = layer_names(&layers);
+    let has_text = !drawing.labels.is_empty();
     let mut text = Text::default();
 
     text.put("0\nSECTION\n2\nHEADER\n9\n$ACADVER\n1\nAC1009\n");
@@ -41,7 +45,17 @@ pub fn dxf(drawing: &Drawing) -> Vec<u8> {
         );
     }
     text.put("0\nENDTAB\n");
-    writeln!(text, "0\nTABLE\n2\nLAYER\n70\n{}", layers.len());
+    writeln!(
+        text,
+        "0\nTABLE\n2\nLAYER\n70\n{}",
+        layers.len() + usize::from(has_text)
+    );
+    if has_text {
+        writeln!(
+            text,
+            "0\nLAYER\n2\n{TEXT_LAYER}\n70\n0\n62\n7\n6\nCONTINUOUS"
+        );
+    }
     for (layer, name) in layers.iter().zip(&names) {
         let color = layer.strokes[0]
             .points
@@ -53,6 +67,17 @@ pub fn dxf(drawing: &Drawing) -> Vec<u8> {
             text,
             "0\nLAYER\n2\n{name}\n70\n0\n62\n{color}\n6\n{line_type}"
         );
+    }
+    if has_text {
+        text.put("0\nENDTAB\n0\nTABLE\n2\nSTYLE\n70\n2\n");
+        for name in [false, true].map(|is_bold| Font::get(is_bold).name) {
+            writeln!(
+                text,
+                "0\nSTYLE\n2\n{}\n70\n0\n40\n0\n41\n1",
+                name.to_uppercase()
+            );
+            writeln!(text, "50\n0\n71\n0\n42\n2.5\n3\n{name}.ttf\n4\n");
+        }
     }
     text.put("0\nENDTAB\n0\nTABLE\n2\nAPPID\n70\n1\n0\nAPPID\n2\n")
         .put(APPLICATION);
@@ -74,6 +99,9 @@ pub fn dxf(drawing: &Drawing) -> Vec<u8> {
             };
             entities.path(arcs.runs(&stroke.positions()), stroke.is_closed());
         }
+    }
+    for own in &drawing.labels {
+        label(&mut text, own, page);
     }
     text.put("0\nENDSEC\n0\nEOF\n");
     text.0
@@ -193,6 +221,31 @@ impl Entities<'_> {
     }
 }
 
+fn label(text: &mut Text, label: &Label, page: Page) {
+    let style = Font::get(label.is_bold).name.to_uppercase();
+    writeln!(
+        text,
+        "0\nTEXT\n8\n{TEXT_LAYER}\n62\n{}\n7\n{style}",
+        color_index(label.color)
+    );
+    let [start, aligned] = [
+        label.to_page(label.shaped().width).translation,
+        label.position,
+    ]
+    .map(|at| at.as_dvec2() * page.pixel_mm)
+    .map(|at| DVec2::new(at.x, page.size_mm.y - at.y));
+    point(text, start);
+    text.put("11\n")
+        .fixed::<4>(aligned.x)
+        .put("\n21\n")
+        .fixed::<4>(aligned.y);
+    text.put("\n40\n")
+        .fixed::<4>(f64::from(label.size * Label::CAP_HEIGHT) * page.pixel_mm);
+    let angle = if label.is_turned { 90 } else { 0 };
+    write!(text, "\n50\n{angle}\n72\n{}\n1\n", label.align as u8);
+    escaped(text, label.text.encode_utf16());
+}
+
 fn point(text: &mut Text, at: DVec2) {
     text.put("10\n")
         .fixed::<4>(at.x)
@@ -220,7 +273,7 @@ fn layer_names(layers: &[&Layer]) -> Vec<String> {
     names
 }
 
-/// A name as ASCII with `\U+` escapes, so that no line break or code in it is read as one.
+/// A part's name, in as many strings as it takes.
 fn extended_data(text: &mut Text, name: &str) {
     /// Escaped, these many units fill a string of 255 bytes; those many fill an entity's 16 kB.
     const UNITS_IN_STRING: usize = 36;
@@ -229,14 +282,19 @@ fn extended_data(text: &mut Text, name: &str) {
     let units: Vec<u16> = name.encode_utf16().take(MOST_UNITS).collect();
     for string in units.chunks(UNITS_IN_STRING) {
         text.put("1000\n");
-        for &unit in string {
-            match u8::try_from(unit) {
-                Ok(byte @ b' '..=b'~') if !br"\^%".contains(&byte) => text.0.push(byte),
-                _ => write!(text, "\\U+{unit:04X}"),
-            }
-        }
-        text.put("\n");
+        escaped(text, string.iter().copied());
     }
+}
+
+/// A line of ASCII with `\U+` escapes, so that no line break or code in it is read as one.
+fn escaped(text: &mut Text, units: impl Iterator<Item = u16>) {
+    for unit in units {
+        match u8::try_from(unit) {
+            Ok(byte @ b' '..=b'~') if !br"\^%".contains(&byte) => text.0.push(byte),
+            _ => write!(text, "\\U+{unit:04X}"),
+        }
+    }
+    text.put("\n");
 }
 
 /// The nearest of AutoCAD's first colours. Seven is black on white, and white on black.

@@ -2,7 +2,7 @@ use drypoint_cache::InstanceId;
 use serde_json::Value;
 
 use super::text::Text;
-use crate::{Color, Drawing, Region, Stroke};
+use crate::{Color, Drawing, Label, Region, Stroke};
 
 /// The strokes as they are, in pixels, a line for each.
 pub fn json(drawing: &Drawing) -> Vec<u8> {
@@ -29,6 +29,11 @@ pub fn json(drawing: &Drawing) -> Vec<u8> {
         text.put(",\"regions\":[");
         text.list(",", &drawing.regions, |text, own| region(text, own, &parts));
         text.put("\n]");
+    }
+    if !drawing.labels.is_empty() {
+        text.put(",\"labels\":[")
+            .list(",", &drawing.labels, label)
+            .put("\n]");
     }
     let layers = drawing.layers.iter().zip(&layers);
     let strokes = layers.flat_map(|(layer, name)| layer.strokes.iter().map(move |own| (own, name)));
@@ -65,6 +70,23 @@ fn stroke(text: &mut Text, stroke: &Stroke, layer: &str, parts: &[String]) {
             text.number(point.width());
         });
     text.put("]}");
+}
+
+fn label(text: &mut Text, label: &Label) {
+    let [low, high] = label.bounds();
+    write!(text, "\n{{\"text\":{}", Value::from(label.text.as_str()));
+    color(text.put(",\"color\":"), label.color);
+    text.put(",\"size\":").number(label.size);
+    write!(
+        text,
+        ",\"bold\":{},\"turned\":{}",
+        label.is_bold, label.is_turned
+    );
+    text.put(",\"box\":[[")
+        .point(low)
+        .put("],[")
+        .point(high)
+        .put("]]}");
 }
 
 fn region(text: &mut Text, region: &Region, parts: &[String]) {

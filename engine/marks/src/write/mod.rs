@@ -4,8 +4,11 @@ mod animation;
 mod dxf;
 mod json;
 mod pdf;
+mod pdf_document;
+mod pdf_text;
 mod png;
 mod svg;
+mod svg_text;
 mod text;
 
 use drypoint_cache::InstanceId;
@@ -14,7 +17,8 @@ pub use self::png::{Channels, png, png_16, png_in_bands, png_rgb};
 pub use animation::{AnimationFormat, animation};
 pub use dxf::dxf;
 pub use json::json;
-pub use pdf::pdf;
+pub use pdf::{pdf, pdf_page};
+pub use pdf_document::{PdfPage, pdf_of_pages};
 pub use svg::svg;
 
 impl crate::Drawing {
@@ -57,6 +61,32 @@ mod tests {
         assert!(
             file.contains("<title>a&#34;/&#62;&#60;b&#62;&#38;&#10;0&#10;EOF\\é\u{fffd}</title>")
         );
+    }
+
+    #[test]
+    fn a_label_stays_text_in_every_format() {
+        let mut drawing = named_drawing();
+        drawing.labels.push(crate::Label::new("<Ø8 %%d>\n0", 20.0));
+        let holds = |file: Vec<u8>, words: &str| String::from_utf8_lossy(&file).contains(words);
+        assert!(holds(svg(&drawing), ">&#60;Ø8 %%d&#62; 0</text>"));
+        assert!(holds(
+            dxf(&drawing),
+            "\n1\n<\\U+00D88 \\U+0025\\U+0025d> 0\n"
+        ));
+        assert!(holds(json(&drawing), r#""text":"<Ø8 %%d> 0""#));
+        assert!(holds(pdf(&drawing), "<00D8>"));
+        assert!(
+            pdf(&drawing).len().max(svg(&drawing).len()) < 50_000,
+            "the font is cut down"
+        );
+    }
+
+    #[test]
+    fn a_page_that_was_kept_binds_to_the_same_bytes() {
+        let mut drawing = named_drawing();
+        drawing.labels.push(crate::Label::new("Step 1", 20.0));
+        let kept = PdfPage::from_bytes(&pdf_page(&drawing).to_bytes()).unwrap();
+        assert_eq!(pdf_of_pages(&[kept], None), pdf(&drawing));
     }
 
     #[test]

@@ -3,9 +3,12 @@ use std::io::Write;
 use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use glam::Vec2;
-use pdf_writer::types::{BlendMode, LineCapStyle, LineJoinStyle};
-use pdf_writer::{Content, Filter, Finish, Name, Pdf, Rect, Ref, TextStr};
+use pdf_writer::types::{LineCapStyle, LineJoinStyle};
+use pdf_writer::{Content, Name, TextStr};
 
+use super::pdf_document::{PdfPage, pdf_of_pages};
+use super::pdf_text::{self, Glyphs};
+use crate::text::TEXT_LAYER;
 use crate::vector::{self, Segment, Shape, Tool};
 use crate::{Cap, Color, Drawing, Medium};
 
@@ -16,6 +19,11 @@ const LONGEST_SIDE: f64 = 14_400.0;
 /// One page. Each layer is an optional content group, and each run of one part's strokes is
 /// marked content with the part's name.
 pub fn pdf(drawing: &Drawing) -> Vec<u8> {
+    pdf_of_pages(&[pdf_page(drawing)], None)
+}
+
+/// The same, as one of the pages that [`pdf_of_pages`] binds.
+pub fn pdf_page(drawing: &Drawing) -> PdfPage {
     let page = drawing.page();
     let unit = (page.size_mm.max_element() * POINTS_PER_MM / LONGEST_SIDE).ceil();
     let size = (page.size_mm * POINTS_PER_MM / unit).as_vec2();
@@ -44,72 +52,37 @@ pub fn pdf(drawing: &Drawing) -> Vec<u8> {
         painter.content.end_marked_content();
     }
 
-    let [catalog, tree, sheet, stream, info] = [1, 2, 3, 4, 5].map(Ref::new);
-    let groups = || (0..layers.len()).map(|index| Ref::new(6 + index as i32));
-    let mut pdf = Pdf::new();
-    let mut root = pdf.catalog(catalog);
-    let mut optional = root.pages(tree).insert(Name(b"OCProperties")).dict();
-    optional.insert(Name(b"OCGs")).array().items(groups());
-    optional
-        .insert(Name(b"D"))
-        .dict()
-        .insert(Name(b"Order"))
-        .array()
-        .items(groups());
-    optional.finish();
-    root.finish();
-    pdf.document_info(info).producer(TextStr("drypoint"));
-    pdf.pages(tree).kids([sheet]).count(1);
-    for (id, (name, _)) in groups().zip(&layers) {
-        let mut group = pdf.indirect(id).dict();
-        group
-            .pair(Name(b"Type"), Name(b"OCG"))
-            .pair(Name(b"Name"), TextStr(name));
+    let mut names: Vec<String> = layers.iter().map(|layer| layer.0.into()).collect();
+    let mut glyphs = Glyphs::default();
+    if !drawing.labels.is_empty() {
+        let marked = (painter.content).begin_marked_content_with_properties(Name(b"OC"));
+        marked.properties_named(Name(key(names.len()).as_bytes()));
+        names.push(TEXT_LAYER.into());
+        for label in &drawing.labels {
+            painter.take_up(Tool::FillNonZero, label.color, Medium::Thick);
+            pdf_text::show(&mut painter.content, label, &mut glyphs);
+        }
+        painter.content.end_marked_content();
     }
+    PdfPage {
+        title: None,
+        size: size.into(),
+        unit: unit as f32,
+        layers: names,
+        blends: painter.blends,
+        glyphs,
+        content: deflated(&painter.content.finish()),
+    }
+}
 
-    let mut sheet = pdf.page(sheet);
-    sheet
-        .parent(tree)
-        .contents(stream)
-        .media_box(Rect::new(0.0, 0.0, size.x, size.y));
-    if unit > 1.0 {
-        sheet.user_unit(unit as f32);
-    }
-    let mut resources = sheet.resources();
-    let mut properties = resources.insert(Name(b"Properties")).dict();
-    for (index, id) in groups().enumerate() {
-        properties.pair(Name(key(index).as_bytes()), id);
-    }
-    properties.finish();
-    let mut states = resources.ext_g_states();
-    for (index, &(alpha, medium)) in painter.blends.iter().enumerate() {
-        let entry = states.insert(Name(key(index).as_bytes()));
-        let mut state = entry.start::<pdf_writer::writers::ExtGraphicsState>();
-        let alpha = f32::from(alpha) / 255.0;
-        state
-            .stroking_alpha(alpha)
-            .non_stroking_alpha(alpha)
-            .blend_mode(match medium {
-                Medium::Thick => BlendMode::Normal,
-                Medium::Wet => BlendMode::Multiply,
-                Medium::Dry => BlendMode::Darken,
-            });
-    }
-    states.finish();
-    resources.finish();
-    sheet.finish();
-
+pub(super) fn deflated(bytes: &[u8]) -> Vec<u8> {
     let mut deflater = ZlibEncoder::new(Vec::new(), Compression::fast());
-    let deflated = deflater
-        .write_all(&painter.content.finish())
-        .and_then(|()| deflater.finish());
-    let deflated = deflated.expect("writing to memory cannot fail");
-    pdf.stream(stream, &deflated).filter(Filter::FlateDecode);
-    pdf.finish()
+    let deflated = deflater.write_all(bytes).and_then(|()| deflater.finish());
+    deflated.expect("writing to memory cannot fail")
 }
 
 /// The name of a page's resource.
-fn key(index: usize) -> String {
+pub(super) fn key(index: usize) -> String {
     format!("R{index}")
 }
 

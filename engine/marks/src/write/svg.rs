@@ -54,6 +54,7 @@ pub fn svg(drawing: &Drawing) -> Vec<u8> {
         }
         text.put("</g>\n");
     }
+    super::svg_text::labels(&mut text, &drawing.labels);
     text.put("</svg>\n");
     text.0
 }
@@ -133,7 +134,7 @@ fn opacity(text: &mut Text, property: &str, alpha: f32) {
 }
 
 /// Text for an attribute or an element. What XML cannot hold at all becomes U+FFFD.
-fn escaped(name: &str) -> String {
+pub(super) fn escaped(name: &str) -> String {
     let mut safe = String::new();
     for c in name.chars() {
         match c {

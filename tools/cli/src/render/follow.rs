@@ -9,6 +9,7 @@ use drypoint_studio::{Source, Studio, params};
 
 use super::{Render, Report};
 use crate::text::{counted, log};
+use crate::watching::mention;
 
 enum Save {
     Model(PathBuf),
@@ -96,13 +97,5 @@ impl Render {
             other => mention(&other),
         };
         Ok(Watcher::start(files, self.watching.options(), handle)?)
-    }
-}
-
-fn mention(notice: &Notice) {
-    match notice {
-        Notice::Removed(path) => log(format_args!("waiting for {}", path.display())),
-        Notice::Trouble(error) => log(format_args!("warning: {error}")),
-        Notice::Changed(_) => {}
     }
 }

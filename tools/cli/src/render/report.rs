@@ -47,6 +47,7 @@ impl Report {
             Event::Written {
                 files,
                 why_empty,
+                warnings,
                 travel,
                 chosen_scale,
             } => {
@@ -57,6 +58,9 @@ impl Report {
                 if let Some(scale) = chosen_scale {
                     self.bar
                         .suspend(|| _ = writeln!(io::stdout(), "{name}: scale {scale}"));
+                }
+                for warning in warnings {
+                    self.say(format_args!("warning: {name}: {}", printable(warning)));
                 }
                 if let Some(travel) = travel {
                     let (paths, pens) =

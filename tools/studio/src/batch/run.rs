@@ -30,6 +30,8 @@ pub enum Event<'a> {
         files: &'a [PathBuf],
         /// Why the drawing is empty, if it is.
         why_empty: Option<String>,
+        /// What is missing from its annotation.
+        warnings: &'a [String],
         /// How far the pen goes, if it is a plot.
         travel: Option<Travel>,
         /// What `--scale auto` came to.
@@ -185,6 +187,7 @@ impl Batch {
         tell(Event::Written {
             files: &files,
             why_empty: encoder.why_empty(),
+            warnings: encoder.warnings(),
             travel: encoder.travel(),
             chosen_scale: picture.chosen_scale,
         });

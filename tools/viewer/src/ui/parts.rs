@@ -1,7 +1,7 @@
 //! Sections, exploded views, hidden lines, fills, and what becomes of each part.
 
 use drypoint_cache::Model;
-use drypoint_studio::options::{Cut, Fill, Hidden, PartOptions, Place, Role};
+use drypoint_studio::options::{Cut, Explode, Fill, Hidden, PartOptions, Place, Role, Value};
 use egui::{Align, Label, Layout, RichText, ScrollArea, Sense, Ui, vec2};
 use glam::DVec3;
 
@@ -51,15 +51,11 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         switch(ui, "Opaque glass", help, &mut parts.opaque);
     }
     if model.tree.len() > 1 {
-        let explode = Slider {
-            name: "Explode",
-            help: "Moves the parts away from the middle",
-            range: 0.0..=3.0,
-            usual: 0.0,
-        };
-        if let Some(factor) = explode.show(ui, parts.explode.unwrap_or(0.0)) {
-            parts.explode = (factor > 0.0 || parts.explode_along.is_some()).then_some(factor);
-        }
+        explode(ui, parts);
+        let help = "Point at each kind of part with its number";
+        switch(ui, "Balloons", help, &mut parts.balloons);
+        let help = "List the parts' numbers, names and counts";
+        switch(ui, "Parts list", help, &mut parts.parts_list);
         let help = "Leave out the line where two parts meet flush";
         switch(ui, "No seams", help, &mut parts.no_seams);
         caption(ui, "Parts");
@@ -68,6 +64,41 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
 }
 
 /// The panel adjusts the last of the cuts.
+fn explode(ui: &mut Ui, parts: &mut PartOptions) {
+    let was_automatic = parts.explode == Some(Explode::Auto);
+    let mut is_automatic = was_automatic;
+    switch(
+        ui,
+        "Take apart",
+        "Moves each part the way that it comes free",
+        &mut is_automatic,
+    );
+    if is_automatic != was_automatic {
+        parts.explode = is_automatic.then_some(Explode::Auto);
+    }
+    if is_automatic {
+        let gap = Slider {
+            name: "Gaps",
+            help: "How far apart the parts stand",
+            range: 0.2..=4.0,
+            usual: 1.0,
+        };
+        parts.explode_gap = gap.show(ui, parts.explode_gap).unwrap_or(parts.explode_gap);
+        return;
+    }
+    let explode = Slider {
+        name: "Explode",
+        help: "Moves the parts away from the middle",
+        range: 0.0..=3.0,
+        usual: 0.0,
+    };
+    let factor = parts.explode.and_then(|explode| explode.number());
+    if let Some(factor) = explode.show(ui, factor.unwrap_or(0.0)) {
+        let is_on = factor > 0.0 || parts.explode_along.is_some();
+        parts.explode = is_on.then_some(Explode::Factor(factor));
+    }
+}
+
 fn section(ui: &mut Ui, cuts: &mut Vec<Cut>, model: &Model) {
     let axes = [
         ("Off", None),

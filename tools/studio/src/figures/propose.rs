@@ -1,0 +1,122 @@
+//! Proposes the steps of an assembly, as a figure file to edit.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use drypoint_cache::{Model, Tree};
+use drypoint_service::Cancel;
+use drypoint_staging::{self as staging, Disassembly, Guide};
+use serde_json::Value;
+
+use crate::exploding::up;
+use crate::options::Pattern;
+use crate::{Result, Source, Studio, params, some_of};
+
+/// A first step with more kinds of part than this would be hard to follow.
+const MOST_FIRST_ROUNDS: usize = 4;
+
+/// A JSON string is a TOML one, once the one control character that JSON allows is escaped.
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string().replace('\u{7f}', "\\u007f")
+}
+
+impl Studio {
+    /// The text of a figure file that puts the model together: the reverse of the order in which
+    /// `--explode auto` takes it apart, with like parts in one step.
+    pub fn propose_steps(&self, source: &Source) -> Result<String> {
+        let options = self.options();
+        let model = source.open(&mut self.loader().job(Cancel::default()), options.mending)?;
+        let mut model = staging::loosen(&model, &params(options.mending));
+        model.items = staging::items(&model);
+        let disassembly = Disassembly::of(&model, up(options, &model), |_| Guide::Free);
+
+        let title = quoted(&source.stem().to_string_lossy());
+        let up = options
+            .camera
+            .up
+            .map_or(String::new(), |up| format!("up = \"{up}\"\n"));
+        let mut text = format!(
+            "title = {title}\nmodel = {}\n\n\
+             [defaults]\nstyle = \"technical\"\npage = \"a4\"\nlandscape = true\n{up}footer = \"{{page}} / {{pages}}\"\n\n\
+             [cameras.steps]\nview = \"iso\"\n\n[step-defaults]\ncamera = \"steps\"\n\n\
+             [[figure]]\ntitle = {title}\nview = \"iso\"\nexplode = \"auto\"\nballoons = true\nparts-list = true\n",
+            quoted(&source.to_string())
+        );
+        let tree = Tree::of(&model);
+        for step in steps(&model, &disassembly) {
+            let mut by_item: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
+            for part in step {
+                let copy = model.items.of(&model.instances[part]);
+                copy.into_iter()
+                    .for_each(|copy| by_item.entry(copy.item).or_default().push(part));
+            }
+            let (mut names, mut patterns) = (Vec::new(), Vec::new());
+            for (item, parts) in by_item {
+                let name = &model.items.names[item];
+                names.push(if parts.len() > 1 {
+                    format!("{name} ({}×)", parts.len())
+                } else {
+                    name.clone()
+                });
+                patterns.extend(
+                    patterns_for(&model, &tree, name, &parts)
+                        .iter()
+                        .map(|own| quoted(own)),
+                );
+            }
+            let title = quoted(&format!("Fit {}", some_of(&names)));
+            text += &format!(
+                "\n[[step]]\ntitle = {title}\nadd = [{}]\n",
+                patterns.join(", ")
+            );
+        }
+        Ok(text)
+    }
+}
+
+/// The instances that each step adds. The first step has the base, and runs on to the first parts
+/// that touch it, so that it leaves none in the air.
+fn steps(model: &Model, disassembly: &Disassembly) -> Vec<Vec<usize>> {
+    let item = |&part: &usize| model.items.of(&model.instances[part]).map(|copy| copy.item);
+    let mut steps = vec![disassembly.base()];
+    let mut first_rounds = disassembly.rounds.iter().rev().take(MOST_FIRST_ROUNDS);
+    let on_base = first_rounds.position(|round| round.iter().any(|own| own.touches_base));
+    for (index, round) in disassembly.rounds.iter().rev().enumerate() {
+        let parts: Vec<usize> = round
+            .iter()
+            .flat_map(|removal| removal.parts.clone())
+            .collect();
+        match steps.last_mut() {
+            Some(last)
+                if index <= on_base.unwrap_or(0)
+                    || last.last().map(item) == parts.first().map(item) =>
+            {
+                last.extend(parts)
+            }
+            _ => steps.push(parts),
+        }
+    }
+    steps
+}
+
+/// The shortest patterns that name just these instances, which are copies of the item `name`.
+fn patterns_for(model: &Model, tree: &Tree, name: &str, parts: &[usize]) -> Vec<String> {
+    let names_just = |pattern: &str, parts: &[usize]| {
+        let found = Pattern(pattern.into()).find(tree);
+        let is_named = |&part: &usize| model.instances[part].nodes.iter().any(|&node| found[node]);
+        (0..model.instances.len())
+            .filter(is_named)
+            .eq(BTreeSet::from_iter(parts.iter().copied()))
+    };
+    let of_all = [name.to_owned(), format!("{name} ?"), format!("{name}*")];
+    if let Some(pattern) = of_all
+        .into_iter()
+        .find(|pattern| names_just(pattern, parts))
+    {
+        return vec![pattern];
+    }
+    let of_one = |&part: &usize| match &model.instances[part] {
+        instance if names_just(&instance.name, &[part]) => vec![instance.name.clone()],
+        instance => instance.nodes.iter().map(|&node| tree.path(node)).collect(),
+    };
+    parts.iter().flat_map(of_one).collect()
+}
