@@ -104,6 +104,8 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
         let window = open(&mut with_faults(&sandbox, &format!("view ring.ply {SIZE}")));
         let from = |view: &str| rendered(&sandbox, &format!("ring.ply {SIZE} --view {view}"));
         window.viewer.wait_for("drew");
+        // Weston draws the pointer, which must not lie on the picture.
+        window.xdotool("mousemove 650 3");
         window.press("1");
         let front = from("front");
         window.shows(&front);

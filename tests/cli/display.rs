@@ -72,7 +72,7 @@ impl Window {
     pub fn xdotool(&self, words: &str) {
         let mut command = Command::new("xdotool");
         command.env("DISPLAY", &self.display);
-        command.args("search --sync --name drypoint|Weston windowfocus --sync".split(' '));
+        command.args("search --sync --name --class drypoint|Weston windowfocus --sync".split(' '));
         Outcome::of(command.args(words.split_whitespace())).succeeded();
     }
 
