@@ -3,10 +3,9 @@
 use std::{env, fs, io, path::Path};
 
 fn main() -> io::Result<()> {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("spirv");
     println!("cargo::rerun-if-changed=spirv");
     let mut rows = Vec::new();
-    for entry in fs::read_dir(folder)? {
+    for entry in fs::read_dir("spirv")? {
         let file = entry?.file_name();
         if let Some(name) = file.to_string_lossy().strip_suffix(".spv") {
             rows.push(format!(

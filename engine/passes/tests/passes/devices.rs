@@ -87,18 +87,18 @@ fn frame_of(mesh: RawMesh, view: &View, settings: &PassSettings) -> (u32, Vec<[u
 fn long_slivers_hide_what_is_behind_them_and_overflow_no_list() {
     // A sheet of slivers over the left half of a wire.
     const STRIPS: u32 = 3000;
-    let mut mesh = RawMesh::default();
+    let mut mesh = wires(&[[[50.0, 300.5], [550.0, 300.5]]]);
+    let start = mesh.positions.len() as u32;
     for k in 0..=STRIPS {
         let x = -290.0 + 290.0 * f64::from(k) / f64::from(STRIPS);
         (mesh.positions).extend([DVec3::new(x, -290.0, 20.0), DVec3::new(x, 290.0, 20.0)]);
     }
-    for first in (0..2 * STRIPS).step_by(2) {
+    for first in (start..start + 2 * STRIPS).step_by(2) {
         (mesh.triangles).extend([
             [first, first + 2, first + 1],
             [first + 1, first + 2, first + 3],
         ]);
     }
-    let mesh = merge(&[mesh, wires(&[[[50.0, 300.5], [550.0, 300.5]]])]);
     let (retries, pixels) = frame_of(mesh, &from_above(600.0), &only(&[LineKind::Wire]));
     let row = &pixels[300 * 600..][..600];
     assert!(row[..295].iter().all(|pixel| pixel[3] == 0));
