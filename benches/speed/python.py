@@ -78,9 +78,7 @@ def calls(*models: str) -> None:
     def turn(model: drypoint.Model, style: str, end: str) -> None:
         for view in range(VIEWS):
             drawing = model.draw(style=style, size=(600, 600), view=[(360 * view / VIEWS, 20)])
-            drawing.save(f"{folder}/{view}.{end}")
-        for file in Path(folder).iterdir():
-            file.unlink()
+            drawing.save(f"{folder}/new-{time.monotonic_ns()}.{end}")
 
     for name in models or ("sample:bracket", "sample:countershaft", "sample:snail"):
         for style, end in (("plain", "svg"), ("technical", "svg"), ("ink", "png")):

@@ -91,7 +91,7 @@ impl Stroke {
 
 impl Drawing {
     /// The same drawing with each dash as a stroke of its own, for whatever has no patterns.
-    pub(crate) fn with_loose_dashes(&self) -> Cow<'_, Self> {
+    pub fn with_loose_dashes(&self) -> Cow<'_, Self> {
         let mut drawing = Cow::Borrowed(self);
         if self.strokes().any(|stroke| stroke.mark.dashes.is_some()) {
             for layer in &mut drawing.to_mut().layers {

@@ -2,10 +2,10 @@
 
 import json
 import os
+import sys
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import numpy.typing as npt
@@ -13,6 +13,22 @@ import numpy.typing as npt
 from . import _native
 from .errors import Error
 from .strokes import Floats, Strokes, view
+
+if TYPE_CHECKING or sys.version_info >= (3, 12):
+    from functools import cached_property
+else:
+
+    class cached_property:
+        """Python 3.11's own has one lock for all drawings, which a fork may leave held for ever."""
+
+        def __init__(self, make: Any) -> None:
+            self.make, self.__doc__ = make, make.__doc__
+
+        def __get__(self, instance: Any, owner: Any = None) -> Any:
+            if instance is None:
+                return self
+            return vars(instance).setdefault(self.make.__name__, self.make(instance))
+
 
 # Of the `.npy` files that the library writes.
 NPY_HEADER_BYTES = 128

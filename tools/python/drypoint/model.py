@@ -22,8 +22,9 @@ class Model:
     """A model that keeps what has been computed of it, so further views cost only their frames.
 
     `model` is anything that `drypoint.draw` takes. It is read now, and later changes to its arrays
-    or its file do not reach this. Threads may share it. Its pickle holds the arrays or the shape,
-    or else the file's path. `options` are defaults for its drawings.
+    do not reach this. A file is read again only for another `crease_angle`, or for a close-up of a
+    CAD model. Threads may share it. Its pickle holds the arrays or the shape, or else the file's
+    path. `options` are defaults for its drawings.
     """
 
     def __init__(self, model: Any, /, **options: Unpack[Options]) -> None:

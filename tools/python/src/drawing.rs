@@ -124,7 +124,7 @@ impl Drawing {
     }
 
     fn columns(&self, py: Python) -> Columns {
-        py.detach(|| columns(&self.drawing))
+        py.detach(|| columns(&self.drawing.with_loose_dashes()))
     }
 
     /// Each region's part, colour and rings.

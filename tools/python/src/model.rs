@@ -1,11 +1,12 @@
 //! A model that keeps what has been computed of it, and that model under one set of options.
 
+use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use drypoint_cache::{self as cache, UpAxis};
-use drypoint_service::{Cancel, Job};
+use drypoint_service::{Cancel, Fineness, Job};
 use drypoint_studio::options::{PartOptions, Show};
 use drypoint_studio::{
     Error, Image, ImageFormat, Images, LoadedModel, Mesh, Placement, Result, Source, Studio,
@@ -38,7 +39,7 @@ struct Read {
 /// No lock here is held during work, since a thread that waits for work may take up another call.
 struct Shared {
     origin: Origin,
-    read: Mutex<Option<Read>>,
+    read: Mutex<BTreeMap<Fineness, Read>>,
     last: Mutex<Option<(PartOptions, Local<LoadedModel>)>>,
 }
 
@@ -80,9 +81,7 @@ impl Shared {
     }
 
     fn read(&self, studio: &Studio, job: &mut Job) -> Result<cache::Model> {
-        // A finer tessellation serves only the drawing that needs it.
-        let is_usual = job.fineness == drypoint_import::Fineness::default();
-        let known = self.read.lock().clone().filter(|_| is_usual);
+        let known = self.read.lock().get(&job.fineness).cloned();
         if let Some(Read { model, files }) = known {
             job.files = files;
             return Ok(model);
@@ -114,25 +113,23 @@ impl Shared {
         // The working folder may change before a drawing is saved.
         let absolute = |path: &PathBuf| std::path::absolute(path).ok();
         let files = job.files.iter().chain(&job.textures).filter_map(absolute);
-        if is_usual {
-            *self.read.lock() = Some(Read {
-                model: model.clone(),
-                files: files.collect(),
-            });
-        }
+        let read = Read {
+            model: model.clone(),
+            files: files.collect(),
+        };
+        self.read.lock().insert(job.fineness, read);
         Ok(model)
     }
 
     fn load(&self, studio: &Studio, cancel: Cancel) -> Result<Arc<LoadedModel>> {
         let mut loaded = studio.open_with(&self.name(), cancel, |job| self.read(studio, job))?;
         let parts = &studio.options().parts;
-        if let Some(read) = &mut *self.read.lock()
-            && !parts.no_seams
-            && are_alike(&read.model, loaded.solid())
-        {
-            // With the intersections that loading has added.
-            read.model.parts.clone_from(&loaded.solid().parts);
-            (read.model.intersections).clone_from(&loaded.solid().intersections);
+        for read in self.read.lock().values_mut() {
+            if !parts.no_seams && are_alike(&read.model, loaded.solid()) {
+                // With the intersections that loading has added.
+                read.model.parts.clone_from(&loaded.solid().parts);
+                (read.model.intersections).clone_from(&loaded.solid().intersections);
+            }
         }
         let mut last = self.last.lock();
         if let Some((own, earlier)) = &*last

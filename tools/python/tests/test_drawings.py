@@ -97,7 +97,7 @@ def test_the_wheels_command_is_the_program(render: Callable[[str], None]) -> Non
 
 
 def test_strokes_are_those_of_the_json_file_and_share_one_array() -> None:
-    drawing = drypoint.draw("sample:countershaft", **INK)
+    drawing = drypoint.draw("sample:countershaft", hidden="dashed", **INK)
     expected = json.loads(drawing.encode("json"))["strokes"]
     for stroke, record in zip(drawing.strokes, expected, strict=True):
         assert (stroke.kind, stroke.layer) == (record["kind"], record["layer"])

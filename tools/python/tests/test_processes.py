@@ -74,6 +74,25 @@ def test_workers_draw_or_say_why_not(method: str, before: str, ink: str) -> None
     assert (plain, technical) == ("True", "True") and ink in third
 
 
+def test_a_fork_while_another_thread_reads_an_image_leaves_no_lock_held() -> None:
+    script = """
+        import os, signal, threading, drypoint
+        first, second = drypoint.draw_views("sample:bracket", style="plain", turntable=2)
+        class Stalled:
+            def image(self, *_):
+                begun.set()
+                threading.Event().wait()
+        begun, first._origin = threading.Event(), (Stalled(), 0)
+        threading.Thread(target=lambda: first.depth, daemon=True).start()
+        begun.wait()
+        if os.fork() == 0:
+            signal.alarm(300)
+            os._exit(7 * second.depth.any())
+        print(os.waitstatus_to_exitcode(os.wait()[1]))
+    """
+    assert python(script) == "7\n"
+
+
 def test_a_forked_child_may_drop_its_parents_things_and_exit() -> None:
     script = """
         import os, sys, drypoint
