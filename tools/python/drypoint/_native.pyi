@@ -27,7 +27,7 @@ class Memory:
 
 class Settings:
     views: list[str]
-    mending: str
+    reading: str
     def __init__(self, texts: list[tuple[str, str]], cache: bool | Path) -> None: ...
 
 class Drawing:
@@ -41,7 +41,7 @@ class Drawing:
     def save(self, path: str | PathLike[str], inputs: list[Path]) -> None: ...
 
 class Loaded:
-    def draw(self, settings: Settings, view: int) -> tuple[Drawing, str | None, bytes]: ...
+    def draw(self, settings: Settings, view: int) -> tuple[Drawing, list[str], bytes]: ...
 
 class Views:
     files: list[Path]

@@ -22,9 +22,9 @@ class Model:
     """A model that keeps what has been computed of it, so further views cost only their frames.
 
     `model` is anything that `drypoint.draw` takes. It is read now, and later changes to its arrays
-    do not reach this. A file is read again only for another `crease_angle`, or for a close-up of a
-    CAD model. Threads may share it. Its pickle holds the arrays or the shape, or else the file's
-    path. `options` are defaults for its drawings.
+    do not reach this. A file is read again only for another `crease_angle` or `time`, or for a
+    close-up of a CAD model. Threads may share it. Its pickle holds the arrays or the shape, or else
+    the file's path. `options` are defaults for its drawings.
     """
 
     def __init__(self, model: Any, /, **options: Unpack[Options]) -> None:
@@ -35,7 +35,7 @@ class Model:
         settings, native = prepare(options), source.native()
         summary = native.read(settings)
         self._source, self._options = source, dict(options)
-        self._natives = {settings.mending: native}
+        self._natives = {settings.reading: native}
         self.parts: list[str] = summary["parts"]
         """The name of each instance."""
         self.bounds: npt.NDArray[np.float64] = np.array(summary["bounds"])
@@ -45,11 +45,11 @@ class Model:
     def _read_for(self, settings: _native.Settings) -> _native.Model:
         """Options such as `crease_angle` need the model to be read again."""
         natives = self._natives
-        if (native := natives.get(settings.mending)) is None:
+        if (native := natives.get(settings.reading)) is None:
             native = self._source.native()
             native.read(settings)
             # The first and the latest, so that trying many values does not fill the memory.
-            self._natives = dict([next(iter(natives.items())), (settings.mending, native)])
+            self._natives = dict([next(iter(natives.items())), (settings.reading, native)])
         return native
 
     def draw(self, **options: Unpack[Options]) -> Drawing:
@@ -96,10 +96,9 @@ def _drawings(model: Any, options: Mapping[str, Any], is_single: bool) -> Iterat
     files = views.files
 
     def draw_view(index: int) -> Drawing:
-        drawing, why_empty, camera = loaded.draw(settings, index)
-        if why_empty:
-            level = 3 if is_single else 2
-            warnings.warn(f"the drawing is empty: {why_empty}", DrawingWarning, stacklevel=level)
+        drawing, missing, camera = loaded.draw(settings, index)
+        for warning in missing:
+            warnings.warn(warning, DrawingWarning, stacklevel=3 if is_single else 2)
         return Drawing(drawing, camera, files, (views, index))
 
     return map(draw_view, range(count))

@@ -10,7 +10,7 @@ use drypoint_service::{Cancel, Fineness, Job};
 use drypoint_studio::options::{PartOptions, Show};
 use drypoint_studio::{
     Error, Image, ImageFormat, Images, LoadedModel, Mesh, Placement, Result, Source, Studio,
-    params, scene_of,
+    moment, params, scene_of,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -43,7 +43,7 @@ struct Shared {
     last: Mutex<Option<(PartOptions, Local<LoadedModel>)>>,
 }
 
-/// It is read with one set of mending options: Python makes another for others.
+/// It is read with one set of mending options, at one moment: Python makes another for others.
 #[pyclass(frozen, module = "drypoint._native")]
 pub struct Model(Arc<Shared>);
 
@@ -102,6 +102,9 @@ impl Shared {
                     &mut |_, _| {},
                 );
                 from_memory(job, scene.map_err(Error::load)?)?
+            }
+            Origin::Meshes(..) if job.moment.is_some() => {
+                return Err(Error::Input("meshes in memory hold no animation".into()));
             }
             Origin::Meshes(meshes, up, unit_mm) => {
                 let meshes = std::mem::take(&mut *meshes.lock());
@@ -163,6 +166,7 @@ impl Model {
         let shared = self.0.clone();
         settings.run(py, move |_, studio, cancel| {
             let mut job = studio.loader().job(cancel);
+            job.moment = moment(&studio.options().motion);
             work(shared.read(studio, &mut job)?, &mut job)
         })
     }
@@ -237,13 +241,13 @@ pub struct Loaded(Local<LoadedModel>);
 
 #[pymethods]
 impl Loaded {
-    /// The drawing, why it is empty if it is, and its camera as JSON.
+    /// The drawing, what is missing from it, and its camera as JSON.
     fn draw(
         &self,
         py: Python,
         settings: &Settings,
         view: usize,
-    ) -> PyResult<(Drawing, Option<String>, Vec<u8>)> {
+    ) -> PyResult<(Drawing, Vec<String>, Vec<u8>)> {
         let loaded = self.0.get();
         settings.run(py, move |process, studio, _| {
             let begun = || Error::Usage("these views were begun in another process".into());
@@ -256,11 +260,16 @@ impl Loaded {
             if !show.is_buffer() {
                 encoder.drawing()?;
             }
-            let why_empty = encoder.why_empty();
+            let mut warnings = encoder.warnings().to_vec();
+            warnings.extend(
+                encoder
+                    .why_empty()
+                    .map(|why| format!("the drawing is empty: {why}")),
+            );
             let (drawing, raster) = encoder.detach()?;
             let drawing = Arc::new(drawing);
             let camera = Images::new(&loaded, picture, options.flat).camera();
-            Ok((Drawing { drawing, raster }, why_empty, camera))
+            Ok((Drawing { drawing, raster }, warnings, camera))
         })
     }
 }

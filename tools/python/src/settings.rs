@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering;
 
 use drypoint_service::Cancel;
 use drypoint_studio::options::OptionGroup;
-use drypoint_studio::{DrawingOptions, Error, Result, Studio};
+use drypoint_studio::{DrawingOptions, Error, Result, Studio, moment};
 use pyo3::prelude::*;
 
 use crate::process::{self, Cache, Process};
@@ -58,7 +58,12 @@ fn parse(texts: Vec<(String, OsString)>) -> Result<DrawingOptions> {
             Error::Usage(format!("invalid value '{text}' for '--{name}': {cause}"))
         })?;
     }
-    Ok(options)
+    match options.motion.fps {
+        Some(_) => Err(Error::Usage(
+            "a drawing is one moment: give time, not fps".into(),
+        )),
+        None => Ok(options),
+    }
 }
 
 /// Checked options with their style loaded, for the length of one call from Python.
@@ -86,8 +91,9 @@ impl Settings {
 
     /// Those of the options that decide how a model is read.
     #[getter]
-    fn mending(&self) -> String {
-        format!("{:?}", self.studio.options().mending)
+    fn reading(&self) -> String {
+        let options = self.studio.options();
+        format!("{:?} {:?}", options.mending, moment(&options.motion))
     }
 }
 

@@ -92,6 +92,11 @@ def test_a_model_outlives_its_arrays_and_its_file() -> None:
     assert svg(models[0], crease_angle=60) == svg(BOX, crease_angle=60)
 
 
+def test_a_kept_model_is_not_taken_for_another_moments() -> None:
+    with pytest.raises(drypoint.ModelError, match="no animation"):
+        drypoint.Model(BOX).draw(time=1, **PLAIN)
+
+
 def test_a_drawing_does_not_depend_on_the_ones_before() -> None:
     vertices, faces = torus()
     parts = [Mesh(vertices, faces, name="a"), Mesh(vertices[:, [1, 0, 2]] * 0.9, faces, name="b")]

@@ -35,6 +35,8 @@ def test_every_public_name_is_there() -> None:
         ({"style": "plain", "detail": 1}, drypoint.OptionError, "would have no effect"),
         ({"style": "pencl"}, drypoint.OptionError, "no style is called"),
         ({"turntable": 3}, drypoint.OptionError, "draw_views"),
+        ({"fps": 24}, drypoint.OptionError, "give time"),
+        ({"time": 1}, drypoint.ModelError, "no animation"),
         ({"only": []}, drypoint.OptionError, "no part to draw"),
         ({"hide": "lid"}, drypoint.ModelError, "no part matches"),
         ({"device": "no such device"}, drypoint.DeviceError, "no Vulkan device is called"),
