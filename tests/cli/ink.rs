@@ -141,6 +141,8 @@ fn a_style_that_keeps_what_is_important_draws_the_lines_of_ink() {
 fn every_bundled_style_draws_a_carved_model_and_follows_the_verdicts_that_it_reads() {
     let sandbox = Sandbox::new();
     let mut faults = String::new();
+    // A style may fill the room that the lines leave with hatching.
+    let lines = |strokes: &[Stroke]| ink_length(strokes.iter().filter(|own| own.kind != "hatch"));
     for style in drypoint_styles::bundled() {
         let line = format!(
             "render sample:snail --size 480x400 --style {} -o a.json",
@@ -148,9 +150,10 @@ fn every_bundled_style_draws_a_carved_model_and_follows_the_verdicts_that_it_rea
         );
         sandbox.ok(&line);
         let usual = ink_length(&sandbox.strokes("a.json"));
+        let usual_lines = lines(&sandbox.strokes("a.json"));
         let sparse = sandbox.run(&format!("{line} --detail 0.05"));
         let is_sound = match sparse.status {
-            Some(0) => ink_length(&sandbox.strokes("a.json")) < usual,
+            Some(0) => lines(&sandbox.strokes("a.json")) < usual_lines,
             _ => sparse.stderr.contains("no selection"),
         };
         if usual < 500.0 || !is_sound {

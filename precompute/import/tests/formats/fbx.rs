@@ -164,3 +164,61 @@ fn faults_are_named() {
     let bytes = write_fbx(&cuboid(DVec3::ONE));
     assert_refused("a.fbx", &bytes[..bytes.len() / 2], &["cut short"]);
 }
+
+#[test]
+fn a_moment_of_a_take_moves_a_node() {
+    // FBX counts 46,186,158,000 ticks to a second.
+    let take = r#"AnimationStack: 20, "AnimStack::slide", "" {
+Properties70: {
+P: "LocalStop", "KTime", "Time", "",92372316000
+}
+}
+AnimationLayer: 21, "AnimLayer::base", "" {
+}
+AnimationCurveNode: 22, "AnimCurveNode::T", "" {
+}
+AnimationCurve: 23, "AnimCurve::", "" {
+KeyTime: *2 {
+a: 0,92372316000
+}
+KeyValueFloat: *2 {
+a: 10,18
+}
+KeyAttrFlags: *1 {
+a: 4
+}
+KeyAttrDataFloat: *4 {
+a: 0,0,0,0
+}
+KeyAttrRefCount: *1 {
+a: 2
+}
+}
+Model: 2, "#;
+    let links = "Connections: {\nC: \"OO\",21,20\nC: \"OO\",22,21\n\
+        C: \"OP\",22,3,\"Lcl Translation\"\nC: \"OP\",23,22,\"d|X\"\n";
+    let text = SCENE
+        .replace("Model: 2, ", take)
+        .replace("Connections: {\n", links);
+    let clips = parse("a.fbx", &text).clips;
+    assert_eq!((&*clips[0].name, clips[0].seconds), ("slide", 2.0));
+
+    let moment = drypoint_import::Moment {
+        clip: None,
+        time: 0.5,
+    };
+    let (bytes, path) = (text.as_bytes(), "a.fbx".as_ref());
+    let scene = drypoint_import::parse_at(
+        Default::default(),
+        Some(&moment),
+        bytes,
+        path,
+        &mut |_, _| {},
+    );
+    let right = scene
+        .unwrap()
+        .instances
+        .into_iter()
+        .find(|own| own.name == "right");
+    assert!((right.unwrap().transform.translation.x - 12.0).abs() < 1e-6);
+}
