@@ -19,6 +19,8 @@ use crate::vectors::{TangentFrame, Vec2s, Vec3s};
 const CELL: f32 = 0.8;
 /// The distance at which a neighbour counts half as much as the node itself.
 const STEP_REACH: f32 = 0.45;
+/// In sigmas: with longer edges a mesh is coarse for its level.
+const COARSE_EDGE: f32 = 1.4;
 
 #[derive(Clone, Copy)]
 struct Smoothing {
@@ -38,7 +40,7 @@ impl Smoothing {
         widening: 1.0,
     };
 
-    /// Edges longer than a sigma blur enough by themselves, and more would lose eyelids and teeth.
+    /// Long edges blur enough by themselves, and more would lose eyelids and teeth.
     const COARSE: Self = Self {
         steps: 2,
         tightness: 0.8,
@@ -54,7 +56,7 @@ impl Smoothing {
                 tightness: 1.0,
                 widening: 1.0 + 0.18 * (edge / sigma - 1.0).clamp(0.0, 1.5),
             },
-            Some(edge) if edge > sigma => Self::COARSE,
+            Some(edge) if edge > COARSE_EDGE * sigma => Self::COARSE,
             _ => Self::USUAL,
         }
     }
