@@ -106,7 +106,7 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
         window.viewer.wait_for("drew");
         // Weston draws the pointer, which must not lie on the picture.
         window.xdotool("mousemove 650 3");
-        window.press("1");
+        window.press("p 1");
         let front = from("front");
         window.shows(&front);
 
