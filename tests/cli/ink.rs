@@ -224,3 +224,30 @@ fn a_finer_pen_gives_a_finer_drawing() {
         "{wide} {usual} {fine}"
     );
 }
+
+#[test]
+fn an_edge_that_hairs_cut_into_specks_is_one_stroke() {
+    let sandbox = Sandbox::new();
+    // Ten pixels to a unit: strings half a pixel wide and five apart, over a fret, on a board.
+    let string = |k: i32| {
+        box_obj(
+            [-9.0, f64::from(k) / 2.0, 1.0],
+            [9.0, f64::from(k) / 2.0 + 0.05, 1.05],
+        )
+    };
+    let board = box_obj([-9.5, -9.0, -2.0], [9.5, 9.0, -1.0])
+        + &box_obj([0.0, -4.2, -0.5], [3.0, 4.2, 0.0]);
+    sandbox.write(
+        "neck.obj",
+        board + &(-8..=8).map(string).collect::<String>(),
+    );
+    sandbox.ok("render neck.obj --size 200x200 --eye 0,0,9 --target 0,0,0 --ortho 20 -o a.json");
+    let ink = along(&sandbox.strokes("a.json"), 0.25);
+    for k in -8..8 {
+        let between = DVec2::new(100.0, 97.25 - 5.0 * f64::from(k));
+        assert!(
+            ink.iter().any(|point| point.distance(between) < 0.5),
+            "{between}"
+        );
+    }
+}

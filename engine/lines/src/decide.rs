@@ -32,6 +32,10 @@ const ATTACHED_SCRATCH: f32 = 8.0;
 const FACING: f64 = 0.75;
 /// The line that closes a gap may be this many times as long as the gap, since it may zigzag.
 const DETOUR: f32 = 2.5;
+/// In pixels: the widest occluder that any pen covers. The line under it turns by less than the
+/// angle of this cosine.
+const HAIR: f64 = 1.0;
+const STRAIGHT: f64 = 0.95;
 /// Closing a gap may join strokes anew, and so bare other ends.
 const ROUNDS: usize = 3;
 
@@ -135,10 +139,44 @@ impl<'a> PieceGraph<'a> {
         for line in set.ids().filter(|&id| set.line(id).is_visible) {
             graph.cut(line);
         }
+        graph.link_under_hairs();
         let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
         graph.ends = junctions.zip(0..).collect();
         graph.ends.sort_unstable();
         graph
+    }
+
+    /// A line that passes under something thinner than the pen, as a fret does under its strings,
+    /// is still one stroke, and not a row of specks.
+    fn link_under_hairs(&mut self) {
+        let set = self.set;
+        let ends = (0..2 * self.pieces.len()).filter_map(|end| {
+            let (piece, side) = (&self.pieces[end / 2], end % 2);
+            let (line, arc) = (set.line(piece.line), piece.arcs[side]);
+            let is_end = arc == [0.0, set.length(piece.line)][side] && line.curve.is_fixed();
+            is_end.then(|| {
+                (
+                    (line.instance, line.curve),
+                    set.pixel_at(piece.line, arc),
+                    end,
+                )
+            })
+        });
+        let mut ends: Vec<_> = ends.collect();
+        ends.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.x.total_cmp(&b.1.x)));
+        for (k, &(curve, pixel, end)) in ends.iter().enumerate() {
+            let heading = |end: usize| set.heading(&self.pieces[end / 2], end % 2);
+            let near = ends[k + 1..].iter().take(MOST_JUNCTIONS);
+            let mut near = near.take_while(|other| other.0 == curve && other.1.x - pixel.x <= HAIR);
+            let runs_on = |other: &&(_, DVec2, usize)| {
+                other.1.distance(pixel) <= HAIR
+                    && other.2 / 2 != end / 2
+                    && heading(end).dot(heading(other.2)) < -STRAIGHT
+            };
+            if let Some(&(_, _, other)) = near.find(runs_on) {
+                self.pieces[other / 2].junctions[other % 2] = self.junction(end);
+            }
+        }
     }
 
     fn cut(&mut self, line: LineId) {
