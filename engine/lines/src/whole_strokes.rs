@@ -15,7 +15,7 @@ use crate::{CurveId, CurveSource, Grid, LineId, LineSet, LineVertex, Path, Piece
 
 // Lengths are in units.
 /// A curvature line that runs on past a crossing for less than this is cut back to it.
-const OVERSHOOT: f32 = 45.0;
+const OVERSHOOT: f32 = 30.0;
 /// The longest gap that is bridged, and the most by which two ends may pass each other.
 const GAP: f64 = 24.0;
 const OVERLAP: f64 = 20.0;
@@ -222,7 +222,10 @@ impl LineSet {
             LineVertex {
                 pixel: a.vertex.pixel.lerp(b.vertex.pixel, t * t * (3.0 - 2.0 * t)) + bow,
                 depth: a.vertex.depth.lerp(b.vertex.depth, t),
-                junction: nearer.vertex.junction.filter(|_| step % steps == 0),
+                junction: nearer
+                    .vertex
+                    .junction
+                    .filter(|_| step.is_multiple_of(steps)),
                 surface: nearer.vertex.surface,
                 ..like.vertex
             }

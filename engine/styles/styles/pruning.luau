@@ -1,6 +1,7 @@
 -- Uniform pruning: crowded lines are left out evenly, and the nearest are drawn first.
 local threshold = param("threshold", 0.055, { min = 0.01, max = 0.3, help = "How dark a place may get" })
 local scale = param("scale", 4, { min = 1, max = 20, help = "The scale at which crowding is judged" })
+local levels = param("levels", false, { help = "Fill the room that is left with level lines" })
 paper("#14171c")
 lines("ink")
 more_detail(0.3)
@@ -20,8 +21,10 @@ layer("lines")
 	:draw()
 
 -- Level lines fill whatever room is left, up to the same density.
-layer("levels")
-	:hatch({ follow = "level", spacing = 9, tone = 1, gap = 3, ragged = 0 })
-	:select(its.length:above(12), its.causal_density(scale):below(threshold))
-	:shade(smooth(2), thickness(0.9), color("#6fb7a8"), pen(2))
-	:draw()
+if levels then
+	layer("levels")
+		:hatch({ follow = "level", spacing = 9, tone = 1, gap = 3, ragged = 0 })
+		:select(its.length:above(12), its.causal_density(scale):below(threshold))
+		:shade(smooth(2), thickness(0.9), color("#6fb7a8"), pen(2))
+		:draw()
+end

@@ -46,8 +46,8 @@ class Options(TypedDict, total=False):
     target: str | Numbers | None
     """The point that it looks at [default: the model's middle]"""
     up: str | Numbers | None
-    """The direction that is up, or an axis such as z or -y [default: z for STL and 3MF, else
-    y]"""
+    """The direction that is up, or an axis such as z or -y [default: z for STL, 3MF and STEP,
+    else y]"""
     fov: float | str | None
     """The vertical angle of a perspective view [default: 30 with `eye`, else 20] [0.001 to
     179]"""
@@ -58,14 +58,23 @@ class Options(TypedDict, total=False):
     or AZIMUTH:ELEVATION in degrees"""
     camera: str | None
     """A camera that the model's file holds"""
+    clip: str | Numbers | None
+    """Draw only what lies between these distances before the eye [default: those of `camera`]"""
     turntable: float | str | None
     """N views round the up axis, starting at the camera given [1 to 1e+06]"""
     random_views: float | str | None
     """N views from random directions, which follow from `seed` [1 to 1e+06]"""
     cameras: str | PathLike[str] | None
-    """A JSON list of cameras, each with eye, and optionally name, target, up, and fov or ortho"""
+    """A JSON list of cameras, each with eye, and optionally name, target, up, size, clip, and
+    fov or ortho"""
     seed: float | str | None
     """The seed of random views and of a style's randomness [default: 0]"""
+    animation: str | None
+    """The animation to draw, by its name in `drypoint info` [default: the first]"""
+    time: float | str | None
+    """Draw this moment of the animation [default: the model at rest] [0 to 86400]"""
+    fps: float | str | None
+    """Draw the whole animation, or play a turntable, at so many frames a second [0.01 to 240]"""
     detail: float | str | None
     """How much is drawn, from the bare outline to everything [0 to 1; default: 0.5]"""
     width: float | str | None
@@ -104,9 +113,9 @@ class Options(TypedDict, total=False):
     """Put a surface under the ink, or show an intermediate buffer; PNG and window only
     [drawing, shaded, color, saliency, curvature, depth, density, importance; default:
     drawing]"""
-    pipeline: Literal["auto", "raster", "compute"] | None
-    """Hardware depth and a geometry shader, or compute shaders alone; they draw the same
-    [auto, raster, compute; default: auto]"""
+    pipeline: Literal["auto", "raster", "mixed", "compute"] | None
+    """Hardware depth and a geometry shader, hardware depth alone, or neither; they draw the
+    same [auto, raster, mixed, compute; default: auto]"""
     only: str | Sequence[str] | None
     """Draw these parts alone"""
     hide: str | Sequence[str] | None
@@ -120,16 +129,52 @@ class Options(TypedDict, total=False):
     fill: Literal["material", "part"] | bool | None
     """Fill parts with flat colour under the lines [material, part]"""
     explode: float | str | None
-    """Move parts away from the middle, by this many times their distance from it [0 to 100]"""
+    """Take the parts apart: `auto` moves each the way that it comes free, and a number moves
+    each away from the middle by that many times its distance from it [0 to 100]"""
     explode_along: str | Numbers | None
     """Explode in this direction only"""
-    section: float | str | None
+    explode_only: str | Sequence[str] | None
+    """With `explode` auto, move these parts and leave the others in place"""
+    explode_gap: float | str | None
+    """With `explode` auto, make the gaps this many times as wide [0.1 to 20; default: 1]"""
+    move_part: str | Sequence[str] | Mapping[str, Any] | None
+    """Move a part by hand, in the file's units. Give it again for more parts"""
+    no_trails: bool | None
+    """Leave out the dashed lines that show where moved parts belong"""
+    balloons: bool | None
+    """Point at each kind of part with its number; at the highlighted ones, if there are any"""
+    parts_list: bool | None
+    """List the numbers, names and counts of those same parts"""
+    section: str | Sequence[str] | None
     """Cut the model open and hatch the cut: x (through the middle), y=12.5, z=30%, or 1,1,0=5.
-    The side nearer the camera goes; +x or -x names the side instead"""
+    The side nearer the camera goes; +x or -x names the side instead. Give it again to cut
+    along several planes"""
     hatch: float | str | None
     """How many lines of hatching would span the whole model [1 to 2000; default: 90]"""
     no_seams: bool | None
     """Leave out the line where two parts meet flush"""
+    opaque: bool | None
+    """Let glass and other transparent materials hide what is behind them"""
+    title: float | str | None
+    """A heading above the drawing"""
+    caption: float | str | None
+    """Text below the drawing, wrapped to its width"""
+    footer: float | str | None
+    """A small line at the very foot"""
+    view_labels: bool | None
+    """Write each view's name below it"""
+    note: str | Sequence[str] | Mapping[str, Any] | None
+    """Text with a leader that points at a part. Give it again for more notes"""
+    title_block: str | Sequence[str] | Mapping[str, Any] | None
+    """A field of the title block, such as Material=Steel; {scale} stands for the scale. Give
+    it again for more fields"""
+    centre_lines: bool | None
+    """Mark the centres and axes of holes and round parts, in views that look along or across
+    them"""
+    dimensions: bool | None
+    """Give the overall sizes and the diameters of holes in millimetres, in views along an axis"""
+    text_size: float | str | None
+    """The size of the font [1 to 50; default: 3.5mm]"""
     page: str | Numbers | None
     """Draw on a sheet of paper: a0 to a6, letter, legal, tabloid, or a size such as 120x80mm"""
     landscape: bool | None

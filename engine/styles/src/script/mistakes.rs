@@ -26,7 +26,7 @@ pub(super) fn check(source: &str) -> Result<()> {
         let (before, after) = (text(index.wrapping_sub(1)), text(index + 1));
         is_declaring = matches!(word, "local" | "function" | "for")
             || is_declaring && !matches!(word, "=" | ")" | "in");
-        if is_declaring && before != "." || after == "=" && before != "." {
+        if (is_declaring || after == "=") && before != "." {
             *bindings.entry(word).or_default() += 1;
         }
     }

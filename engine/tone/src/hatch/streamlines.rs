@@ -180,9 +180,8 @@ impl Tracer<'_> {
                 points.extend(is_short_of_it.then_some(to).into_iter().chain([seed]));
                 return End::Closed;
             }
-            let is_other = |number: usize| {
-                number + OWN_STEPS < count && !(is_young && number >= first) || number < first
-            };
+            let is_other =
+                |number: usize| number < first || number + OWN_STEPS < count && !is_young;
             if taken.any_within(&to, STOP_ROOM * self.spacing, is_other) {
                 return End::Crowded;
             }

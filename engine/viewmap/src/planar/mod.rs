@@ -37,7 +37,9 @@ pub(crate) fn line_set(scene: &Scene, options: &Options, spans: &[Vec<Span>]) ->
 /// meet or cross.
 pub(crate) fn graph(scene: &Scene, lines: LineKinds, set: &LineSet, hidden: bool) -> Graph {
     let mut pieces = set.visible_pieces();
-    pieces.extend(hidden.then(|| set.hidden_pieces()).unwrap_or_default());
+    if hidden {
+        pieces.extend(set.hidden_pieces());
+    }
     let spans = pieces
         .iter()
         .flat_map(|piece| Span::of_piece(scene, set, piece));

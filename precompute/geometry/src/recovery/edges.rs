@@ -57,7 +57,7 @@ fn link(surface: &Surface, verdicts: &[Verdict]) -> (Chains, Vec<[bool; 2]>) {
             || surface.is_on_border(half);
         let way_on = |a: usize, b: usize| {
             let [x, y] = [a, b].map(|end| verdicts[meeting[end].segment()]);
-            let is_one_edge = x.join == y.join || !on_line && !(x.is_sure && y.is_sure);
+            let is_one_edge = x.join == y.join || !(on_line || x.is_sure && y.is_sure);
             let cosine = -direction(meeting[a]).dot(direction(meeting[b]));
             let sharpest = if x.is_sure || y.is_sure {
                 TURN
