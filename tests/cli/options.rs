@@ -54,7 +54,7 @@ const TRIED: &[(&str, &str)] = &[
     ("", "--section=z=50%"),
     ("--section=z=50%", "--hatch=20"),
     ("", "--explode=auto"),
-    ("--explode=auto", "--explode-only=left"),
+    ("--explode=auto", "--explode-only=right"),
     ("--explode=auto", "--explode-gap=3"),
     ("", "--move-part=ball=0,3,0"),
     ("--move-part=ball=0,3,0", "--no-trails"),

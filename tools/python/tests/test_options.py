@@ -25,7 +25,7 @@ def test_every_public_name_is_there() -> None:
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [
-        ({"stile": "ink"}, TypeError, "did you mean 'style'"),
+        ({"styel": "ink"}, TypeError, "did you mean 'style'"),
         ({"flat": "no"}, TypeError, "True or False"),
         ({"eye": object()}, TypeError, "eye cannot be"),
         ({"size": (0, 5)}, drypoint.OptionError, "each side is a whole number"),

@@ -170,6 +170,7 @@ fn a_moment_of_a_take_moves_a_node() {
     // FBX counts 46,186,158,000 ticks to a second.
     let take = r#"AnimationStack: 20, "AnimStack::slide", "" {
 Properties70: {
+P: "LocalStart", "KTime", "Time", "",0
 P: "LocalStop", "KTime", "Time", "",92372316000
 }
 }
