@@ -236,7 +236,9 @@ fn a_saved_shader_is_drawn_with_and_a_fault_is_shown() {
     sandbox.write("copy/glsl/ink.comp", "void main() {}");
     window.wait_until(&usual, |shot| shot.ink().is_empty());
     sandbox.write("copy/glsl/ink.comp", ink);
-    window.shows(&usual);
+    window.wait_until(&usual, |shot| {
+        !shot.ink().is_empty() && shot.mismatch(&usual, 2) < 0.02
+    });
 }
 
 #[test]

@@ -74,6 +74,8 @@ pub struct Session {
     opening: Option<Instant>,
     /// The model that is shown is not the source's, but that of the one before.
     is_source_new: bool,
+    /// The real-time frame then stays at rest too, since it is what those shaders draw.
+    has_edited_shaders: bool,
     /// A reload whose picture is yet to be shown.
     unreported: Option<Reload>,
     /// The size and the view at which the model could not be brought to the device.
@@ -127,6 +129,7 @@ impl Session {
             sender,
             opening: None,
             is_source_new: false,
+            has_edited_shaders: false,
             unreported: None,
             failed_at: None,
             studio,
@@ -205,6 +208,7 @@ impl Session {
             }
             Update::Shaders(shaders) => {
                 self.problems.remove(&Problem::Shader);
+                self.has_edited_shaders = true;
                 self.pending.shaders.extend(shaders);
             }
             Update::ChosenToOpen(path) => self.open_dropped(&path),
@@ -380,7 +384,7 @@ impl Session {
             self.preparer.start_over();
         }
         self.preparer.advance(&options, view.as_ref(), gpu);
-        if options.ink.show.is_buffer() {
+        if options.ink.show.is_buffer() || self.has_edited_shaders && options.has_close_stand_in() {
             self.problems.remove(&Problem::Style);
             self.exact.stop();
             return None;
