@@ -251,3 +251,21 @@ fn an_edge_that_hairs_cut_into_specks_is_one_stroke() {
         );
     }
 }
+
+#[test]
+fn a_speck_goes_unless_every_line_is_asked_for() {
+    let sandbox = Sandbox::new();
+    // Ten pixels to a unit: a wire three pixels long, over a board.
+    let board = box_obj([-9.0, -9.0, -2.0], [9.0, 9.0, -1.0]);
+    sandbox.write("a.obj", board + "v 0 0 0\nv 0.3 0 0\nl -2 -1\n");
+    let has_wire = |words: &str| {
+        sandbox.ok(&format!(
+            "render a.obj --size 200x200 --eye 0,0,9 --target 0,0,0 --ortho 20 {words} -o a.json"
+        ));
+        sandbox
+            .strokes("a.json")
+            .iter()
+            .any(|stroke| stroke.kind == "wire")
+    };
+    assert!(!has_wire("") && has_wire("--no-eliminate"));
+}

@@ -41,11 +41,13 @@ const ROUNDS: usize = 3;
 
 impl LineSet {
     /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels, and
-    /// `least_length` is a factor on the length that a smooth stroke needs.
+    /// `least_length` is a factor on the length that a smooth stroke needs. At 0, specks stay too.
     pub fn decide(&mut self, view: &View, unit: f32, least_length: f32) {
         self.follow_samples();
         let mut graph = PieceGraph::new(self, unit.max(1.0));
-        graph.drop_specks();
+        if least_length > 0.0 {
+            graph.drop_specks();
+        }
         for _ in 0..ROUNDS {
             if !graph.close_gaps() {
                 break;
@@ -69,7 +71,7 @@ impl LineSet {
                 self.line(piece.line).is_smooth && !samples.iter().any(LineSample::is_outline)
             };
             let is_link = path.touches == [true; 2] && path.kind == LineKind::Contour;
-            path.length() < (needed * unit * least_length).max(SPECK)
+            path.length() < (needed * unit * least_length).max(SPECK * least_length.min(1.0))
                 && !is_link
                 && path.pieces.iter().all(is_free_form)
         };
