@@ -143,9 +143,11 @@ fn every_kind_of_save_appears_and_the_camera_stays() {
 
     fs::write(&path, &ring(6)[..5000]).unwrap();
     window.viewer.wait_for("error: link.ply");
-    let shot = window.wait_until(thin, has_banner);
-    let lower_half = shot.pixels.len() / 2;
-    assert!(shot.pixels[lower_half..] == middling.pixels[lower_half..]);
+    // The exact drawing of the last good save may still be on its way.
+    let lower_half = thin.pixels.len() / 2;
+    window.wait_until(thin, |shot| {
+        has_banner(shot) && shot.pixels[lower_half..] == middling.pixels[lower_half..]
+    });
     fs::write(&path, ring(6)).unwrap();
     window.shows(thick);
 
