@@ -101,14 +101,21 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
     let on_wayland = |view: &mut Command| Window::on_wayland(view, [660, 480]);
     for open in [Window::of, on_wayland] {
         let sandbox = Sandbox::new();
-        let window = open(&mut with_faults(&sandbox, &format!("view ring.ply {SIZE}")));
+        let window = open(&mut with_faults(
+            &sandbox,
+            &format!("view ring.ply {SIZE} --view iso"),
+        ));
         let from = |view: &str| rendered(&sandbox, &format!("ring.ply {SIZE} --view {view}"));
         window.viewer.wait_for("drew");
         // Weston draws the pointer, which must not lie on the picture.
         window.xdotool("mousemove 650 3");
-        window.press("p 1");
         let front = from("front");
-        window.shows(&front);
+        // A compositor may hand over the keyboard only after the first frame.
+        eventually(|| {
+            window.press("1");
+            std::thread::sleep(std::time::Duration::from_millis(300));
+            are_alike(&window.screenshot(front.width, front.height), &front).then_some(())
+        });
 
         sandbox.write("faults/rejects", "");
         window.press("5");

@@ -453,7 +453,7 @@ impl Session {
 
     /// Waits for the files that are being written.
     pub fn finish(mut self) {
-        self.exact.stop();
+        self.exact.finish();
         self.exports.drain(..).for_each(|export| _ = export.join());
         // A cache that cannot be written has stopped nothing.
         let _ = self.studio.loader().flush();

@@ -1,6 +1,6 @@
 //! Background work of which only the newest matters.
 
-use std::thread;
+use std::thread::{self, JoinHandle};
 
 use crossbeam::channel::{Receiver, Sender, bounded};
 use drypoint_service::Cancel;
@@ -9,21 +9,26 @@ pub struct TaskRunner<T> {
     tasks: Sender<(T, Cancel)>,
     waiting: Receiver<(T, Cancel)>,
     newest: Cancel,
+    threads: Vec<JoinHandle<()>>,
 }
 
 impl<T: Send + 'static> TaskRunner<T> {
     /// A thread for each of `workers`. They end with the runner.
     pub fn new(workers: impl IntoIterator<Item = impl FnMut(T, Cancel) + Send + 'static>) -> Self {
         let (tasks, waiting) = bounded(1);
+        let mut threads = Vec::new();
         for mut worker in workers {
             let tasks: Receiver<(T, Cancel)> = waiting.clone();
-            thread::spawn(move || tasks.iter().for_each(|(task, cancel)| worker(task, cancel)));
+            threads.push(thread::spawn(move || {
+                tasks.iter().for_each(|(task, cancel)| worker(task, cancel))
+            }));
         }
         let newest = Cancel::default();
         Self {
             tasks,
             waiting,
             newest,
+            threads,
         }
     }
 
@@ -32,6 +37,15 @@ impl<T: Send + 'static> TaskRunner<T> {
         self.cancel();
         // There is room, since the runner alone sends.
         let _ = self.tasks.send((task, self.newest.clone()));
+    }
+
+    /// Waits for the task under way.
+    pub fn finish(mut self) {
+        self.cancel();
+        drop(self.tasks);
+        self.threads
+            .into_iter()
+            .for_each(|thread| _ = thread.join());
     }
 
     pub fn cancel(&mut self) {

@@ -133,6 +133,12 @@ impl ExactDrawer {
             && self.wanted.as_ref().is_some_and(differs)
     }
 
+    /// A driver may crash if the process ends while another thread is still in it.
+    pub fn finish(mut self) {
+        self.stop();
+        self.runner.finish();
+    }
+
     pub fn stop(&mut self) {
         self.cancel.store(true, Relaxed);
         (self.wanted, self.done, self.watcher) = (None, None, None);
