@@ -107,11 +107,11 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
         ));
         let from = |view: &str| rendered(&sandbox, &format!("ring.ply {SIZE} --view {view}"));
         window.viewer.wait_for("drew");
-        // Weston draws the pointer, which must not lie on the picture.
-        window.xdotool("mousemove 650 3");
         let front = from("front");
         // A compositor may hand over the keyboard only after the first frame.
         eventually(|| {
+            // Weston draws the pointer, which must not lie on the picture. It may miss one move.
+            window.xdotool("mousemove 640 5 sleep 0.05 mousemove 650 3");
             window.press("1");
             std::thread::sleep(std::time::Duration::from_millis(300));
             are_alike(&window.screenshot(front.width, front.height), &front).then_some(())
