@@ -5,7 +5,7 @@ use std::process::Command;
 
 use crate::display::{Window, are_alike, eventually};
 use crate::running::Running;
-use crate::support::{Outcome, Sandbox};
+use crate::support::{Outcome, Picture, Sandbox};
 use crate::viewer::{FIXED, SIZE, has_banner, rendered, reproduced, ring};
 
 fn with_faults(sandbox: &Sandbox, line: &str) -> Command {
@@ -99,6 +99,15 @@ fn the_viewer_out_of_memory_says_so_and_goes_on_when_there_is_some() {
 #[test]
 fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
     let on_wayland = |view: &mut Command| Window::on_wayland(view, [660, 480]);
+    // The top rows, in which the pointer lies, are left out.
+    let is_on = |window: &Window, wanted: &Picture| {
+        let (mut shot, top) = (
+            window.screenshot(wanted.width, wanted.height),
+            ..40 * wanted.width,
+        );
+        shot.pixels[top].copy_from_slice(&wanted.pixels[top]);
+        are_alike(&shot, wanted)
+    };
     for open in [Window::of, on_wayland] {
         let sandbox = Sandbox::new();
         let window = open(&mut with_faults(
@@ -110,22 +119,22 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
         let front = from("front");
         // A compositor may hand over the keyboard only after the first frame.
         eventually(|| {
-            // Weston draws the pointer, which must not lie on the picture. It may miss one move.
-            window.xdotool("mousemove 640 5 sleep 0.05 mousemove 650 3");
+            // Weston draws the pointer. If it misses this move, that stays in the corner too.
+            window.xdotool("mousemove 0 0");
             window.press("1");
             std::thread::sleep(std::time::Duration::from_millis(300));
-            are_alike(&window.screenshot(front.width, front.height), &front).then_some(())
+            is_on(&window, &front).then_some(())
         });
 
         sandbox.write("faults/rejects", "");
         window.press("5");
         let top = from("top");
         std::thread::sleep(std::time::Duration::from_millis(500));
-        assert!(!are_alike(&window.screenshot(top.width, top.height), &top));
+        assert!(!is_on(&window, &top));
         fs::remove_file(sandbox.path("faults/rejects")).unwrap();
-        window.shows(&top);
+        eventually(|| is_on(&window, &top).then_some(()));
         window.press("1");
-        window.shows(&front);
+        eventually(|| is_on(&window, &front).then_some(()));
     }
 }
 
