@@ -45,10 +45,7 @@ impl Studio {
             arrange(options, &source.open(&mut job, options.mending)?)
         };
         let mut swept = pose(0.0)?;
-        let is_named = |clip: &&drypoint_cache::Clip| {
-            (motion.animation.as_ref()).is_none_or(|name| *name == clip.name)
-        };
-        let clip = swept.report.clips.iter().find(is_named);
+        let clip = motion.clip_among(&swept.report.clips);
         let seconds = clip
             .ok_or_else(|| Error::Input(format!("{source}: it holds no animation")))?
             .seconds;

@@ -364,7 +364,7 @@ impl Session {
             self.opening = Some(Instant::now());
             self.reader.pose();
         }
-        drawing.into_iter().chain(self.timeline.next_stop()).min()
+        drawing.into_iter().chain(self.timeline.next_check()).min()
     }
 
     fn advance_drawing(&mut self, gpu: &Arc<Gpu>) -> Option<Instant> {

@@ -9,8 +9,8 @@ use drypoint_studio::moment;
 use drypoint_studio::options::MotionOptions;
 use parking_lot::Mutex;
 
-/// The times that playing stops at, to a second. A later lap then finds its poses in the cache.
-const STOPS: f64 = 30.0;
+/// Playing shows this many fixed moments a second, so that a later loop finds its poses in the cache.
+const MOMENTS_A_SECOND: f64 = 30.0;
 
 /// The moment at which the model is read, by whichever thread reads it.
 pub type SharedMoment = Arc<Mutex<Option<Moment>>>;
@@ -32,27 +32,18 @@ impl Timeline {
 
     /// Moves `options` on if it is playing. Tells whether the model must be read again.
     pub fn advance(&mut self, options: &mut MotionOptions, clips: &[Clip]) -> bool {
-        if let (Some((since, start)), Some(clip)) = (self.playing, chosen(options, clips)) {
-            let time = (start + since.elapsed().as_secs_f64()) % clip.seconds.max(STOPS.recip());
-            options.time = Some((time * STOPS).floor() / STOPS);
+        if let (Some((since, start)), Some(clip)) = (self.playing, options.clip_among(clips)) {
+            let time = (start + since.elapsed().as_secs_f64())
+                % clip.seconds.max(MOMENTS_A_SECOND.recip());
+            options.time = Some((time * MOMENTS_A_SECOND).floor() / MOMENTS_A_SECOND);
         }
         let wanted = moment(options);
         std::mem::replace(&mut *self.moment.lock(), wanted.clone()) != wanted
     }
 
-    /// When playing reaches its next stop.
-    pub fn next_stop(&self) -> Option<Instant> {
+    /// When to check whether playing has reached its next moment.
+    pub fn next_check(&self) -> Option<Instant> {
         self.playing
-            .map(|_| Instant::now() + std::time::Duration::from_secs_f64(0.5 / STOPS))
+            .map(|_| Instant::now() + std::time::Duration::from_secs_f64(0.5 / MOMENTS_A_SECOND))
     }
-}
-
-pub fn chosen<'a>(options: &MotionOptions, clips: &'a [Clip]) -> Option<&'a Clip> {
-    let is_named = |clip: &&Clip| {
-        options
-            .animation
-            .as_ref()
-            .is_none_or(|name| *name == clip.name)
-    };
-    clips.iter().find(is_named)
 }

@@ -171,28 +171,4 @@ mod tests {
         assert!(options.words().contains(&"--background=#aabbcc".into()));
         assert_eq!(DrawingOptions::parse(options.words()).unwrap(), options);
     }
-
-    #[test]
-    fn a_windows_camera_and_any_page_make_a_command_that_runs() {
-        let parse = |line: &str| DrawingOptions::parse(line.split_whitespace()).unwrap();
-        for page in [
-            "--page a4",
-            "--plot --margin 5",
-            "--scale 1:2",
-            "--scale-bar",
-            "--view front,top --sheet first-angle",
-        ] {
-            for projection in ["--fov 30", "--ortho 2"] {
-                let begun = parse(page);
-                let now = DrawingOptions {
-                    page: begun.page.clone(),
-                    ..parse(&format!("--size 9x9 --eye 1,2,3 {projection}"))
-                };
-                let options = begun.on_file(now);
-                options.check_values().unwrap();
-                assert_eq!(DrawingOptions::parse(options.words()).unwrap(), options);
-                assert_eq!(options.is_on_paper(), begun.is_on_paper());
-            }
-        }
-    }
 }

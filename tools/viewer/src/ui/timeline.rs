@@ -6,7 +6,6 @@ use egui::Ui;
 
 use super::widgets::{NAME_WIDTH, Slider, caption, menu, row, segments};
 use crate::session::Session;
-use crate::timeline::chosen;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     let Some(clips) = (session.preparer.opened.as_ref()).map(|opened| &opened.model.report.clips)
@@ -14,7 +13,7 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         return;
     };
     let (options, playing) = (&mut session.options.motion, &mut session.timeline.playing);
-    let Some(clip) = chosen(options, clips) else {
+    let Some(clip) = options.clip_among(clips) else {
         return;
     };
     let width = ui.available_width();
