@@ -181,7 +181,7 @@ declare function param<T>(name: string, default: T, options: any?): T
 declare function paper(color: string | vector, options: { tooth: number?, image: string? }?): ()
 declare function lines(...: string): ()
 declare function pictorial_lines(...: string): ()
-declare function lighting(options: { shadows: number?, cavities: number?, colors: number?, softness: number?, ground: boolean? }): ()
+declare function lighting(options: { shadows: number?, cavities: number?, reflected: number?, colors: number?, softness: number?, ground: boolean? }): ()
 declare function fill(color: Color, options: { where: PointRule?, bands: PointRule? }?): ()
 declare function more_detail(amount: number?): ()
 declare function needs(what: "importance"): ()

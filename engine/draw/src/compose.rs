@@ -4,7 +4,7 @@
 use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
 use drypoint_marks::{Canvas, Cap, Color, Drawing, Layer, Mark, PenChoice, Region, Stroke, plot};
-use drypoint_surfaces::{Patch, PatchBy, patches};
+use drypoint_surfaces::{Patch, PatchBy, Patcher};
 use drypoint_viewmap::{LineFinder, Options};
 use glam::Vec2;
 
@@ -258,9 +258,11 @@ impl Engine {
             PatchBy::Material
         };
         if !self.options.page.plot {
-            drawing
-                .regions
-                .extend(patches(model, view, by).into_iter().filter_map(region));
+            let lines = drawing.strokes().filter(|own| own.kind != LineKind::Hatch);
+            let pairs = lines.flat_map(|stroke| stroke.points.array_windows());
+            let segments = pairs.map(|pair: &[_; 2]| pair.map(|point| point.position.as_dvec2()));
+            let patches = Patcher::new(model, view, segments.collect(), 0.0).patches(by);
+            (drawing.regions).extend(patches.into_iter().filter_map(region));
         }
     }
 }

@@ -91,9 +91,10 @@ pub fn by_family(view: &View, mut strokes: Vec<Stroke>) -> Drawing {
 
 /// The colour that `drawing` is mostly in: that of its longest stroke.
 pub fn ink_of(drawing: &Drawing) -> Color {
-    let longest = drawing
-        .strokes()
-        .max_by(|a, b| a.length().total_cmp(&b.length()));
+    let lengths = drawing.strokes().map(|stroke| (stroke.length(), stroke));
+    let longest = lengths
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|pair| pair.1);
     let middle = longest.and_then(|stroke| stroke.points.get(stroke.points.len() / 2));
     middle.map_or(BLACK, |point| Vec4::from(point.color).with_w(1.0).into())
 }

@@ -96,11 +96,13 @@ impl View {
         })
     }
 
+    #[inline]
     pub fn is_perspective(&self) -> bool {
         matches!(self.camera.projection, Projection::Perspective { .. })
     }
 
     /// From the file's coordinates to view space.
+    #[inline]
     pub fn to_view(&self, point: DVec3) -> DVec3 {
         self.rotation * (point - self.camera.eye)
     }
@@ -115,11 +117,13 @@ impl View {
     }
 
     /// The width of a pixel at `depth`, in the file's units.
+    #[inline]
     pub fn pixel_size(&self, depth: f64) -> f64 {
         (if self.is_perspective() { depth } else { 1.0 }) / self.focal
     }
 
     /// From view space to pixels.
+    #[inline]
     pub fn project(&self, point: DVec3) -> DVec2 {
         point.truncate() / self.pixel_size(point.z) + self.centre
     }
@@ -131,6 +135,7 @@ impl View {
     }
 
     /// From a pixel and a depth to the file's coordinates.
+    #[inline]
     pub fn unproject(&self, pixel: DVec2, depth: f64) -> DVec3 {
         self.rotation.transpose() * self.lift(pixel, depth) + self.camera.eye
     }

@@ -3,6 +3,7 @@
 use glam::Vec2;
 
 /// Mixes `value` into `seed`.
+#[inline]
 pub fn hash(seed: u32, value: u32) -> u32 {
     let mut h = (seed ^ value.wrapping_mul(0x9e37_79b1)).wrapping_add(0x7f4a_7c15);
     h = (h ^ (h >> 16)).wrapping_mul(0x21f0_aaad);

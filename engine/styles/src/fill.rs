@@ -1,10 +1,11 @@
 //! Fills: areas of the visible surface in flat colour.
 
 use drypoint_marks::Region;
+use drypoint_tone::Patcher;
 use glam::Vec4;
 
 use crate::context::Context;
-use crate::error::Result;
+use crate::error::{Result, at_line};
 use crate::field::{Field, holds};
 use crate::paint::Paint;
 use crate::tone_marks::{image_of, row_of};
@@ -22,8 +23,28 @@ pub(crate) struct Fill {
     pub line: usize,
 }
 
+/// The areas of all a style's fills, in their order.
+pub(crate) fn fill_all(fills: &[Fill], context: &Context) -> Result<Vec<Region>> {
+    let mut regions = Vec::new();
+    if fills.is_empty() {
+        return Ok(regions);
+    }
+    let map = context.scaled.map;
+    let visible = map.edge_ids().filter(|&id| map.edge(id).is_visible());
+    let pairs = visible.flat_map(|id| map.edge_points(id).array_windows());
+    let segments = pairs.map(|[from, to]| [from.pixel, to.pixel]);
+    let patcher = context.scaled.tone().patcher(segments.collect());
+    for (index, fill) in fills.iter().enumerate() {
+        // Fills count down and layers up, so that each has randomness of its own.
+        context.start_layer(!index);
+        let own = fill.regions(&patcher, context);
+        regions.extend(own.map_err(|error| at_line(error, fill.line))?);
+    }
+    Ok(regions)
+}
+
 impl Fill {
-    pub fn regions(&self, context: &Context) -> Result<Vec<Region>> {
+    fn regions(&self, patcher: &Patcher, context: &Context) -> Result<Vec<Region>> {
         let image = |rule: &Option<Field>, value: fn(f64) -> f32| {
             let of = |rule: &Field| {
                 image_of(
@@ -42,7 +63,7 @@ impl Fill {
         let tone = context.scaled.tone();
         let within = image(&self.within, |value| holds(value).into())?;
         let mut regions = Vec::new();
-        for patch in tone.patches(within, image(&self.bands, |value| value as f32)?) {
+        for patch in tone.patches(patcher, within, image(&self.bands, |value| value as f32)?) {
             context.limits.check_time()?;
             let is_ground = tone.is_ground(patch.instance);
             if is_ground && self.within.is_none() {

@@ -10,6 +10,7 @@ use crate::curve::{Curve, tell_apart};
 use crate::draw::{draw, finish};
 use crate::error::{Result, at_line};
 use crate::field::{Field, Operand};
+use crate::fill::fill_all;
 use crate::plan::{LayerPlan, Operator, Order, Plan, Step};
 use crate::point::Point;
 use crate::tone_marks::trace_all;
@@ -33,15 +34,7 @@ impl Member for Curve {
 
 /// A style's fills and its layers.
 pub(crate) fn run(plan: &Plan, context: &Context) -> Result<(Vec<Region>, Vec<Layer>)> {
-    let (mut regions, mut layers) = (Vec::new(), Vec::new());
-    for (index, fill) in plan.fills.iter().enumerate() {
-        // Fills count down and layers up, so that each has randomness of its own.
-        context.start_layer(!index);
-        regions.extend(
-            fill.regions(context)
-                .map_err(|error| at_line(error, fill.line))?,
-        );
-    }
+    let (regions, mut layers) = (fill_all(&plan.fills, context)?, Vec::new());
     let marks = plan
         .layers
         .iter()

@@ -103,7 +103,7 @@ impl Plan {
 
     /// Style units between the samples of the surface.
     pub fn sample_pitch(&self) -> f32 {
-        /// Enough for tone, which is smooth. What takes its shape from the samples needs a unit.
+        /// Enough for tone, which is smooth. Rulings end where the samples do, and need a unit.
         const COARSEST: f32 = 1.5;
         /// A sample holds one candidate at most, and a dot needs several to choose from.
         const SAMPLES_BETWEEN_DOTS: f32 = 2.8;
@@ -116,9 +116,7 @@ impl Plan {
             Pattern::Hatch { .. } => COARSEST,
         };
         let marks = self.layers.iter().filter_map(LayerPlan::tone_marks);
-        marks
-            .map(pitch)
-            .fold(if self.fills.is_empty() { COARSEST } else { 1.0 }, f32::min)
+        marks.map(pitch).fold(COARSEST, f32::min)
     }
 
     pub fn pictorial_lines(&self) -> LineKinds {

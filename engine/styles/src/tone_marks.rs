@@ -3,13 +3,13 @@
 use std::rc::Rc;
 
 use drypoint_lines::{Grid, nearest_on};
-use drypoint_marks::{Layer, Mark};
-use drypoint_tone::{Budget, Follow, HatchLine, Hatching, Sample};
+use drypoint_marks::{Layer, Mark, simplified_stroke};
+use drypoint_tone::{Budget, Follow, HatchLine, HatchStroke, Hatching, Sample};
 use glam::{DVec2, Vec2};
 use rayon::prelude::*;
 
 use crate::context::Context;
-use crate::curve::{Curve, DEFAULT_STEP};
+use crate::curve::{Curve, DEFAULT_STEP, in_runs};
 use crate::error::{OUT_OF_MEMORY, Result, at_line, fault};
 use crate::field::Field;
 use crate::point::Point;
@@ -111,7 +111,6 @@ pub(crate) fn trace_all<'a>(
         context.limits.room_for::<TracedPoint>(),
         context.limits.halted(),
     );
-    let finder = context.scaled.map.finder();
     let traced = wanted.into_par_iter().map(|wanted| match wanted {
         Some((tone, spacing, follow, angles)) => tone.hatch(
             &Hatching {
@@ -119,7 +118,6 @@ pub(crate) fn trace_all<'a>(
                 follow,
                 angles: &angles,
             },
-            finder,
             &budget,
         ),
         None => Some(Vec::new()),
@@ -166,9 +164,16 @@ impl ToneMarks {
             }
             return Ok(());
         };
-        for line in hatching {
+        for stroke in self.strokes(hatching, raggedness, context)? {
             context.limits.check_time()?;
-            let mut strokes = self.stretches(line, raggedness, context)?;
+            let mut spacings = stroke.spacings;
+            (spacings.iter_mut()).for_each(|spacing| *spacing /= context.scaled.scale);
+            let mark = SurfaceMark {
+                samples: stroke.samples,
+                spacings,
+            };
+            let whole = curve_on_surface(mark, stroke.id, context);
+            let mut strokes = where_positive(&whole, &stroke.margins);
             if let Some(drawn) = &drawn {
                 let mut clear = Vec::new();
                 for mut stroke in strokes {
@@ -215,29 +220,27 @@ impl ToneMarks {
             .collect())
     }
 
-    /// The stretches of one line that the tone needs.
-    fn stretches(
+    /// The visible stretches of a hatching that the tone needs.
+    fn strokes(
         &self,
-        line: &HatchLine,
+        lines: &[HatchLine],
         raggedness: f32,
         context: &Context,
-    ) -> Result<Vec<Curve>> {
-        let samples: Vec<Sample> = line.points.iter().map(|point| point.sample).collect();
-        let wanted = self.spacings(&row_of(samples.clone(), context), context)?;
-        let margins = line.margins(&wanted, raggedness);
-        if margins.iter().all(|&margin| margin <= 0.0) {
+    ) -> Result<Vec<HatchStroke>> {
+        if lines.is_empty() {
             return Ok(Vec::new());
         }
-        let spacings = line.points.iter().zip(wanted);
-        let spacings = spacings.map(|(point, wanted)| point.spacing(wanted) / context.scaled.scale);
-        let mark = SurfaceMark {
-            samples,
-            spacings: spacings.collect(),
+        let wanted = |line: &HatchLine| {
+            context.limits.check_time()?;
+            let samples = line.points.iter().map(|point| point.sample);
+            self.spacings(&row_of(samples.collect(), context), context)
         };
-        Ok(where_positive(
-            &curve_on_surface(mark, line.id, context),
-            &margins,
-        ))
+        let wanted = lines.iter().map(wanted).collect::<Result<Vec<_>>>()?;
+        let (tone, finder) = (context.scaled.tone(), context.scaled.map.finder());
+        let budget = Budget::new(usize::MAX, context.limits.halted());
+        let strokes = tone.strokes(lines, &wanted, raggedness, finder, &budget);
+        context.limits.check_time()?;
+        Ok(strokes.unwrap_or_default())
     }
 }
 
@@ -256,27 +259,27 @@ impl DrawnLines {
         const LEAST_ALPHA: f32 = 0.5;
         let scale = context.scaled.scale;
         let page = context.scaled.map.view().size.as_dvec2();
-        let pairs = layers
-            .iter()
-            .flat_map(|layer| &layer.strokes)
-            .flat_map(|stroke| stroke.points.windows(2));
-        let segments: Vec<_> = pairs
-            .filter(|pair| pair[0].color[3].max(pair[1].color[3]) > LEAST_ALPHA)
-            .map(|pair| {
-                let ends = [pair[0].position.as_dvec2(), pair[1].position.as_dvec2()];
-                let distance = (pair[0].width() + pair[1].width()) / 4.0 + gap * scale;
-                (
-                    ends.map(|end| end.clamp(-page, 2.0 * page)),
-                    f64::from(distance).min(page.x / 16.0),
-                )
-            })
-            .collect();
+        /// In pixels: how far the strokes are straightened, so that fewer segments lie near a mark.
+        const TOLERANCE: f32 = 0.15;
+        let strokes = layers.iter().flat_map(|layer| &layer.strokes);
+        let runs = strokes.flat_map(|stroke| in_runs(&stroke.points));
+        let mut segments = Vec::new();
+        for (_, run) in runs {
+            for [from, to] in simplified_stroke(run, TOLERANCE).array_windows() {
+                if from.color[3].max(to.color[3]) > LEAST_ALPHA {
+                    let ends =
+                        [from, to].map(|end| end.position.as_dvec2().clamp(-page, 2.0 * page));
+                    let distance = (from.width() + to.width()) / 4.0 + gap * scale;
+                    segments.push((ends, f64::from(distance).min(page.x / 16.0)));
+                }
+            }
+        }
         let reach = f64::from(DEFAULT_STEP * scale);
         let cell = segments
             .iter()
             .map(|segment| segment.1)
-            .fold(3.0 * reach, f64::max);
-        let mut grid = Grid::new(cell, 4 * segments.len());
+            .fold(2.0 * reach, f64::max);
+        let mut grid = Grid::new(cell, 12 * segments.len());
         for (index, &(ends, distance)) in segments.iter().enumerate() {
             grid.insert_segment(ends, distance + reach, index);
         }

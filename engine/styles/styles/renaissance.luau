@@ -9,10 +9,9 @@ local finish = its.down:from(0.55, 1):ease():to(1, 1 - fading)
 local in_chalk = when(true, color(chalk), texture("pencil"), grain(0.45), medium("wet"))
 
 -- The chalk is rubbed in first, in thin coats.
-for coat = 1, 3 do
-	local rubbed = its.tone * finish + its.noise(14, coat):to(-0.04, 0.04)
-	fill(paint(chalk):dilute(0.11), { where = rubbed:above(0.22 + 0.17 * coat) })
-end
+local coat = (its.tone * finish + its.noise(14):to(-0.04, 0.04)):from(0.22, 0.9):to(1, 4.99)
+local rubbed = paint(chalk)
+fill(palette(coat, rubbed:dilute(0), rubbed:dilute(0.11), rubbed:dilute(0.21), rubbed:dilute(0.3)), { bands = coat })
 
 layer("first thoughts")
 	:select(is.visible, is.silhouette)

@@ -2,13 +2,14 @@
 local warm, cool = param("warm", "#eaa440"), param("cool", "#3f6fa8")
 local size = param("size", 26, { min = 4, max = 80, help = "Width of the brush" })
 paper("#fbf7ec", { tooth = 0.9 })
-lighting({ softness = size / 7, ground = param("ground", false, { help = "Cast a shadow on the ground" }) })
+local ground = param("ground", false, { help = "Cast a shadow on the ground" })
+lighting({ softness = size / 7, reflected = 0.15, ground = ground })
 lines("ink")
 
 -- A pigment is laid in coats, by where the tone lies between `from` and `to`. Each coat dries with
 -- an edge of its own. The warm thins out again in the shade, or the cool would turn to mud on it.
 local function glaze(pigment: string, from: number, to: number, strengths: { number })
-	local edge = its.noise(0.9 * size, 100 * from):to(-0.07, 0.07)
+	local edge = its.noise(3 * size, 100 * from):to(-0.05, 0.05)
 	local coats = { paint(pigment):dilute(0) }
 	for i, strength in strengths do
 		coats[i + 1] = paint(pigment):dilute(strength)
@@ -19,9 +20,9 @@ local function glaze(pigment: string, from: number, to: number, strengths: { num
 	fill(palette(coat, table.unpack(coats)), { where = where, bands = coat })
 end
 
-glaze(warm, 0.14, 0.9, { 0.16, 0.32, 0.48, 0.58, 0.42, 0.2 })
-glaze("#c0503c", 0.44, 0.8, { 0.12, 0.24, 0.17 })
-glaze(cool, 0.57, 1, { 0.2, 0.38, 0.55, 0.72 })
+glaze(warm, 0.14, 0.9, { 0.16, 0.3, 0.44, 0.46, 0.28, 0.12 })
+glaze("#c0503c", 0.42, 0.84, { 0.1, 0.2, 0.16 })
+glaze(cool, 0.52, 1, { 0.14, 0.27, 0.4, 0.54, 0.72 })
 
 layer("pen")
 	:select(is.visible)

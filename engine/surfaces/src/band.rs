@@ -12,6 +12,8 @@ pub const PAPER: u32 = u32::MAX;
 
 /// Pixels along the side of a square that keeps the nearness of its farthest pixel.
 const TILE: usize = 8;
+/// A box of so few pixels is filled sooner than its tiles are looked up.
+const FEW_PIXELS: usize = 4;
 /// What a triangle and each of its rows cost beyond their pixels, in pixels.
 const TRIANGLE_WORK: usize = 64;
 const ROW_WORK: usize = 16;
@@ -112,6 +114,11 @@ impl Band {
         self.nearness[self.index(x, y)]
     }
 
+    #[inline]
+    pub fn face_at(&self, x: usize, y: usize) -> u32 {
+        self.faces[self.index(x, y)]
+    }
+
     /// A row as runs of one face's number.
     pub fn runs(&self, y: usize) -> impl Iterator<Item = (u32, Range<usize>)> {
         let mut x = self.columns.start;
@@ -124,7 +131,7 @@ impl Band {
 
     /// The columns and rows of the band that are in a box, if anything there could be seen at
     /// `nearest`. Pixels' centres are at whole numbers.
-    #[inline]
+    #[inline(always)]
     pub fn open_within(&self, [low, high]: [DVec2; 2], nearest: f32) -> Option<[Range<usize>; 2]> {
         let (columns, rows) = (
             centres_between(low.x, high.x, &self.columns),
@@ -132,6 +139,9 @@ impl Band {
         );
         if columns.is_empty() | rows.is_empty() {
             return None;
+        }
+        if columns.len() * rows.len() <= FEW_PIXELS {
+            return Some([columns, rows]);
         }
         let tiles = |some: &Range<usize>, all: &Range<usize>| {
             (some.start - all.start) / TILE..(some.end - all.start).div_ceil(TILE)

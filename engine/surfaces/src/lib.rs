@@ -2,6 +2,7 @@
 //! projection, so that it lies exactly under the lines on any device.
 
 mod band;
+mod guides;
 mod raster;
 mod regions;
 mod sample;
@@ -10,12 +11,12 @@ mod tests;
 
 use drypoint_cache::{FaceId, InstanceId, Model};
 use drypoint_lines::View;
-use glam::{DVec2, DVec3};
+use glam::{DVec2, DVec3, Mat3A, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use band::{BAND_ROWS, Band, PAPER};
-use raster::Raster;
-pub use regions::{Patch, PatchBy, patches, patches_in_bands};
+use raster::{Placement, Raster};
+pub use regions::{Patch, PatchBy, Patcher};
 pub use sample::Sample;
 
 /// What a pixel shows.
@@ -34,7 +35,16 @@ pub struct Surfaces<'a> {
 
 impl<'a> Surfaces<'a> {
     pub fn new(model: &'a Model, view: &View) -> Self {
-        let raster = Raster::new(model, view);
+        Self::of(Raster::new(model, view, false))
+    }
+
+    /// As [`Self::new`], but quicker, since the backs of closed shells are left out. They show only
+    /// where a shell passes through itself so far as to turn inside out.
+    pub fn of_fronts(model: &'a Model, view: &View) -> Self {
+        Self::of(Raster::new(model, view, true))
+    }
+
+    fn of(raster: Raster<'a>) -> Self {
         let bands = raster.bands().collect();
         Self { raster, bands }
     }
@@ -56,7 +66,7 @@ impl<'a> Surfaces<'a> {
         paper: T,
         value: impl Fn(DVec3) -> T + Sync,
     ) -> Vec<T> {
-        self.shaded(flat, paper, |_, normal| value(normal))
+        self.shaded(flat, paper, |_, normal| value(normal.into()))
     }
 
     /// As [`Self::normals`], with each pixel's hit too.
@@ -64,7 +74,7 @@ impl<'a> Surfaces<'a> {
         &self,
         flat: bool,
         paper: T,
-        value: impl Fn(Hit, DVec3) -> T + Sync,
+        value: impl Fn(Hit, Vec3) -> T + Sync,
     ) -> Vec<T> {
         let view = &self.raster.view;
         self.shade(
@@ -105,44 +115,51 @@ impl<'a> Surfaces<'a> {
     }
 }
 
-/// The normals over one face, in view space.
-struct FaceNormals {
-    /// The face's own, turned to the eye.
-    own: DVec3,
+/// The normals over one face, which are worked out in its part's coordinates.
+struct FaceNormals<'a> {
+    placement: &'a Placement,
+    /// The face's own, turned to the eye, and of any length.
+    own: Vec3A,
     /// For each corner, if the face is smooth: its normal, and a point and a direction whose product
     /// with the way from that point is the corner's weight.
-    corners: Option<[[DVec3; 3]; 3]>,
+    corners: Option<[[Vec3A; 3]; 3]>,
 }
 
-impl FaceNormals {
-    fn new(raster: &Raster, instance: InstanceId, face: FaceId, flat: bool) -> Self {
-        let (geometry, to_view) = (raster.geometry(instance), raster.to_view(instance));
+impl<'a> FaceNormals<'a> {
+    #[inline]
+    fn new(raster: &'a Raster, instance: InstanceId, face: FaceId, flat: bool) -> Self {
+        let (geometry, placement) = (raster.geometry(instance), raster.placement(instance));
         let face = geometry.faces[face.index()];
-        let vertices = face.corners.map(|k| geometry.vertices[k as usize]);
-        let points @ [a, b, c] = vertices.map(|v| to_view.transform_point3(v.position.into()));
-        let normal = (b - a).cross(c - a);
-        let is_perspective = raster.view.is_perspective();
-        let sight = if is_perspective { a } else { DVec3::Z };
-        let corner = |k: usize| {
-            let (from, to) = (points[(k + 1) % 3], points[(k + 2) % 3]);
-            let own = to_view.matrix3 * vertices[k].normal.get().as_dvec3();
+        let vertex = |k: usize| geometry.vertices[face.corners[k] as usize];
+        let [a, b, c] = [vertex(0), vertex(1), vertex(2)];
+        let normals = [a.normal, b.normal, c.normal];
+        let [a, b, c]: [Vec3A; 3] = [a.position.into(), b.position.into(), c.position.into()];
+        let normal = (b - a).cross(c - a).normalize_or_zero();
+        let corner = |k: usize, from: Vec3A, to: Vec3A| {
+            let own = Vec3A::from(normals[k].direction()).normalize();
             [own, from, normal.cross(to - from)]
         };
         Self {
-            own: (normal * -normal.dot(sight).signum()).normalize_or(-DVec3::Z),
-            corners: (!flat && !face.is_shaded_flat()).then(|| std::array::from_fn(corner)),
+            placement,
+            own: normal * normal.as_dvec3().dot(placement.to_eye(a.into())).signum() as f32,
+            corners: (!flat && !face.is_shaded_flat())
+                .then(|| [corner(0, b, c), corner(1, c, a), corner(2, a, b)]),
         }
     }
 
+    /// From a point in view space to the unit normal there, in view space too.
     #[inline]
-    fn at(&self, point: DVec3) -> DVec3 {
+    fn at(&self, point: DVec3) -> Vec3 {
+        let turn: &Mat3A = &self.placement.turn;
+        let own = || (*turn * self.own).normalize_or(Vec3A::NEG_Z).into();
         let Some(corners) = &self.corners else {
-            return self.own;
+            return own();
         };
+        let point = self.placement.to_part.transform_point3(point).as_vec3a();
         let weighted =
-            |&[normal, from, inward]: &[DVec3; 3]| normal * inward.dot(point - from).max(0.0);
-        let sum: DVec3 = corners.iter().map(weighted).sum();
-        let blended = sum.normalize_or(self.own);
-        blended * blended.dot(self.own).signum()
+            |&[normal, from, inward]: &[Vec3A; 3]| normal * inward.dot(point - from).max(0.0);
+        let sum: Vec3A = corners.iter().map(weighted).sum();
+        let blended = (*turn * sum * sum.dot(self.own).signum()).try_normalize();
+        blended.map_or_else(own, Vec3::from)
     }
 }

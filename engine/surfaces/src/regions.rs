@@ -1,23 +1,27 @@
 //! The areas where one material or one named group of one part is seen, as closed rings.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use drypoint_cache::{InstanceId, Model};
 use drypoint_lines::{View, material_index};
-use drypoint_marks::simplified;
-use glam::{IVec2, Vec2};
+use glam::{DVec2, IVec2, Vec2};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
+use crate::Surfaces;
 use crate::band::{Band, PAPER};
+use crate::guides::Guides;
 use crate::raster::Raster;
 use crate::sample::Sample;
 
 /// Samples to a pixel each way, while that makes no more than [`MOST_SAMPLES`].
 const OVERSAMPLING: f64 = 2.0;
 const MOST_SAMPLES: f64 = 2e7;
-/// In samples: just enough to straighten the steps of a slanting edge.
-const TOLERANCE: f32 = 0.7;
+/// In samples: how far from an exact edge the border between the samples may be found.
+const OFF_EDGE: f64 = 1.25;
+/// Along a row, bands are asked for at every so many samples, and at all between two that differ.
+const BAND_STRIDE: usize = 4;
 /// In square samples: a smaller ring would vanish under its own outline.
 const LEAST_AREA: f32 = 3.0;
 
@@ -41,50 +45,117 @@ pub struct Patch {
     pub samples: Vec<Sample>,
 }
 
+/// An instance, and a material or a group.
+type Piece = (InstanceId, Option<u32>);
 /// An instance, a material or a group, and a band.
 type Area = (InstanceId, Option<u32>, i32);
 /// `None` is bare paper.
 type Label = Option<Area>;
 
-pub fn patches(model: &Model, view: &View, by: PatchBy) -> Vec<Patch> {
-    patches_in_bands(model, view, by, |_| Some(0))
+/// One view's surfaces, sampled finely, and the lines that borders follow.
+pub struct Patcher<'a> {
+    surfaces: Surfaces<'a>,
+    /// Samples to a pixel.
+    factor: f32,
+    guides: Guides,
 }
 
-/// As [`patches`], cut wherever `band` changes, and without the places where it gives none.
-pub fn patches_in_bands(
-    model: &Model,
-    view: &View,
-    by: PatchBy,
-    band: impl Fn(&Sample) -> Option<i32> + Sync,
-) -> Vec<Patch> {
-    let pixels = view.size.as_dvec2();
-    let factor = OVERSAMPLING.min((MOST_SAMPLES / pixels.element_product()).sqrt());
-    let fine = View {
-        size: (pixels * factor).ceil().as_uvec2(),
-        focal: view.focal * factor,
-        centre: view.centre * factor,
-        ..*view
-    };
-    let (labels, mut samples) = Labels::new(&Raster::new(model, &fine), factor as f32, by, band);
-    let mut found: BTreeMap<_, Vec<Vec<Vec2>>> = BTreeMap::new();
-    // Every ring runs along the top of some sample, so those are all the starts that are needed.
-    let mut is_traced = FxHashSet::default();
-    for (sample, label) in labels.tops() {
-        if !is_traced.contains(&sample) {
-            let ring = straightened(labels.trace(sample, &mut is_traced));
-            if area(&ring) >= LEAST_AREA {
-                let ring = ring.iter().map(|point| point / factor as f32);
-                found.entry(label).or_default().push(ring.collect());
-            }
+impl<'a> Patcher<'a> {
+    /// `lines` are the segments of the view's lines. A border that runs along one, or within `reach`
+    /// of it, is laid exactly on it. Both are in pixels.
+    pub fn new(model: &'a Model, view: &View, lines: Vec<[DVec2; 2]>, reach: f64) -> Self {
+        let pixels = view.size.as_dvec2();
+        let factor = OVERSAMPLING.min((MOST_SAMPLES / pixels.element_product()).sqrt());
+        let fine = View {
+            size: (pixels * factor).ceil().as_uvec2(),
+            focal: view.focal * factor,
+            centre: view.centre * factor,
+            ..*view
+        };
+        Self {
+            surfaces: Surfaces::new(model, &fine),
+            factor: factor as f32,
+            guides: Guides::new(lines, reach.max(OFF_EDGE / factor)),
         }
     }
-    let patch = |(area, rings): (Area, _)| Patch {
-        instance: area.0,
-        index: area.1,
-        samples: samples.remove(&area).unwrap_or_default(),
-        rings,
-    };
-    found.into_iter().map(patch).collect()
+
+    pub fn patches(&self, by: PatchBy) -> Vec<Patch> {
+        self.patches_in_bands(by, |_| Some(0))
+    }
+
+    /// As [`Self::patches`], cut wherever `band` changes, and without the places where it gives none.
+    pub fn patches_in_bands(
+        &self,
+        by: PatchBy,
+        band: impl Fn(&Sample) -> Option<i32> + Sync,
+    ) -> Vec<Patch> {
+        let (labels, mut samples) = Labels::new(&self.surfaces, self.factor, by, band);
+        let mut found: BTreeMap<_, Vec<Vec<Vec2>>> = BTreeMap::new();
+        // Every ring runs along the top of some sample, so those are all the starts that are needed.
+        let mut is_traced = FxHashSet::default();
+        for (sample, label) in labels.tops() {
+            if !is_traced.contains(&sample) {
+                let ring = self.straightened(labels.trace(sample, &mut is_traced));
+                if area(&ring) * self.factor.powi(2) >= LEAST_AREA {
+                    found.entry(label).or_default().push(ring);
+                }
+            }
+        }
+        let patch = |(area, rings): (Area, _)| Patch {
+            instance: area.0,
+            index: area.1,
+            samples: samples.remove(&area).unwrap_or_default(),
+            rings,
+        };
+        found.into_iter().map(patch).collect()
+    }
+
+    /// From a traced ring to pixels. Each border between two areas is fitted in a direction that
+    /// does not depend on which of them asks, so that both get the same points.
+    fn straightened(&self, mut ring: Vec<(Vec2, bool)>) -> Vec<Vec2> {
+        let key = |point: &(Vec2, bool)| (point.0 * 2.0).as_ivec2().to_array();
+        let start = (0..ring.len()).min_by_key(|&index| (!ring[index].1, key(&ring[index])));
+        ring.rotate_left(start.unwrap_or(0));
+        ring.push((ring[0].0, true));
+        let (mut points, mut from) = (Vec::new(), 0);
+        for to in (1..ring.len()).filter(|&index| ring[index].1) {
+            let steps = ring[from..=to].iter();
+            let is_backwards = steps.clone().rev().map(key).lt(steps.clone().map(key));
+            let mut border: Vec<Vec2> = steps.map(|point| point.0 / self.factor).collect();
+            if is_backwards {
+                border.reverse();
+            }
+            border = self.guides.fit(&border, self.factor.recip());
+            if is_backwards {
+                border.reverse();
+            }
+            points.extend(&border[1..]);
+            from = to;
+        }
+        points
+    }
+}
+
+/// The runs of a row that show one material or group of one instance.
+fn runs_of(raster: &Raster, band: &Band, y: usize, by: PatchBy) -> Vec<(Piece, Range<usize>)> {
+    let mut runs: Vec<(Piece, Range<usize>)> = Vec::new();
+    for (number, columns) in band.runs(y).filter(|run| run.0 != PAPER) {
+        let (instance, face) = raster.face(number);
+        let groups = &raster.geometry(instance).regions;
+        let index = match by {
+            PatchBy::Material => material_index(raster.model, instance, face).map(|k| k as u32),
+            PatchBy::Group => {
+                (groups.of_face.get(face.index()).copied()).filter(|_| groups.are_groups)
+            }
+        };
+        match runs.last_mut() {
+            Some((piece, run)) if *piece == (instance, index) && run.end == columns.start => {
+                run.end = columns.end;
+            }
+            _ => runs.push(((instance, index), columns)),
+        }
+    }
+    runs
 }
 
 /// For each row of samples, the column at which each label starts. Paper comes first and last.
@@ -93,47 +164,51 @@ struct Labels(Vec<Vec<(i32, Label)>>);
 impl Labels {
     /// Also gives the middle of each run of samples, by area. There are `factor` samples to a pixel.
     fn new(
-        raster: &Raster,
+        Surfaces { raster, bands }: &Surfaces,
         factor: f32,
         by: PatchBy,
         band_of: impl Fn(&Sample) -> Option<i32> + Sync,
     ) -> (Self, BTreeMap<Area, Vec<Sample>>) {
         let row = |band: &Band, y: usize| {
-            let mut labelled = Vec::with_capacity(band.columns.len() + 1);
-            for (number, columns) in band.runs(y).filter(|run| run.0 != PAPER) {
-                let (instance, face) = raster.face(number);
-                let groups = &raster.geometry(instance).regions;
-                let index = match by {
-                    PatchBy::Material => {
-                        material_index(raster.model, instance, face).map(|k| k as u32)
+            let sample = |x: usize| {
+                let (instance, face) = raster.face(band.face_at(x, y));
+                Sample {
+                    pixel: (Vec2::new(x as f32, y as f32) + 0.5) / factor,
+                    depth: raster.nearness.depth(band.nearness_at(x, y)),
+                    instance,
+                    face,
+                }
+            };
+            let mut starts = vec![(i32::MIN, None)];
+            let mut start = |x: usize, label: Label| {
+                starts.pop_if(|last| last.0 == x as i32);
+                if starts[starts.len() - 1].1 != label {
+                    starts.push((x as i32, label));
+                }
+            };
+            for ((instance, index), columns) in runs_of(raster, band, y, by) {
+                let label = |x: usize| Some((instance, index, band_of(&sample(x))?));
+                let (mut from, mut own) = (columns.start, label(columns.start));
+                start(from, own);
+                while from + 1 < columns.end {
+                    let to = (from + BAND_STRIDE).min(columns.end - 1);
+                    let next = label(to);
+                    if next != own {
+                        (from + 1..to).for_each(|x| start(x, label(x)));
+                        start(to, next);
                     }
-                    PatchBy::Group => groups
-                        .of_face
-                        .get(face.index())
-                        .copied()
-                        .filter(|_| groups.are_groups),
-                };
-                labelled.extend(columns.filter_map(|x| {
-                    let sample = Sample {
-                        pixel: (Vec2::new(x as f32, y as f32) + 0.5) / factor,
-                        depth: raster.nearness.depth(band.nearness_at(x, y)),
-                        instance,
-                        face,
-                    };
-                    Some((x as i32, (instance, index, band_of(&sample)?), sample))
-                }));
+                    (from, own) = (to, next);
+                }
+                start(columns.end, None);
             }
-            let (mut starts, mut middles) = (vec![(i32::MIN, None)], Vec::new());
-            for run in labelled.chunk_by(|a, b| a.0 + 1 == b.0 && a.1 == b.1) {
-                let (x, area, _) = run[0];
-                starts.pop_if(|last| last.0 == x);
-                starts.extend([(x, Some(area)), (x + run.len() as i32, None)]);
-                middles.push((area, run[run.len() / 2].2));
-            }
+            let middle = |[(from, label), (to, _)]: &[(i32, Label); 2]| {
+                Some(((*label)?, sample(from.midpoint(*to) as usize)))
+            };
+            let middles: Vec<_> = starts.array_windows().filter_map(middle).collect();
             (starts, middles)
         };
-        let rows = |band: Band| band.rows.clone().map(|y| row(&band, y)).collect::<Vec<_>>();
-        let (starts, middles): (Vec<_>, Vec<_>) = raster.bands().flat_map_iter(rows).unzip();
+        let rows = |band: &Band| band.rows.clone().map(|y| row(band, y)).collect::<Vec<_>>();
+        let (starts, middles): (Vec<_>, Vec<_>) = bands.par_iter().flat_map_iter(rows).unzip();
         let mut samples: BTreeMap<Area, Vec<Sample>> = BTreeMap::new();
         for (area, sample) in middles.into_iter().flatten() {
             samples.entry(area).or_default().push(sample);
@@ -192,34 +267,6 @@ impl Labels {
             }
         }
     }
-}
-
-/// Simplifies each border between two areas in a direction that does not depend on which of them
-/// asks, so that both get the same points.
-fn straightened(mut ring: Vec<(Vec2, bool)>) -> Vec<Vec2> {
-    let key = |point: Vec2| (point * 2.0).as_ivec2().to_array();
-    let start = (0..ring.len()).min_by_key(|&index| (!ring[index].1, key(ring[index].0)));
-    ring.rotate_left(start.unwrap_or(0));
-    ring.push((ring[0].0, true));
-    let (mut points, mut from) = (Vec::new(), 0);
-    for to in (1..ring.len()).filter(|&index| ring[index].1) {
-        let mut border: Vec<Vec2> = ring[from..=to].iter().map(|point| point.0).collect();
-        let is_backwards = border
-            .iter()
-            .rev()
-            .map(|&p| key(p))
-            .lt(border.iter().map(|&p| key(p)));
-        if is_backwards {
-            border.reverse();
-        }
-        border = simplified(&border, TOLERANCE);
-        if is_backwards {
-            border.reverse();
-        }
-        points.extend(&border[1..]);
-        from = to;
-    }
-    points
 }
 
 pub(crate) fn area(ring: &[Vec2]) -> f32 {

@@ -71,6 +71,8 @@ fn depths_are_those_of_rays_from_outside_and_from_within() {
         view(DVec3::new(310.0, 430.0, -820.0), PARALLEL),
     ] {
         let depths = Surfaces::new(&model, &view).image(None, |hit| Some(hit.depth));
+        let fronts = Surfaces::of_fronts(&model, &view).image(None, |hit| Some(hit.depth));
+        assert!(depths == fronts);
         assert!(depths.iter().flatten().count() > depths.len() / 4);
         for (index, depth) in depths.into_iter().enumerate() {
             let expected = cast(&faces, &view, centre(index), view.near(model.bounds));
@@ -118,7 +120,8 @@ fn patches_share_out_what_is_seen() {
         let area = |ring: &Vec<Vec2>| (regions::area(ring) / 400.0).round();
         patch.rings.iter().map(area).collect::<Vec<_>>()
     };
-    let found = patches(&model, &view(DVec3::Z * 9.0, PARALLEL), PatchBy::Material);
+    let patcher = Patcher::new(&model, &view(DVec3::Z * 9.0, PARALLEL), Vec::new(), 0.0);
+    let found = patcher.patches(PatchBy::Material);
     let found: Vec<_> = found.into_iter().map(areas).collect();
     assert_eq!(found, [vec![24.0, 2.0], vec![2.0]]);
 }

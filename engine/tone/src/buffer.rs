@@ -66,12 +66,13 @@ impl Buffer {
         };
         let base_depth = page.to_view(model.bounds[0].midpoint(model.bounds[1])).z;
         let base_depth = (base_depth - model.bounds[0].distance(model.bounds[1])).max(0.0);
-        let texels = Surfaces::new(model, &view).shaded(flat, Texel::PAPER, |hit, normal| Texel {
-            instance: hit.instance,
-            face: hit.face,
-            depth: (hit.depth - base_depth) as f32,
-            normal: normal.as_vec3(),
-        });
+        let texels =
+            Surfaces::of_fronts(model, &view).shaded(flat, Texel::PAPER, |hit, normal| Texel {
+                instance: hit.instance,
+                face: hit.face,
+                depth: (hit.depth - base_depth) as f32,
+                normal,
+            });
         let mut buffer = Self {
             view,
             pitch: pitch as f32,
@@ -180,13 +181,13 @@ impl Buffer {
         (next - 1, (place - next.as_vec2()).max(Vec2::ZERO))
     }
 
-    /// The value of `image` at a point, if the four samples round it are all of its surface.
+    /// The value of `image` at a point, if the four samples round it are all of one surface.
     #[inline]
     pub fn read_if_linked(&self, image: &[f32], sample: &Sample) -> Option<f32> {
         let (corner, share) = self.cell(sample.pixel);
         let index = self.index(corner)?;
         let is_linked = self.links[index] == [true; 2] && self.links[index + 1][1];
-        (is_linked && self.texels[index].instance == sample.instance).then(|| {
+        is_linked.then(|| {
             let row = |first: usize| image[first] + (image[first + 1] - image[first]) * share.x;
             row(index) + (row(index + self.width) - row(index)) * share.y
         })
@@ -250,10 +251,14 @@ impl Buffer {
         weighted.map(|(index, weight)| (index, weight / total))
     }
 
-    /// Whether all the samples round a point show something well in front of it.
+    /// Whether a point is off the buffer, or all the samples round it show something well in front.
     #[inline]
     pub fn surely_hides(&self, pixel: Vec2, depth: f64) -> bool {
-        let (corner, _) = self.cell(pixel);
+        let place = self.locate(pixel) + 1.0;
+        if !(place.cmpge(Vec2::ZERO) & place.cmple(self.view.size.as_vec2() + 1.0)).all() {
+            return true;
+        }
+        let corner = place.as_ivec2() - 1;
         let front = (depth - self.base_depth) as f32 - 2.0 * self.view.pixel_size(depth) as f32;
         CORNERS
             .iter()

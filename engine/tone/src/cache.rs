@@ -13,6 +13,8 @@ use crate::trace::TracedLine;
 /// Spares each view of a model the work that the view before has done. It changes no result.
 #[derive(Default)]
 pub struct ToneCache {
+    /// How many views have begun.
+    views: AtomicU64,
     /// By the addresses of a geometry's vertices and faces.
     parts: Memo<[usize; 2], PartRegions>,
     pub(crate) fields: Memo<FieldKey, AxisField>,
@@ -45,19 +47,27 @@ impl std::fmt::Debug for ToneCache {
 }
 
 impl ToneCache {
-    pub(crate) fn start_view(&self) {
-        self.parts.start_view();
-        self.fields.start_view();
-        self.lines.start_view();
+    /// Gives the view its number.
+    pub(crate) fn start_view(&self) -> u64 {
+        self.views.fetch_add(1, Ordering::Relaxed)
     }
 
-    pub(crate) fn part(&self, geometry: &Geometry) -> Arc<PartRegions> {
+    /// Forgets what this view has done without, unless the one before used it: this one may have
+    /// been cancelled. Views that are drawn side by side so take nothing from each other.
+    pub(crate) fn end_view(&self, view: u64) {
+        let before = view.saturating_sub(1);
+        self.parts.forget_before(before);
+        self.fields.forget_before(before);
+        self.lines.forget_before(before);
+    }
+
+    pub(crate) fn part(&self, geometry: &Geometry, view: u64) -> Arc<PartRegions> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let key = [
             geometry.vertices.as_ptr().addr(),
             geometry.faces.as_ptr().addr(),
         ];
-        self.parts.get(key, || PartRegions {
+        self.parts.get(key, view, || PartRegions {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             geometry: geometry.clone(),
             regions: OnceLock::new(),

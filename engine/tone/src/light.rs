@@ -10,6 +10,8 @@ use crate::shadow::ShadowMap;
 
 /// The share of the light that comes from the eye, so that a form still shows inside a shadow.
 const FILL_LIGHT: f32 = 0.2;
+/// Reflected light comes from across the page, and by this much from the eye's side.
+const REFLECTED_FROM_EYE: f64 = 0.5;
 /// How dark a full shadow on the ground is. Any darker would merge with the model's own shade.
 const GROUND_SHADOW: f32 = 0.6;
 /// How far a cavity's walls are looked for, as a share of the model's size on the page.
@@ -19,7 +21,7 @@ const LEAST_RISE: f32 = 0.12;
 /// The mean rise at which a cavity is as dark as it gets.
 const DEEPEST_RISE: f32 = 0.3;
 /// Each sample looks at so many others, and each of 4 by 4 neighbours at different ones.
-const PROBES: usize = 6;
+const PROBES: usize = 4;
 /// In samples: the blur that merges those neighbours.
 const CAVITY_BLUR: f32 = 3.0;
 
@@ -32,6 +34,8 @@ pub struct Lighting {
     pub shadows: f32,
     /// From 0 to 1: how dark the deepest cavity is.
     pub cavities: f32,
+    /// From 0 to 1: how much light comes back into the shade from the other side.
+    pub reflected: f32,
     /// From 0 to 1: how far the colours of materials and vertices darken the surface.
     pub colors: f32,
     /// In pixels: the radius over which tone is smoothed.
@@ -46,6 +50,7 @@ impl Default for Lighting {
             direction: DVec3::new(-0.5, 0.6, 0.6),
             shadows: 1.0,
             cavities: 0.6,
+            reflected: 0.0,
             colors: 0.0,
             softness: 2.0,
             ground: false,
@@ -79,6 +84,8 @@ pub(crate) fn darkness(
     size: f32,
 ) -> Vec<f32> {
     let towards = lighting.towards();
+    let back = (-towards.truncate().normalize_or_zero()).extend(-REFLECTED_FROM_EYE);
+    let back = back.normalize().as_vec3();
     let (shadows, cavities) = rayon::join(
         || (lighting.shadows > 0.0).then(|| ShadowMap::new(model, buffer, towards))?,
         || (lighting.cavities > 0.0).then(|| cavities(buffer, CAVITY_REACH * size / buffer.pitch)),
@@ -97,7 +104,9 @@ pub(crate) fn darkness(
             return 1.0 - (1.0 - GROUND_SHADOW * shadow) * (1.0 - (1.0 - open) * shadow.max(0.3));
         }
         let fill = texel.normal.dot(to_eye(&buffer.view, point)).max(0.0);
-        let light = (1.0 - FILL_LIGHT) * facing * (1.0 - shadow) + FILL_LIGHT * fill;
+        let direct = (1.0 - FILL_LIGHT) * facing * (1.0 - shadow) + FILL_LIGHT * fill;
+        let reflected = lighting.reflected * texel.normal.dot(back).max(0.0).powi(2);
+        let light = direct + reflected * (1.0 - direct);
         let color = (lighting.colors > 0.0)
             .then(|| surface_color(model, &buffer.view, (texel.instance, texel.face), point))
             .flatten();
@@ -117,28 +126,39 @@ fn cavities(buffer: &Buffer, reach: f32) -> Vec<f32> {
     const GOLDEN_ANGLE: f32 = 2.399_963;
     /// Bayer's order, so that any few neighbours look at near and far alike.
     const TURNS: [usize; 16] = [0, 8, 2, 10, 12, 4, 14, 6, 3, 11, 1, 9, 15, 7, 13, 5];
-    let spiral: [IVec2; COUNT] = std::array::from_fn(|k| {
+    let spiral = |k: usize| {
         let radius = 1.5 + reach * ((k as f32 + 0.5) / COUNT as f32).powf(1.5);
-        (Vec2::from_angle(GOLDEN_ANGLE * k as f32) * radius)
-            .round()
-            .as_ivec2()
+        (Vec2::from_angle(GOLDEN_ANGLE * k as f32) * radius).round()
+    };
+    // A sample's probes are worked out side by side, one in each lane of a vector.
+    let probes = TURNS.map(|turn| {
+        let steps: [Vec2; PROBES] = std::array::from_fn(|k| spiral(turn + 16 * k));
+        let lanes = |axis: usize| Vec4::from(steps.map(|step| step[axis]));
+        (steps.map(|step| step.as_ivec2()), lanes(0), lanes(1))
     });
+    // Probes lie far apart, so they read an array that is small enough to stay in the cache.
+    let all: Vec<f32> = buffer.texels.iter().map(|texel| texel.depth).collect();
+    let view = &buffer.view;
+    // How much wider a sample is for each unit of depth.
+    let spread = (view.pixel_size(1.0) - view.pixel_size(0.0)) as f32;
     let mut depths = buffer.map(0.0, |at, texel: &Texel| {
-        let point = buffer.point(at, texel);
+        let (steps, right, down) = probes[(at.y as usize % 4) * 4 + at.x as usize % 4];
+        let depth = |step: IVec2| buffer.index(at + step).map_or(f32::INFINITY, |k| all[k]);
+        let z = Vec4::from(steps.map(depth)) - texel.depth;
+        let width = view.pixel_size(buffer.depth(texel)) as f32;
+        let (widths, ray) = (
+            width + z * spread,
+            (at.as_vec2() + 0.5 - view.centre.as_vec2()) * spread,
+        );
+        let (x, y) = (right * widths + z * ray.x, down * widths + z * ray.y);
+        let squared = x * x + y * y + z * z;
+        let height = x * texel.normal.x + y * texel.normal.y + z * texel.normal.z;
+        let sine = height / squared.map(f32::sqrt);
         // A wall twice as far off as the reach is another object, and counts for half.
-        let half_way = 2.0 * reach * buffer.view.pixel_size(point.z) as f32;
-        let rise = |step: &IVec2| {
-            let other = buffer.get(at + step);
-            if other.is_paper() {
-                return 0.0;
-            }
-            let offset = (buffer.point(at + step, other) - point).as_vec3();
-            let distance = offset.length();
-            let sine = offset.dot(texel.normal) / distance;
-            (sine - LEAST_RISE).max(0.0) / (1.0 + (distance / half_way).powi(2))
-        };
-        let first = TURNS[(at.y as usize % 4) * 4 + at.x as usize % 4];
-        spiral[first..].iter().step_by(16).map(rise).sum::<f32>() / (PROBES as f32 * DEEPEST_RISE)
+        let rise = (sine - LEAST_RISE) / (1.0 + squared / (2.0 * reach * width).powi(2));
+        // Paper is endlessly far off, and gives no number.
+        let rise = Vec4::select(rise.cmpgt(Vec4::ZERO), rise, Vec4::ZERO);
+        rise.element_sum() / (PROBES as f32 * DEEPEST_RISE)
     });
     buffer.blur(&mut depths, CAVITY_BLUR);
     depths.iter_mut().for_each(|depth| *depth = depth.min(1.0));

@@ -62,7 +62,8 @@ impl ShadowMap {
             centre: margin - low / texel,
             ..light
         };
-        let depths = Surfaces::new(model, &light).image(f32::MAX, |hit| (hit.depth / texel) as f32);
+        let depths =
+            Surfaces::of_fronts(model, &light).image(f32::MAX, |hit| (hit.depth / texel) as f32);
         Some(Self {
             to_map: DAffine3::from_translation((light.centre + 0.5).extend(0.0))
                 * DAffine3::from_scale(DVec3::splat(light.focal))

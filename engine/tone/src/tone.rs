@@ -4,8 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use drypoint_cache::{FaceId, Geometry, InstanceId, Model};
 use drypoint_lines::View;
-use drypoint_surfaces::{Patch, PatchBy, Sample, patches_in_bands};
-use glam::{DVec3, IVec2, Vec3};
+use drypoint_surfaces::{Patch, PatchBy, Patcher, Sample};
+use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use crate::buffer::Buffer;
 use crate::cache::{PartRegions, ToneCache};
@@ -32,7 +32,15 @@ pub struct Tone {
     /// By part.
     parts: Vec<Arc<PartRegions>>,
     pub(crate) cache: Arc<ToneCache>,
+    /// Among the views that share the cache.
+    pub(crate) number: u64,
     zones: OnceLock<Zones>,
+}
+
+impl Drop for Tone {
+    fn drop(&mut self) {
+        self.cache.end_view(self.number);
+    }
 }
 
 /// How the surface is sampled.
@@ -63,15 +71,16 @@ impl Tone {
             buffer.erase(|index, texel| texel.instance == ground && darkness[index] < BARE_GROUND);
         }
         let cache = sampling.cache.clone();
-        cache.start_view();
+        let number = cache.start_view();
         Self {
             darkness,
             parts: model
                 .parts
                 .iter()
-                .map(|part| cache.part(&part.geometry))
+                .map(|part| cache.part(&part.geometry, number))
                 .collect(),
             cache,
+            number,
             zones: OnceLock::new(),
             model,
             view: *view,
@@ -100,9 +109,11 @@ impl Tone {
     /// A value of an [image](Self::image), between the samples of the same surface.
     #[inline]
     fn read(&self, image: &[f32], sample: &Sample) -> f32 {
-        if let Some(value) = self.buffer.read_if_linked(image, sample) {
-            return value;
-        }
+        let linked = self.buffer.read_if_linked(image, sample);
+        linked.unwrap_or_else(|| self.read_at_edge(image, sample))
+    }
+
+    fn read_at_edge(&self, image: &[f32], sample: &Sample) -> f32 {
         let weights = self.buffer.weights(sample);
         weights
             .iter()
@@ -126,8 +137,15 @@ impl Tone {
     /// One sample of each instance that is in sight, in the order of the instances.
     pub fn sample_of_each_instance(&self) -> Vec<Sample> {
         let mut samples = vec![None; self.model.instances.len()];
+        let mut missing = samples.len();
         for (at, texel) in self.buffer.covered(1) {
-            samples[texel.instance.index()].get_or_insert_with(|| self.buffer.sample(at, texel));
+            if let own @ None = &mut samples[texel.instance.index()] {
+                *own = Some(self.buffer.sample(at, texel));
+                missing -= 1;
+                if missing == 0 {
+                    break;
+                }
+            }
         }
         samples.into_iter().flatten().collect()
     }
@@ -156,14 +174,25 @@ impl Tone {
         Ok(image)
     }
 
+    /// What [`Self::patches`] are found with. Their borders will follow these segments of lines.
+    pub fn patcher(&self, lines: Vec<[DVec2; 2]>) -> Patcher<'_> {
+        // Where the tone steps at an edge, the samples tell its place only to within their pitch.
+        Patcher::new(&self.model, &self.view, lines, self.buffer.pitch.into())
+    }
+
     /// The areas of each part and material where the [image](Self::image) `within` is at least a
     /// half, cut wherever `bands` passes a whole number.
-    pub fn patches(&self, mut within: Option<Vec<f32>>, bands: Option<Vec<f32>>) -> Vec<Patch> {
+    pub fn patches(
+        &self,
+        patcher: &Patcher,
+        mut within: Option<Vec<f32>>,
+        bands: Option<Vec<f32>>,
+    ) -> Vec<Patch> {
         if let Some(image) = &mut within {
             // A test is 0 or 1, and its border would follow the samples' steps.
             self.buffer.blur(image, 1.0);
         }
-        patches_in_bands(&self.model, &self.view, PatchBy::Material, |sample| {
+        patcher.patches_in_bands(PatchBy::Material, |sample| {
             if self.is_ground(sample.instance) && !self.buffer.shows(sample) {
                 return None;
             }

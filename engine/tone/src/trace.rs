@@ -14,6 +14,8 @@ pub(crate) struct TracedPoint {
     pub normal: Vec3A,
     pub face: u32,
     pub rank: u8,
+    /// The width of the strip of surface that is nearer to this line than to any other, in spacings.
+    pub room: f32,
 }
 
 pub(crate) struct TracedLine {

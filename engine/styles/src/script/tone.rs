@@ -20,12 +20,20 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
 }
 
 fn lighting(args: &mut Args) -> Result<()> {
-    args.unpack_options(&["shadows", "cavities", "colors", "softness", "ground"])?;
+    args.unpack_options(&[
+        "shadows",
+        "cavities",
+        "reflected",
+        "colors",
+        "softness",
+        "ground",
+    ])?;
     let usual = Lighting::default();
     args.plan()?.lighting = Lighting {
         direction: usual.direction,
         shadows: args.number("shadows", usual.shadows, 0.0..=1.0)?,
         cavities: args.number("cavities", usual.cavities, 0.0..=1.0)?,
+        reflected: args.number("reflected", usual.reflected, 0.0..=1.0)?,
         colors: args.number("colors", usual.colors, 0.0..=1.0)?,
         softness: args.number("softness", usual.softness, 0.0..=100.0)?,
         ground: args.maybe("ground")?.unwrap_or(usual.ground),

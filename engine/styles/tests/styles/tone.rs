@@ -85,6 +85,9 @@ fn tone_follows_the_light_its_shadows_cavities_and_colours() {
     assert!(left < 0.1 && right > 0.8, "{left} {right}");
     assert_near(sides([1.0, 0.0, 1.0]), [right, left], 0.05);
 
+    let shade = |lighting| tone_at(&ball(), lighting, [-1.0, 0.0, 1.0], [285.0, 150.0]);
+    assert_near([shade("reflected = 0.5")], [0.5 * shade("")], 0.03);
+
     let scene = plate_and_post();
     let from_left = |lighting, x| tone_at(&scene, lighting, [-1.0, 0.0, 1.0], [x, 150.0]);
     assert!(from_left("cavities = 0", 230.0) > from_left("cavities = 0", 280.0) + 0.5);
@@ -102,7 +105,7 @@ fn a_flat_face_has_straight_even_lines_and_a_lighter_tone_has_every_second() {
     let scene = Scene::of(vec![plate()]);
     let heights = |tone: f32| {
         let lines = scene.layer(&format!(
-            ":hatch({{ spacing = 4, tone = {tone}, ragged = 0 }})"
+            ":hatch({{ spacing = 4, tone = {tone}, ragged = 1 }})"
         ));
         assert!(
             lines
@@ -340,6 +343,71 @@ fn fills_go_by_part_material_and_light() {
         .draw("fill('black', { where = its.tone:above(2 / 3) })")
         .regions;
     assert_near([area(&black) / area(&bands[2..])], [1.0], 0.03);
+}
+
+#[test]
+fn borders_of_fills_lie_on_the_lines_and_reach_their_corners() {
+    let turned = |(name, mesh): (&'static str, RawMesh)| {
+        let turn = DAffine3::from_rotation_x(0.5) * DAffine3::from_rotation_y(0.7);
+        let centre = DAffine3::from_translation(CENTRE);
+        (name, transformed(&mesh, centre * turn * centre.inverse()))
+    };
+    let scene = Scene::of(vec![
+        turned(("plate", block([200.0, 150.0, 0.0], [160.0, 150.0, 30.0]))),
+        turned(("post", block([170.0, 150.0, -45.0], [20.0, 250.0, 20.0]))),
+    ]);
+    let lines = "layer('a'):select(is.visible):chain():draw()";
+    // Bands of light step at the creases, since each face has one tone.
+    let bands = "lighting({ shadows = 0, cavities = 0 }) fill('red', { bands = its.tone * 3 })";
+    for (scene, fill, least) in [
+        (&scene, "fill('red')", 2),
+        (&scene, bands, 4),
+        (&ball(), "fill('red')", 1),
+    ] {
+        let drawing = scene.draw(&format!("{fill} {lines}"));
+        let pairs = drawing
+            .strokes()
+            .flat_map(|stroke| stroke.points.windows(2));
+        let segments: Vec<[DVec2; 2]> = pairs
+            .map(|p| [p[0].position.into(), p[1].position.into()])
+            .collect();
+        assert!(drawing.regions.len() >= least, "{fill}");
+        for ring in drawing.regions.iter().flat_map(|region| &region.rings) {
+            for (from, to) in ring.iter().zip(ring.iter().cycle().skip(1)) {
+                for point in [*from, from.midpoint(*to)] {
+                    let distances = segments
+                        .iter()
+                        .map(|&ends| nearest_on(ends, point.into()).1);
+                    let distance = distances.fold(f64::MAX, f64::min);
+                    assert!(distance < 0.05, "{fill}: {point} is {distance} from a line");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn widths_that_follow_the_spacing_cover_evenly_where_lines_draw_together() {
+    // Lines that run downhill on a ball meet at its poles, so their spacing is never even for long.
+    let lines = ball().layer(
+        ":hatch({ follow = 'level', angle = 90, spacing = 6, tone = 1 }):shade(thickness(its.spacing))",
+    );
+    for height in [110.0, 130.0, 150.0, 170.0, 190.0] {
+        let crossing = |pair: &[drypoint_marks::StrokePoint]| {
+            let share = (height - pair[0].position.y) / (pair[1].position.y - pair[0].position.y);
+            let point = pair[0].lerp(&pair[1], share);
+            ((0.0..1.0).contains(&share) && (point.position.x - 200.0).abs() < 45.0)
+                .then(|| (point.position.x, point.width()))
+        };
+        let pairs = lines.iter().flat_map(|line| line.points.windows(2));
+        let mut found: Vec<(f32, f32)> = pairs.filter_map(crossing).collect();
+        found.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let errors = found
+            .windows(3)
+            .map(|own| own[1].1 / ((own[2].0 - own[0].0) / 2.0) - 1.0);
+        let error = errors.map(f32::abs).sum::<f32>() / (found.len() - 2) as f32;
+        assert!(found.len() > 8 && error < 0.06, "{height}: {error}");
+    }
 }
 
 #[test]

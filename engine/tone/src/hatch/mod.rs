@@ -11,9 +11,9 @@ mod project;
 mod ranks;
 mod rulings;
 mod streamlines;
+mod visible;
 
 use drypoint_cache::InstanceId;
-use drypoint_viewmap::LineFinder;
 use glam::Vec3A;
 use rayon::prelude::*;
 
@@ -35,18 +35,12 @@ use crate::zones::{Zone, zone_depths};
 const SIZES_A_DOUBLING: f64 = 4.0;
 /// In pages: a part that is no larger is traced whole, and a larger one only near what is seen.
 const LARGEST_WHOLE: f64 = 2.0;
-/// Lines go to the exact test in batches of so many, on all threads.
+/// Lines are projected, and go to the exact test, in batches of so many, on all threads.
 const LINES_A_BATCH: usize = 16;
 
 impl Tone {
-    /// The visible stretches of the closest lines of a hatching, or `None` if the budget ran out.
-    /// `finder` is of the same model and view.
-    pub fn hatch(
-        &self,
-        hatching: &Hatching,
-        finder: &LineFinder,
-        budget: &Budget,
-    ) -> Option<Vec<HatchLine>> {
+    /// The closest lines of a hatching where they may be in sight, or `None` if the budget ran out.
+    pub fn hatch(&self, hatching: &Hatching, budget: &Budget) -> Option<Vec<HatchLine>> {
         if hatching.follow == Follow::Page {
             return self.rule_page(hatching, budget);
         }
@@ -56,25 +50,18 @@ impl Tone {
             .flat_map(|(&key, zone)| zone.regions.iter().map(move |&region| (key, zone, region)))
             .collect();
         let hatch = |((instance, number), zone, region): (_, &Zone, u32)| {
-            let projector = self.projector(instance, number, hatching.spacing, finder);
+            let projector = self.projector(instance, number, hatching.spacing);
             self.hatch_region(&projector, zone, region as usize, hatching, budget)
         };
         let lines: Option<Vec<_>> = jobs.into_par_iter().map(hatch).collect();
         Some(lines?.into_iter().flatten().collect())
     }
 
-    fn projector<'a>(
-        &'a self,
-        instance: InstanceId,
-        zone: i32,
-        pixels: f32,
-        finder: &'a LineFinder,
-    ) -> Projector<'a> {
+    fn projector(&self, instance: InstanceId, zone: i32, pixels: f32) -> Projector<'_> {
         let wanted = f64::from(pixels) * self.view.pixel_size(self.nominal_depth);
         let size = (wanted.log2() * SIZES_A_DOUBLING).round() / SIZES_A_DOUBLING;
         Projector {
             tone: self,
-            finder,
             instance,
             to_view: (self.view).part_to_view(&self.model.instances[instance.index()].transform),
             spacing: (size + f64::from(zone)).exp2(),
@@ -129,7 +116,7 @@ impl Tone {
             }
             let of_form = || AxisField::of_form(mesh, faces, domain, spacing, up);
             let field = match follows_form {
-                true => self.cache.fields.get(key, of_form),
+                true => self.cache.fields.get(key, self.number, of_form),
                 false => AxisField::Constant(up).into(),
             };
             let tracer = Tracer {
@@ -145,17 +132,17 @@ impl Tone {
             ranks::assign(&mut lines, spacing);
             Some(lines)
         };
-        let lines = self
-            .cache
-            .lines
-            .try_get((key, degrees.to_bits(), follows_form), trace)?;
-        let visible = |batch| {
-            let lines = projector.visible(batch, region);
+        let lines =
+            self.cache
+                .lines
+                .try_get((key, degrees.to_bits(), follows_form), self.number, trace)?;
+        let project = |batch| {
+            let lines = projector.project(batch, region);
             budget
                 .spend(lines.iter().map(|line| line.points.len()).sum())
                 .map(|()| lines)
         };
-        let batches: Option<Vec<_>> = lines.par_chunks(LINES_A_BATCH).map(visible).collect();
+        let batches: Option<Vec<_>> = lines.par_chunks(LINES_A_BATCH).map(project).collect();
         Some(batches?.into_iter().flatten().collect())
     }
 }

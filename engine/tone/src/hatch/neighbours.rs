@@ -69,14 +69,45 @@ impl Neighbours {
         }
     }
 
-    /// Whether any point that `counts` lies within `reach`. One that faces the other way is on the
-    /// far side of a thin wall, and does not count.
+    /// Whether any point that `counts` lies within `reach`.
     #[inline]
     pub fn any_within(
         &self,
         point: &TracedPoint,
         reach: f32,
         counts: impl Fn(usize) -> bool,
+    ) -> bool {
+        self.find_within(point, reach, |number, _| counts(number))
+    }
+
+    /// In spacings: how far off the next line is on each side of one that runs `along`.
+    pub fn gaps_beside(&self, point: &TracedPoint, along: Vec3A, spacing: f32) -> [Option<f32>; 2] {
+        /// No gap is wider, since a new line would have been started in it.
+        const WIDEST: f32 = 2.1;
+        /// In spacings. Every line has a point this nearly abreast, and a nearer one is the own line's.
+        const ABREAST: f32 = 0.55;
+        let (along, mut gaps) = (along.normalize_or_zero(), [None::<f32>; 2]);
+        let left = point.normal.cross(along);
+        self.find_within(point, WIDEST * spacing, |_, offset| {
+            let ahead = offset.dot(along);
+            let gap = (offset - along * ahead).length() / spacing;
+            if ahead.abs() < ABREAST * spacing && gap > ABREAST {
+                let side = &mut gaps[usize::from(offset.dot(left) < 0.0)];
+                *side = Some(side.map_or(gap, |known| known.min(gap)));
+            }
+            false
+        });
+        gaps
+    }
+
+    /// Hands the number and the offset of each point within `reach` to `is_found`, until it holds.
+    /// A point that faces the other way is on the far side of a thin wall, and is passed over.
+    #[inline]
+    fn find_within(
+        &self,
+        point: &TracedPoint,
+        reach: f32,
+        mut is_found: impl FnMut(usize, Vec3A) -> bool,
     ) -> bool {
         let (low, high) = (
             self.cell(point.position - reach),
@@ -87,9 +118,10 @@ impl Neighbours {
                 for x in low.x..high.x + 1 {
                     let mut next = self.heads.get(&Self::key(x, y, z)).copied().unwrap_or(NONE);
                     while let Some(entry) = self.entries.get(next as usize) {
-                        if entry.position.distance_squared(point.position) < reach * reach
+                        let offset = entry.position - point.position;
+                        if offset.length_squared() < reach * reach
                             && entry.normal.dot(point.normal) > -0.3
-                            && counts(next as usize)
+                            && is_found(next as usize, offset)
                         {
                             return true;
                         }

@@ -120,6 +120,7 @@ impl Ruler<'_> {
                 normal: self.normal,
                 face: chords[chord].face,
                 rank: rank_of_number(first.number),
+                room: 1.0,
             }
         };
         Some(TracedLine {

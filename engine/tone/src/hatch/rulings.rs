@@ -73,8 +73,12 @@ impl Tone {
                 .step_by(KEPT_STRIDE)
                 .chain([last])
                 .filter_map(|k| run[k]);
-            let point = |sample| HatchPoint {
+            let point = |sample: Sample| HatchPoint {
                 sample,
+                position: self.view.lift(sample.pixel.into(), sample.depth),
+                facing: 1.0,
+                is_hidden: false,
+                room: 1.0,
                 pitch,
                 foreshortening: 1.0,
                 rank: rank_of_number(number),
@@ -82,6 +86,7 @@ impl Tone {
             HatchLine {
                 points: kept.map(point).collect(),
                 id: hash(0, number as u32),
+                region: None,
             }
         };
         samples

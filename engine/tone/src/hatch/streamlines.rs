@@ -20,6 +20,8 @@ const LEAST_TILT: f32 = 0.06;
 const LEAST_POINTS: usize = 5;
 /// New lines are tried beside every so many points.
 const SEED_STRIDE: usize = 3;
+/// The room beside a line is measured at every so many points.
+const ROOM_STRIDE: usize = 4;
 /// A line's own points do not stop it unless they are more than so many steps back.
 const OWN_STEPS: usize = 2;
 /// A walk that crosses more faces in one step is going round a vertex.
@@ -91,7 +93,30 @@ impl Tracer<'_> {
                 done += 1;
             }
         }
+        for line in &mut lines {
+            self.measure_room(&mut line.points, &taken);
+        }
         Some(lines)
+    }
+
+    /// Lines draw together until one ends, and part until another starts between them. A stroke
+    /// that knows its room can make up for that by its width.
+    fn measure_room(&self, points: &mut [TracedPoint], taken: &Neighbours) {
+        let rooms = (0..points.len()).step_by(ROOM_STRIDE).map(|index| {
+            let along = points[(index + 1).min(points.len() - 1)].position
+                - points[index.saturating_sub(1)].position;
+            let gaps = taken.gaps_beside(&points[index], along, self.spacing);
+            // A side with no line on it is a border.
+            let [left, right] = gaps.map(|gap| gap.unwrap_or(1.0));
+            left.midpoint(right)
+        });
+        let rooms: Vec<f32> = rooms.collect();
+        for (index, point) in points.iter_mut().enumerate() {
+            let before = index / ROOM_STRIDE;
+            let share = (index % ROOM_STRIDE) as f32 / ROOM_STRIDE as f32;
+            let after = rooms.get(before + 1).unwrap_or(&rooms[before]);
+            point.room = rooms[before] + (after - rooms[before]) * share;
+        }
     }
 
     #[inline]
@@ -101,6 +126,7 @@ impl Tracer<'_> {
             normal: self.mesh.smooth_normal(face),
             face,
             rank: 0,
+            room: 1.0,
         }
     }
 
