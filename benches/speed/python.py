@@ -7,6 +7,7 @@
 Times are CPU seconds of all threads, and the least of several rounds.
 """
 
+import json
 import multiprocessing
 import os
 import resource
@@ -25,18 +26,22 @@ from typing import Any
 import drypoint
 
 ROUNDS = 2
-VIEWS = 24
+# A call is compared to a few percent, so it gets more rounds, with the two sides taking turns.
+CALL_ROUNDS = 5
+VIEWS = 48
+FEW_VIEWS = 12
 # build123d takes minutes on some parts, and a median does not need to know how many.
-MOST_RATIO = 6
+MOST_RATIO = 10
+
+
+def once(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
 
 
 def least(work: Callable[[], object]) -> float:
-    def once() -> float:
-        start = time.process_time()
-        work()
-        return time.process_time() - start
-
-    return min(once() for _ in range(ROUNDS))
+    return min(once(work) for _ in range(ROUNDS))
 
 
 def at_most(limit: float, work: Callable[[], object]) -> float:
@@ -58,21 +63,27 @@ def at_most(limit: float, work: Callable[[], object]) -> float:
     return seconds.value
 
 
-def calls(*models: str) -> None:
-    """A call for each view of a kept model, against each further view of one `drypoint render`.
+def built(bench: str) -> str:
+    command = ["cargo", "build", "--release", "--bench", bench, "--message-format", "json"]
+    lines = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout.splitlines()
+    messages = (json.loads(line) for line in lines)
+    return next(own["executable"] for own in messages if own.get("target", {}).get("name") == bench)
 
-    The program's batch is the library with no call between views, so its time is the least that
-    a Rust caller could have. Its start and its loading are taken off by timing two batch sizes.
+
+def calls(*models: str) -> None:
+    """A call for each view of a kept model, against the Rust library saving the same views.
+
+    The Rust side (calls.rs) has its options and cameras ready, so its time is the least that a
+    caller could have. Its start and its loading are taken off by timing two numbers of views.
     """
+    executable = os.environ.get("DRYPOINT_CALLS") or built("calls")
 
     def program(model: str, style: str, end: str, views: int) -> float:
-        words = f"--style {style} --size 600x600 --turntable {views} --view 0:20".split()
-        command = [os.environ["DRYPOINT_PROGRAM"], "render", model, *words]
-        before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        subprocess.run([*command, "-o", f"{folder}/{views}-{{view}}.{end}"], check=True)
-        after = resource.getrusage(resource.RUSAGE_CHILDREN)
         for file in Path(folder).iterdir():
             file.unlink()
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run([executable, model, style, str(views), folder, end], check=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
     def turn(model: drypoint.Model, style: str, end: str) -> None:
@@ -83,12 +94,14 @@ def calls(*models: str) -> None:
     for name in models or ("sample:bracket", "sample:countershaft", "sample:snail"):
         for style, end in (("plain", "svg"), ("technical", "svg"), ("ink", "png")):
             with tempfile.TemporaryDirectory() as folder:
-                ours = least(partial(turn, drypoint.Model(name), style, end)) / VIEWS
-                few, many = (
-                    min(program(name, style, end, views) for _ in range(ROUNDS))
-                    for views in (4, 4 + VIEWS)
-                )
-            rust = (many - few) / VIEWS
+                work = partial(turn, drypoint.Model(name), style, end)
+                batch = partial(program, name, style, end)
+                rounds = [
+                    (once(work), batch(FEW_VIEWS), batch(FEW_VIEWS + VIEWS))
+                    for _ in range(CALL_ROUNDS)
+                ]
+            ours, few, many = (min(own) / VIEWS for own in zip(*rounds, strict=True))
+            rust = many - few
             print(f"{name} {style}: {ours * 1e3:.2f} ms, Rust {rust * 1e3:.2f}: {ours / rust:.2f}")
 
 

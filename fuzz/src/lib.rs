@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{LazyLock, Once};
 
-use drypoint_import::{RawMesh, RawScene};
+use drypoint_import::{ImportError, RawMesh, RawScene};
 use tempfile::TempDir;
 
 /// A path in the scratch folder in which side files are looked for.
@@ -13,13 +13,17 @@ pub fn beside_model(name: &str) -> PathBuf {
 }
 
 pub fn check(name: &str, bytes: &[u8]) {
+    check_reader(|| drypoint_import::parse(bytes, &beside_model(name), &mut |_, _| {}));
+}
+
+pub fn check_reader(read: impl FnOnce() -> Result<RawScene, ImportError>) {
     // On one thread, coverage is the same in every run.
     static POOL: Once = Once::new();
     POOL.call_once(|| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
         pool.use_current_thread().build_global().unwrap();
     });
-    match drypoint_import::parse(bytes, &beside_model(name), &mut |_, _| {}) {
+    match read() {
         Ok(scene) => check_scene(&scene),
         Err(error) => assert!(!error.cause.is_empty()),
     }

@@ -9,7 +9,7 @@ use drypoint_passes::GpuModel;
 use crate::device::{Device, Upload};
 use crate::layout::Contents;
 use crate::options::Size;
-use crate::styles::{self, Style, StyleInfo};
+use crate::styles::{self, ScriptCache, Style, StyleInfo};
 use crate::{Cameras, DrawingOptions, Insets, Picture, Result};
 
 /// Draws any number of models with one set of options, from any number of threads.
@@ -20,6 +20,7 @@ pub struct Engine {
     pub(crate) device: Arc<Device>,
     cameras: Cameras,
     cancel: Arc<AtomicBool>,
+    scripts: Arc<ScriptCache>,
 }
 
 /// A model that is ready to draw, and the pictures of it that the options ask for.
@@ -81,13 +82,28 @@ impl LoadedModel {
 impl Engine {
     /// Reads the style and the cameras, and refuses options that make no sense or have no effect.
     pub fn new(options: DrawingOptions, device: Arc<Device>) -> Result<Self> {
-        Self::with_cancel_flag(options, device, Arc::default())
+        Self::sharing(options, device, Arc::default(), Arc::default())
+    }
+
+    /// As [`Self::with_options`], but with a flag for cancelling of its own.
+    pub fn with_own_flag(&self, options: DrawingOptions) -> Result<Self> {
+        Self::sharing(
+            options,
+            self.device.clone(),
+            Arc::default(),
+            self.scripts.clone(),
+        )
     }
 
     /// An engine for other options, or for the same ones with their files read again. It shares
     /// this one's device and its flag for cancelling.
     pub fn with_options(&self, options: DrawingOptions) -> Result<Self> {
-        Self::with_cancel_flag(options, self.device.clone(), self.cancel.clone())
+        Self::sharing(
+            options,
+            self.device.clone(),
+            self.cancel.clone(),
+            self.scripts.clone(),
+        )
     }
 
     /// Like [`Self::with_options`], but options that would have no effect, and settings that the
@@ -96,21 +112,22 @@ impl Engine {
     pub fn with_applicable_options(&self, mut options: DrawingOptions) -> Result<Self> {
         let settings = std::mem::take(&mut options.set);
         if !settings.is_empty() {
-            let style = styles::load(&options, &self.cancel)?;
+            let style = styles::load(&options, &self.cancel, &self.scripts)?;
             options.set = settings;
             options.set.retain(|setting| style.info().takes(setting));
         }
-        let style = styles::load(&options, &self.cancel)?;
+        let style = styles::load(&options, &self.cancel, &self.scripts)?;
         self.with_options(options.without_idle(style.info()))
     }
 
-    fn with_cancel_flag(
+    fn sharing(
         options: DrawingOptions,
         device: Arc<Device>,
         cancel: Arc<AtomicBool>,
+        scripts: Arc<ScriptCache>,
     ) -> Result<Self> {
         options.check_values()?;
-        let style = styles::load(&options, &cancel)?;
+        let style = styles::load(&options, &cancel, &scripts)?;
         options.refuse_idle(style.info())?;
         options.check_page()?;
         Ok(Self {
@@ -118,6 +135,7 @@ impl Engine {
             style,
             device,
             cancel,
+            scripts,
             options,
         })
     }
@@ -129,7 +147,7 @@ impl Engine {
         }
         let mut sized = self.clone();
         sized.options.size = Some(Size(picture.size));
-        sized.style = styles::load(&sized.options, &self.cancel)?;
+        sized.style = styles::load(&sized.options, &self.cancel, &self.scripts)?;
         Ok(Cow::Owned(sized))
     }
 

@@ -29,12 +29,12 @@ mod threemf;
 use std::ffi::OsStr;
 use std::path::Path;
 
-pub use drypoint_step::Join;
+pub use drypoint_step::{Join, Label};
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
 pub use motion::Moment;
 pub use scene::{RawInstance, RawMesh, RawScene};
-pub use step::Fineness;
+pub use step::{Fineness, parse_shape};
 pub use subset::Subsets;
 
 use error::{Fault, Parsed};

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::io::{Cursor, Read};
 
 use drypoint_cache::{Material, UpAxis};
-use drypoint_step::{Assembly, Body, Color, Mesh};
+use drypoint_step::{Assembly, Body, Color, Label, Mesh};
 use glam::{BVec3, DAffine3, DVec3};
 use rayon::prelude::*;
 
@@ -13,7 +13,7 @@ use crate::error::{Fault, Parsed};
 use crate::files::{Folder, unpacked};
 use crate::hierarchy::{self, Node};
 use crate::piece::plain_material;
-use crate::{RawInstance, RawMesh, RawScene, limits, text};
+use crate::{ImportError, RawInstance, RawMesh, RawScene, limits, text};
 
 /// A chord strays by no more than this share of the model's size: a third of a pixel, where the
 /// model is 2,000 pixels across.
@@ -49,6 +49,28 @@ pub(crate) fn parse(bytes: &[u8], fineness: Fineness, folder: &mut Folder) -> Pa
         text.map_err(|fault| fault.in_file(name.as_ref()).cause)
     };
     let assembly = drypoint_step::read(&text::decode(&unzipped(bytes)?), &mut side_file);
+    scene_of(assembly, fineness)
+}
+
+/// Reads a shape that OpenCASCADE has written from memory: see [`drypoint_step::read_shape`].
+pub fn parse_shape(
+    fineness: Fineness,
+    bytes: &[u8],
+    labels: &[Label],
+) -> Result<RawScene, ImportError> {
+    const NAME: &str = "shape";
+    let scene = scene_of(drypoint_step::read_shape(bytes, labels), fineness);
+    Ok(RawScene {
+        name: NAME.into(),
+        format: "OpenCASCADE".into(),
+        ..scene.map_err(|fault| fault.in_file(NAME.as_ref()))?
+    })
+}
+
+fn scene_of(
+    assembly: Result<Assembly, drypoint_step::Error>,
+    fineness: Fineness,
+) -> Parsed<RawScene> {
     let assembly = assembly.map_err(|error| match error.entity {
         Some(entity) => Fault::item("entity", format!("#{entity}"), error.cause),
         None => Fault::whole(error.cause),

@@ -221,6 +221,31 @@ impl Brep {
         }
     }
 
+    /// Coedges that are turned rightly, in an order in which each starts where the last has ended
+    /// (Hierholzer's walk). They keep their order where there is a choice, or no such walk.
+    pub fn in_order(&self, coedges: Vec<Coedge>) -> Vec<Coedge> {
+        let mut leaving = FxHashMap::<u32, Vec<Coedge>>::default();
+        for &coedge in coedges[1..].iter().rev() {
+            leaving
+                .entry(self.ends(coedge)[0])
+                .or_default()
+                .push(coedge);
+        }
+        let (mut open, mut walk) = (vec![coedges[0]], Vec::new());
+        while let Some(&last) = open.last() {
+            match leaving.get_mut(&self.ends(last)[1]).and_then(Vec::pop) {
+                Some(next) => open.push(next),
+                None => walk.extend(open.pop()),
+            }
+        }
+        walk.reverse();
+        if walk.len() == coedges.len() {
+            walk
+        } else {
+            coedges
+        }
+    }
+
     /// Closed loops, of coedges that may be out of order or turned round.
     fn chain(&self, coedges: Vec<Coedge>) -> Vec<Vec<Coedge>> {
         let next = coedges.iter().cycle().skip(1);

@@ -3,10 +3,13 @@
 //! [`read`] gives an [`Assembly`] of exact bodies, and [`Body::tessellate`] a [`Mesh`] of one. Every
 //! result is in millimetres, and is the same on any number of threads.
 //!
-//! No crate in pure Rust did this job. Of 30 files from many exporters, stepmesh 0.1 read 25 to
+//! [`read_shape`] gives the same of a shape that OpenCASCADE holds in memory.
+//!
+//! No crate in pure Rust read STEP well. Of 30 files from many exporters, stepmesh 0.1 read 25 to
 //! within 1% of their area, without colours or sheet bodies; monstertruck read 22, and arris 18.
 
 mod brep;
+mod cascade;
 mod error;
 mod exchange;
 mod geometry;
@@ -16,6 +19,7 @@ mod read;
 use glam::{DAffine3, DVec3};
 
 use crate::brep::{Brep, Edge};
+pub use crate::cascade::{Label, read_shape};
 pub use crate::error::Error;
 use crate::geometry::Curve;
 pub use crate::mesh::{Join, Mesh};

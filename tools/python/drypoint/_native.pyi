@@ -3,6 +3,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, TypedDict
 
+from .cad import Label
 from .mesh import Arrays
 
 VERSION: str
@@ -52,7 +53,7 @@ class Model:
     @staticmethod
     def of_file(name: str, is_text: bool) -> Model: ...
     @staticmethod
-    def of_bytes(name: str, content: bytes) -> Model: ...
+    def of_shape(content: bytes, labels: Sequence[Label]) -> Model: ...
     @staticmethod
     def of_meshes(meshes: Sequence[Arrays], z_up: bool, unit_mm: float | None) -> Model: ...
     def read(self, settings: Settings) -> dict[str, Any]: ...

@@ -1,25 +1,18 @@
-"""build123d and CadQuery shapes, as a STEP file in memory.
+"""build123d and CadQuery shapes, in OpenCASCADE's own binary format.
 
-So a shape gets its true edges from the code that reads files. OpenCASCADE also writes STEP sooner
-than it makes a mesh: 23 ms against 54 ms for an assembly of 160 faces, 118 ms against 521 ms for a
-plate of 272.
+The library reads the exact faces and edges from that, and tessellates them as it does a STEP
+file's. OpenCASCADE writes it about twenty times sooner than STEP or a mesh.
 """
 
 import io
-import os
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from .errors import ModelError
 
-_WRITING = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_WRITING.acquire, after_in_parent=_WRITING.release, after_in_child=_WRITING.release
-    )
+# A name, a colour as sRGB bytes, and whether the children have labels of their own.
+Label = tuple[str, tuple[int, ...] | None, bool]
 
 
 @dataclass
@@ -90,85 +83,33 @@ def _node(shape: Any, name: str) -> Node:
     return Node(name, own, getattr(getattr(shape, "color", None), "wrapped", None))
 
 
-def _document(root: Node) -> Any:
-    from OCP.BRepBuilderAPI import BRepBuilderAPI_Copy
-    from OCP.TCollection import TCollection_ExtendedString
-    from OCP.TDataStd import TDataStd_Name
-    from OCP.TDocStd import TDocStd_Document
-    from OCP.TopLoc import TopLoc_Location
-    from OCP.XCAFDoc import XCAFDoc_ColorType, XCAFDoc_DocumentTool
+def _bytes_of(color: Any) -> tuple[int, ...] | None:
+    from OCP.Quantity import Quantity_TypeOfColor
 
-    document = TDocStd_Document(TCollection_ExtendedString("XmlXCAF"))
-    XCAFDoc_DocumentTool.SetLengthUnit_s(document, 1e-3)
-    shapes = XCAFDoc_DocumentTool.ShapeTool_s(document.Main())
-    colors = XCAFDoc_DocumentTool.ColorTool_s(document.Main())
-    parts: dict[int, list[tuple[Any, Node, Any]]] = {}
-
-    def named(name: str) -> Any:
-        label = shapes.NewShape()
-        TDataStd_Name.Set_s(label, TCollection_ExtendedString(name, True))
-        return label
-
-    def part(node: Node) -> Any:
-        bare = node.shape.Located(TopLoc_Location())
-        alike = parts.setdefault(hash(bare), [])
-        for shape, other, label in alike:
-            colored = [own.color for own in (node, other) if own.color is not None]
-            is_same_color = not colored or (len(colored) == 2 and colored[0].IsEqual(colored[1]))
-            if shape.IsEqual(bare) and other.name == node.name and is_same_color:
-                return label
-        label = named(node.name)
-        # The writer gives a shape one name and one colour, however many labels hold it.
-        shapes.SetShape(label, BRepBuilderAPI_Copy(bare, False).Shape() if alike else bare)
-        if node.color is not None:
-            colors.SetColor(label, node.color, XCAFDoc_ColorType.XCAFDoc_ColorSurf)
-        alike.append((bare, node, label))
-        return label
-
-    def add(node: Node, parent: Any) -> None:
-        if node.shape is not None:
-            shapes.AddComponent(parent, part(node), node.shape.Location())
-        elif node.children:
-            label = named(node.name)
-            for child in node.children:
-                add(child, label)
-            shapes.AddComponent(parent, label, node.location or TopLoc_Location())
-
-    add(root, named(root.name))
-    shapes.UpdateAssemblies()
-    return document
+    if color is None:
+        return None
+    channels = (*color.GetRGB().Values(Quantity_TypeOfColor.Quantity_TOC_sRGB), color.Alpha())
+    return tuple(round(255 * channel) for channel in channels)
 
 
-@contextmanager
-def _writer() -> Iterator[Any]:
-    """One that prints nothing. Its settings are the whole process's, so they are put back."""
-    from OCP.Interface import Interface_Static
-    from OCP.Message import Message, Message_Gravity
-    from OCP.STEPCAFControl import STEPCAFControl_Writer
-
-    writer = STEPCAFControl_Writer()
-    printers = [(own, own.GetTraceLevel()) for own in Message.DefaultMessenger_s().Printers()]
-    surface_curves = Interface_Static.IVal_s("write.surfacecurve.mode")
-    try:
-        for printer, _ in printers:
-            printer.SetTraceLevel(Message_Gravity.Message_Fail)
-        # Our reader finds the curves on surfaces itself, and they are most of a file.
-        Interface_Static.SetIVal_s("write.surfacecurve.mode", 0)
-        yield writer
-    finally:
-        Interface_Static.SetIVal_s("write.surfacecurve.mode", surface_curves)
-        for printer, level in printers:
-            printer.SetTraceLevel(level)
+def _whole(node: Node, labels: list[Label]) -> Any:
+    """The shape of a node and all below it. Their labels are added, parents first."""
+    labels.append((node.name, _bytes_of(node.color), node.shape is None))
+    if node.shape is not None:
+        return node.shape
+    whole = _compound([_whole(child, labels) for child in node.children])
+    return whole if node.location is None else whole.Located(node.location)
 
 
-def step_of(shapes: Sequence[Any]) -> bytes:
+def written(shapes: Sequence[Any]) -> tuple[bytes, list[Label]]:
+    from OCP.BinTools import BinTools, BinTools_FormatVersion
+
     if len(shapes) == 1:
         root = _node(shapes[0], "part")
     else:
         root = Node("model", children=[_node(own, f"part {n + 1}") for n, own in enumerate(shapes)])
     file = io.BytesIO()
-    with _WRITING, _writer() as writer:
-        if not writer.Transfer(_document(root)):
-            raise ModelError("OpenCASCADE cannot write this shape: it may be empty")
-        writer.WriteStream(file)
-    return file.getvalue()
+    labels: list[Label] = []
+    version = BinTools_FormatVersion.BinTools_FormatVersion_VERSION_1
+    BinTools.Write_s(_whole(root, labels), file, False, False, version)
+    return file.getvalue(), labels

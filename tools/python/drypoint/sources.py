@@ -30,11 +30,12 @@ class File:
 
 
 @dataclass
-class Step:
+class Shape:
     content: bytes
+    labels: list[cad.Label]
 
     def native(self) -> _native.Model:
-        return _native.Model.of_bytes("shape.step", self.content)
+        return _native.Model.of_shape(self.content, self.labels)
 
 
 @dataclass
@@ -47,7 +48,7 @@ class Meshes:
         return _native.Model.of_meshes(self.meshes, self.z_up, self.unit_mm)
 
 
-Source = File | Step | Meshes
+Source = File | Shape | Meshes
 
 
 def _classes(value: object) -> set[str]:
@@ -165,5 +166,5 @@ def source_of(model: Any, copy: bool) -> Source:
     items = model if type(model) in (list, tuple) else [model]
     packages = ("build123d.", "cadquery.", "OCP.")
     if items and all(any(own.startswith(packages) for own in _classes(item)) for item in items):
-        return Step(cad.step_of(items))
+        return Shape(*cad.written(items))
     return _of_meshes(model, copy)

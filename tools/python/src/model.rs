@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use drypoint_cache::{self as cache, UpAxis};
+use drypoint_import::Label;
 use drypoint_service::{Cancel, Fineness, Job};
 use drypoint_studio::options::{PartOptions, Show};
 use drypoint_studio::{
@@ -23,8 +24,8 @@ use crate::surface::{Surface, surfaces};
 
 enum Origin {
     Source(Source),
-    /// A file's name and bytes.
-    Bytes(PathBuf, Vec<u8>),
+    /// What OpenCASCADE has written of a shape.
+    Shape(Vec<u8>, Vec<Label>),
     /// They are given up to the first reading.
     Meshes(Mutex<Vec<Mesh>>, UpAxis, Option<f64>),
 }
@@ -93,15 +94,17 @@ impl Shared {
         };
         let model = match &self.origin {
             Origin::Source(source) => source.open(job, mending)?,
-            Origin::Bytes(name, bytes) => {
-                let scene = drypoint_import::parse_at(
-                    job.fineness,
-                    job.moment.as_ref(),
-                    bytes,
-                    name,
-                    &mut |_, _| {},
-                );
-                from_memory(job, scene.map_err(Error::load)?)?
+            Origin::Shape(..) if job.moment.is_some() => {
+                return Err(Error::Input("a shape holds no animation".into()));
+            }
+            Origin::Shape(bytes, labels) => {
+                let scene = drypoint_import::parse_shape(job.fineness, bytes, labels);
+                match scene.map_err(Error::load)? {
+                    scene if scene.instances.is_empty() => {
+                        return Err(Error::Input("this shape is empty".into()));
+                    }
+                    scene => from_memory(job, scene)?,
+                }
             }
             Origin::Meshes(..) if job.moment.is_some() => {
                 return Err(Error::Input("meshes in memory hold no animation".into()));
@@ -191,8 +194,14 @@ impl Model {
     }
 
     #[staticmethod]
-    fn of_bytes(name: PathBuf, bytes: &[u8]) -> Self {
-        Self::of(Origin::Bytes(name, bytes.to_vec()))
+    fn of_shape(bytes: &[u8], labels: Vec<(String, Option<[u8; 4]>, bool)>) -> Self {
+        let label = |(name, color, is_assembly)| Label {
+            name,
+            color,
+            is_assembly,
+        };
+        let labels = labels.into_iter().map(label).collect();
+        Self::of(Origin::Shape(bytes.to_vec(), labels))
     }
 
     #[staticmethod]

@@ -75,7 +75,7 @@ impl Studio {
     /// A studio on the same cache and device, with a flag for cancelling of its own.
     pub fn with_options(&self, options: DrawingOptions) -> Result<Self> {
         Ok(Self {
-            engine: Engine::new(options, self.engine.device().clone())?,
+            engine: self.engine.with_own_flag(options)?,
             loader: self.loader.clone(),
         })
     }

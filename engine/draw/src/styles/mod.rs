@@ -12,6 +12,7 @@ use drypoint_cache::LineKinds;
 use drypoint_marks::Drawing;
 use drypoint_styles::{Needs, Parameter, bundled};
 
+pub(crate) use self::script::ScriptCache;
 use crate::lines::ViewLines;
 use crate::options::Setting;
 use crate::{DrawingOptions, Error, Result};
@@ -67,11 +68,15 @@ impl StyleInfo {
     }
 }
 
-pub(crate) fn load(options: &DrawingOptions, cancel: &Arc<AtomicBool>) -> Result<Arc<dyn Style>> {
+pub(crate) fn load(
+    options: &DrawingOptions,
+    cancel: &Arc<AtomicBool>,
+    cache: &ScriptCache,
+) -> Result<Arc<dyn Style>> {
     let built_in: Arc<dyn Style> = match options.style.as_str() {
         "ink" => Arc::new(ink::Ink::new(options)),
         "plain" => Arc::new(plain::Plain::new(options)),
-        _ => return Ok(Arc::new(script::Script::new(options, cancel)?)),
+        _ => return Ok(Arc::new(script::Script::new(options, cancel, cache)?)),
     };
     match options.set.first() {
         Some(setting) => Err(Error::Usage(format!(

@@ -1,11 +1,12 @@
 //! Styles that are written in Luau, and draw from the view map.
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use drypoint_cache::LineKinds;
 use drypoint_marks::Drawing;
-use drypoint_styles::Settings;
+use drypoint_styles::{Settings, StyleSummary, ToneCache};
 use drypoint_viewmap::ViewMap;
 
 use super::{Style, StyleInfo};
@@ -20,8 +21,41 @@ pub(super) struct Script {
     width: f32,
 }
 
+/// What an engine hands on to those that are made from it, so that a change of options, such as the
+/// view, costs neither a run of the script nor the tracing of hatching.
+#[derive(Default)]
+pub(crate) struct ScriptCache {
+    tone: Arc<ToneCache>,
+    last: Mutex<Option<(SummaryKey, StyleSummary)>>,
+}
+
+/// All that a bundled style's summary depends on: its name, its values, the seed and the lines.
+type SummaryKey = (String, Vec<(String, String)>, u64, Option<LineKinds>);
+
+impl ScriptCache {
+    fn summary(&self, style: &drypoint_styles::Style, settings: &Settings) -> Result<StyleSummary> {
+        let values = settings.values.clone();
+        let key = (style.name().into(), values, settings.seed, settings.lines);
+        let last = || self.last.lock().unwrap_or_else(PoisonError::into_inner);
+        // A style in a file, and its textures, may have changed.
+        if style.path().is_some() {
+            return Ok(style.summary(settings)?);
+        }
+        if let Some((_, summary)) = last().as_ref().filter(|known| known.0 == key) {
+            return Ok(summary.clone());
+        }
+        let summary = style.summary(settings)?;
+        *last() = Some((key, summary.clone()));
+        Ok(summary)
+    }
+}
+
 impl Script {
-    pub fn new(options: &DrawingOptions, cancel: &Arc<AtomicBool>) -> Result<Self> {
+    pub fn new(
+        options: &DrawingOptions,
+        cancel: &Arc<AtomicBool>,
+        cache: &ScriptCache,
+    ) -> Result<Self> {
         let style = drypoint_styles::Style::load(&options.style)?;
         let values = options.set.iter();
         let mut settings = Settings {
@@ -31,9 +65,10 @@ impl Script {
             light: options.light.0,
             time_limit: Duration::from_secs_f64(options.style_time_limit),
             cancel: cancel.clone(),
+            tone_cache: cache.tone.clone(),
             ..Settings::default()
         };
-        let mut summary = style.summary(&settings)?;
+        let mut summary = cache.summary(&style, &settings)?;
         let lines = options.lines_or(summary.needs.lines);
         if lines != summary.needs.lines || !options.lines.is_empty() {
             settings.lines = Some(lines);

@@ -17,6 +17,7 @@ use rustc_hash::FxHashMap;
 use self::assembly::Graph;
 use self::structure::Structure;
 use self::styles::Styles;
+pub(crate) use self::topology::segment;
 use crate::error::{Error, Result};
 use crate::exchange::{File, without_line_breaks};
 use crate::{Assembly, Node};
