@@ -1,5 +1,6 @@
 //! Chooses the creases when no angle is given.
 
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::authored::{Authored, Shading, is_hard};
@@ -30,6 +31,10 @@ const PROOF: (usize, f32) = (12, 0.8);
 const EXACTLY_SQUARE: f32 = 0.01;
 /// The shortest crease on a freeform body, as a share of its size.
 const SHORTEST: f32 = 0.06;
+/// Noise zigzags. So many turns in a row that are alike, between like edges, follow a designed curve.
+const EVEN_TURNS: usize = 7;
+/// Like turns differ by less than this share of the greater, and so do like edges.
+const LIKE: f32 = 0.45;
 
 /// `steep` are the edges that bend by more than `limit` degrees. Also finds which bodies are freeform.
 pub fn choose(surface: &mut Surface, steep: &[u32], limit: f32) {
@@ -78,7 +83,8 @@ fn designed(surface: &Surface, folds: &Folds, authored: &Authored) -> Vec<u32> {
         let is_noise = surface.bodies.of(first).is_freeform
             || is_spur
             || tidiness[network_of[chain[0].segment()] as usize] < DESIGNED_NETWORK;
-        if is_noise && !proves_itself(surface, folds, chain) {
+        let is_even = is_even_curve(surface, folds, chain);
+        if is_noise && !is_even && !proves_itself(surface, folds, chain) {
             return false;
         }
         let is_mostly_smooth = |steepest: f32| {
@@ -90,7 +96,8 @@ fn designed(surface: &Surface, folds: &Folds, authored: &Authored) -> Vec<u32> {
         let is_smooth = is_mostly_smooth(f32::MAX);
         let is_deliberate = authored.shadings[surface.bodies.index(first)] == Shading::Mixed;
         let is_overruled = is_smooth
-            && (!folds.is_whole(chain) || is_deliberate && is_mostly_smooth(SMOOTH_UP_TO));
+            && (!is_even && !folds.is_whole(chain)
+                || is_deliberate && is_mostly_smooth(SMOOTH_UP_TO));
         !is_overruled && !steps::is_step(surface, folds, chain, is_smooth)
     };
     let chains: Vec<&[End]> = folds.chains.iter().collect();
@@ -122,6 +129,25 @@ fn proves_itself(surface: &Surface, folds: &Folds, chain: &[End]) -> bool {
     own.clone()
         .all(|fold| (fold.bend.abs() - 90.0).abs() < EXACTLY_SQUARE)
         || tidy >= PROOF.0 && tidy as f32 >= PROOF.1 * turns as f32
+}
+
+/// Whether a chain turns evenly all along, as the rim of a dimple does.
+fn is_even_curve(surface: &Surface, folds: &Folds, chain: &[End]) -> bool {
+    if chain.len() <= EVEN_TURNS {
+        return false;
+    }
+    let last = chain[chain.len() - 1].opposite();
+    let corners: Vec<Vec3A> = (chain.iter().chain([&last]))
+        .filter(|end| folds.joints[end.segment()][end.side()] != Joint::Straight)
+        .map(|end| surface.mesh.position(end.vertex(&folds.ends)))
+        .collect();
+    let is_even = |&[a, b, c, d]: &[Vec3A; 4]| {
+        let [ab, bc, cd] = [b - a, c - b, d - c].map(Vec3A::normalize_and_length);
+        let turns = [ab.0.cross(bc.0), bc.0.cross(cd.0)];
+        turns[0].distance(turns[1]) < LIKE * turns[0].length().max(turns[1].length())
+            && (ab.1 - bc.1).abs() < LIKE * ab.1.max(bc.1)
+    };
+    corners.len() >= EVEN_TURNS + 2 && corners.array_windows().all(is_even)
 }
 
 /// The file's hard edges that mean something.

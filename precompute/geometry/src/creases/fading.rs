@@ -8,7 +8,7 @@ use crate::surface::Surface;
 /// Degrees down to which a crease that fades out is followed.
 const FAINTEST: f32 = 4.0;
 /// The cosine of the sharpest turn that it may take.
-const FADING_TURN: f32 = 0.87;
+const FADING_TURN: f32 = 0.84;
 /// Degrees within which the faces of one plane agree.
 const SAME_PLANE: f32 = 0.01;
 /// The next fold on each side bends by less than this share as much, or the edge is a step of a curve.

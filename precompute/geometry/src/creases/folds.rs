@@ -42,6 +42,8 @@ const CALM_AT_CORNER: f32 = 0.2;
 
 /// As a share of a body's size: longer than the edges of a scan.
 const SHORT: f32 = 0.05;
+/// The same share. One edge this long was designed, however it ends.
+const LONG: f32 = 0.5;
 
 /// An edge that is bent enough to be a crease.
 #[derive(Clone, Copy)]
@@ -104,8 +106,8 @@ impl Folds {
             judge(surface, &arms, limit)
         });
         for chain in chains.iter() {
-            let short = SHORT * surface.bodies.of(folds[chain[0].segment()].half).size;
-            weigh(chain, &joints, short, &mut folds);
+            let size = surface.bodies.of(folds[chain[0].segment()].half).size;
+            weigh(chain, &joints, size, &mut folds);
         }
         Self {
             folds,
@@ -139,8 +141,8 @@ impl Folds {
 }
 
 /// Gives a chain's folds the verdicts on the joints that they lie between. The tidy joints of a
-/// stretch under `short` prove nothing: they may divide what was one edge of a scan.
-fn weigh(chain: &[End], joints: &[[Joint; 2]], short: f32, folds: &mut [Fold]) {
+/// short stretch prove nothing: they may divide what was one edge of a scan. `size` is the body's.
+fn weigh(chain: &[End], joints: &[[Joint; 2]], size: f32, folds: &mut [Fold]) {
     let joint = |end: End| joints[end.segment()][end.side()];
     let is_tidy = |joint: Joint| matches!(joint, Joint::Tidy | Joint::Straight);
     for stretch in chain.split_inclusive(|end| !is_tidy(joint(end.opposite()))) {
@@ -148,7 +150,7 @@ fn weigh(chain: &[End], joints: &[[Joint; 2]], short: f32, folds: &mut [Fold]) {
             .iter()
             .map(|end| folds[end.segment()].length)
             .sum::<f32>()
-            < short;
+            < SHORT * size;
         for run in
             stretch.split_inclusive(|end| !is_short && joint(end.opposite()) != Joint::Straight)
         {
@@ -160,6 +162,9 @@ fn weigh(chain: &[End], joints: &[[Joint; 2]], short: f32, folds: &mut [Fold]) {
                     .filter(|&verdict| is_tidy(verdict))
                     .count() as f32
                     / 2.0;
+                if fold.length > LONG * size {
+                    fold.tidiness = 1.0;
+                }
                 fold.dangles = verdicts.contains(&Joint::Dangling);
             }
         }

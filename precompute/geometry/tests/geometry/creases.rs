@@ -103,6 +103,19 @@ fn a_flat_cut_through_a_scan_keeps_its_rim() {
 }
 
 #[test]
+fn the_rim_of_a_dimple_in_rough_ground_is_a_crease() {
+    const SIDES: u32 = 14;
+    let ground = (1..=12).map(|ring| dvec2(1.0 + 0.4 * f64::from(ring), 0.0));
+    let pit = [dvec2(0.0, -0.9), dvec2(0.6, -0.6), dvec2(1.0, 0.0)];
+    let mut mesh = lathe(&pit.into_iter().chain(ground).collect::<Vec<_>>(), SIDES);
+    let mut random = noise(3);
+    for position in &mut mesh.positions {
+        position.z += 0.12 * (position.truncate().length() - 1.0).clamp(0.0, 1.5) * random();
+    }
+    assert_near(length(&built(&mesh), Crease), rims(SIDES) / 2.0, 0.01);
+}
+
+#[test]
 fn a_slightly_rough_box_keeps_its_edges() {
     assert_near(
         length(&built(&roughen(&subdivide(&cube(), 4), 0.002, 1)), Crease),
