@@ -1,24 +1,28 @@
 // The directional importance buffers (eqs. 6 and 7). A sample claims the cells that it runs through,
 // in the two buffers nearest to its direction, and each cell keeps the greatest claim. From the top,
-// its bits are the line's rank, its curve's name, its distance from the cell's centre and its angle
-// to the buffer. So a line knows its own claims, and learns exactly where a rival runs. As a float a
-// claim is normal and ordered as its bits, so MAX blending and atomicMax agree.
+// its bits are the line's rank, its curve's name, its strength, its distance from the cell's centre
+// and its angle to the buffer. So a line knows its own claims, and learns exactly where a rival runs.
+// As a float a claim is normal and ordered as its bits, so MAX blending and atomicMax agree.
 //
 // The paper draws claims wide and reads one pixel. Then a strong line just out of reach hides a
 // weaker rival close by, so we draw them narrow and read across.
 #include "sample.glsl"
 
-const uint ANGLE_BITS = 4, OFFSET_BITS = 5, NAME_BITS = 12, MASS_BITS = 7;
-const uint PLACE_BITS = ANGLE_BITS + OFFSET_BITS;
+const uint ANGLE_BITS = 4, OFFSET_BITS = 5, STRENGTH_BITS = 3, NAME_BITS = 10, MASS_BITS = 6;
+const uint PLACE_BITS = ANGLE_BITS + OFFSET_BITS + STRENGTH_BITS;
 const uint LEAST_NORMAL_FLOAT = 1u << 23;
 // A line passes through no cell whose centre is farther from it, in cells.
 const float MOST_OFFSET = 0.75;
+// A line suppresses as far as it is there itself, so that its neighbour comes in as it goes.
+const float FAINTEST_CLAIM = 0.1, FULLEST_CLAIM = 0.9;
+// Ranks in each doubling of a line's mass.
+const float RANKS_AN_OCTAVE = 5.0;
 
 // Ranks: a line of one class suppresses every line of the classes below.
 const uint CLASS_CURVATURE = 0, CLASS_EDGE = 1, CLASS_OCCLUDING = 2, CLASS_OUTLINE = 3;
 
 uint claimOf(uint lineClass, float mass, uint name) {
-    uint rank = lineClass << MASS_BITS | uint(clamp(8.0 * log2(1.0 + mass), 0.0, float((1u << MASS_BITS) - 1)));
+    uint rank = lineClass << MASS_BITS | uint(clamp(RANKS_AN_OCTAVE * log2(1.0 + mass), 0.0, float((1u << MASS_BITS) - 1)));
     return rank << NAME_BITS | name >> (32 - NAME_BITS);
 }
 
@@ -43,11 +47,13 @@ struct Claimant {
     // In cells.
     vec2 place, across;
     float bearing;
+    // From 0 to 1.
+    float strength;
 };
 
 Claimant claimantOf(uint index) {
     vec2 across = sampleAt(index).across;
-    return Claimant(sampleAt(index).claim, sampleAt(index).position / frame.importance_cell, across, sampleAt(index).bearing);
+    return Claimant(sampleAt(index).claim, sampleAt(index).position / frame.importance_cell, across, sampleAt(index).bearing, ramp(FAINTEST_CLAIM, FULLEST_CLAIM, valueOf(VALUE_FREE, index)));
 }
 
 // The first of the two by two cells that a sample may claim.
@@ -59,7 +65,8 @@ uvec2 claimsOn(Claimant claimant, ivec2 cell) {
     if (abs(offset) >= MOST_OFFSET) return uvec2(0);
     uint offsetCode = uint((offset / MOST_OFFSET + 1.0) * float(1u << (OFFSET_BITS - 1)));
     uint angleCode = uint(fract(claimant.bearing) * float(1u << (ANGLE_BITS - 1)));
-    uint bits = LEAST_NORMAL_FLOAT + (claimant.claim << PLACE_BITS | offsetCode << ANGLE_BITS | angleCode);
+    uint strengthCode = uint(claimant.strength * (float(1u << STRENGTH_BITS) - 0.5));
+    uint bits = LEAST_NORMAL_FLOAT + (claimant.claim << PLACE_BITS | strengthCode << (ANGLE_BITS + OFFSET_BITS) | offsetCode << ANGLE_BITS | angleCode);
     return uvec2(bits + (1u << (ANGLE_BITS - 1)), bits);
 }
 
@@ -67,15 +74,14 @@ struct Rival {
     uint claim;
     // In cells from the cell's centre.
     float offset;
-    float bearing;
+    float bearing, strength;
 };
 
 Rival rivalOf(uint stored, uint direction) {
     uint bits = max(stored, LEAST_NORMAL_FLOAT) - LEAST_NORMAL_FLOAT;
     float offset = (float(bitfieldExtract(bits, int(ANGLE_BITS), int(OFFSET_BITS))) + 0.5) / float(1u << (OFFSET_BITS - 1)) - 1.0;
     float angle = (float(bitfieldExtract(bits, 0, int(ANGLE_BITS))) + 0.5) / float(1u << (ANGLE_BITS - 1)) - 1.0;
-    return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, float(direction == 0 && angle < 0.0 ? DIRECTIONS : direction) + angle);
+    return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, float(direction == 0 && angle < 0.0 ? DIRECTIONS : direction) + angle, float(bitfieldExtract(bits, int(ANGLE_BITS + OFFSET_BITS), int(STRENGTH_BITS)) + 1) / float(1u << STRENGTH_BITS));
 }
 
-// A line that has mostly faded suppresses nothing.
-bool isClaiming(uint index) { return valueOf(VALUE_FREE, index) > 0.4 && sampleAt(index).claim != 0; }
+bool isClaiming(uint index) { return valueOf(VALUE_FREE, index) > FAINTEST_CLAIM && sampleAt(index).claim != 0; }

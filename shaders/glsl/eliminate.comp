@@ -7,8 +7,8 @@ layout(local_size_x = GROUP) in;
 const float PARALLEL = 0.55, CROSSING = 0.85;
 // Edges that meet at a sharp corner must reach it, so they cross sooner.
 const float EDGE_TURN = 1.3;
-// The share of the reach at which a line begins to come back.
-const float FADE_FROM = 0.82;
+// The share of the reach at which an edge begins to come back, and a smooth line, which fades in.
+const float EDGE_RETURN = 0.82, SMOOTH_RETURN = 0.6;
 // Cells between readings: no line slips through.
 const float STEP = 0.75;
 // The last reading is taken if it would lie no more than this share of a step beyond the reach.
@@ -16,7 +16,9 @@ const float LAST_STEP = 0.3;
 
 // Shares of the usual reach. Edges are real, and may run closer than lines that only describe a
 // form. A ridge or a suggestive contour beside another line mostly tells of the same step again.
-const float EDGE_REACH = 0.72, CURVATURE_REACH = 1.1, RIDGE_REACH = 1.8, SUGGESTIVE_REACH = 2.5;
+const float EDGE_REACH = 0.72, CONTOUR_REACH = 0.82, CURVATURE_REACH = 1.25, RIDGE_REACH = 1.7, SUGGESTIVE_REACH = 2.7;
+// The two sides of a fillet that is narrower than this share get one line.
+const float TANGENT_REACH = 1.6;
 // In pixels, or in units where those are smaller. The outline gives way only to an outline whose
 // ink covers it, as on the two sides of a thin rod.
 const float COVERED = 1.5;
@@ -24,10 +26,11 @@ const float COVERED = 1.5;
 float reachOf(uint flags) {
     if (has(flags, LINE_OUTLINE)) return COVERED * min(frame.unit, 1.0);
     uint kind = flags & KIND_BITS;
-    return frame.reach * (kind == SUGGESTIVE ? SUGGESTIVE_REACH : kind == RIDGE ? RIDGE_REACH : isCurvatureLine(flags) ? CURVATURE_REACH : EDGE_REACH);
+    if (has(flags, LINE_HARD)) return frame.reach * (kind == TANGENT ? TANGENT_REACH : EDGE_REACH);
+    return frame.reach * (kind == SUGGESTIVE ? SUGGESTIVE_REACH : kind == RIDGE ? RIDGE_REACH : kind == CONTOUR ? CONTOUR_REACH : CURVATURE_REACH);
 }
 
-float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float reach, float strictness) {
+float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float reach, bool isHard) {
     Rival rival = rivalOf(pick(stored, direction), direction);
     uint names = (1u << NAME_BITS) - 1;
     if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
@@ -36,7 +39,8 @@ float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float 
     bool wraps = turn > float(DIRECTIONS) / 2.0;
     float apart = abs((wraps ? -rival.offset : rival.offset) + dot(own.place - vec2(cell) - 0.5, own.across));
     turn = wraps ? float(DIRECTIONS) - turn : turn;
-    return ramp(reach, FADE_FROM * reach, apart * frame.importance_cell) * ramp(CROSSING, PARALLEL, turn * strictness);
+    float nearness = ramp(reach, (isHard ? EDGE_RETURN : SMOOTH_RETURN) * reach, apart * frame.importance_cell);
+    return rival.strength * nearness * ramp(CROSSING, PARALLEL, turn * (isHard ? EDGE_TURN : 1.0));
 }
 
 void main() {
@@ -48,13 +52,13 @@ void main() {
     if ((flags & KIND_BITS) == HATCH) return;
     float reach = reachOf(flags);
     uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
-    float lost = 0.0, strictness = has(flags, LINE_HARD) ? EDGE_TURN : 1.0;
+    float lost = 0.0;
     int steps = max(int(reach / (STEP * frame.importance_cell) + LAST_STEP), 1);
     for (int k = -steps; k <= steps; k++) {
         ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
         uvec4 stored = claimsAt(cellIndex(cell));
-        lost = max(lost, suppression(own, cell, stored, below, reach, strictness));
-        lost = max(lost, suppression(own, cell, stored, above, reach, strictness));
+        lost = max(lost, suppression(own, cell, stored, below, reach, has(flags, LINE_HARD)));
+        lost = max(lost, suppression(own, cell, stored, above, reach, has(flags, LINE_HARD)));
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
 }

@@ -11,7 +11,7 @@ const float FULL_EDGE = 0.526;
 // The thinnest line that is kept whole, in pixels: a thinner one would only be grey.
 const float THINNEST = 0.9;
 // What a neighbour has left of a line must be this many times longer than a whole one.
-const float REMNANT = 1.8;
+const float REMNANT = 1.4;
 // Half the stretch over which the weight of the outline is eased in, in samples.
 const int EASE = 4;
 // However short a stretch of outline is, it has this share of the outline's extra weight.
@@ -26,9 +26,11 @@ const float USUAL_LIT = 0.35;
 // The weight of a smooth line grows over these importances, and these octaves of its mass in units.
 const vec2 FORM_IMPORTANCE = vec2(0.3, 0.8), FORM_OCTAVES = vec2(1.5, 6.0);
 // Shares of the pen's width, for the slightest form and for a contour that hides next to nothing.
-const float LIGHTEST_FORM = 0.42, SLIGHT_CONTOUR = 0.75;
+const float LIGHTEST_FORM = 0.34, SLIGHT_CONTOUR = 0.75;
 // The share of its weight that the smallest form keeps, and that a ridge does, which catches the light.
 const float SMALL_FORM = 0.5, LIT_RIDGE = 0.6;
+// A suggestive contour only hints at a form, and is as heavy as a valley of this much less importance.
+const float MERE_SUGGESTION = 0.12;
 // Other lines are looked for at so many places, this many units away.
 const int COMPANY_READINGS = 6;
 const float COMPANY_REACH = 24.0;
@@ -52,7 +54,7 @@ float companyAt(vec2 position) {
 // A wrinkle is lighter than a nose: a smooth line's weight follows how sharp and how large its form is.
 float weightOfForm(Curve curve, uint flags, float importance) {
     if (!isCurvatureLine(flags)) return SLIGHT_CONTOUR;
-    float sharpness = ramp(FORM_IMPORTANCE.x, FORM_IMPORTANCE.y, importance);
+    float sharpness = ramp(FORM_IMPORTANCE.x, FORM_IMPORTANCE.y, importance - ((flags & KIND_BITS) == SUGGESTIVE ? MERE_SUGGESTION : 0.0));
     float size = ramp(FORM_OCTAVES.x, FORM_OCTAVES.y, log2(float(curve.mass) / DENSITY_SCALE / frame.unit + 1.0));
     float share = sharpness * mix(SMALL_FORM, 1.0, size) * ((flags & KIND_BITS) == RIDGE ? LIT_RIDGE : 1.0);
     return mix(LIGHTEST_FORM, 1.0, share);
@@ -69,10 +71,8 @@ void main() {
         if (isCurvatureLine(flags)) needed *= mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position));
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);
         vec2 extent = extentOf(walk, VALUE_MENDED, max(SURELY_LONG * REMNANT * needed, tapers ? frame.taper : 0.0));
-        ivec2 beyond = ivec2(extent / frame.spacing) + 2;
-        float cut = max(valueOf(VALUE_CANDIDATE, along(walk, -beyond.x)) * float(reaches(walk, -beyond.x)),
-            valueOf(VALUE_CANDIDATE, along(walk, beyond.y)) * float(reaches(walk, beyond.y)));
-        needed *= mix(1.0, REMNANT, cut);
+        vec2 before = extentOf(walk, VALUE_CANDIDATE, SURELY_LONG * REMNANT * needed);
+        needed *= mix(1.0, REMNANT, ramp(0.0, needed, before.x + before.y - extent.x - extent.y));
         if (frame.eliminate != 0) kept *= strokeShare(walk, flags, extent, needed);
 
         // The means over the nearby samples: of being on the outline, of the step in depth, and of shade.

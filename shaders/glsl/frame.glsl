@@ -51,5 +51,7 @@ float strengthened(float importance, float factor) {
 
 // The importance of a curvature line, as the user and its part's relief weight it.
 float weighted(float importance, uint kind, Instance instance) {
-    return strengthened(importance, instance.weight * (kind == RIDGE ? instance.ridge_gain : instance.gain) * familyWeight(kind));
+    // Suggestive contours keep far from other lines, so they fill only the calm places of any part.
+    float gain = kind == RIDGE ? instance.ridge_gain : kind == SUGGESTIVE ? 1.0 : instance.gain;
+    return strengthened(importance, instance.weight * gain * familyWeight(kind));
 }

@@ -4,7 +4,7 @@
 
 layout(location = 0) flat out uint claim;
 layout(location = 1) flat out vec4 placeAndAcross;
-layout(location = 2) flat out float bearing;
+layout(location = 2) flat out vec2 bearingAndStrength;
 
 void main() {
     gl_Position = vec4(2, 2, 0, 1);
@@ -15,5 +15,5 @@ void main() {
     gl_Position = vec4(corner * 2.0 / vec2(frame.importance_size) - 1.0, 0, 1);
     claim = claimant.claim;
     placeAndAcross = vec4(claimant.place, claimant.across);
-    bearing = claimant.bearing;
+    bearingAndStrength = vec2(claimant.bearing, claimant.strength);
 }

@@ -1,24 +1,41 @@
-// Gives back what suppression took in passing: short gaps, and the last pixels before a junction.
+// Evens out suppression along each line, which the cells of the importance buffers make ragged.
 #include "sample.glsl"
 
 layout(local_size_x = GROUP) in;
 
 // Samples. A claim reaches about this far past the end of the line that made it.
 const int REGAINED = 2;
+// Samples to either side over which a curvature line's share of freedom is averaged, and the factor
+// that then lets it run on a little towards the line that suppresses it.
+const int WINDOW = 7;
+const float RUN_ON = 1.15;
+
+// A curvature line is judged by its length next, so a chance gap in it would lose all of it.
+float averagedShare(Walk walk) {
+    vec2 sums = vec2(0);
+    for (int k = -WINDOW; k <= WINDOW; k++) {
+        uint there = along(walk, k);
+        sums += float(WINDOW + 1 - abs(k)) * vec2(valueOf(VALUE_FREE, there), valueOf(VALUE_CANDIDATE, there));
+    }
+    return RUN_ON * sums.x / sums.y;
+}
+
+// An edge or a contour gets back short gaps, and its last pixels before a junction.
+float regained(Walk walk) {
+    vec2 before = vec2(0), after = vec2(0);
+    for (int k = 1; k <= 2 * REGAINED + 1; k++) {
+        vec2 near = vec2(k <= REGAINED, 1);
+        before = max(before, near * valueOf(VALUE_FREE, along(walk, -k)));
+        after = max(after, near * valueOf(VALUE_FREE, along(walk, k)));
+    }
+    return max(min(before.y, after.y), max(before.x, after.x));
+}
 
 void main() {
     if (ITEM_INDEX >= candidateSampleCount()) return;
     uint index = candidateSampleAt(ITEM_INDEX);
     float candidate = valueOf(VALUE_CANDIDATE, index), free = valueOf(VALUE_FREE, index);
-    if (free < candidate) {
-        Walk walk = walkFrom(index);
-        vec2 before = vec2(0), after = vec2(0);
-        for (int k = 1; k <= 2 * REGAINED + 1; k++) {
-            vec2 near = vec2(k <= REGAINED, 1);
-            before = max(before, near * valueOf(VALUE_FREE, along(walk, -k)));
-            after = max(after, near * valueOf(VALUE_FREE, along(walk, k)));
-        }
-        free = max(max(free, min(before.y, after.y)), max(before.x, after.x));
-    }
+    if (isCurvatureLine(sampleAt(index).flags)) free = candidate * averagedShare(walkFrom(index));
+    else if (free < candidate) free = max(free, regained(walkFrom(index)));
     VALUE(VALUE_MENDED, index) = min(candidate, free);
 }

@@ -29,7 +29,8 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     piece.start = vec4(start.xyz, start.w * weight);
     piece.end = vec4(end.xyz, end.w * weight);
     piece.curve = batch.first_curve + from.polyline;
-    piece.curveLength = polyline.length_;
+    // A level of smoothing that is fading out yields to the next.
+    piece.curveLength = polyline.length_ * batch.weight * batch.weight;
     piece.keys = uvec2(keyOfPoint(piece.curve, start.xyz), keyOfPoint(piece.curve, end.xyz));
     piece.flags = kind;
     if (!isCurvatureLine(kind)) piece.flags |= LINE_HARD | LINE_OCCLUDES | (kind == WIRE ? 0 : LINE_EXACT);
@@ -37,6 +38,13 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     // The side that is seen most squarely; from behind, where neither faces the eye.
     bool seenFromBehind = max(facing.x, facing.y) <= EDGE_ON;
     piece.normal = kind == WIRE ? vec3(0) : (facing.x > facing.y) != seenFromBehind ? left : right;
+    if (kind == RIDGE) {
+        // Seen obliquely, a rounded edge is narrower on the page, and so looks sharper.
+        float shortening = length(cross(unitOrZero(end.xyz - start.xyz), toEye)) / max(abs(facing.x), 1e-6);
+        shortening = clamp(shortening, 1.0, MOST_FORESHORTENING);
+        piece.start.w = strengthened(piece.start.w, shortening);
+        piece.end.w = strengthened(piece.end.w, shortening);
+    }
     if (isCurvatureLine(kind) && weighted(max(piece.start.w, piece.end.w), kind, instance) < LEAST_USEFUL * frame.threshold) return;
     emit(batch.instance, instance, piece);
 }

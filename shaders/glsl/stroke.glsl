@@ -23,7 +23,7 @@ const vec2 CONTOUR_LENGTH = vec2(1.0, 0.3);
 const vec2 CURVATURE_LENGTH = vec2(2.2, 0.6);
 const float SHARP = 0.28;
 // A stroke fades in between these shares of the length that it needs.
-const float SURELY_SHORT = 0.8, SURELY_LONG = 1.2;
+const float SURELY_SHORT = 0.5, SURELY_LONG = 1.6;
 // A tiny loop is a blot, so only this share of its way round counts.
 const float LOOP_SHARE = 0.6;
 

@@ -12,7 +12,8 @@ const int BRIDGE = 2;
 // A line that is found in this view averages over a window this many times as long.
 const int FAR_STRIDE = 3;
 // Past its end a curvature line counts as nothing with this weight, so a short one must be stronger.
-const float PAST_THE_END = 0.15;
+// A line that slides with the view is the likelier to be chance, and has the second weight.
+const float PAST_THE_END = 0.15, PAST_A_SLIDING_END = 0.4;
 // Samples to either side over which a course is smoothed: of a curvature line, of a contour that
 // follows the mesh's edges, and of one that is smooth already.
 const int CURVATURE_SMOOTHING = 20, FACETED_SMOOTHING = 9, CONTOUR_SMOOTHING = 3;
@@ -52,9 +53,10 @@ void main() {
     }
     float passed = 0.0, importance = 0.0;
     if (own >= 0.0) {
-        float sum = own, total = 1.0, beyond = isCurvatureLine(flags) ? PAST_THE_END : 0.0;
+        bool slides = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS));
+        float sum = own, total = 1.0, beyond = slides ? PAST_A_SLIDING_END : isCurvatureLine(flags) ? PAST_THE_END : 0.0;
         // A cached line was weighed by its length beforehand; one found in this view looks farther.
-        int stride = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? FAR_STRIDE : 1;
+        int stride = slides ? FAR_STRIDE : 1;
         int window = stepsFor(WINDOW * frame.unit);
         for (int k = 1; k <= window; k++) {
             vec2 pair = vec2(valueOf(VALUE_SEEN, along(walk, -k * stride)), valueOf(VALUE_SEEN, along(walk, k * stride)));

@@ -6,20 +6,25 @@ layout(local_size_x = GROUP) in;
 
 // In units: an edge that hides something for this long outranks those that do not.
 const float OCCLUDING_LENGTH = 12.0;
-// Where a ridge and a valley would both do, the valley gets the line, since a shadow lies there.
-const float RIDGE_SHARE = 0.5;
+// A ridge or a valley of the cache has this much mass in each unit of its length. Where both would
+// do, the valley gets the line, since a shadow lies there.
+const float VALLEY_MASS = 0.2, RIDGE_MASS = 0.1;
 // A line that slides with the view must yield to any that stays, or the two would take turns. This
 // power keeps the order of the sliding lines' masses, and presses those of up to 1,000 pixels under
 // the least mass of a line that stays.
 const float SLIDING_POWER = 0.3, LEAST_STAYING_MASS = 7.0;
+// A smooth contour is where the surface really ends, so it outranks every curvature line.
+const float LEAST_CONTOUR_MASS = 1000.0;
 
 // A whole curve has one mass, so two neighbours do not take turns to win along their length. A
-// cached edge's comes from the model alone, so that equal edges do not swap as the camera moves.
+// cached line's comes from the model alone, so that like lines do not swap as the camera moves.
 float massOf(Curve curve, uint flags) {
     if (has(flags, LINE_HARD)) return isFixed(curve.id) ? curve.model_length : arcOf(curve);
     uint kind = flags & KIND_BITS;
-    float mass = float(curve.mass) / DENSITY_SCALE * (kind == RIDGE ? RIDGE_SHARE : 1.0);
-    return has(VIEW_CURVATURE_KINDS, 1u << kind) ? pow(mass, SLIDING_POWER) - 1.0 : mass + LEAST_STAYING_MASS;
+    float mass = float(curve.mass) / DENSITY_SCALE;
+    if (has(VIEW_CURVATURE_KINDS, 1u << kind)) return pow(mass, SLIDING_POWER) - 1.0;
+    if (!isCurvatureLine(flags)) return LEAST_CONTOUR_MASS + mass;
+    return LEAST_STAYING_MASS + curve.model_length * (kind == RIDGE ? RIDGE_MASS : VALLEY_MASS);
 }
 
 uint classOfLine(Curve curve, uint flags) {

@@ -40,6 +40,8 @@ crate::shared! {
         PEAK_WORTH: f32 = Jet::PEAK_WORTH;
         /// A line fades in over this share of the threshold, to either side of it.
         FADE: f32 = 0.12;
+        /// The most by which an oblique view strengthens a ridge.
+        MOST_FORESHORTENING: f32 = 3.0;
         PEAK_NOISE: f32 = Jet::PEAK_NOISE;
         NONE: u32 = u32::MAX;
         /// Of a smooth contour, before eq. 4's emphasis. With no step in depth it is only a bump, and

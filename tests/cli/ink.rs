@@ -211,6 +211,23 @@ fn a_sculpted_form_is_heavier_away_from_the_light_and_a_machined_one_is_even() {
 }
 
 #[test]
+fn next_to_no_ink_jumps_in_a_slow_turn() {
+    let sandbox = Sandbox::new();
+    let frame = |step: u8| {
+        let azimuth = 30.0 + 0.1 * f64::from(step);
+        sandbox.ok(&format!(
+            "render sample:snail --view {azimuth}:20 -o a.json"
+        ));
+        along(&sandbox.strokes("a.json"), 1.5)
+    };
+    let frames: Vec<_> = (0..5).map(frame).collect();
+    for [a, b] in frames.array_windows() {
+        let jumps = share_far_from(a, b, 2.5).max(share_far_from(b, a, 2.5));
+        assert!(jumps < 0.01, "{jumps}");
+    }
+}
+
+#[test]
 fn a_finer_pen_gives_a_finer_drawing() {
     let sandbox = Sandbox::new();
     let [wide, usual, fine] = ["0.7mm", "0.3mm", "0.1mm"].map(|pen| {

@@ -12,10 +12,8 @@ use glam::DVec2;
 
 use crate::ink_grid::InkGrid;
 use crate::paths::{TOUCHING, length_of};
+use crate::samples::ENOUGH;
 use crate::{JunctionId, LineId, LineSample, LineSet, Path, Piece, View};
-
-/// A stroke is there or not: it is drawn where the verdict is at least this.
-const ENOUGH: f32 = 0.5;
 
 // In units, or in pixels where those are longer.
 /// A shorter stroke reads as dirt.
@@ -258,32 +256,44 @@ impl<'a> PieceGraph<'a> {
     fn close_gaps(&mut self) -> bool {
         let (indices, kept) = self.kept();
         let joined = self.set.joined(&kept, SPECK * self.unit);
-        let ends = joined.iter().filter_map(|joined| joined.free_ends());
-        let mut tips: Vec<Tip> = (ends.flatten())
-            .map(|end| {
+        let ends = joined.iter().enumerate().flat_map(|(path, joined)| {
+            let ends = joined.free_ends().into_iter().flatten();
+            ends.map(move |end| (path, end))
+        });
+        let mut tips: Vec<Tip> = ends
+            .map(|(path, end)| {
                 let (piece, side) = (&kept[end / 2], end % 2);
                 Tip {
                     junction: piece.junctions[side],
                     pixel: self.set.pixel_at(piece.line, piece.arcs[side]),
                     outward: -self.set.heading(piece, side),
                     piece: indices[end / 2],
+                    path,
                 }
             })
             .collect();
         tips.sort_by_key(|tip| (tip.junction, tip.piece));
         let mut has_closed = false;
+        let (set, speck, ink) = (self.set, SPECK * self.unit, OnceCell::new());
         for tip in &tips {
-            for piece in self.way_across_gap(tip, &tips) {
+            let Some((far, way)) = self.way_across_gap(tip, &tips) else {
+                continue;
+            };
+            let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, speck)));
+            if ink.stands_in([tip.pixel, far.pixel], &[tip.path, far.path]) {
+                continue;
+            }
+            for piece in way {
                 has_closed |= !std::mem::replace(&mut self.is_kept[piece], true);
             }
         }
         has_closed
     }
 
-    /// The pieces of the shortest way along visible lines from `start` to a tip that faces it.
-    fn way_across_gap(&self, start: &Tip, tips: &[Tip]) -> Vec<usize> {
+    /// The nearest tip along visible lines that faces `start`, and the pieces that lead there.
+    fn way_across_gap<'t>(&self, start: &Tip, tips: &'t [Tip]) -> Option<(&'t Tip, Vec<usize>)> {
         let gap = GAP * self.unit;
-        let faces = |tip: &Tip| {
+        let faces = |tip: &&Tip| {
             let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
             let is_near = length > 0.0 && length <= gap.into();
             is_near && start.outward.dot(step).min(-tip.outward.dot(step)) > FACING
@@ -299,9 +309,11 @@ impl<'a> PieceGraph<'a> {
             let entry = reached.len();
             reached.push((junction, piece, before));
             let here = &tips[tips.partition_point(|tip| tip.junction < junction)..];
-            if (here.iter().take_while(|tip| tip.junction == junction)).any(faces) {
+            if let Some(far) = (here.iter().take_while(|tip| tip.junction == junction)).find(faces)
+            {
                 let way = std::iter::successors(Some(entry), |&k| Some(reached[k].2));
-                return way.take_while(|&k| k > 0).map(|k| reached[k].1).collect();
+                let way = way.take_while(|&k| k > 0).map(|k| reached[k].1);
+                return Some((far, way.collect()));
             }
             // Where lines lie so thick that they are a tone, no gap shows.
             if entry >= MOST_JUNCTIONS {
@@ -319,7 +331,7 @@ impl<'a> PieceGraph<'a> {
                 }
             }
         }
-        Vec::new()
+        None
     }
 }
 
@@ -333,4 +345,5 @@ struct Tip {
     /// The unit direction in which the stroke would go on.
     outward: DVec2,
     piece: usize,
+    path: usize,
 }

@@ -6,6 +6,9 @@ use crate::{Grid, LineSet, Path, nearest_on};
 
 /// In pixels. Most lookups reach about this far.
 const CELL: f64 = 12.0;
+/// Ink within these pixels of a gap's middle, and this cosine of its direction, fills it for the eye.
+const FILLS: f64 = 1.9;
+const BESIDE: f64 = 0.92;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Segment {
@@ -51,6 +54,20 @@ impl InkGrid {
             touches |= !ignored.contains(&path) && nearest_on(ends, pixel).1 <= reach;
         });
         touches
+    }
+
+    /// Whether paths other than those `ignored` run so close beside a gap that it does not show, as
+    /// where an edge runs into the outline at a fine angle. To close it would only make a blot.
+    pub fn stands_in(&self, [from, to]: [DVec2; 2], ignored: &[usize]) -> bool {
+        let (middle, direction) = (from.midpoint(to), (to - from).normalize_or_zero());
+        let mut is_beside = false;
+        self.grid.near(middle, FILLS, |item| {
+            let Segment { path, ends, .. } = self.segments[item];
+            is_beside |= !ignored.contains(&path)
+                && nearest_on(ends, middle).1 <= FILLS
+                && (ends[1] - ends[0]).normalize_or_zero().dot(direction).abs() > BESIDE;
+        });
+        is_beside
     }
 
     /// Visits the paths that cross a segment, each with the share of the way along the segment and

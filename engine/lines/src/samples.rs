@@ -8,6 +8,12 @@ use crate::{LineId, LineSet};
 /// A whole line shorter than this share of the spacing could not be seen, and gets no samples.
 const LEAST_SHARE: f32 = 0.05;
 
+/// A stroke is there or not: it is drawn where the verdict is at least this.
+pub(crate) const ENOUGH: f32 = 0.5;
+/// The verdict from which a smooth line has its full width, and its share of that at the least.
+pub(crate) const FIRM: f32 = 0.9;
+const LEAST_FIRMNESS: f32 = 0.2;
+
 /// A point of a line, with what each stage has found there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct LineSample {
@@ -29,6 +35,15 @@ pub struct LineSample {
 }
 
 impl LineSample {
+    /// The share of its width that a smooth line has. One that selection only just keeps is finer,
+    /// so that it does not pop up at full weight as the camera moves. It is 0 in a closed gap.
+    pub fn firmness(&self) -> f32 {
+        match (self.kept - ENOUGH) / (FIRM - ENOUGH) {
+            ..0.0 => 0.0,
+            share => LEAST_FIRMNESS.lerp(1.0, share.min(1.0)),
+        }
+    }
+
     /// Whether the line parts the model from the paper here.
     pub fn is_outline(&self) -> bool {
         self.depth_step == f32::INFINITY

@@ -11,6 +11,7 @@ use glam::{DVec2, FloatExt};
 
 use crate::ink_grid::InkGrid;
 use crate::paths::TOUCHING;
+use crate::samples::{ENOUGH, FIRM};
 use crate::{CurveId, CurveSource, Grid, LineId, LineSet, LineVertex, Path, Piece, View};
 
 // Lengths are in units.
@@ -32,6 +33,8 @@ const MOST_BRIDGED: f64 = 0.5;
 const MOST_CUT: f32 = 0.4;
 /// The cosine of the angle within which both tips must point along their bridge.
 const FACING: f64 = 0.82;
+/// A bridge is firm if it is within each of its limits by this share, and fades towards them.
+const SURE: f64 = 0.35;
 /// Tips that are more than this many times as far apart in depth as on the page are on two forms.
 const STEEPEST: f64 = 5.0;
 
@@ -57,6 +60,9 @@ struct Tip {
     inset: f32,
     vertex: LineVertex,
     importance: f32,
+    width: f32,
+    /// The highest verdict near it. That at the very end of a stroke is always just enough.
+    kept: f32,
     /// Whether it may be cut back and led into another line. An edge or the outline may not.
     is_free_form: bool,
     kind: LineKind,
@@ -93,9 +99,11 @@ impl LineSet {
                 true => self
                     .fair_bridge(&paths, pair, unit)
                     .filter(|bridge| is_clear(bridge.1, ink(), view)),
-                false => {
-                    straight_bridge(pair, unit).filter(|bridge| runs_along(bridge.1, visible()))
-                }
+                false => straight_bridge(pair, unit).filter(|&(_, tips)| {
+                    runs_along(tips, visible())
+                        && !ink()
+                            .stands_in(tips.map(|tip| tip.vertex.pixel), &tips.map(|tip| tip.path))
+                }),
             }
         });
         pairs.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -133,6 +141,10 @@ impl LineSet {
         let ([from, to], share) = self.segment_at(line, arc);
         let pixel = from.pixel.lerp(to.pixel, share);
         let outward = (pixel - self.pixel_at(behind.0, behind.1)).try_normalize()?;
+        let verdict = |step: u8| {
+            let (line, arc) = path.place(side, inset + f32::from(step) * TIP / 2.0 * unit);
+            Some(self.sample_at(line, arc)?.kept)
+        };
         Some(Tip {
             path: index,
             side,
@@ -143,6 +155,8 @@ impl LineSet {
                 ..*from
             },
             importance: sample.importance,
+            width: sample.width,
+            kept: (0..4).filter_map(verdict).fold(ENOUGH, f32::max),
             is_free_form: is_smooth && !sample.is_outline(),
             kind: self.line(line).kind,
             curve: self.line(line).curve,
@@ -181,6 +195,16 @@ impl LineSet {
         );
         let chord = (b.vertex.pixel - a.vertex.pixel).try_normalize()?;
         let facing = a.outward.dot(chord).min(-b.outward.dot(chord));
+        let margins = [
+            (ASIDE - aside) / ASIDE,
+            (longest - ahead) / GAP,
+            (facing - FACING) / (1.0 - FACING),
+        ];
+        let sureness = margins.into_iter().fold(SURE, f64::min) / SURE;
+        let [a, b] = [a, b].map(|tip| Tip {
+            kept: tip.kept.min(ENOUGH.lerp(FIRM, sureness as f32)),
+            ..tip
+        });
         (facing >= FACING).then_some((ahead.abs() + EASE * aside + GAP * (1.0 - facing), [a, b]))
     }
 
@@ -241,7 +265,9 @@ impl LineSet {
             .enumerate()
         {
             sample.importance = a.importance.lerp(b.importance, k as f32 / last);
-            sample.kept = 1.0;
+            sample.width = a.width.lerp(b.width, k as f32 / last);
+            // A bridge to a line that is fading out must go with it.
+            sample.kept = a.kept.min(b.kept);
         }
         self.whole(id)
     }

@@ -101,10 +101,10 @@ impl FrameData {
                 placed.sigma = blend.levels[0].sigma() * blend.share.exp2();
                 let relief = fine.relief + (wide.relief - fine.relief) * blend.share;
                 let gain = (USUAL_RELIEF / relief).sqrt().clamp(1.0, MOST_GAIN);
-                // On a coarse mesh a sigma is wide. A gentle hollow still deserves its line there,
-                // but a ridge stands for an edge, and must look sharp on the page.
+                // A gentle hollow deserves its line on a calm surface, or on a coarse mesh, whose
+                // sigma is wide. But a ridge stands for an edge, and must look sharp on the page.
                 placed.gain = gain;
-                placed.ridge_gain = gain * blend.sharpness.powf(RIDGE_BLUNTING);
+                placed.ridge_gain = blend.sharpness.powf(RIDGE_BLUNTING);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
                 let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
@@ -225,7 +225,12 @@ impl FrameData {
             let peak = (run.peak * weight * (2.0 * frame.painted.abs()).exp2()).min(0.999);
             let kinds = run.kinds.iter().filter(|&kind| wanted.contains(kind));
             kinds.map(|kind| kind as usize).any(|kind| {
-                let odds = peak / (1.0 - peak) * part_weight * frame.weights[kind / 4][kind % 4];
+                let most = match kind == LineKind::Ridge as usize {
+                    true => shared::MOST_FORESHORTENING,
+                    false => 1.0,
+                };
+                let weight = most * part_weight * frame.weights[kind / 4][kind % 4];
+                let odds = peak / (1.0 - peak) * weight;
                 !run.kinds.intersects(LineKinds::CURVATURE)
                     || odds / (1.0 + odds) > (1.0 - shared::FADE) * frame.threshold
             })

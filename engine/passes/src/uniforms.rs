@@ -105,11 +105,12 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
 /// What makes the families' importances comparable.
 fn usual_weight(kind: LineKind) -> f32 {
     match kind {
-        LineKind::Suggestive | LineKind::SuggestiveHighlight => 4.8,
+        LineKind::Suggestive => 9.0,
+        LineKind::SuggestiveHighlight => 4.8,
         LineKind::Tangent => 1.35,
         LineKind::Valley => 1.25,
         LineKind::Demarcating => 4.0,
-        LineKind::Ridge => 0.45,
+        LineKind::Ridge => 1.1,
         LineKind::PrincipalHighlight => 0.55,
         _ => 1.0,
     }

@@ -19,9 +19,6 @@ const TOLERANCE: f32 = 0.06;
 const EVEN_WIDTH: f32 = 1.25;
 /// In units: the width of a stroke of which selection weighed no point.
 const LEAST_WIDTH: f32 = 1.0;
-/// The verdict from which a smooth line has its full width, and its share of that at the least.
-const FIRM: f32 = 0.9;
-const LEAST_FIRMNESS: f32 = 0.35;
 /// A long stroke tapers over this share of itself, up to so many times the usual length.
 const TAPERED_SHARE: f32 = 0.35;
 const MOST_TAPER: f32 = 3.0;
@@ -196,7 +193,7 @@ fn add_points(set: &LineSet, piece: &Piece, points: &mut Vec<Point>) {
             pixel: smoothed.unwrap_or_else(|| set.pixel_at(id, arc).as_vec2()),
             width: sample.width
                 * if line.is_smooth {
-                    firmness(sample.kept)
+                    sample.firmness()
                 } else {
                     1.0
                 },
@@ -207,15 +204,6 @@ fn add_points(set: &LineSet, piece: &Piece, points: &mut Vec<Point>) {
             tapers: line.is_smooth && !sample.is_outline(),
         }
     }));
-}
-
-/// The share of its width that a smooth line has. One that selection only just keeps is finer, so
-/// that it does not pop up at full weight as the camera moves. A closed gap has no width of its own.
-fn firmness(kept: f32) -> f32 {
-    match (kept - 0.5) / (FIRM - 0.5) {
-        ..0.0 => 0.0,
-        share => LEAST_FIRMNESS.lerp(1.0, share.min(1.0)),
-    }
 }
 
 /// Gives the points that have no width one between those of their neighbours.
