@@ -22,6 +22,7 @@ mod parts;
 mod passes;
 mod running;
 mod scenes;
+mod sheets;
 mod step;
 mod stress;
 mod styles;

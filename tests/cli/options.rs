@@ -53,6 +53,14 @@ const TRIED: &[(&str, &str)] = &[
     ("--explode=1", "--explode-along=y"),
     ("", "--section=z=50%"),
     ("--section=z=50%", "--hatch=20"),
+    ("--section=z=50%", "--uncut=ball"),
+    ("--section=z=50% --section=x", "--cutaway"),
+    ("--view=front --sheet=first-angle", "--section-view=A=x"),
+    (
+        "--view=front --sheet=first-angle",
+        "--detail-view=B=front,ball",
+    ),
+    ("--view=front --sheet=first-angle", "--per-view=front.fill"),
     ("", "--explode=auto"),
     ("--explode=auto", "--explode-only=right"),
     ("--explode=auto", "--explode-gap=3"),
@@ -95,6 +103,7 @@ const TESTED_ELSEWHERE: &[&str] = &[
     "time",
     "fps",
     "opaque",
+    "keep-whole",
     "centre-lines",
 ];
 

@@ -82,12 +82,12 @@ fn exploding_parts_them() {
 #[test]
 fn what_a_section_cuts_away_hides_nothing_and_the_cut_is_hatched() {
     let sandbox = sandbox();
-    let (hatch, outline): (Vec<_>, Vec<_>) = drawn(&sandbox, "--section z=-3")
+    let (hatch, outline): (Vec<_>, Vec<_>) = drawn(&sandbox, "--section z=-3 --hatch 40")
         .into_iter()
         .partition(|s| s.kind == "hatch");
     assert_eq!(ink_length(&outline).round(), 80.0);
     assert_eq!(bounds_of(&hatch), bounds_of(&outline));
-    let spacing = 10.0 * 200f64.sqrt() / 90.0;
+    let spacing = 10.0 * 12f64.sqrt() / 40.0;
     assert!((ink_length(&hatch) * spacing / 400.0 - 1.0).abs() < 0.02);
 
     // Cut from the far side, the wall stays, and hides the cut.

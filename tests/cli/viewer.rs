@@ -79,6 +79,29 @@ fn mouse_and_keys_move_the_camera_and_the_command_reproduces_it() {
 }
 
 #[test]
+fn the_view_is_added_to_a_figure_file_and_nothing_there_changes() {
+    let sandbox = Sandbox::new();
+    let old = "# My notes.\r\nmodel = 'sample:bracket'   # not this one\r\nout = '{figure}.png'\r\n\r\n\
+               [defaults]\r\nhidden = 'dashed'\r\nstyle = 'technical'\r\n\r\n[[figure]]\r\nsize = '90x90' # small";
+    sandbox.write("countershaft.toml", old);
+    let words = "sample:countershaft --style plain --section x --section z --cutaway --uncut shaft";
+    let window = Window::open(&sandbox, &format!("{words} {SIZE}"));
+    let first = rendered(&sandbox, &format!("{words} {SIZE}"));
+    window.shows(&first);
+    window.press("Left plus");
+    window.wait_until(&first, |shot| !are_alike(shot, &first));
+    let (_, shown) = reproduced(&sandbox, &window);
+    window.press("ctrl+d");
+    window.wait_until(&shown, |shot| shot.at(2, 2) != [255; 4]);
+    window.press("Return");
+    window.viewer.wait_for("Saved countershaft.toml");
+    let new = sandbox.text("countershaft.toml");
+    assert!(new.starts_with(old) && new.matches('\n').count() == new.matches("\r\n").count());
+    sandbox.ok("build countershaft.toml");
+    assert!(are_alike(&sandbox.picture("figure-2.png"), &shown));
+}
+
+#[test]
 fn the_slider_resizing_and_export() {
     let sandbox = Sandbox::new();
     let window = Window::open(&sandbox, &format!("sample:bracket {SIZE}"));

@@ -44,17 +44,19 @@ pub(crate) fn arcs(model: &Model, view: &View) -> Vec<CircularArc> {
 }
 
 /// An arc in a part's coordinates.
-struct Arc {
-    circle: Circle,
+pub(crate) struct Arc {
+    pub circle: Circle,
     /// Those of its vertices, rising from zero.
-    angles: Vec<f64>,
+    pub angles: Vec<f64>,
+    /// The index of the stored point that it starts at.
+    pub start: usize,
 }
 
 #[derive(Clone, Copy)]
-struct Circle {
-    centre: DVec3,
+pub(crate) struct Circle {
+    pub centre: DVec3,
     /// To its points at the angles of zero and a quarter turn.
-    radii: [DVec3; 2],
+    pub radii: [DVec3; 2],
 }
 
 impl Circle {
@@ -79,6 +81,10 @@ impl Circle {
         }
     }
 
+    pub fn at(&self, angle: f64) -> DVec3 {
+        self.centre + self.radii[0] * angle.cos() + self.radii[1] * angle.sin()
+    }
+
     fn angle(&self, point: DVec3) -> f64 {
         DVec2::from(self.radii.map(|radius| radius.dot(point - self.centre))).to_angle()
     }
@@ -87,30 +93,34 @@ impl Circle {
     fn step(&self, [from, to]: [DVec3; 2]) -> Option<f64> {
         let angle = self.angle(to);
         let step = (angle - self.angle(from)).rem_euclid(TAU);
-        let nearest = self.centre + self.radii[0] * angle.cos() + self.radii[1] * angle.sin();
         let sag = from.distance(to) * step / 8.0;
-        (step < STEEPEST && nearest.distance(to) < ROUNDING + MISS * sag).then_some(step)
+        (step < STEEPEST && self.at(angle).distance(to) < ROUNDING + MISS * sag).then_some(step)
     }
 }
 
-fn arcs_of(lines: &Lines) -> Vec<Arc> {
+pub(crate) fn arcs_of(lines: &Lines) -> Vec<Arc> {
     let mut arcs = Vec::new();
     for line in lines.polylines.iter().filter(|line| line.point_count > 2) {
-        let stored = lines.points[line.points()].iter();
-        let mut points = corners(stored.map(|point| point.position.as_dvec3()));
+        let stored = line
+            .points()
+            .map(|k| (lines.points[k].position.as_dvec3(), k));
+        let (mut points, mut indices): (Vec<_>, Vec<_>) = corners(stored).into_iter().unzip();
         // An arc may run through the point where a loop happens to start.
         let first_end = reach(&points);
         if points.first() == points.last() && first_end < points.len() {
             points.pop();
             points.rotate_left(first_end - 1);
             points.push(points[0]);
+            indices.pop();
+            indices.rotate_left(first_end - 1);
         }
         let mut start = 0;
         while start + 2 < points.len() {
             let run = &points[start..start + reach(&points[start..])];
             // A bend in a border or a wire may be a corner. One in a crease would have met another.
             let is_between_faces = matches!(line.kind(), LineKind::Crease | LineKind::Tangent);
-            let arc = Arc::along(run, is_between_faces && run.len() == points.len());
+            let is_whole_edge = is_between_faces && run.len() == points.len();
+            let arc = Arc::along(run, indices[start], is_whole_edge);
             start += match arc {
                 Some(_) => run.len() - 1,
                 None => (run.len() / 2).max(1),
@@ -122,15 +132,15 @@ fn arcs_of(lines: &Lines) -> Vec<Arc> {
 }
 
 /// Leaves out the points within a straight run, which a section or a boolean puts on a chord.
-fn corners(points: impl Iterator<Item = DVec3>) -> Vec<DVec3> {
-    let mut corners: Vec<DVec3> = Vec::new();
-    for point in points {
-        if let [.., before, last] = corners[..]
+fn corners(points: impl Iterator<Item = (DVec3, usize)>) -> Vec<(DVec3, usize)> {
+    let mut corners: Vec<(DVec3, usize)> = Vec::new();
+    for (point, index) in points {
+        if let [.., (before, _), (last, _)] = corners[..]
             && (last - before).reject_from(point - before).length() < ROUNDING
         {
             corners.pop();
         }
-        corners.push(point);
+        corners.push((point, index));
     }
     corners
 }
@@ -146,7 +156,7 @@ fn reach(points: &[DVec3]) -> usize {
 
 impl Arc {
     /// Three points make an arc only if they are `is_whole_edge`.
-    fn along(points: &[DVec3], is_whole_edge: bool) -> Option<Self> {
+    fn along(points: &[DVec3], start: usize, is_whole_edge: bool) -> Option<Self> {
         if points.len() < if is_whole_edge { 3 } else { 4 } {
             return None;
         }
@@ -156,7 +166,11 @@ impl Arc {
         }
         let is_even = |[from, to]: &[f64; 2]| ((to - from) / angles[1] - 1.0).abs() < EVEN;
         let is_arc = points.len() >= SURE_POINTS || angles.array_windows().all(is_even);
-        is_arc.then_some(Self { circle, angles })
+        is_arc.then_some(Self {
+            circle,
+            angles,
+            start,
+        })
     }
 
     fn project(&self, to_view: &DAffine3, view: &View) -> Option<CircularArc> {

@@ -1,14 +1,16 @@
 //! A picture's whole drawing: each view in its style, with fills, hidden lines, ghosts and
 //! highlights, and its annotation, then the page's pens, frame and scale bar.
 
-use drypoint_cache::{InstanceId, LineKind, LineKinds, Model};
+use std::collections::HashMap;
+
+use drypoint_cache::{Instance, InstanceId, LineKind, LineKinds, Model};
 use drypoint_lines::View;
 use drypoint_marks::{Canvas, Cap, Color, Drawing, Layer, Mark, PenChoice, Region, Stroke, plot};
 use drypoint_surfaces::{Patch, PatchBy, Patcher};
 use drypoint_viewmap::{LineFinder, Options};
 use glam::Vec2;
 
-use crate::annotate::Annotator;
+use crate::annotate::{Annotator, Subject};
 use crate::options::{Fill, Hidden, Rgb, Role};
 use crate::pen::{BLACK, Pen, Polyline, ink_of, polylines, take_up_pens, tint};
 use crate::{Engine, LoadedModel, Panel, Picture, Result, circles};
@@ -68,17 +70,45 @@ impl Engine {
             part_names: names.collect(),
             ..Drawing::default()
         };
-        let mut annotator = Annotator::new(&engine.options, &loaded.solid, picture);
+        let views = Vec::from_iter((0..picture.panels.len()).map(|k| engine.of_view(loaded, k)));
+        let subjects = views.iter().map(|&(engine, loaded, own)| Subject {
+            options: &engine.options,
+            model: &loaded.solid,
+            own,
+        });
+        let subjects: Vec<Subject> = subjects.collect();
+        let mut annotator = Annotator::new(&subjects, picture);
         let mut ink = BLACK;
-        for (index, panel) in picture.panels.iter().enumerate() {
+        for (index, (panel, &(engine, shown, given))) in
+            picture.panels.iter().zip(&views).enumerate()
+        {
             let fineness = engine.fineness();
             let view = panel.view.resampled(fineness);
-            let mut own = engine.draw_view(loaded, &Panel { view, ..*panel })?;
-            ink = ink_of(&own);
-            engine.colour_parts(&mut own, &loaded.solid, &view);
+            let is_pictorial = panel.is_pictorial && !given.contains(&"hidden");
+            let mut own = engine.draw_view(
+                shown,
+                &Panel {
+                    view,
+                    is_pictorial,
+                    ..*panel
+                },
+            )?;
+            let own_ink = ink_of(&own);
+            let numbers = numbers_on_sheet(&shown.whole, &loaded.whole, &mut drawing.part_names);
+            engine.colour_parts(&mut own, (&shown.solid, &numbers), &view);
+            engine.fill_cuts(&mut own, &shown.solid, &view, own_ink);
             let mut own = own.resampled(fineness.recip());
-            annotator.annotate_view(index, ink, &mut own);
-            (drawing.paper, drawing.canvas) = (own.paper, own.canvas.clone());
+            annotator.annotate_view(index, own_ink, &mut own);
+            if index == 0 || !given.contains(&"style") {
+                (drawing.paper, drawing.canvas, ink) = (own.paper, own.canvas.clone(), own_ink);
+            }
+            let renumber =
+                |part: &mut Option<InstanceId>| *part = part.map(|own| numbers[own.index()]);
+            own.strokes_mut()
+                .for_each(|stroke| renumber(&mut stroke.part));
+            own.regions
+                .iter_mut()
+                .for_each(|region| renumber(&mut region.part));
             drawing.add(own, panel.offset.as_vec2());
         }
         let warnings = annotator.finish(&mut drawing);
@@ -212,8 +242,13 @@ impl Engine {
         polylines(&set, &paths)
     }
 
-    /// Fills and highlights.
-    fn colour_parts(&self, drawing: &mut Drawing, model: &Model, view: &View) {
+    /// Fills and highlights. Each instance takes the tint of its number.
+    fn colour_parts(
+        &self,
+        drawing: &mut Drawing,
+        (model, numbers): (&Model, &[InstanceId]),
+        view: &View,
+    ) {
         let parts = &self.options.parts;
         if parts.fill.is_none() && parts.highlight.is_empty() {
             return;
@@ -236,7 +271,9 @@ impl Engine {
         let paper = drawing.paper;
         let region = |patch: Patch| {
             let tinted = |more: u32| {
-                Rgb(PART_TINTS[(patch.instance.index() + more as usize) % PART_TINTS.len()]).color()
+                Rgb(PART_TINTS
+                    [(numbers[patch.instance.index()].index() + more as usize) % PART_TINTS.len()])
+                .color()
             };
             let color = match parts.fill {
                 _ if is_marked(patch.instance) => tint(parts.accent.color(), paper, HIGHLIGHT_TINT),
@@ -258,13 +295,39 @@ impl Engine {
             PatchBy::Material
         };
         if !self.options.page.plot {
-            let lines = drawing.strokes().filter(|own| own.kind != LineKind::Hatch);
-            let pairs = lines.flat_map(|stroke| stroke.points.array_windows());
-            let segments = pairs.map(|pair: &[_; 2]| pair.map(|point| point.position.as_dvec2()));
-            let patches = Patcher::new(model, view, segments.collect(), 0.0).patches(by);
+            let patches = patcher(drawing, model, view).patches(by);
             (drawing.regions).extend(patches.into_iter().filter_map(region));
         }
     }
+}
+
+/// What finds the areas of a view that `drawing` outlines.
+pub(crate) fn patcher<'a>(drawing: &Drawing, model: &'a Model, view: &View) -> Patcher<'a> {
+    let lines = drawing.strokes().filter(|own| own.kind != LineKind::Hatch);
+    let pairs = lines.flat_map(|stroke| stroke.points.array_windows());
+    let segments = pairs.map(|pair: &[_; 2]| pair.map(|point| point.position.as_dvec2()));
+    Patcher::new(model, view, segments.collect(), 0.0)
+}
+
+/// The number of each instance of a view's `model`: that of the same part in the sheet's, or else
+/// a new one, whose name is added to `names`.
+fn numbers_on_sheet(model: &Model, sheet: &Model, names: &mut Vec<String>) -> Vec<InstanceId> {
+    if std::ptr::eq(model, sheet) {
+        return (0..model.instances.len() as u32).map(InstanceId).collect();
+    }
+    let known: HashMap<_, u32> = sheet
+        .instances
+        .iter()
+        .map(|own| own.nodes.first())
+        .zip(0..)
+        .collect();
+    let number = |own: &Instance| {
+        InstanceId(known.get(&own.nodes.first()).copied().unwrap_or_else(|| {
+            names.push(own.name.clone());
+            names.len() as u32 - 1
+        }))
+    };
+    model.instances.iter().map(number).collect()
 }
 
 /// A material's colour, opaque and light enough for black lines.

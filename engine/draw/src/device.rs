@@ -18,6 +18,9 @@ pub trait Precompute: Send + Sync {
     /// Adds the stages that `model` lacks.
     fn fulfil(&self, model: &mut Model, needs: &Needs) -> Result<()>;
 
+    /// `model` with its cut faces hatched, at this spacing in the file's units.
+    fn hatch(&self, options: &DrawingOptions, model: &Model, spacing: f64) -> Model;
+
     /// Where compiled pipelines are kept.
     fn store(&self) -> Option<Store>;
 }

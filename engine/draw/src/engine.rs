@@ -8,9 +8,10 @@ use drypoint_passes::GpuModel;
 
 use crate::device::{Device, Upload};
 use crate::layout::Contents;
-use crate::options::Size;
+use crate::options::{OptionGroup, Size};
+use crate::sheet_views::{SheetView, ViewKind};
 use crate::styles::{self, ScriptCache, Style, StyleInfo};
-use crate::{Cameras, DrawingOptions, Insets, Picture, Result};
+use crate::{Cameras, DrawingOptions, Error, Insets, Picture, Result};
 
 /// Draws any number of models with one set of options, from any number of threads.
 #[derive(Clone)]
@@ -19,6 +20,8 @@ pub struct Engine {
     pub(crate) style: Arc<dyn Style>,
     pub(crate) device: Arc<Device>,
     cameras: Cameras,
+    /// For each view of a sheet: the ids of its own options, and its engine if it needs one.
+    views: Vec<(Vec<&'static str>, Option<Arc<Engine>>)>,
     cancel: Arc<AtomicBool>,
     scripts: Arc<ScriptCache>,
 }
@@ -35,6 +38,8 @@ pub struct LoadedModel {
     pub(crate) solid: Model,
     /// Of `solid`.
     pub(crate) upload: Upload,
+    /// For each view of a sheet, its own model if that is arranged or drawn differently.
+    views: Vec<Option<LoadedModel>>,
 }
 
 impl LoadedModel {
@@ -43,9 +48,22 @@ impl LoadedModel {
         &self.whole
     }
 
+    /// That model, and then those that views of a sheet have to themselves.
+    pub fn models(&self) -> impl Iterator<Item = &Model> {
+        self.with_views().map(|own| &own.whole)
+    }
+
+    fn with_views(&self) -> impl Iterator<Item = &Self> {
+        [self].into_iter().chain(self.views.iter().flatten())
+    }
+
     /// What a user should know is missing from the drawings.
     pub fn warnings(&self) -> Vec<&str> {
-        self.solid.warnings()
+        let mut warnings = Vec::new();
+        for warning in self.with_views().flat_map(|own| own.solid.warnings()) {
+            warnings.extend((!warnings.contains(&warning)).then_some(warning));
+        }
+        warnings
     }
 
     /// Offers a copy of [`Self::model`] that is on the device already, to spare a second.
@@ -63,8 +81,13 @@ impl LoadedModel {
 
     /// A copy that keeps no memory on the device in use.
     pub fn without_upload(&self) -> Self {
+        let views = self
+            .views
+            .iter()
+            .map(|own| own.as_ref().map(Self::without_upload));
         Self {
             upload: Upload::default(),
+            views: views.collect(),
             ..self.clone()
         }
     }
@@ -72,6 +95,13 @@ impl LoadedModel {
     /// The parts that hide lines: all but the ghosts.
     pub fn solid(&self) -> &Model {
         &self.solid
+    }
+
+    fn contents(&self, options: &DrawingOptions, insets: Insets) -> Contents<'_> {
+        let mut contents = Contents::new(options, &self.solid, insets);
+        let views = self.views.iter().map(|own| own.as_ref().map(Self::model));
+        (contents.drawn, contents.views) = (Some(&self.whole), views.collect());
+        contents
     }
 
     pub(crate) fn has_ghosts(&self) -> bool {
@@ -130,14 +160,54 @@ impl Engine {
         let style = styles::load(&options, &cancel, &scripts)?;
         options.refuse_idle(style.info())?;
         options.check_page()?;
-        Ok(Self {
+        let mut engine = Self {
             cameras: Cameras::new(&options.camera)?,
+            views: Vec::new(),
             style,
             device,
             cancel,
             scripts,
             options,
-        })
+        };
+        for view in engine.options.sheet_views()? {
+            let is_shared = view.own.is_empty()
+                && view.scale.is_none()
+                && matches!(view.kind, ViewKind::Whole(_));
+            let own = (!is_shared).then(|| engine.for_view(&view)).transpose()?;
+            engine.views.push((view.own, own.map(Arc::new)));
+        }
+        Ok(engine)
+    }
+
+    /// Options of the sheet's that have no effect on a view are left out of it. Its own are refused.
+    fn for_view(&self, view: &SheetView) -> Result<Self> {
+        let blame = |error| match error {
+            Error::Usage(cause) => Error::Usage(format!("--per-view {}: {cause}", view.name)),
+            other => other,
+        };
+        let usual = self.with_applicable_options(view.options.clone());
+        let mut options = usual.map_err(blame)?.options;
+        for id in &view.own {
+            options.copy_from(&view.options, id);
+        }
+        self.with_options(options).map_err(blame)
+    }
+
+    /// What draws the panel with this index, its model, and the ids of the options that are its own.
+    pub(crate) fn of_view<'a>(
+        &'a self,
+        loaded: &'a LoadedModel,
+        index: usize,
+    ) -> (&'a Self, &'a LoadedModel, &'a [&'static str]) {
+        let model = loaded.views.get(index).and_then(Option::as_ref);
+        match self.views.get(index) {
+            Some((own, engine)) => (
+                engine.as_deref().unwrap_or(self),
+                model.unwrap_or(loaded),
+                own,
+            ),
+            None => (self, loaded, &[]),
+        }
     }
 
     /// This engine, or a copy for a picture whose camera brought a size of its own. Widths follow the size.
@@ -171,7 +241,11 @@ impl Engine {
 
     /// The files that every drawing is made from: the style's, and the file of cameras.
     pub fn files(&self) -> Vec<PathBuf> {
-        let files = self.style().files.iter();
+        let views = self.views.iter().filter_map(|view| view.1.as_deref());
+        let files = [self]
+            .into_iter()
+            .chain(views)
+            .flat_map(|own| &own.style().files);
         files.chain(&self.options.camera.cameras).cloned().collect()
     }
 
@@ -186,17 +260,43 @@ impl Engine {
         self.options.pictures(&self.cameras, model, &contents)
     }
 
-    /// Gets a model ready to draw. `whole` is `solid` with the ghosts after its instances.
-    pub fn load(&self, whole: Model, mut solid: Model) -> Result<LoadedModel> {
-        let needs = Needs {
+    /// Gets a model ready to draw. `whole` is `solid` with the ghosts after its instances. `views`
+    /// has the same two for each of [`DrawingOptions::view_arrangements`].
+    pub fn load(&self, models: [Model; 2], views: Vec<Option<[Model; 2]>>) -> Result<LoadedModel> {
+        let mut loaded = self.fulfilled(models)?;
+        let mut views = views.into_iter();
+        for (_, engine) in &self.views {
+            let engine = engine.as_deref().unwrap_or(self);
+            let lacks = engine.needs().intersections && !self.needs().intersections;
+            let shared = || lacks.then(|| [loaded.whole.clone(), loaded.solid.clone()]);
+            let own = views.next().flatten().or_else(shared);
+            loaded
+                .views
+                .push(own.map(|own| engine.fulfilled(own)).transpose()?);
+        }
+        let contents = loaded.contents(&self.options, Insets::default());
+        loaded.pictures = self
+            .options
+            .pictures(&self.cameras, &loaded.whole, &contents)?;
+        Ok(loaded)
+    }
+
+    /// The later stages that the style needs of any model, whatever the view.
+    pub fn needs(&self) -> Needs {
+        Needs {
             intersections: self.style().needs.lines.contains(LineKind::Intersection),
             ..Needs::default()
-        };
-        self.device.precompute.fulfil(&mut solid, &needs)?;
+        }
+    }
+
+    /// It has no pictures yet.
+    fn fulfilled(&self, [whole, mut solid]: [Model; 2]) -> Result<LoadedModel> {
+        self.device.precompute.fulfil(&mut solid, &self.needs())?;
         Ok(LoadedModel {
-            pictures: self.pictures(&whole)?,
+            pictures: Vec::new(),
             files: Vec::new(),
             upload: Upload::default(),
+            views: Vec::new(),
             whole,
             solid,
         })
@@ -205,7 +305,7 @@ impl Engine {
     /// Lays the pictures out again, fitted to `subject` and with at least these insets. Models
     /// that are framed alike stand still from one picture to the next.
     pub fn frame(&self, loaded: &mut LoadedModel, subject: &Model, insets: Insets) -> Result<()> {
-        let contents = Contents::new(&self.options, &loaded.solid, insets);
+        let contents = loaded.contents(&self.options, insets);
         loaded.pictures = self.options.pictures(&self.cameras, subject, &contents)?;
         Ok(())
     }

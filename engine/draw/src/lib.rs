@@ -19,6 +19,8 @@ mod lines;
 pub mod options;
 mod pen;
 mod profile;
+mod section;
+mod sheet_views;
 mod styles;
 
 pub use annotate::some_of;

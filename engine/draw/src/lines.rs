@@ -47,7 +47,7 @@ impl Engine {
             hidden: hidden || needs.hidden,
             counts: needs.hidden,
         };
-        let finder = LineFinder::new(&loaded.solid, view, &options);
+        let finder = LineFinder::new(&self.hatched(&loaded.solid, view), view, &options);
         let set = match self.style().selects() {
             true => self.selected(loaded, view, &finder)?,
             false => finder.mesh_lines(),

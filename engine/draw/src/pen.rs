@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 pub const BLACK: Color = [0.0, 0.0, 0.0, 1.0];
 pub const WHITE: Color = [1.0; 4];
+const CUT_LAYER: &str = "cut";
 
 /// A path with no point that it can do without, so that a straight run is two points.
 pub struct Polyline {
@@ -109,6 +110,7 @@ pub fn tint(color: Color, paper: Color, share: f32) -> Color {
 
 /// Gives the drawing's weights of line the `widths`, both heaviest first; lighter weights keep
 /// their proportion to the last. Where widths vary freely, the heaviest ink gets the first.
+/// A style's layer for the edges of a section does not count, and so stays heavier than the first.
 pub fn take_up_pens(drawing: &mut Drawing, widths: &[f32]) {
     /// A style with more weights than this varies them freely.
     const MOST_WEIGHTS: usize = 6;
@@ -119,7 +121,16 @@ pub fn take_up_pens(drawing: &mut Drawing, widths: &[f32]) {
             .map(StrokePoint::width)
             .fold(0.0, f32::max)
     };
-    let mut weights: Vec<f32> = drawing.strokes().map(weight).filter(|&w| w > 0.0).collect();
+    let is_all_cut = drawing
+        .layers
+        .iter()
+        .all(|own| own.name == CUT_LAYER || own.strokes.is_empty());
+    let layers = drawing
+        .layers
+        .iter()
+        .filter(|own| is_all_cut || own.name != CUT_LAYER);
+    let strokes = layers.flat_map(|layer| &layer.strokes);
+    let mut weights: Vec<f32> = strokes.map(weight).filter(|&w| w > 0.0).collect();
     weights.sort_by(|a, b| b.total_cmp(a));
     weights.dedup();
     let count = if weights.len() > MOST_WEIGHTS {

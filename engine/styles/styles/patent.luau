@@ -3,14 +3,17 @@ local spacing = param("spacing", 4, { min = 2, max = 12, help = "Between the clo
 local flats = param("flats", true, { help = "Shade flat faces too" })
 lighting({ shadows = 0, cavities = 0, softness = 3 })
 lines("ink")
+local cut = all(is.hatch, any(is.crease, is.border))
 
 layer("outline")
-	:select(is.outline)
+	:select(is.outline, none(cut))
 	:chain(by.outline)
 	:shade(thickness(its.light():blur(4):from(0.55, 0.45):to(2, 3.4)), pen(1))
 	:draw()
 
-layer("edges"):select(is.visible, none(is.outline)):chain():keep(is.important):shade(thickness(1.8), pen(1)):draw()
+layer("edges"):select(is.visible, none(is.outline, cut)):chain():keep(is.important):shade(thickness(1.8), pen(1)):draw()
+
+layer("cut"):select(is.visible, cut):chain():shade(thickness(4.2), pen(1)):draw()
 
 -- Lines crowd where the surface turns from the eye, and reach further in on the side away from the light.
 local turned = (1 - its.facing):from(0.03, 0.7) * its.tone:from(0.1, 0.8):to(0.4, 1)

@@ -30,9 +30,9 @@ const FLUSH_SIN: f64 = 0.174;
 const EDGES: LineKinds = LineKinds::of(&[LineKind::Crease, LineKind::Border]);
 
 /// A stretch of a segment, from 0 to 1.
-type Stretch = [f64; 2];
+pub(crate) type Stretch = [f64; 2];
 /// The stretches to leave out of each segment, by the index of its first point.
-type Seams = FxHashMap<usize, Vec<Stretch>>;
+pub(crate) type Seams = FxHashMap<usize, Vec<Stretch>>;
 
 /// The model without the creases and borders along which surfaces are flush.
 pub fn without_seams(model: &Model) -> Model {
@@ -218,23 +218,33 @@ fn within(corners: [DVec3; 3], normal: DVec3, ends: [DVec3; 2]) -> Stretch {
     stretch
 }
 
+/// What lies between 0 and 1 and in none of `stretches`, in order.
+pub(crate) fn gaps_between(stretches: impl IntoIterator<Item = Stretch>) -> Vec<Stretch> {
+    let mut stretches = Vec::from_iter(stretches);
+    stretches.sort_by(|a, b| a[0].total_cmp(&b[0]));
+    let (mut gaps, mut from) = (Vec::new(), 0.0);
+    for [to, resume] in stretches.into_iter().chain([[1.0, 1.0]]) {
+        gaps.extend((from < to.min(1.0)).then_some([from, to.min(1.0)]));
+        from = resume.max(from);
+    }
+    gaps
+}
+
 /// `part` with what is left of its lines. Leftovers no longer than `least` go too.
-fn without(part: &Part, mut seams: Seams, least: f64) -> Part {
+pub(crate) fn without(part: &Part, mut seams: Seams, least: f64) -> Part {
     let points = &part.geometry.lines.points;
     let mut lines = LinesBuilder::default();
     // The point at which the last segment added ended, if it ended at one.
     let mut reached = None;
     for (line, first) in segments(&part.geometry.lines) {
         let (start, end) = (points[first], points[first + 1].position);
-        let mut gaps = seams.remove(&first).unwrap_or_default();
-        let least = if gaps.is_empty() {
+        let seams = seams.remove(&first).unwrap_or_default();
+        let least = if seams.is_empty() {
             0.0
         } else {
             least / f64::from(start.position.distance(end))
         };
-        gaps.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let mut from = 0.0;
-        for [to, resume] in gaps.into_iter().chain([[1.0, 1.0]]) {
+        for [from, to] in gaps_between(seams) {
             if to - from > least {
                 let [position, end] =
                     [from, to].map(|share| start.position.lerp(end, share as f32));
@@ -242,7 +252,6 @@ fn without(part: &Part, mut seams: Seams, least: f64) -> Part {
                 lines.push(line.kinds, LinePoint { position, ..start }, end, continues);
                 reached = (to == 1.0).then_some(first + 1);
             }
-            from = resume.max(from);
         }
     }
     lines.finish(part)

@@ -74,7 +74,7 @@ fn area(geometry: &Geometry) -> f64 {
 
 /// A name without the number that CAD programs give each copy: `bolt:2`, `bolt<2>`, `bolt.002`,
 /// `bolt (2)`, `bolt2`, or with a letter as in `bolt-L2`.
-fn stem(name: &str) -> &str {
+pub(crate) fn stem(name: &str) -> &str {
     let is_separator = |c: char| " _-.:#<([".contains(c);
     let closed = name.trim_end_matches(['>', ')', ']']);
     let bare = closed.trim_end_matches(|c: char| c.is_ascii_digit());

@@ -11,6 +11,7 @@ mod regions;
 mod section;
 #[cfg(test)]
 mod tests;
+mod units;
 
 use drypoint_cache::{Geometry, Instance, Model, Part};
 use glam::{DAffine3, DVec3, Vec3};
@@ -20,7 +21,8 @@ pub use exploded::{Disassembly, Guide, Moves, Removal};
 pub use flush::without_seams;
 pub use items::items;
 pub use regions::{loosen, see_through_glass, separate};
-pub use section::{Section, section};
+pub use section::{Hatching, Keep, Plane, Section, hatch, section, without_buried_outlines};
+pub use units::units;
 
 /// The instances that are `wanted`, in their order.
 pub fn select(model: &Model, wanted: impl Fn(&Instance) -> bool) -> Model {

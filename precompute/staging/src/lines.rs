@@ -36,6 +36,14 @@ impl LinesBuilder {
         self.polylines[index].length += start.position.distance(end.position);
     }
 
+    /// Moves the end of the last segment further along its line.
+    pub fn lengthen(&mut self, end: Vec3) {
+        if let Some((point, line)) = self.points.last_mut().zip(self.polylines.last_mut()) {
+            line.length += point.position.distance(end);
+            point.position = end;
+        }
+    }
+
     /// `part` with these lines for its own, and a key that says so.
     pub fn finish(self, part: &Part) -> Part {
         let mut part = part.clone();

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
-use drypoint_cache::{HalfEdge, LineKind};
-use drypoint_geometry::{Params, assemble};
+use drypoint_cache::{EntryKey, HalfEdge, LineKind};
+use drypoint_geometry::{Built, Params, Store, assemble};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
 use drypoint_samples::{cuboid, merge, sphere, torus, transformed, tube};
 
@@ -25,12 +25,42 @@ fn placed(mesh: RawMesh, places: &[DVec3]) -> Model {
 const SPACING: f64 = 0.01;
 
 fn cut(model: &Model, normal: DVec3, offset: f64) -> Model {
-    let cut = Section {
-        normal: normal.normalize(),
-        offset,
-        spacing: SPACING,
+    let normal = normal.normalize();
+    cut_by(model, &[Plane { normal, offset }], Keep::BehindAll)
+}
+
+struct NoStore;
+
+impl Store for NoStore {
+    type Error = ();
+
+    fn find(&self, _: EntryKey) -> Result<Option<Built>, ()> {
+        Ok(None)
+    }
+
+    fn keep(&self, _: EntryKey, _: &Built) {}
+}
+
+fn cut_by(model: &Model, planes: &[Plane], keep: Keep) -> Model {
+    let how = Section {
+        planes,
+        keep,
+        is_uncut: &[],
     };
-    section(model, &[cut], &Params::default())
+    let model = section(model, &how, &Params::default(), None::<&NoStore>);
+    let hatching = Hatching {
+        spacing: SPACING,
+        up: DVec3::Y,
+        is_uniform: false,
+    };
+    hatch(&without_buried_outlines(&model), &hatching)
+}
+
+fn through_origin(normal: DVec3) -> Plane {
+    Plane {
+        normal,
+        offset: 0.0,
+    }
 }
 
 fn length_of(model: &Model, kind: LineKind) -> f64 {
@@ -244,15 +274,11 @@ fn sheets_that_meet_at_a_fold_come_apart_and_a_solid_does_not() {
 
 #[test]
 fn each_of_several_cuts_is_closed_and_hatched() {
-    let cuts = [DVec3::X, DVec3::Y].map(|normal| Section {
-        normal,
-        offset: 0.0,
-        spacing: SPACING,
-    });
-    let model = section(
+    let planes = [DVec3::X, DVec3::Y].map(through_origin);
+    let model = cut_by(
         &placed(sphere(1.0, 4), &[DVec3::ZERO]),
-        &cuts,
-        &Params::default(),
+        &planes,
+        Keep::BehindAll,
     );
     assert!(is_closed(&model) && model.bounds[1].truncate().length() < 1e-6);
     // Two half discs.
@@ -281,4 +307,83 @@ fn only_the_faces_of_glass_hide_nothing() {
     assert_eq!(faces_by_transparency([0.1, 0.2]), [(12, true)]);
     assert_eq!(faces_by_transparency([1.0, 0.7]), [(12, false)]);
     assert_eq!(faces_by_transparency([0.0, 0.0]), [(12, false)]);
+}
+
+#[test]
+fn a_cutaway_takes_only_the_corner_beyond_every_plane() {
+    let ball = placed(sphere(1.0, 4), &[DVec3::ZERO]);
+    for (count, area, outline) in [(2, PI, 2.0 * PI + 2.0), (3, 0.75 * PI, 1.5 * PI + 3.0)] {
+        let planes = DVec3::AXES.map(through_origin);
+        let model = cut_by(&ball, &planes[..count], Keep::BehindAny);
+        assert!(is_closed(&model) && model.bounds[1].min_element() > 0.99);
+        assert_near(length_of(&model, LineKind::Hatch) * SPACING, area);
+        assert_near(length_of(&model, LineKind::Crease), outline);
+    }
+    // Boxes in the corner, across one plane, across both, and outside.
+    let places =
+        [[3.0, 3.0], [0.0, 3.0], [0.1, 0.2], [-3.0, 3.0]].map(|[x, y]| DVec3::new(x, y, 0.0));
+    let planes = [DVec3::X, DVec3::Y].map(through_origin);
+    let model = cut_by(
+        &placed(cuboid(DVec3::ONE), &places),
+        &planes,
+        Keep::BehindAny,
+    );
+    assert!(is_closed(&model) && model.instances.len() == 3);
+    assert_near(
+        length_of(&model, LineKind::Hatch) * SPACING,
+        1.0 + 0.6 + 0.7,
+    );
+}
+
+#[test]
+fn overlapping_solids_are_hatched_and_outlined_once() {
+    let shift = DVec3::new(0.5, 0.5, 0.0);
+    let other = transformed(&cuboid(DVec3::ONE), DAffine3::from_translation(shift));
+    let apart = placed(cuboid(DVec3::ONE), &[DVec3::ZERO, shift]);
+    // In an assembly, the bodies of one named part stay together.
+    let together = placed(
+        merge(&[cuboid(DVec3::ONE), other]),
+        &[DVec3::ZERO, DVec3::Z * 9.0],
+    );
+    // Below the cut, each has 4 edges of a half and 4 whole ones. Of two parts, one keeps its outline.
+    for (model, outline) in [(apart, 7.0), (together, 6.0)] {
+        let model = cut(&model, DVec3::Z, 0.0);
+        assert_near(length_of(&model, LineKind::Hatch) * SPACING, 1.75);
+        assert_near(length_of(&model, LineKind::Crease), 12.0 + outline);
+    }
+    let twice = cut(
+        &placed(cuboid(DVec3::ONE), &[DVec3::ZERO; 2]),
+        DVec3::Z,
+        0.0,
+    );
+    assert_near(length_of(&twice, LineKind::Hatch) * SPACING, 1.0);
+}
+
+#[test]
+fn an_open_room_is_not_filled_and_a_wall_that_lacks_its_ends_is() {
+    for (size, area) in [
+        (DVec3::new(5.0, 4.0, 2.7), 0.0),
+        (DVec3::new(5.0, 0.2, 2.7), 1.0),
+    ] {
+        let mut mesh = cuboid(size);
+        let heights = mesh.positions.iter().map(|at| at.z).collect::<Vec<_>>();
+        (mesh.triangles).retain(|own| {
+            own.iter()
+                .any(|&k| heights[k as usize] != heights[own[0] as usize])
+        });
+        let model = cut(&placed(mesh, &[DVec3::ZERO]), DVec3::Z, 0.0);
+        assert_near(length_of(&model, LineKind::Hatch) * SPACING, area);
+    }
+}
+
+#[test]
+fn a_long_outline_is_filled_with_few_and_stout_triangles() {
+    let model = cut(
+        &placed(torus(1.0, 0.25, 3000, 8), &[DVec3::ZERO]),
+        DVec3::Z,
+        0.0,
+    );
+    assert!(is_closed(&model));
+    assert_near(length_of(&model, LineKind::Hatch) * SPACING, PI);
+    assert!(model.parts[0].geometry.faces.len() < 3000 * (8 + 8));
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use clap::Args;
 use drypoint_service::{Cause, Notice, Watcher};
-use drypoint_studio::options::Direction;
+use drypoint_studio::options::{Direction, Pattern};
 use drypoint_studio::{
     Built, DrawingOptions, FigureFile, Result, Source, Studio, figure_file_schema,
 };
@@ -57,12 +57,17 @@ pub struct Steps {
     /// The direction that is up, or an axis such as z or -y [default: the file's own]
     #[arg(long, value_name = "X,Y,Z|AXIS", allow_hyphen_values = true)]
     up: Option<Direction>,
+
+    /// Fit each of these sub-assemblies as one part, such as a motor that is bought whole
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    keep_whole: Vec<Pattern>,
 }
 
 impl Steps {
     pub fn run(self) -> anyhow::Result<()> {
         let mut options = DrawingOptions::default();
-        options.camera.up = self.up;
+        (options.camera.up, options.parts.keep_whole) = (self.up, self.keep_whole);
+        options.parts.parts_list = true;
         let text = Studio::new(options)?.propose_steps(&self.model)?;
         Ok(io::stdout().write_all(text.as_bytes())?)
     }

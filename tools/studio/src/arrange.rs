@@ -1,10 +1,11 @@
 //! From the options about parts to the model that is drawn.
 
 use drypoint_cache::{Model, Tree};
-use drypoint_staging::{self as staging, Moves, Section};
+use drypoint_service::Job;
+use drypoint_staging::{self as staging, Hatching, Keep, Moves, Plane, Section};
 use glam::UVec2;
 
-use crate::exploding::{automatic_moves, guides};
+use crate::exploding::{automatic_moves, guides, units};
 use crate::options::{Cut, Explode, Pattern, Place, Role};
 use crate::{Cameras, DrawingOptions, Error, Result, Viewport, params};
 
@@ -13,22 +14,29 @@ const MOST_NAMES_LISTED: usize = 12;
 /// The model as the options arrange it: parts chosen, cut open and exploded.
 /// Ghosts are still in it, after the other instances.
 pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
+    arrange_through(options, model, None)
+}
+
+/// As [`arrange`]. With a job, large parts that have been cut before come from the cache.
+pub(crate) fn arrange_through(
+    options: &DrawingOptions,
+    model: &Model,
+    job: Option<&Job>,
+) -> Result<Model> {
     let parts = &options.parts;
     let patterns = patterns(options);
     let (mut model, params) = (model.clone(), params(options.mending));
     if parts.balloons || parts.parts_list {
         model = staging::loosen(&model, &params);
-        model.items = staging::items(&model);
+        model.items = staging::items(&units(options, &model, |_, _| true));
     }
     if !patterns.is_empty() {
         let tree = Tree::of(&model);
-        patterns
-            .iter()
-            .try_for_each(|(_, pattern)| check_matches(pattern, &model, &tree))?;
+        check_patterns(options, &model)?;
         let (roles, weights) = (parts.roles(&model), options.node_weights(&model));
         let singled_out = patterns
             .iter()
-            .filter(|own| ["explode_only", "move_part", "note"].contains(&own.0));
+            .filter(|own| ["explode_only", "move_part", "note", "uncut"].contains(&own.0));
         let singled_out: Vec<_> = singled_out
             .map(|(_, pattern)| pattern.find(&tree))
             .collect();
@@ -64,11 +72,19 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
         model = staging::see_through_glass(&model, &params);
     }
     if !parts.section.is_empty() {
-        let sections = parts
-            .section
-            .iter()
-            .map(|&cut| section(options, cut, &model));
-        model = staging::section(&model, &sections.collect::<Result<Vec<_>>>()?, &params);
+        let planes = parts.section.iter().map(|&cut| plane(options, cut, &model));
+        let planes = planes.collect::<Result<Vec<_>>>()?;
+        let keep = if parts.cutaway {
+            Keep::BehindAny
+        } else {
+            Keep::BehindAll
+        };
+        let section = Section {
+            planes: &planes,
+            keep,
+            is_uncut: &Pattern::find_any(&parts.uncut, &model, &Tree::of(&model)),
+        };
+        model = staging::section(&model, &section, &params, job);
         if model.instances.is_empty() {
             let cuts: Vec<_> = parts
                 .section
@@ -89,6 +105,9 @@ pub fn arrange(options: &DrawingOptions, model: &Model) -> Result<Model> {
     if let Some(moves) = moves.or_else(by_hand) {
         model = moves.apply(&model);
     }
+    if !parts.section.is_empty() {
+        model = staging::without_buried_outlines(&model);
+    }
     if parts.no_seams {
         model = staging::without_seams(&model);
     }
@@ -104,6 +123,8 @@ pub(crate) fn patterns(options: &DrawingOptions) -> Vec<(&'static str, &Pattern)
         ("highlight", &parts.highlight),
         ("ghost", &parts.ghost),
         ("explode_only", &parts.explode_only),
+        ("uncut", &parts.uncut),
+        ("keep_whole", &parts.keep_whole),
     ];
     let lists = lists
         .into_iter()
@@ -121,24 +142,31 @@ pub(crate) fn patterns(options: &DrawingOptions) -> Vec<(&'static str, &Pattern)
         .collect()
 }
 
-/// An arranged model's opaque parts.
-pub(crate) fn without_ghosts(options: &DrawingOptions, arranged: &Model) -> Model {
-    match options.parts.ghost[..] {
+/// An arranged model, and its opaque parts.
+pub(crate) fn with_ghosts_apart(options: &DrawingOptions, arranged: Model) -> [Model; 2] {
+    let solid = match options.parts.ghost[..] {
         [] => arranged.clone(),
         _ => {
-            let roles = options.parts.roles(arranged);
-            staging::select(arranged, |instance| roles.of(instance) != Role::Ghost)
+            let roles = options.parts.roles(&arranged);
+            staging::select(&arranged, |instance| roles.of(instance) != Role::Ghost)
         }
-    }
+    };
+    [arranged, solid]
 }
 
-fn section(options: &DrawingOptions, cut: Cut, model: &Model) -> Result<Section> {
-    let axis = cut.axis.normalize();
-    let [low, high] = cut.range(model);
-    let offset = match cut.place {
-        Place::Distance(distance) => distance,
-        Place::Percent(percent) => low + (high - low) * percent / 100.0,
+/// An arranged model with its cut faces hatched, at this spacing in the file's units. Each exact
+/// drawing does this for itself, so only a real-time frame needs it done.
+pub fn hatched(options: &DrawingOptions, model: &Model, spacing: f64) -> Model {
+    let hatching = Hatching {
+        spacing,
+        up: options.up(model),
+        is_uniform: options.parts.no_seams,
     };
+    staging::hatch(model, &hatching)
+}
+
+fn plane(options: &DrawingOptions, cut: Cut, model: &Model) -> Result<Plane> {
+    let (axis, [low, high], offset) = (cut.axis.normalize(), cut.range(model), cut.offset(model));
     if !(low..=high).contains(&offset) && matches!(cut.place, Place::Distance(_)) {
         let (low, high) = (low as f32, high as f32);
         let cause = format!("--section {cut} misses the model, which lies from {low} to {high}");
@@ -155,11 +183,16 @@ fn section(options: &DrawingOptions, cut: Cut, model: &Model) -> Result<Section>
                 .map_or(1.0, f64::signum)
         }
     };
-    Ok(Section {
+    Ok(Plane {
         normal: axis * side,
         offset: offset * side,
-        spacing: model.size() / f64::from(options.parts.hatch),
     })
+}
+
+/// Refuses a name in the options that no part has.
+pub(crate) fn check_patterns(options: &DrawingOptions, model: &Model) -> Result<()> {
+    let (tree, mut patterns) = (Tree::of(model), patterns(options).into_iter());
+    patterns.try_for_each(|(_, pattern)| check_matches(pattern, model, &tree))
 }
 
 fn check_matches(pattern: &Pattern, model: &Model, tree: &Tree) -> Result<()> {

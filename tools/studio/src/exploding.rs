@@ -4,6 +4,7 @@ use drypoint_cache::{Instance, Model, Tree};
 use drypoint_staging::{Disassembly, Guide, Moves};
 use glam::{DVec3, UVec2};
 
+use crate::options::Pattern;
 use crate::{Cameras, DrawingOptions, Result, Viewport, some_of};
 
 /// What the options say of each instance's move.
@@ -41,8 +42,14 @@ pub(crate) fn guides(
     }
 }
 
-pub(crate) fn up(options: &DrawingOptions, model: &Model) -> DVec3 {
-    options.camera.up.map_or(model.up.vector(), |up| up.0)
+/// The stand-in for `model` whose instances are what is counted and moved as one.
+pub(crate) fn units(
+    options: &DrawingOptions,
+    model: &Model,
+    are_alike: impl Fn(&Instance, &Instance) -> bool,
+) -> Model {
+    let is_whole = Pattern::find_any(&options.parts.keep_whole, model, &Tree::of(model));
+    drypoint_staging::units(model, &is_whole, are_alike)
 }
 
 /// The moves of `--explode auto`. Parts that cannot slide free are noted in the model's warnings.
@@ -56,9 +63,11 @@ pub(crate) fn automatic_moves(options: &DrawingOptions, model: &mut Model) -> Re
     let oblique = sights
         .iter()
         .find(|sight| sight.abs().max_element() < 0.999);
-    let disassembly = Disassembly::of(model, up(options, model), guides(options, model));
+    let guide = guides(options, model);
+    let units = units(options, model, |a, b| guide(a) == guide(b));
+    let disassembly = Disassembly::of(&units, options.up(model), guide);
     let moves = disassembly.moves(*oblique.unwrap_or(&sights[0]), options.parts.explode_gap);
-    let name = |part: usize| format!("{:?}", model.instances[part].name);
+    let name = |part: usize| format!("{:?}", units.instances[part].name);
     let forced: Vec<String> = disassembly.forced().into_iter().map(name).collect();
     if !forced.is_empty() {
         let forced = some_of(&forced);

@@ -14,7 +14,7 @@ mod output;
 mod source;
 mod studio;
 
-pub use arrange::arrange;
+pub use arrange::{arrange, hatched};
 pub use batch::{Batch, Event, Output, Shard};
 pub use drypoint_draw::*;
 pub use figures::{Built, FigureFile, figure_file_schema};

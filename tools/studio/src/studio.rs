@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 use std::sync::Arc;
@@ -7,7 +8,7 @@ use drypoint_cache::{Model, Needs, Store};
 use drypoint_marks::Drawing;
 use drypoint_service::{Cancel, Job, Loader};
 
-use crate::arrange::{arrange, without_ghosts};
+use crate::arrange::{arrange_through, hatched, patterns, with_ghosts_apart};
 use crate::mesh::scene_of;
 use crate::output::write_sparing;
 use crate::{
@@ -34,6 +35,10 @@ impl Precompute for ThroughCache {
 
     fn fulfil(&self, model: &mut Model, needs: &Needs) -> Result<()> {
         self.0.fulfil(model, needs).map_err(Error::load)
+    }
+
+    fn hatch(&self, options: &DrawingOptions, model: &Model, spacing: f64) -> Model {
+        hatched(options, model, spacing)
     }
 
     fn store(&self) -> Option<Store> {
@@ -127,7 +132,7 @@ impl Studio {
         job.moment = moment(&self.options().motion);
         let mut loaded = loop {
             let model = read(&mut job)?;
-            let loaded = arrange(self.options(), &model).and_then(|arranged| self.load(arranged));
+            let loaded = self.stage(&model);
             let loaded = loaded.map_err(|error| match error {
                 Error::Input(cause) => Error::Input(format!("{source}: {cause}")),
                 other => other,
@@ -150,13 +155,47 @@ impl Studio {
     pub fn open_meshes(&self, meshes: impl IntoIterator<Item = Mesh>) -> Result<LoadedModel> {
         let params = params(self.options().mending);
         let model = self.loader.open_scene(scene_of(meshes)?, &params);
-        self.load(arrange(self.options(), &model.map_err(Error::load)?)?)
+        self.stage(&model.map_err(Error::load)?)
     }
 
-    /// Gets a model ready to draw that has been through [`arrange`].
+    /// Arranges a model, for each view of a sheet as that asks, and gets it ready to draw.
+    pub fn stage(&self, model: &Model) -> Result<LoadedModel> {
+        let (mut job, mut model) = (self.loader.job(Cancel::default()), Cow::Borrowed(model));
+        let DrawingOptions { parts, page, .. } = self.options();
+        if !(parts.section.is_empty() && page.section_view.is_empty()) {
+            // A part that does not pass through itself need not be searched again after each cut.
+            let model = model.to_mut();
+            let between = model.intersections.replace(Default::default());
+            job.fulfil(model, &self.engine.needs())
+                .map_err(Error::load)?;
+            model.intersections = between;
+        }
+        let arrange = |options| arrange_through(options, &model, Some(&job));
+        let arranged = arrange(self.options())?;
+        let options = self.options().view_arrangements(&arranged)?;
+        let mut views: Vec<Option<[Model; 2]>> = Vec::new();
+        for (index, own) in options.iter().enumerate() {
+            // A detail mostly shows its parent's model.
+            let is_alike = |other: &Option<DrawingOptions>| {
+                (own.as_ref().zip(other.as_ref())).is_some_and(|(own, other)| {
+                    (&own.parts, &own.camera, patterns(own))
+                        == (&other.parts, &other.camera, patterns(other))
+                })
+            };
+            views.push(match (own, options[..index].iter().position(is_alike)) {
+                (_, Some(earlier)) => views[earlier].clone(),
+                (Some(own), _) => Some(with_ghosts_apart(own, arrange(own)?)),
+                (None, _) => None,
+            });
+        }
+        self.engine
+            .load(with_ghosts_apart(self.options(), arranged), views)
+    }
+
+    /// Gets a model ready to draw that has been through [`arrange`](crate::arrange). Every view shows it as it is.
     pub fn load(&self, arranged: Model) -> Result<LoadedModel> {
-        let solid = without_ghosts(self.options(), &arranged);
-        self.engine.load(arranged, solid)
+        self.engine
+            .load(with_ghosts_apart(self.options(), arranged), Vec::new())
     }
 
     /// The finished strokes of one of the model's pictures.

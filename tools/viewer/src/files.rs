@@ -5,14 +5,15 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use drypoint_cache::Model;
-use drypoint_studio::{Result, Studio, arrange};
+use drypoint_studio::{FigureFile, Result, Studio};
 use rfd::FileDialog;
 
 use crate::session::Session;
 use crate::ui::Browser;
 use crate::updates::{Problem, Update};
 
-pub const FORMATS: [&str; 4] = ["png", "svg", "pdf", "dxf"];
+/// The last is that of a figure file, to which the view is added.
+pub const FORMATS: [&str; 5] = ["png", "svg", "pdf", "dxf", "toml"];
 const STYLE_EXTENSION: &str = "luau";
 /// With no portal and no zenity, rfd answers as if the dialog had been cancelled. It does so at
 /// once, whereas a person takes at least this long.
@@ -20,6 +21,10 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(800);
 
 pub fn can_be_opened(path: &Path) -> bool {
     drypoint_import::is_model(path) || is_style(path)
+}
+
+pub fn is_figure_file(path: &Path) -> bool {
+    drypoint_studio::extension(path) == "toml"
 }
 
 fn is_style(path: &Path) -> bool {
@@ -92,6 +97,14 @@ impl Session {
             .unwrap_or_default()
     }
 
+    /// The figure file that was last added to, or else one that is named as the model is.
+    pub fn figure_file_name(&self) -> String {
+        match &self.figure_file {
+            Some(path) => path.display().to_string(),
+            None => format!("{}.toml", self.source.stem().to_string_lossy()),
+        }
+    }
+
     pub fn render_command(&self) -> String {
         let options = self.options_for_files();
         options.render_command(&self.source, &self.free_name())
@@ -103,6 +116,14 @@ impl Session {
             return;
         };
         let (options, sender) = (self.options_for_files(), self.sender.clone());
+        if is_figure_file(&path) {
+            match FigureFile::append(&path, &self.source, &options) {
+                Ok(()) => sender.send(Update::Exported(path.clone())),
+                Err(error) => sender.fail(Problem::Export, error),
+            };
+            self.figure_file = Some(path);
+            return;
+        }
         let studio = self.studio.clone();
         self.exports.retain(|export| !export.is_finished());
         self.exports.push(thread::spawn(move || {
@@ -117,7 +138,7 @@ impl Session {
 
 /// The way that `drypoint render` goes, from the model as it is shown.
 fn save(studio: &Studio, model: &Model, files: Vec<PathBuf>, path: &Path) -> Result<()> {
-    let mut loaded = studio.load(arrange(studio.options(), model)?)?;
+    let mut loaded = studio.stage(model)?;
     loaded.files = files;
     studio.save(&loaded, path)
 }

@@ -9,7 +9,7 @@ use drypoint_lines::View;
 use drypoint_passes::{GpuModel, needs};
 use drypoint_service::{Cancel, Held, Job, Loader, is_fulfilled};
 use drypoint_studio::options::PartOptions;
-use drypoint_studio::{DrawingOptions, Error, Result, arrange};
+use drypoint_studio::{DrawingOptions, Error, Result, arrange, hatched};
 
 use crate::reader::Opened;
 use crate::stats::Reload;
@@ -152,6 +152,13 @@ impl Task {
             self.model = arrange(&self.options, &self.model)?;
         }
         let view = self.options.first_view(&self.model, self.options.size())?;
+        if let Some(spacing) = self
+            .options
+            .hatch_spacing(&self.model, &view)
+            .filter(|_| !self.is_arranged)
+        {
+            self.model = hatched(&self.options, &self.model, spacing);
+        }
         let needs = needs(&self.model, &view, &self.options.pass_settings(&self.model));
         self.note("arrange", start);
         // The LOD meshes of other zooms would fill the device.

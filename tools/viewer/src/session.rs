@@ -1,6 +1,7 @@
 //! The state of the viewer, apart from its window: what is wanted, and what has arrived.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
@@ -64,6 +65,8 @@ pub struct Session {
     pub toast: Option<(String, Instant)>,
     /// The name in the export dialog, while that is open.
     pub export_name: Option<String>,
+    /// The last that a view was added to.
+    pub figure_file: Option<PathBuf>,
     /// The path in the window's own dialog for opening, while that is up.
     pub open_name: Option<String>,
     /// Lists files in those two dialogs, where the desktop has none to offer.
@@ -123,6 +126,7 @@ impl Session {
             stats: Stats::default(),
             toast: None,
             export_name: None,
+            figure_file: None,
             open_name: None,
             browser: None,
             exports: Vec::new(),

@@ -12,6 +12,8 @@ const LAYER: &str = "callouts";
 const CELL: f32 = 0.25;
 const CLEARANCE: f32 = 0.5;
 const LEADER_GAP: f32 = 0.2;
+/// In ems: what is kept clear beside other text, with which a callout would read as one line.
+const BESIDE_TEXT: f32 = 4.0;
 /// In ems.
 const SHORTEST_LEADER: f32 = 2.0;
 const DIRECTIONS: u8 = 40;
@@ -40,6 +42,8 @@ pub enum Kind {
     Note,
     /// Its leader ends in an arrow on an edge, not in a dot on a face.
     Size,
+    /// It names a circle, on which its leader just ends.
+    Letter,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -98,7 +102,8 @@ impl InkMap {
             (0..=steps).for_each(|step| self.mark(from.lerp(to, step as f32 / steps as f32)));
         }
         for label in &drawing.labels {
-            let [low, high] = label.bounds().map(|corner| self.cell(corner));
+            let ([low, high], beside) = (label.bounds(), Vec2::X * BESIDE_TEXT * self.em);
+            let [low, high] = [low - beside, high + beside].map(|corner| self.cell(corner));
             for y in low.y..=high.y {
                 let [from, to] = [low, high].map(|end| self.index(end.with_y(y)));
                 self.is_inked[from..=to].fill(true);
@@ -264,6 +269,7 @@ impl Callout {
         strokes.push(drafting.stroke(place.leader));
         match self.kind {
             Kind::Size => strokes.push(drafting.arrowhead(anchor, (anchor - end).normalize())),
+            Kind::Letter => {}
             _ => strokes.extend(drafting.dot(anchor)),
         }
         if self.kind == Kind::Balloon {

@@ -2,24 +2,27 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use drypoint_cache::{LinePoint, Model};
+use drypoint_cache::{Lines, Model};
 use drypoint_lines::View;
-use drypoint_marks::{Drawing, dash_spans};
-use glam::{DVec3, Vec2, Vec3};
+use drypoint_marks::Drawing;
+use glam::{DVec3, Vec2};
+use rayon::prelude::*;
 
 use super::drafting::Drafting;
 use super::sight::Sight;
+use crate::circles::{Arc, arcs_of};
 
 const LAYER: &str = "centre lines";
-/// A polygon with fewer corners is meant as one, as a nut's is.
-const FEWEST_CORNERS: usize = 10;
-/// How far a circle's corners may lie off it, as a share of its radius.
-const ROUNDNESS: f32 = 0.01;
+/// In radians: arcs that add up to this much of a circle are a hole or a boss, and not a rounded
+/// corner or the end of a slot. In a section, half of a circle is left.
+const MOST_OF_A_TURN: f64 = 4.5;
+const HALF_A_TURN: f64 = 3.0;
+/// In a part's coordinates: arcs whose centres and radii round to the same are of one circle.
+const SAME_CIRCLE: f64 = 2e-4;
 /// The sine of the angle within which a view looks along or across an axis.
 const SQUARE_ON: f64 = 0.01;
-/// In ems: how far a centre line runs past its circle, and its dash, gap, dot and gap.
+/// In ems: how far a centre line runs past its circle.
 const OVERSHOOT: f32 = 0.5;
-const CHAIN: [f32; 4] = [1.7, 0.25, 0.15, 0.25];
 
 /// In the file's coordinates.
 pub struct Circle {
@@ -29,65 +32,54 @@ pub struct Circle {
     pub radius: f64,
     /// It bounds the straight wall of a hole.
     is_hole: bool,
+    /// It bounds any hollow, such as a countersink, and not a boss.
+    is_hollow: bool,
+    is_whole: bool,
     corners: Vec<DVec3>,
 }
 
-/// The centre, the axis and the radius of a closed line's corners, if they lie on a circle.
-fn fit(points: &[LinePoint]) -> Option<(Vec3, Vec3, f32)> {
-    let count = points.len() - 1;
-    if count < FEWEST_CORNERS || points[0].position != points[count].position {
-        return None;
+/// A part's arcs, gathered by their circles. An edge is in pieces wherever others meet it.
+fn arcs_by_circle(lines: &Lines) -> Vec<Vec<Arc>> {
+    let mut circles: BTreeMap<_, Vec<Arc>> = BTreeMap::new();
+    for arc in arcs_of(lines) {
+        let place = arc.circle.centre.extend(arc.circle.radii[0].length());
+        // The shift keeps round coordinates off the steps.
+        let key = (place / SAME_CIRCLE + 0.27).floor().as_i64vec4().to_array();
+        circles.entry(key).or_default().push(arc);
     }
-    let [a, b, c] = [0, 1, 2].map(|third| points[third * count / 3].position);
-    let (ab, ac) = (b - a, c - a);
-    let normal = ab.cross(ac);
-    let centre = a
-        + (ab.length_squared() * ac - ac.length_squared() * ab).cross(normal)
-            / (2.0 * normal.length_squared());
-    let (axis, radius) = (normal.try_normalize()?, centre.distance(a));
-    let is_on = |pair: &[LinePoint]| {
-        let from = pair[0].position - centre;
-        let off = (from.length() - radius).abs().max(from.dot(axis).abs());
-        // A long side is a flat, as on a D-shaped shaft.
-        off < ROUNDNESS * radius && pair[0].position.distance(pair[1].position) < 0.7 * radius
-    };
-    points
-        .windows(2)
-        .all(is_on)
-        .then_some((centre, axis, radius))
+    circles.into_values().collect()
 }
 
 pub fn circles(model: &Model) -> Vec<Circle> {
+    let parts = model.parts.par_iter();
+    let of_parts: Vec<_> = parts
+        .map(|own| arcs_by_circle(&own.geometry.lines))
+        .collect();
     let mut circles = Vec::new();
     for (index, instance) in model.instances.iter().enumerate() {
         let (lines, transform) = (
             &model.parts[instance.part].geometry.lines,
             &instance.transform,
         );
-        for points in lines
-            .polylines
-            .iter()
-            .map(|line| &lines.points[line.points()])
-        {
-            let Some((centre, axis, radius)) = fit(points) else {
-                continue;
-            };
-            let inward = (centre - points[0].position) / radius;
-            let (axis, scale) = (transform.matrix3 * axis.as_dvec3()).normalize_and_length();
-            circles.push(Circle {
-                instance: index,
-                centre: transform.transform_point3(centre.into()),
-                axis,
-                radius: f64::from(radius) * scale,
-                is_hole: points[0]
-                    .normals
-                    .iter()
-                    .any(|normal| normal.get().dot(inward) > 0.9),
-                corners: points
-                    .iter()
-                    .map(|at| transform.transform_point3(at.position.into()))
-                    .collect(),
+        for arcs in &of_parts[instance.part] {
+            let turn: f64 = arcs.iter().filter_map(|arc| arc.angles.last()).sum();
+            let (circle, normals) = (arcs[0].circle, lines.points[arcs[0].start].normals);
+            let [radius, other] = circle.radii.map(|own| transform.matrix3 * own);
+            let inward = -circle.radii[0].normalize().as_vec3();
+            let corners = arcs.iter().flat_map(|arc| {
+                let points = arc.angles.iter().map(|&angle| arc.circle.at(angle));
+                points.map(|point| transform.transform_point3(point))
             });
+            circles.extend((turn > HALF_A_TURN).then(|| Circle {
+                instance: index,
+                centre: transform.transform_point3(circle.centre),
+                axis: radius.cross(other).normalize(),
+                radius: radius.length(),
+                is_hole: normals.iter().any(|normal| normal.get().dot(inward) > 0.9),
+                is_hollow: normals.iter().any(|normal| normal.get().dot(inward) > 0.3),
+                is_whole: turn > MOST_OF_A_TURN,
+                corners: corners.collect(),
+            }));
         }
     }
     circles
@@ -98,6 +90,8 @@ pub struct CirclesInView<'a> {
     pub circles: &'a [Circle],
     pub view: &'a View,
     pub sight: &'a Sight,
+    /// Whether a section has cut the model.
+    pub is_cut: bool,
 }
 
 impl CirclesInView<'_> {
@@ -113,10 +107,18 @@ impl CirclesInView<'_> {
             .collect()
     }
 
+    /// Whether a half circle is what a cut through its centre has left behind it, in plain sight.
+    fn is_open(&self, circle: &Circle) -> bool {
+        let depth = |corner: &DVec3| self.view.rotation.row(2).dot(corner - circle.centre);
+        let is_behind = |corner| depth(corner) > -SQUARE_ON * circle.radius;
+        circle.corners.iter().all(is_behind) && self.sight.sees(circle.centre, 1).is_some()
+    }
+
     /// Those that face the eye and are mostly seen, each with a key that its centre decides.
     fn facing(&self) -> impl Iterator<Item = ([i32; 2], &Circle)> {
         let facing = self.circles.iter().filter(|circle| {
-            (self.view.rotation * circle.axis).truncate().length() < SQUARE_ON
+            circle.is_whole
+                && (self.view.rotation * circle.axis).truncate().length() < SQUARE_ON
                 && 2 * self.seen_corners(circle).len() > circle.corners.len()
         });
         facing.map(|circle| (key(self.pixel(circle.centre)), circle))
@@ -160,10 +162,15 @@ impl CirclesInView<'_> {
         let mut lines: Vec<[Vec2; 2]> = crosses.values().flat_map(arms).collect();
 
         // Circles that are seen edge-on, by their part and the line on the page that their axis is.
-        let mut axes: BTreeMap<_, (Vec2, Vec<Vec2>, bool)> = BTreeMap::new();
+        let mut axes: BTreeMap<_, (Vec2, Vec<Vec2>)> = BTreeMap::new();
         for circle in self.circles {
             let axis = self.view.rotation * circle.axis;
-            if axis.z.abs() < SQUARE_ON {
+            let is_shown = || match (circle.is_hollow, circle.is_whole) {
+                (_, false) => self.is_cut && self.is_open(circle),
+                (true, true) => hidden,
+                (false, true) => hidden || !self.seen_corners(circle).is_empty(),
+            };
+            if axis.z.abs() < SQUARE_ON && is_shown() {
                 let along = (axis.truncate() * (axis.x + 0.3 * axis.y).signum()).as_vec2();
                 let centre = self.pixel(circle.centre);
                 let line = (
@@ -171,31 +178,21 @@ impl CirclesInView<'_> {
                     key(along * 100.0),
                     key(Vec2::X * along.perp_dot(centre)),
                 );
-                let own = axes.entry(line).or_insert((along, Vec::new(), false));
-                own.1.push(centre);
-                own.2 |= if circle.is_hole {
-                    hidden
-                } else {
-                    !self.seen_corners(circle).is_empty()
-                };
+                axes.entry(line)
+                    .or_insert((along, Vec::new()))
+                    .1
+                    .push(centre);
             }
         }
-        for (along, mut centres, is_shown) in axes.into_values() {
+        for (along, mut centres) in axes.into_values() {
             centres.sort_by(|a, b| a.dot(along).total_cmp(&b.dot(along)));
             let ends = [centres[0], centres[centres.len() - 1]];
-            lines.extend((is_shown && ends[0].distance(ends[1]) > 1.0).then_some(ends));
+            lines.extend((ends[0].distance(ends[1]) > 1.0).then_some(ends));
         }
 
         for [from, to] in lines {
-            let (along, over) = ((to - from).normalize_or_zero(), OVERSHOOT * drafting.em);
-            let chain = CHAIN.map(|length| length * drafting.em);
-            for span in dash_spans(from.distance(to) + 2.0 * over, &chain, false) {
-                drafting.line(
-                    drawing,
-                    LAYER,
-                    span.map(|distance| from + along * (distance - over)),
-                );
-            }
+            let over = (to - from).normalize_or_zero() * OVERSHOOT * drafting.em;
+            drafting.chain_line(drawing, LAYER, [from - over, to + over]);
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use drypoint_cache::LineKind;
-use drypoint_marks::{Color, Drawing, Label, Mark, PenChoice, Stroke, StrokePoint};
+use drypoint_marks::{Color, Drawing, Label, Mark, PenChoice, Stroke, StrokePoint, dash_spans};
 use glam::Vec2;
 
 use crate::DrawingOptions;
@@ -14,6 +14,8 @@ use crate::pen::BLACK;
 const LINE_WIDTH: f32 = 0.9;
 /// In ems. The head is so narrow that its outline and the line through it nearly fill it.
 const ARROW: Vec2 = Vec2::new(0.7, 0.09);
+/// In ems: a chain line's dash, gap, dot and gap.
+const CHAIN: [f32; 4] = [1.7, 0.25, 0.15, 0.25];
 /// From one baseline to the next, in ems.
 pub const LEADING: f32 = 1.35;
 
@@ -54,6 +56,14 @@ impl Drafting {
 
     pub fn line(&self, drawing: &mut Drawing, layer: &str, points: impl IntoIterator<Item = Vec2>) {
         drawing.layer(layer).strokes.push(self.stroke(points));
+    }
+
+    /// Dashes and dots by turns, as for an axis or a cutting plane.
+    pub fn chain_line(&self, drawing: &mut Drawing, layer: &str, [from, to]: [Vec2; 2]) {
+        let (along, length) = (to - from).normalize_and_length();
+        for span in dash_spans(length, &CHAIN.map(|share| share * self.em), false) {
+            self.line(drawing, layer, span.map(|distance| from + along * distance));
+        }
     }
 
     pub fn circle(&self, centre: Vec2, radius: f32) -> Stroke {

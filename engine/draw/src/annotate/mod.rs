@@ -4,20 +4,23 @@
 mod callouts;
 mod circles;
 pub(crate) mod drafting;
+mod references;
 mod sight;
 mod sizes;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use drypoint_cache::{Instance, Model, Trail, Tree};
+use drypoint_lines::View;
 use drypoint_marks::{Align, Cap, Color, Drawing, Label};
-use glam::{DVec3, Vec2};
+use glam::{DVec2, DVec3, Vec2};
 
 use self::callouts::{Callout, InkMap, Kind};
-use self::circles::{Circle, CirclesInView, circles};
+use self::circles::{CirclesInView, circles};
 use self::drafting::{Drafting, wrapped};
 use self::sight::Sight;
-use crate::options::{Hidden, Role};
+use crate::layout::ViewMarks;
+use crate::options::{Hidden, Note, Role};
 use crate::{DrawingOptions, Panel, Picture};
 
 /// In style units: a trail's dash and gap.
@@ -30,14 +33,61 @@ const LABEL_DROP: f32 = 2.0;
 /// In ems: the room that a ring of balloons needs round a view.
 const CALLOUT_ROOM: f32 = 3.5;
 
+/// In ems: from a view's annotation to that of its neighbour on a sheet.
+const VIEW_GAP: f32 = 1.0;
+
+/// The ids of the options that were given for one view of a sheet, and whether it is the view that
+/// the sheet's own balloons and notes go on.
+pub(crate) type Given<'a> = (&'a [&'static str], bool);
+
 impl DrawingOptions {
-    /// The pixels that annotation needs on every side of a view.
+    /// The pixels that annotation needs on every side of a view. A sheet leaves room view by view.
     pub(crate) fn clearance(&self) -> f64 {
-        let own = &self.annotation;
-        let below = f32::from(own.dimensions) * (sizes::STANDOFF + 1.2)
-            + f32::from(own.view_labels) * (LABEL_DROP + 0.3);
-        let has_callouts = self.parts.balloons || !own.note.is_empty();
-        f64::from(below.max(f32::from(has_callouts) * CALLOUT_ROOM) * self.drafting().em)
+        let [_, after] = self.room_for_annotation((&[], true), false, &ViewMarks::default());
+        f64::from(after.y * self.drafting().em * f32::from(self.page.sheet.is_none()))
+    }
+
+    /// The pixels that a sheet leaves to the left of a view and above it, and to its right and below.
+    pub(crate) fn room_round(
+        &self,
+        given: Given,
+        is_pictorial: bool,
+        marks: &ViewMarks,
+    ) -> [DVec2; 2] {
+        let room = self.room_for_annotation(given, is_pictorial, marks);
+        let gap = VIEW_GAP / 2.0 * f32::from(room != [Vec2::ZERO; 2]);
+        room.map(|ems| ((ems + gap) * self.drafting().em).as_dvec2())
+    }
+
+    /// In ems.
+    fn room_for_annotation(
+        &self,
+        given: Given,
+        is_pictorial: bool,
+        marks: &ViewMarks,
+    ) -> [Vec2; 2] {
+        let lines = marks.cutting_lines.len().min(1) as f32 * references::CUTTING_ROOM;
+        let has_sizes = self.has_sizes(given, marks) && !is_pictorial;
+        let sizes = lines + f32::from(has_sizes) * (sizes::STANDOFF + 1.2);
+        let label = f32::from(self.annotation.view_labels) * (LABEL_DROP + 0.3);
+        let has_callouts = self.has_balloons(given) || !self.notes(given).is_empty();
+        let callouts = Vec2::splat(f32::from(has_callouts) * CALLOUT_ROOM);
+        [Vec2::new(sizes, lines), Vec2::new(lines, sizes + label)].map(|own| own.max(callouts))
+    }
+
+    fn has_sizes(&self, (own, _): Given, marks: &ViewMarks) -> bool {
+        self.annotation.dimensions && (!marks.is_partial || own.contains(&"dimensions"))
+    }
+
+    fn has_balloons(&self, (own, is_usual): Given) -> bool {
+        self.parts.balloons && (is_usual || own.contains(&"balloons"))
+    }
+
+    fn notes(&self, (own, is_usual): Given) -> &[Note] {
+        match is_usual || own.contains(&"note") {
+            true => &self.annotation.note,
+            false => &[],
+        }
     }
 
     /// The items to list and to point at, each with its count: those of the highlighted parts if
@@ -75,14 +125,22 @@ impl DrawingOptions {
     }
 }
 
+/// What one view is drawn with and of.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'a> {
+    pub options: &'a DrawingOptions,
+    /// Without its ghosts.
+    pub model: &'a Model,
+    /// As in [`Given`].
+    pub own: &'a [&'static str],
+}
+
 /// Annotates the views of one picture, one by one, and then places their callouts together.
 pub(crate) struct Annotator<'a> {
-    options: &'a DrawingOptions,
-    /// Without its ghosts.
-    model: &'a Model,
+    /// For each panel.
+    subjects: &'a [Subject<'a>],
     picture: &'a Picture,
     drafting: Drafting,
-    circles: Vec<Circle>,
     /// `None` if there can be no callouts.
     ink: Option<InkMap>,
     callouts: Vec<Callout>,
@@ -92,21 +150,20 @@ pub(crate) struct Annotator<'a> {
 }
 
 impl<'a> Annotator<'a> {
-    pub fn new(options: &'a DrawingOptions, model: &'a Model, picture: &'a Picture) -> Self {
-        let (own, drafting) = (&options.annotation, options.drafting());
-        let has_callouts = options.parts.balloons || own.dimensions || !own.note.is_empty();
+    pub fn new(subjects: &'a [Subject<'a>], picture: &'a Picture) -> Self {
+        let drafting = subjects[0].options.drafting();
+        let points = |Subject { options, .. }: &Subject| {
+            let own = &options.annotation;
+            options.parts.balloons || own.dimensions || !own.note.is_empty()
+        };
+        let has_circles = picture.frame.views.iter().any(|own| own.radius.is_some());
+        let has_callouts = has_circles || subjects.iter().any(points);
         Self {
-            circles: if own.dimensions || own.centre_lines {
-                circles(model)
-            } else {
-                Vec::new()
-            },
             ink: has_callouts.then(|| InkMap::new(picture.frame.area, drafting.em)),
             callouts: Vec::new(),
             sized_axes: [false; 3],
             sized_holes: BTreeSet::new(),
-            options,
-            model,
+            subjects,
             picture,
             drafting,
         }
@@ -114,82 +171,122 @@ impl<'a> Annotator<'a> {
 
     /// `drawing` is that of the panel with this index, in its own pixels.
     pub fn annotate_view(&mut self, index: usize, ink: Color, drawing: &mut Drawing) {
-        let (own, model, panels) = (&self.options.annotation, self.model, &self.picture.panels);
-        let Panel {
-            view,
-            offset,
-            is_pictorial,
-        } = &panels[index];
-        let has_trails = !(self.options.parts.no_trails || model.trails.is_empty());
-        if !(has_trails || own.centre_lines || own.view_labels || self.ink.is_some()) {
-            return;
-        }
+        let (subject, panels) = (self.subjects[index], &self.picture.panels);
+        let (
+            Subject {
+                options,
+                model,
+                own,
+            },
+            panel,
+        ) = (subject, &panels[index]);
+        let (view, offset, words) = (&panel.view, panel.offset.as_vec2(), &options.annotation);
+        let marks = &self
+            .picture
+            .frame
+            .views
+            .get(index)
+            .cloned()
+            .unwrap_or_default();
+        // A sheet's pictorial view shows the parts best.
+        let usual = panels.iter().position(|panel| panel.is_pictorial);
+        let given = (own, index == usual.unwrap_or(0));
         self.drafting.color = ink;
-        let (sight, drafting, first_callout) =
-            (Sight::new(model, view), self.drafting, self.callouts.len());
-        if has_trails {
-            for trail in &model.trails {
-                draw_trail(trail, &panels[index], &sight, &drafting, drawing);
+        let (drafting, first_callout) = (self.drafting, self.callouts.len());
+        let circle = (marks.radius).map(|own| (view.centre.as_vec2(), (own * view.focal) as f32));
+        let is_shown = |at: &Vec2| circle.is_none_or(|own| at.distance(own.0) < own.1);
+
+        let has_trails = !(options.parts.no_trails || model.trails.is_empty());
+        if has_trails || words.centre_lines || self.ink.is_some() {
+            let sight = Sight::new(model, view);
+            for trail in model.trails.iter().filter(|_| has_trails) {
+                draw_trail(trail, panel, &sight, &drafting, drawing);
+            }
+            if !(view.is_perspective() || panel.is_pictorial) {
+                self.measure(subject, marks, view, &sight, drawing);
+            }
+            self.point_at_parts(subject, given, &sight);
+            if let Some(ink) = &mut self.ink {
+                let covered = sight.covered().filter(is_shown);
+                covered.for_each(|pixel| ink.mark(pixel + offset));
             }
         }
-        if !(view.is_perspective() || *is_pictorial) {
-            self.measure(&panels[index], &sight, drawing);
+        for line in &marks.cutting_lines {
+            references::draw_cutting_line(line, (model, view), &drafting, drawing);
         }
-        if own.view_labels
-            && let Some(name) = self.picture.frame.view_names.get(index)
-        {
+        for circle in &marks.circles {
+            let letter = references::draw_circle(circle, view, &drafting, drawing);
+            self.callouts.push(letter);
+        }
+        if let Some(circle) = circle {
+            references::cut_to_circle(circle, &drafting, drawing);
+        }
+        let mut callouts = self.callouts.split_off(first_callout);
+        for callout in &mut callouts {
+            callout.anchors.retain(is_shown);
+            callout.anchors.iter_mut().for_each(|own| *own += offset);
+        }
+        // A detail is not meant to show every part.
+        callouts
+            .retain(|own| circle.is_none() || own.kind == Kind::Note || !own.anchors.is_empty());
+        self.callouts.append(&mut callouts);
+        if words.view_labels && !marks.label.is_empty() {
             let lines = drawing.strokes().flat_map(|stroke| &stroke.points);
             let foot = lines.map(|point| point.position.y).fold(0.0, f32::max);
-            let foot = (foot + LABEL_DROP * drafting.em)
-                .min(self.picture.frame.area[1].y - offset.y as f32);
+            let foot =
+                (foot + LABEL_DROP * drafting.em).min(self.picture.frame.area[1].y - offset.y);
             let label = Label {
                 is_bold: true,
-                ..drafting.label(&name.to_uppercase(), 0.9)
+                ..drafting.label(&marks.label, 0.9)
             };
             drawing
                 .labels
                 .push(label.at(Vec2::new(view.centre.x as f32, foot), Align::Middle));
         }
-        // A sheet's pictorial view shows the parts best.
-        if index
-            == panels
-                .iter()
-                .position(|panel| panel.is_pictorial)
-                .unwrap_or(0)
-        {
-            self.point_at_parts(&sight);
-        }
-        let anchors = self.callouts[first_callout..]
-            .iter_mut()
-            .flat_map(|own| &mut own.anchors);
-        anchors.for_each(|anchor| *anchor += offset.as_vec2());
-        if let Some(ink) = &mut self.ink {
-            sight
-                .covered()
-                .for_each(|pixel| ink.mark(pixel + offset.as_vec2()));
-        }
     }
 
-    fn measure(&mut self, Panel { view, .. }: &Panel, sight: &Sight, drawing: &mut Drawing) {
-        let (options, drafting) = (self.options, &self.drafting);
+    fn measure(
+        &mut self,
+        Subject {
+            options,
+            model,
+            own,
+        }: Subject,
+        marks: &ViewMarks,
+        view: &View,
+        sight: &Sight,
+        drawing: &mut Drawing,
+    ) {
+        let (drafting, has_sizes) = (&self.drafting, options.has_sizes((own, true), marks));
+        if !(has_sizes || options.annotation.centre_lines) {
+            return;
+        }
         let circles = CirclesInView {
-            circles: &self.circles,
+            circles: &circles(model),
+            is_cut: !options.parts.section.is_empty(),
             view,
             sight,
         };
         if options.annotation.centre_lines {
             circles.draw_centre_lines(options.hidden != Hidden::None, drafting, drawing);
         }
-        if options.annotation.dimensions {
-            let unit_mm = options.unit_mm(self.model);
-            sizes::draw(
-                self.model,
-                view,
-                unit_mm,
-                &mut self.sized_axes,
-                drafting,
-                drawing,
-            );
+        if has_sizes {
+            let (unit_mm, is_own) = (options.unit_mm(model), own.contains(&"dimensions"));
+            let lines = marks.cutting_lines.len().min(1) as f32 * references::CUTTING_ROOM;
+            // A view that asks for sizes itself gets them, whatever the others have.
+            let mut done = if is_own { [false; 3] } else { self.sized_axes };
+            if marks.radius.is_none() {
+                let standoff = lines + sizes::STANDOFF;
+                sizes::draw(
+                    (model, view),
+                    standoff,
+                    unit_mm,
+                    &mut done,
+                    drafting,
+                    drawing,
+                );
+            }
+            self.sized_axes = [0, 1, 2].map(|k| self.sized_axes[k] || done[k]);
             let axis = view.rotation.row(2).abs().max_position();
             for (diameter, (count, anchors)) in
                 circles.holes(|size| sizes::size_text(size * unit_mm))
@@ -200,7 +297,7 @@ impl<'a> Annotator<'a> {
                     String::new()
                 };
                 let lines = vec![drafting.label(&format!("{times}Ø{diameter}"), 1.0)];
-                if self.sized_holes.insert((axis, diameter)) {
+                if self.sized_holes.insert((axis, diameter)) || is_own {
                     self.callouts.push(Callout {
                         lines,
                         kind: Kind::Size,
@@ -212,10 +309,15 @@ impl<'a> Annotator<'a> {
     }
 
     /// Adds the balloons and the notes.
-    fn point_at_parts(&mut self, sight: &Sight) {
-        let (options, model, drafting) = (self.options, self.model, &self.drafting);
+    fn point_at_parts(
+        &mut self,
+        Subject { options, model, .. }: Subject,
+        given: Given,
+        sight: &Sight,
+    ) {
+        let drafting = &self.drafting;
         let (mut callouts, mut groups) = (Vec::new(), vec![Vec::new(); model.instances.len()]);
-        if options.parts.balloons {
+        if options.has_balloons(given) {
             let items: Vec<usize> = options.listed_items(model).into_keys().collect();
             let is_listed = options.is_listed(model);
             for (instance, groups) in model.instances.iter().zip(&mut groups) {
@@ -225,7 +327,7 @@ impl<'a> Annotator<'a> {
             let number = |item: &usize| vec![drafting.label(&(item + 1).to_string(), 1.0)];
             callouts.extend(items.iter().map(|item| (number(item), Kind::Balloon)));
         }
-        for note in &options.annotation.note {
+        for note in options.notes(given) {
             let is_named = note.of.find(&Tree::of(model));
             for (instance, groups) in model.instances.iter().zip(&mut groups) {
                 groups.extend(
@@ -264,7 +366,11 @@ impl<'a> Annotator<'a> {
             .chain(notes)
             .chain(self.picture.frame.labels());
         let mut warnings = Vec::from_iter(missing_letters(labels));
-        if self.options.annotation.dimensions && self.sized_axes == [false; 3] {
+        let wants_sizes = self
+            .subjects
+            .iter()
+            .any(|own| own.options.annotation.dimensions);
+        if wants_sizes && self.sized_axes == [false; 3] && self.sized_holes.is_empty() {
             warnings.push("--dimensions gives no sizes, since no view looks along an axis".into());
         }
         let Some(mut ink) = self.ink else {

@@ -36,10 +36,10 @@ pub fn outline(model: &Model, view: &View) -> [Vec2; 2] {
 }
 
 /// Draws the width below a parallel view and the height to its left, unless `done` says that the
-/// model's axis has its size already.
+/// model's axis has its size already. `standoff` is in ems.
 pub fn draw(
-    model: &Model,
-    view: &View,
+    (model, view): (&Model, &View),
+    standoff: f32,
     unit_mm: f64,
     done: &mut [bool; 3],
     drafting: &Drafting,
@@ -64,7 +64,7 @@ pub fn draw(
             continue;
         }
         let edge = low.dot(outward).max(high.dot(outward));
-        let ends = [low[k], high[k]].map(|at| along * at + outward * (edge + STANDOFF * em));
+        let ends = [low[k], high[k]].map(|at| along * at + outward * (edge + standoff * em));
         // Arrows that have no room between the extension lines stand outside them.
         let is_tight = high[k] - low[k] < 2.0 * em;
         for (end, sign) in ends.into_iter().zip([-1.0, 1.0]) {

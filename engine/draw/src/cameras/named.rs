@@ -44,6 +44,18 @@ impl NamedView {
         Self { azimuth, elevation }
     }
 
+    /// The view whose eye lies in this direction from the model.
+    pub(crate) fn seen_from(direction: DVec3, up: DVec3) -> Self {
+        let part = |view: Self| -view.directions(up).0.dot(direction.normalize());
+        let [front, right, top] = [Self::FRONT, Self::RIGHT, Self::TOP].map(part);
+        // Rounded, so that a view along an axis is exactly the named one.
+        let degrees = |y: f64, x: f64| (y.atan2(x).to_degrees() * 1e9).round() / 1e9 + 0.0;
+        match degrees(top, front.hypot(right)) {
+            elevation @ (90.0 | -90.0) => Self::new(0.0, elevation),
+            elevation => Self::new(degrees(right + 0.0, front), elevation),
+        }
+    }
+
     /// Whether it looks along one of the model's axes.
     pub fn is_orthographic(self) -> bool {
         self.azimuth % 90.0 == 0.0 && self.elevation % 90.0 == 0.0

@@ -7,6 +7,7 @@ use drypoint_cache::Model;
 use drypoint_marks::{Align, Color, Drawing, Label};
 use glam::{DVec2, Vec2};
 
+use super::ViewMarks;
 use crate::DrawingOptions;
 use crate::annotate::drafting::{Drafting, LEADING, wrapped};
 use crate::options::Setting;
@@ -35,7 +36,7 @@ pub struct Frame {
     /// The corners of what it leaves for the views and their callouts.
     pub(crate) area: [Vec2; 2],
     /// For each panel.
-    pub(crate) view_names: Vec<String>,
+    pub(crate) views: Vec<ViewMarks>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -62,15 +63,19 @@ impl Insets {
     }
 }
 
-/// What a frame depends on besides the options.
+/// What a layout depends on besides the options.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Contents {
+pub(crate) struct Contents<'a> {
     /// The parts list's numbers, names and counts.
     rows: Vec<[String; 3]>,
     least_insets: Insets,
+    /// The model as a sheet draws it, where its views are fitted to another.
+    pub drawn: Option<&'a Model>,
+    /// For each of a sheet's views, its model if it has one of its own.
+    pub views: Vec<Option<&'a Model>>,
 }
 
-impl Contents {
+impl Contents<'_> {
     pub fn new(options: &DrawingOptions, model: &Model, least_insets: Insets) -> Self {
         let row = |(item, count): (usize, usize)| {
             [
@@ -86,6 +91,7 @@ impl Contents {
         Self {
             rows: items.into_iter().flatten().map(row).collect(),
             least_insets,
+            ..Self::default()
         }
     }
 }
@@ -161,7 +167,7 @@ impl Frame {
             insets,
             least_width: setter.least_width.into(),
             area: area.map(|corner| corner.as_vec2()),
-            view_names: Vec::new(),
+            views: Vec::new(),
         }
     }
 

@@ -2,16 +2,21 @@
 
 use drypoint_cache::Model;
 use drypoint_lines::{Camera, Projection, View};
-use glam::{DVec2, UVec2};
+use glam::DVec2;
 
-use super::sheet::Arrangement;
+use super::sheet::{Arrangement, cells};
+use super::slots::Slot;
 use super::{Contents, Frame, PAGE_PIXEL_MM, Panel, Picture, ScaleBar, round_down};
 use crate::options::Scale;
-use crate::{Cameras, DrawingOptions, Error, Extent, NamedView, Result, Shot, Viewport};
+use crate::{Cameras, DrawingOptions, Error, Extent, Result};
 
-/// Annotation needs a gap between views that is fixed on the paper, so the scale that fits and the
-/// arrangement depend on each other. Each round comes several times nearer.
-const FITTING_ROUNDS: usize = 12;
+/// Annotation takes room that is fixed on the paper, so the scale that fits and the arrangement
+/// depend on each other. The scale is found by halving its range in octaves this many times.
+const FITTING_ROUNDS: usize = 24;
+/// If the views would have to shrink to less than this share for it, there is no room.
+const LEAST_SHARE: f64 = 1e-4;
+/// In pixels round a detail's circle, so that no line is cut short before it gets there.
+const DETAIL_BORDER: f64 = 8.0;
 
 impl DrawingOptions {
     pub(super) fn measured_pictures(
@@ -20,40 +25,14 @@ impl DrawingOptions {
         model: &Model,
         contents: &Contents,
     ) -> Result<Vec<Picture>> {
-        let any_parallel = Viewport {
-            zoom: Some(1.0),
-            ..Viewport::new(UVec2::ONE)
-        };
-        let shots = cameras.shots(model, &any_parallel)?;
-        if let Some(Shot { name, .. }) = shots.iter().find(|shot| shot.view.is_perspective()) {
-            return Err(Error::Usage(format!(
-                "camera {name} is in perspective, which has no scale"
-            )));
-        }
-        let extent = Extent::of(model);
-        let sizes: Vec<DVec2> = shots
-            .iter()
-            .map(|shot| size_about_target(&extent, &shot.view))
-            .collect();
-        let arranged = |zoom: f64| match self.page.sheet {
-            Some(sheet) => Arrangement::sheet(
-                sheet,
-                &self.camera.view,
-                &sizes,
-                1.25 * self.clearance() / zoom,
-            ),
-            None => Arrangement::stack(&sizes),
-        };
-
+        let slots = self.slots(cameras, model, contents)?;
         let unit_mm = self.unit_mm(model);
         let zoom_of = |(drawn, real): (f64, f64)| unit_mm * drawn / real / PAGE_PIXEL_MM;
+        let true_size = zoom_of((1.0, 1.0));
         let mut blank = self.blank(self.paper(), contents)?;
-        let fitting = (0..FITTING_ROUNDS).fold(f64::INFINITY, |zoom, _| {
-            (blank.viewport.room / arranged(zoom).size)
-                .min_element()
-                .min(1e9 / extent.radius)
-        });
-        let usual = usual_scale(fitting / zoom_of((1.0, 1.0)));
+        let most = 1e9 / Extent::of(model).radius;
+        let (fitting, arranged) = self.fit(&slots, blank.viewport.room, true_size, most)?;
+        let usual = usual_scale(fitting / true_size);
         let ratio = self.page.scale.map(|scale| match scale {
             Scale::Auto => usual,
             Scale::Ratio(drawn, real) => (drawn, real),
@@ -65,6 +44,7 @@ impl DrawingOptions {
         let zoom = ratio.map(zoom_of).or(given).unwrap_or(fitting);
 
         let arrangement = arranged(zoom);
+        drop(arranged);
         let border = 2.0 * self.padding().max(blank.picture.frame.insets.clearance);
         let mut needed = arrangement.size * zoom + border + DVec2::Y * self.foot();
         let mut insets = blank.picture.frame.insets;
@@ -107,9 +87,6 @@ impl DrawingOptions {
             (self.page.scale == Some(Scale::Auto)).then_some(Scale::Ratio(usual.0, usual.1));
         let frame = &mut blank.picture.frame;
         frame.name_scale(&ratio.map_or("none".into(), |(drawn, real)| format!("{drawn}:{real}")));
-        if self.page.sheet.is_some() {
-            frame.view_names = cameras.names();
-        }
         if self.page.scale_bar {
             let corner =
                 blank.offset + (blank.viewport.size.as_dvec2() - blank.viewport.room) / 2.0;
@@ -122,33 +99,34 @@ impl DrawingOptions {
                 unit: self.unit(self.size()),
             });
         }
-        let size = blank.viewport.size;
-        let projection = Projection::Parallel {
-            height: f64::from(size.y) / zoom,
-        };
-        let rescaled = |shot: &Shot| {
-            let (camera, clip) = (
-                Camera {
-                    projection,
-                    ..shot.view.camera
+        let panel = |(slot, middle): (Slot, &DVec2)| {
+            let (own, room) = (slot.zoom(zoom, true_size), blank.viewport.size.as_dvec2());
+            let size = match slot.marks.radius {
+                Some(radius) => room.min(DVec2::splat(2.0 * (radius * own + DETAIL_BORDER).ceil())),
+                None => room,
+            };
+            let camera = Camera {
+                projection: Projection::Parallel {
+                    height: size.y / own,
                 },
-                shot.view.clip,
-            );
-            View::new(camera, size).map(|view| View { clip, ..view })
+                ..slot.view.camera
+            };
+            let panel = Panel {
+                view: View {
+                    clip: slot.view.clip,
+                    ..View::new(camera, size.as_uvec2())?
+                },
+                offset: blank.offset + middle * zoom + (room - size) / 2.0,
+                is_pictorial: slot.is_pictorial,
+            };
+            let (scale, mut marks) = (slot.scale.or(ratio), slot.marks);
+            if slot.scale.is_some() || slot.magnification != 1.0 {
+                marks.label += &format!(" ({})", scale_text(scale, slot.magnification));
+            }
+            Ok((panel, marks))
         };
-        let is_orthographic = |shot: &Shot| shot.name.parse().is_ok_and(NamedView::is_orthographic);
-        let has_orthographic = self.page.sheet.is_some() && shots.iter().any(is_orthographic);
-        let panel = |(shot, middle): (&Shot, &DVec2)| {
-            let offset = blank.offset + middle * zoom;
-            let is_pictorial = has_orthographic && !is_orthographic(shot);
-            rescaled(shot).map(|view| Panel {
-                view,
-                offset,
-                is_pictorial,
-            })
-        };
-        let panels = shots.iter().zip(&arrangement.middles).map(panel);
-        let panels = panels.collect::<Result<Vec<_>, _>>()?;
+        let panels = slots.into_iter().zip(&arrangement.middles).map(panel);
+        let panels = panels.collect::<Result<Vec<_>>>()?;
         let names = self.picture_names(cameras);
         let each = panels.chunks(panels.len() / names.len());
         Ok(names
@@ -157,17 +135,66 @@ impl DrawingOptions {
             .map(|(name, own)| blank.with(name, own.to_vec()))
             .collect())
     }
+
+    /// The greatest zoom, up to `most`, at which the views fit in `room`, and their arrangement at
+    /// any zoom. Sections and details go beside the whole views or below them, as fits better.
+    fn fit<'a>(
+        &self,
+        slots: &'a [Slot],
+        room: DVec2,
+        true_size: f64,
+        most: f64,
+    ) -> Result<(f64, impl Fn(f64) -> Arrangement + use<'a>)> {
+        let named = Vec::from_iter(slots.iter().map(|slot| slot.named));
+        let fitted = |grows_down: bool| {
+            let cells = self.page.sheet.map(|own| cells(own, &named, grows_down));
+            let arranged = move |zoom: f64| {
+                let views = Vec::from_iter(slots.iter().map(|own| own.footprint(zoom, true_size)));
+                match &cells {
+                    Some(cells) => Arrangement::sheet(cells, &views),
+                    None => Arrangement::stack(&views),
+                }
+            };
+            let fits = |zoom: f64| {
+                (arranged(zoom).size * zoom)
+                    .cmple(room * (1.0 + 1e-12))
+                    .all()
+            };
+            // What would fit if nothing were fixed on the paper.
+            let mut high = (room / arranged(f64::INFINITY).size)
+                .min_element()
+                .min(most);
+            let mut low = if fits(high) { high } else { high * LEAST_SHARE };
+            let does_fit = fits(low);
+            for _ in 0..FITTING_ROUNDS {
+                let middle = low * (high / low).sqrt();
+                *if fits(middle) { &mut low } else { &mut high } = middle;
+            }
+            (does_fit.then_some(low), high, arranged)
+        };
+        let can_grow_down = slots.len() > self.camera.view.len() && !self.is_cut_to_fit();
+        let across = fitted(false);
+        let down = Some(fitted(true)).filter(|down| can_grow_down && down.0 > across.0);
+        match down.unwrap_or(across) {
+            (Some(zoom), _, arranged) => Ok((zoom, arranged)),
+            (None, zoom, arranged) if self.is_cut_to_fit() => Ok((zoom, arranged)),
+            _ => Err(Error::Input(
+                "the views and their annotation do not fit at any scale; try a larger page, a \
+                 smaller --text-size, or a smaller scale for a view that has its own"
+                    .into(),
+            )),
+        }
+    }
 }
 
-/// The size, in the file's units, of the least picture about a parallel view's target that holds
-/// the model.
-fn size_about_target(extent: &Extent, view: &View) -> DVec2 {
-    DVec2::from([0, 1].map(|k| {
-        let axis = view.rotation.row(k);
-        let target = axis.dot(view.camera.target - extent.middle);
-        let [low, high] = extent.span(axis);
-        2.0 * (high - target).max(target - low).max(0.0)
-    }))
+/// A view's scale as its label gives it, from that which it is magnified against.
+fn scale_text(ratio: Option<(f64, f64)>, magnification: f64) -> String {
+    match ratio.map(|(drawn, real)| (drawn * magnification, real)) {
+        Some((drawn, real)) if magnification == 1.0 => format!("{drawn}:{real}"),
+        Some((drawn, real)) if drawn >= real => format!("{}:1", (drawn / real) as f32),
+        Some((drawn, real)) => format!("1:{}", (real / drawn) as f32),
+        None => format!("×{magnification}"),
+    }
 }
 
 /// The largest of ISO 5455's scales that enlarges no more than `most` times.

@@ -4,6 +4,7 @@ mod frame;
 mod measured;
 mod scale_bar;
 mod sheet;
+mod slots;
 
 use drypoint_cache::Model;
 use drypoint_lines::View;
@@ -13,6 +14,7 @@ use glam::{DVec2, UVec2};
 pub(crate) use frame::Contents;
 pub use frame::{Frame, Insets};
 pub use scale_bar::ScaleBar;
+pub(crate) use slots::ViewMarks;
 
 use crate::options::{Paper, Scale, Size};
 use crate::{Cameras, DrawingOptions, Error, Result, Shot, Viewport};
@@ -89,34 +91,32 @@ struct Blank {
 }
 
 impl Blank {
-    fn with(&self, name: String, panels: Vec<Panel>) -> Picture {
+    fn with(&self, name: String, panels: Vec<(Panel, ViewMarks)>) -> Picture {
         let mut picture = Picture {
             name,
-            panels,
             ..self.picture.clone()
         };
-        if picture.frame.view_names.is_empty() {
-            picture.frame.view_names.push(picture.name.clone());
-        }
+        (picture.panels, picture.frame.views) = panels.into_iter().unzip();
         picture
     }
 
     fn with_shot(&self, Shot { name, view }: Shot) -> Picture {
-        let offset = self.offset;
-        self.with(
-            name,
-            vec![Panel {
-                view,
-                offset,
-                is_pictorial: false,
-            }],
-        )
+        let panel = Panel {
+            view,
+            offset: self.offset,
+            is_pictorial: false,
+        };
+        let marks = ViewMarks {
+            label: name.to_uppercase(),
+            ..ViewMarks::default()
+        };
+        self.with(name, vec![(panel, marks)])
     }
 }
 
 impl DrawingOptions {
     /// Whether the drawing is measured on paper, rather than in pixels.
-    pub(crate) fn is_on_paper(&self) -> bool {
+    pub fn is_on_paper(&self) -> bool {
         let page = &self.page;
         let implies_paper = page.plot || page.landscape;
         page.page.is_some() || page.scale.is_some() || implies_paper && self.size.is_none()

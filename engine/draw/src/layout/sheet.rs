@@ -17,31 +17,44 @@ pub struct Arrangement {
     pub middles: Vec<DVec2>,
 }
 
+/// The room that a view takes.
+#[derive(Clone, Copy)]
+pub struct Footprint {
+    pub size: DVec2,
+    /// For its annotation: to the left and above, and to the right and below.
+    pub margins: [DVec2; 2],
+}
+
 impl Arrangement {
     /// Views that each have a page to themselves.
-    pub fn stack(sizes: &[DVec2]) -> Self {
+    pub fn stack(views: &[Footprint]) -> Self {
         Self {
-            size: sizes.iter().copied().fold(DVec2::ZERO, DVec2::max),
-            middles: vec![DVec2::ZERO; sizes.len()],
+            size: views
+                .iter()
+                .map(|view| view.size)
+                .fold(DVec2::ZERO, DVec2::max),
+            middles: vec![DVec2::ZERO; views.len()],
         }
     }
 
-    pub fn sheet(sheet: Sheet, views: &[NamedView], sizes: &[DVec2], least_gap: f64) -> Self {
-        let cells = cells(sheet, views);
-        let gap = least_gap.max(GAP * Self::stack(sizes).size.max_element());
+    pub fn sheet(cells: &[IVec2], views: &[Footprint]) -> Self {
+        let gap = GAP * Self::stack(views).size.max_element();
         let [(width, xs), (height, ys)] = [0, 1].map(|axis| {
-            // Each column's width, then its middle; and likewise for rows.
-            let mut tracks: BTreeMap<i32, f64> = BTreeMap::new();
-            for (cell, size) in cells.iter().zip(sizes) {
-                let track = tracks.entry(cell[axis]).or_default();
-                *track = track.max(size[axis]);
+            // How far each column's views reach from its middle, and their annotation to either
+            // side; and likewise for rows.
+            let mut tracks: BTreeMap<i32, [f64; 3]> = BTreeMap::new();
+            for (cell, view) in cells.iter().zip(views) {
+                let (track, half) = (tracks.entry(cell[axis]).or_default(), view.size[axis] / 2.0);
+                let margins = [0.0, view.margins[0][axis], view.margins[1][axis]];
+                *track = [0, 1, 2].map(|k| track[k].max(half + margins[k]));
             }
-            let mut end = -gap;
-            for track in tracks.values_mut() {
-                end += gap + *track;
-                *track = end - *track / 2.0;
+            let (mut middles, mut free_from, mut end) = (BTreeMap::new(), 0.0, 0f64);
+            for (index, [half, before, after]) in tracks {
+                let middle = (end + before).max(free_from + half);
+                (free_from, end) = (middle + half + gap, middle + after);
+                middles.insert(index, middle);
             }
-            (end, tracks)
+            (end, middles)
         });
         let size = DVec2::new(width, height);
         let middle = |cell: &IVec2| DVec2::new(xs[&cell.x], ys[&cell.y]) - size / 2.0;
@@ -52,8 +65,9 @@ impl Arrangement {
     }
 }
 
-/// Each view's column and row. Pictorial views take the free cells, or new columns.
-fn cells(sheet: Sheet, views: &[NamedView]) -> Vec<IVec2> {
+/// Each view's column and row. A view that has no place of its own in the projection, or no
+/// direction, takes a free cell, or one in a new column; with `grows_down`, in a new row.
+pub fn cells(sheet: Sheet, views: &[Option<NamedView>], grows_down: bool) -> Vec<IVec2> {
     let turn = if sheet == Sheet::ThirdAngle { 1 } else { -1 };
     let fixed = [
         (NamedView::FRONT, IVec2::ZERO),
@@ -65,16 +79,29 @@ fn cells(sheet: Sheet, views: &[NamedView]) -> Vec<IVec2> {
     ];
     let mut cells: Vec<Option<IVec2>> = Vec::new();
     for view in views {
-        let own = fixed
-            .iter()
-            .find(|(named, _)| named == view)
-            .map(|(_, cell)| *cell);
+        let own = fixed.iter().find(|(named, _)| Some(*named) == *view);
+        let own = own.map(|(_, cell)| *cell);
         cells.push(own.filter(|_| !cells.contains(&own)));
     }
-    let taken = cells.iter().flatten().copied();
+    // A second elevation, such as a section, stays level with the front view.
+    for (index, view) in views.iter().enumerate() {
+        let is_elevation = view.is_some_and(|own| own.elevation == 0.0 && own.is_orthographic());
+        if cells[index].is_none() && is_elevation && !grows_down {
+            let mut row = (1..).map(|x| Some(IVec2::X * x));
+            cells[index] = row.find(|cell| !cells.contains(cell)).flatten();
+        }
+    }
+    let turned = |cell: IVec2| {
+        if grows_down {
+            IVec2::new(cell.y, cell.x)
+        } else {
+            cell
+        }
+    };
+    let taken = cells.iter().flatten().copied().map(turned);
     let low = taken.clone().reduce(IVec2::min).unwrap_or_default();
     let high = taken.reduce(IVec2::max).unwrap_or_default();
-    let all = (low.x..).flat_map(|x| (low.y..=high.y).map(move |y| IVec2::new(x, y)));
+    let all = (low.x..).flat_map(|x| (low.y..=high.y).map(move |y| turned(IVec2::new(x, y))));
     let mut free = all.filter(|&cell| !cells.contains(&Some(cell)));
     cells
         .iter()

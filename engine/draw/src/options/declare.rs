@@ -81,13 +81,29 @@ pub trait OptionGroup: Clone + Default {
             .map(|(_, field)| field)
     }
 
+    /// Whether the option with this id is one of the group's.
+    fn has(id: &str) -> bool {
+        Self::default().field_mut(id).is_some()
+    }
+
     /// Gives an option its default again.
     fn reset(&mut self, id: &str) {
-        let mut usual = Self::default();
-        if let (Some(own), Some(usual)) = (self.field_mut(id), usual.field_mut(id)) {
+        self.copy_from(&Self::default(), id);
+    }
+
+    /// The values of the option with this id, as the command line spells them.
+    fn texts(&self, id: &str) -> Vec<String> {
+        let found = self.fields().into_iter().find(|(info, _)| info.id == id);
+        found.map_or(Vec::new(), |(_, field)| field.texts())
+    }
+
+    /// Gives an option the value that it has in `other`.
+    fn copy_from(&mut self, other: &Self, id: &str) {
+        if let Some(own) = self.field_mut(id) {
             own.clear();
-            for text in usual.texts() {
-                own.set(text.as_ref()).expect("a default can be read");
+            for text in other.texts(id) {
+                own.set(text.as_ref())
+                    .expect("a value reads back as it prints");
             }
         }
     }

@@ -4,7 +4,7 @@ use std::str::FromStr;
 use glam::DVec2;
 
 use super::values::{Length, positive};
-use super::{choices, options, text_values};
+use super::{DetailView, SectionView, ViewSetting, choices, options, text_values};
 
 options! {
     /// The sheet, the scale and the pens.
@@ -26,6 +26,15 @@ options! {
         scale_bar: bool = false;
         /// Put the views of --view on one sheet, aligned in first- or third-angle projection
         sheet: Option<Sheet> = None, "ANGLE";
+        /// Add a section to the sheet, with its cutting line in another view: A=x, or any plane
+        /// that --section takes. Give it again for more
+        section_view: Vec<SectionView> = Vec::new(), "NAME=PLANE";
+        /// Add a magnified circle of one of the sheet's views, round a point or a part: B=front,0,0,40,12
+        /// or B=iso,nut. Give it again for more
+        detail_view: Vec<DetailView> = Vec::new(), "NAME=VIEW,X,Y,Z,RADIUS|PART";
+        /// Set an option for one of the sheet's views, such as iso.style=ink, A.uncut=shaft or
+        /// B.scale=5:1. Give it again for more
+        per_view: Vec<ViewSetting> = Vec::new(), "VIEW.OPTION=VALUE";
         /// Pen widths, heaviest first, such as 0.5mm,0.25mm [default: the style's own; 0.3mm for --plot]
         pen: Vec<Length> = Vec::new(), "WIDTHS" in 0.02..=50.0;
         /// For a plotter or laser: centre lines, a layer per pen, nothing retraced, short travel

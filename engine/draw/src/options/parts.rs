@@ -3,11 +3,9 @@ use std::fmt;
 use std::str::FromStr;
 
 use drypoint_cache::{Instance, Model, Tree};
-use glam::DVec3;
 
-use super::values::{Direction, Rgb, Vector, finite, number_in};
-use super::{Explode, PartMove, Syntax, choices, options, text_values};
-use crate::Extent;
+use super::values::{Direction, Length, Rgb};
+use super::{Cut, Explode, Hatch, PartMove, choices, options, text_values};
 
 options! {
     /// Which parts are drawn, and how they are arranged.
@@ -31,6 +29,8 @@ options! {
         explode_along: Option<Direction> = None, "X,Y,Z|AXIS";
         /// With --explode auto, move these parts and leave the others in place
         explode_only: Vec<Pattern> = Vec::new(), "NAMES";
+        /// Move and count each of these sub-assemblies as one part, such as a motor that is bought whole
+        keep_whole: Vec<Pattern> = Vec::new(), "NAMES";
         /// With --explode auto, make the gaps this many times as wide
         explode_gap: f64 = 1.0, "FACTOR" in 0.1..=20.0;
         /// Move a part by hand, in the file's units. Give it again for more parts
@@ -45,8 +45,13 @@ options! {
         /// The side nearer the camera goes; +x or -x names the side instead. Give it again
         /// to cut along several planes
         section: Vec<Cut> = Vec::new(), "PLANE";
-        /// How many lines of hatching would span the whole model
-        hatch: u32 = 90, "N" in 1.0..=2000.0;
+        /// Take away only the corner that is beyond all the planes: with two, a quarter of the model
+        cutaway: bool = false;
+        /// Leave these parts whole where a section passes through them, as shafts and bolts are
+        uncut: Vec<Pattern> = Vec::new(), "NAMES";
+        /// How cut faces are filled: with lines this far apart on the paper, with N lines across
+        /// the whole model, `solid`, or `none`
+        hatch: Hatch = Hatch::Spacing(Length(2.0)), "LENGTH|N|solid|none" in 1.0..=2000.0;
         /// Leave out the line where two parts meet flush
         no_seams: bool = false;
         /// Let glass and other transparent materials hide what is behind them
@@ -54,13 +59,7 @@ options! {
     }
 }
 
-text_values!(
-    Pattern,
-    Cut = Syntax {
-        has_commas: false,
-        ..Syntax::WITH_HYPHENS
-    }
-);
+text_values!(Pattern);
 
 choices! {
     pub enum Fill or "material" {
@@ -79,6 +78,15 @@ impl Pattern {
     /// For each node of the tree, whether this names it or an ancestor.
     pub fn find(&self, tree: &Tree) -> Vec<bool> {
         tree.find(&self.0, drypoint_lines::name_fits)
+    }
+
+    /// As [`Self::find`], for any of `patterns`.
+    pub fn find_any(patterns: &[Self], model: &Model, tree: &Tree) -> Vec<bool> {
+        let mut all = vec![false; model.tree.len()];
+        for found in patterns.iter().map(|pattern| pattern.find(tree)) {
+            all.iter_mut().zip(found).for_each(|(all, own)| *all |= own);
+        }
+        all
     }
 }
 
@@ -124,25 +132,6 @@ impl fmt::Display for Pattern {
     }
 }
 
-/// A cutting plane as the user gives it.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cut {
-    /// The plane's normal, as given without its sign.
-    pub axis: DVec3,
-    /// 1 if the side that `axis` points to goes, -1 (x, y and z only) for the other, `None` for the camera's.
-    pub side: Option<f64>,
-    pub place: Place,
-}
-
-/// Where a plane lies along its axis.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Place {
-    /// From the origin, in the file's units.
-    Distance(f64),
-    /// Of the way through the model.
-    Percent(f64),
-}
-
 impl PartOptions {
     /// Whether any part is named, to be treated unlike the others.
     pub fn chooses(&self) -> bool {
@@ -156,17 +145,8 @@ impl PartOptions {
             return Roles::default();
         }
         let tree = Tree::of(model);
-        let named = |patterns: &[Pattern]| {
-            let found = patterns.iter().map(|pattern| pattern.find(&tree));
-            found.fold(vec![false; model.tree.len()], |all, own| {
-                all.into_iter()
-                    .zip(own)
-                    .map(|(all, own)| all || own)
-                    .collect()
-            })
-        };
-        let [only, hide, highlight, ghost] =
-            [&self.only, &self.hide, &self.highlight, &self.ghost].map(|list| named(list));
+        let [only, hide, highlight, ghost] = [&self.only, &self.hide, &self.highlight, &self.ghost]
+            .map(|list| Pattern::find_any(list, model, &tree));
         let role = |node: usize| match node {
             _ if hide[node] || !(self.only.is_empty() || only[node]) => Role::Hidden,
             _ if highlight[node] => Role::Highlighted,
@@ -174,66 +154,5 @@ impl PartOptions {
             _ => Role::Drawn,
         };
         Roles((0..model.tree.len()).map(role).collect())
-    }
-}
-
-impl Cut {
-    /// The distances from the origin between which the plane meets the model: 0% and 100%.
-    pub fn range(&self, model: &Model) -> [f64; 2] {
-        let (axis, extent) = (self.axis.normalize(), Extent::of(model));
-        extent
-            .span(axis)
-            .map(|reach| reach + axis.dot(extent.middle))
-    }
-}
-
-impl FromStr for Cut {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (direction, place) = text.split_once('=').unwrap_or((text, "50%"));
-        // A minus before numbers is the first number's own.
-        let (side, direction) = match (direction.strip_prefix('+'), direction.strip_prefix('-')) {
-            (Some(rest), _) => (Some(1.0), rest),
-            (_, Some(rest)) if !rest.contains(',') => (Some(-1.0), rest),
-            _ => (None, direction),
-        };
-        Ok(Self {
-            axis: direction.parse::<Direction>()?.0,
-            side,
-            place: match place.strip_suffix('%') {
-                Some(percent) => Place::Percent(number_in(0.0..=100.0)(percent)?),
-                None => Place::Distance(finite(place)?),
-            },
-        })
-    }
-}
-
-impl fmt::Display for Cut {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let sign = self
-            .side
-            .map_or("", |side| if side > 0.0 { "+" } else { "-" });
-        match DVec3::AXES.iter().position(|&axis| axis == self.axis) {
-            Some(axis) => write!(f, "{sign}{}", ["x", "y", "z"][axis])?,
-            None => write!(f, "{sign}{}", Vector(self.axis))?,
-        }
-        match self.place {
-            Place::Distance(distance) => write!(f, "={distance}"),
-            Place::Percent(percent) => write!(f, "={percent}%"),
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn cuts_read_back_as_they_print() {
-        for text in ["x=50%", "-y=-12.5", "+z=0", "-1,1,0=5", "+-1,1,0=5"] {
-            assert_eq!(text.parse::<Cut>().unwrap().to_string(), text);
-        }
-        assert_eq!("x".parse::<Cut>(), "x=50%".parse());
     }
 }

@@ -27,7 +27,8 @@ const CONFLICTS: &[(&str, &[&str])] = &[
 const NEEDS: &[(&str, &[&str])] = &[
     ("focus_radius", &["focus"]),
     ("explode_along", &["explode"]),
-    ("hatch", &["section"]),
+    ("hatch", &["section", "section_view"]),
+    ("uncut", &["section", "section_view"]),
     ("accent", &["highlight"]),
     ("margin", &["page", "landscape", "scale", "plot"]),
     ("units", &["scale", "scale_bar", "dimensions"]),
@@ -46,9 +47,15 @@ const NEEDS: &[(&str, &[&str])] = &[
             "dimensions",
             "balloons",
             "parts_list",
+            "section_view",
+            "detail_view",
+            "per_view",
         ],
     ),
     ("sheet", &["view"]),
+    ("section_view", &["sheet"]),
+    ("detail_view", &["sheet"]),
+    ("per_view", &["sheet"]),
 ];
 
 /// Each option that leaves others with nothing to do, those others, and why.
@@ -169,6 +176,10 @@ impl DrawingOptions {
         let is_automatic = self.parts.explode == Some(Explode::Auto);
         Some(match id {
             "explode_only" | "explode_gap" if !is_automatic => "it needs --explode auto".into(),
+            "keep_whole" if !(is_automatic || self.parts.balloons || self.parts.parts_list) => {
+                "it needs --explode auto, --balloons or --parts-list".into()
+            }
+            "cutaway" if self.parts.section.len() < 2 => "it needs --section twice or more".into(),
             "explode_along" if is_automatic => "--explode auto finds each part's direction".into(),
             "no_trails" if !is_automatic && !is_given(&"move_part") => {
                 "it needs --explode auto or --move-part".into()

@@ -1,6 +1,6 @@
 //! How the options carry over between a window and a file.
 
-use super::{AnnotationOptions, DrawingOptions, Explode, Hidden};
+use super::{AnnotationOptions, DrawingOptions, Explode, Hatch, Hidden};
 
 impl DrawingOptions {
     /// These options without those that only a file can honour, and with no camera or moment.
@@ -40,6 +40,7 @@ impl DrawingOptions {
             && self.hidden == Hidden::None
             && self.background.is_none()
             && self.annotation == AnnotationOptions::default()
+            && (parts.section.is_empty() || parts.hatch != Hatch::Solid)
             && !(parts.balloons || parts.parts_list)
             && (parts.no_trails
                 || parts.explode != Some(Explode::Auto) && parts.move_part.is_empty())

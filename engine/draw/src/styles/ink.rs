@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::{Style, StyleInfo};
 use crate::lines::ViewLines;
 use crate::pen::{BLACK, by_family};
-use crate::{DrawingOptions, Result};
+use crate::{DrawingOptions, Result, section};
 
 /// In units: how far a stroke's edges may move as its points are thinned out.
 const TOLERANCE: f32 = 0.06;
@@ -72,11 +72,17 @@ impl Ink {
         }
     }
 
-    fn strokes(&self, set: &LineSet, path: &Path) -> Vec<Stroke> {
+    fn strokes(&self, set: &LineSet, path: &Path, cut_width: f32) -> Vec<Stroke> {
         let mut points = Vec::new();
         for piece in &path.pieces {
             points.pop();
+            let first = points.len();
             add_points(set, piece, &mut points);
+            if section::is_cut_edge(set, set.line(piece.line)) {
+                points[first..]
+                    .iter_mut()
+                    .for_each(|own| own.width = cut_width);
+            }
         }
         for k in 1..points.len() {
             points[k].arc = points[k - 1].arc + points[k - 1].pixel.distance(points[k].pixel);
@@ -160,9 +166,10 @@ impl Style for Ink {
 
     fn draw(&self, lines: ViewLines) -> Result<Drawing> {
         let paths = lines.set.kept_paths(self.unit);
+        let cut_width = section::cut_width(&lines.set);
         let paths = paths.par_iter().with_min_len(32);
         let strokes = paths
-            .flat_map_iter(|path| self.strokes(&lines.set, path))
+            .flat_map_iter(|path| self.strokes(&lines.set, path, cut_width))
             .collect();
         Ok(by_family(&lines.view, strokes))
     }

@@ -2,6 +2,7 @@
 //!
 //! Coordinates are the model's, moved to its middle and divided by its size.
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use glam::{Affine3A, Vec3A};
@@ -13,6 +14,12 @@ use super::shape::{SAME_DIRECTION, SAMPLES, Sample, Shape};
 /// pass if it is within this share of the narrower part's width, and that of the thinner's thickness.
 const PLAY_BY_WIDTH: f32 = 0.012;
 const PLAY_BY_THICKNESS: f32 = 0.15;
+/// A thread, a press fit or a spring clip overlaps by up to this share of the narrower part's width.
+const FIT_BY_WIDTH: f32 = 0.2;
+/// What a fit lets pass is tried at these shares of its depth, since a wide step can overshoot.
+const FIT_STEPS: [f32; 3] = [1.0, 0.5, 0.25];
+/// An overlap is tested along two axes, and so may count this many times its depth.
+const ASKEW: f32 = 1.5;
 /// Above what `f32` loses.
 const LEAST_PLAY: f32 = 1e-5;
 /// A surface whose normal has less than this along a move only slides.
@@ -29,6 +36,8 @@ pub struct Body {
     pub area: f32,
     pub axis: Option<Vec3A>,
     pub play: f32,
+    /// The deepest overlap that a fit can be.
+    pub fit: f32,
 }
 
 impl Body {
@@ -43,6 +52,7 @@ impl Body {
             play: (PLAY_BY_WIDTH * width)
                 .min(PLAY_BY_THICKNESS * thickness)
                 .max(LEAST_PLAY),
+            fit: FIT_BY_WIDTH * width,
             shape,
             to_model,
             bounds,
@@ -80,6 +90,21 @@ impl Body {
     pub fn is_along_axis(&self, direction: Vec3A) -> bool {
         self.axis
             .is_some_and(|axis| axis.dot(direction).abs() > SAME_DIRECTION)
+    }
+
+    /// Its area, less whatever is within it or folded up in fins.
+    pub fn bulk(&self) -> f32 {
+        let [a, b, c] = self
+            .shape
+            .sides
+            .map(|side| side * self.to_model.matrix3.x_axis.length());
+        self.area.min(2.0 * (a * b + b * c + c * a))
+    }
+
+    /// Whether it is longer than it is wide, as a screw is and a washer is not.
+    pub fn is_long(&self) -> bool {
+        let [thickness, width, length] = self.shape.sides;
+        width / thickness < length / width
     }
 
     /// The points of it whose trails show this move: its middle, unless it would itself hide that
@@ -132,42 +157,81 @@ impl Body {
         }
     }
 
-    /// Of its first `count` samples, those that would run into `other`.
+    /// The overlap to let pass between the two, if they are modelled as overlapping, as a screw is in
+    /// a hole of its core's size. It is at most that of a fit, however deep they overlap.
+    pub fn overlap_with(&self, other: &Self) -> Option<f32> {
+        let mut depths = Vec::from_iter(self.depths_in(other).chain(other.depths_in(self)));
+        let is_overlapping = !depths.is_empty();
+        depths.retain(|&depth| ASKEW * depth < self.fit.min(other.fit));
+        depths.sort_by(f32::total_cmp);
+        // The very deepest are where an edge just clips a corner.
+        let usual = depths.get(depths.len() * 4 / 5).copied().unwrap_or(0.0);
+        is_overlapping.then_some(self.play.min(other.play).max(ASKEW * usual))
+    }
+
+    /// How deep its samples lie within `other`, for those that do so by more than their facets would.
+    fn depths_in(&self, other: &Self) -> impl Iterator<Item = f32> {
+        let is_near = |sample: &Sample| Bounds::of([sample.position]).overlaps(&other.bounds);
+        self.samples(usize::MAX)
+            .filter(is_near)
+            .filter_map(move |sample| {
+                let (nearest, is_odd) = (Cell::new((f32::INFINITY, true)), Cell::new(false));
+                other.is_hit(
+                    &Ray::new(sample.position, -sample.normal, f32::INFINITY),
+                    |distance, enters| {
+                        is_odd.set(!is_odd.get());
+                        if distance < nearest.get().0 {
+                            nearest.set((distance, enters));
+                        }
+                        false
+                    },
+                );
+                let (depth, enters) = nearest.get();
+                (is_odd.get() && !enters && depth > self.play.min(other.play) / ASKEW)
+                    .then_some(depth)
+            })
+    }
+
+    /// Of its first `count` samples, those that would run into `other` by more than `play`.
     fn stopped(
         &self,
         other: &Self,
-        direction: Vec3A,
+        (direction, play): (Vec3A, f32),
         count: usize,
     ) -> impl Iterator<Item = Sample> {
-        let play = self.play.min(other.play);
         let (right, up) = direction.any_orthonormal_pair();
-        let asides = [Vec3A::ZERO, right, -right, up, -up].map(|side| side * play);
+        let early = self.play.min(other.play);
+        let steps = FIT_STEPS.map(|share| share * play).into_iter();
+        let steps = steps.filter(move |&step| step > early).chain([early]);
+        let asides = steps.flat_map(move |step| [right, -right, up, -up].map(|side| side * step));
+        let asides = [Vec3A::ZERO].into_iter().chain(asides);
         // The ray starts a little early, to meet a face that the sample touches. A face that it
         // leaves through so soon is one that the sample is about to clear.
         let is_stopped = move |start: Vec3A| {
-            let ray = Ray::new(start - direction * play, direction, f32::INFINITY);
+            let ray = Ray::new(start - direction * early, direction, f32::INFINITY);
             other.is_hit(&ray, |distance, enters| enters || distance > 2.0 * play)
         };
         self.samples(count).filter(move |sample| {
             sample.normal.dot(direction) > LEAST_FACING
                 && asides
-                    .iter()
+                    .clone()
                     .all(|aside| is_stopped(sample.position + aside))
         })
     }
 
     /// Whether it would run into `other`, or deeper into it, on its way along `direction`.
-    pub fn is_blocked_by(&self, other: &Self, direction: Vec3A) -> bool {
-        let mut own = self.stopped(other, direction, usize::MAX);
-        own.next().is_some() || other.stopped(self, -direction, usize::MAX).next().is_some()
+    pub fn is_blocked_by(&self, other: &Self, direction: Vec3A, play: f32) -> bool {
+        let mut own = self.stopped(other, (direction, play), usize::MAX);
+        let mut others = other.stopped(self, (-direction, play), usize::MAX);
+        own.next().is_some() || others.next().is_some()
     }
 
     /// How much of what it shows towards `direction` would run into `other`, from 0 to 1.
-    pub fn blocked_share(&self, other: &Self, direction: Vec3A) -> f32 {
+    pub fn blocked_share(&self, other: &Self, direction: Vec3A, play: f32) -> f32 {
         const COUNT: usize = SAMPLES / 2;
         let facing = |sample: Sample| sample.normal.dot(direction).max(0.0);
         let shown: f32 = self.samples(COUNT).map(facing).sum();
-        self.stopped(other, direction, COUNT)
+        self.stopped(other, (direction, play), COUNT)
             .map(facing)
             .sum::<f32>()
             / shown.max(1.0)

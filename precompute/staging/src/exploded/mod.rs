@@ -42,9 +42,9 @@ pub struct Removal {
     pub seat: Option<usize>,
     /// It lies against a part that never comes off.
     pub touches_base: bool,
-    /// It cannot slide free, and passes through another part.
+    /// It is held by more than a thread or a clip, and passes through another part.
     pub is_forced: bool,
-    /// How a sub-assembly then comes apart.
+    /// How a sub-assembly then comes apart, as far as it can.
     pub within: Vec<Vec<Removal>>,
 }
 
@@ -140,11 +140,12 @@ impl<'a> Disassembly<'a> {
 
     /// The instances that pass through another on their way out.
     pub fn forced(&self) -> Vec<usize> {
-        let (mut pending, mut forced) = (Vec::from_iter(self.rounds.iter().flatten()), Vec::new());
-        while let Some(removal) = pending.pop() {
-            forced.extend(removal.is_forced.then_some(removal.parts[0]));
-            pending.extend(removal.within.iter().flatten());
-        }
+        let forced = self
+            .rounds
+            .iter()
+            .flatten()
+            .filter(|removal| removal.is_forced);
+        let mut forced = Vec::from_iter(forced.map(|removal| removal.parts[0]));
         forced.sort_unstable();
         forced
     }

@@ -136,6 +136,12 @@ impl<'a> Spreader<'a> {
                     // Those placed just now may stand in its way.
                     let own = removal.direction * distance.max(self.least_distance(removal, start));
                     self.place(removal.parts[0], start + own, own);
+                    let leaving = removal.within.iter().flatten().flat_map(|own| &own.parts);
+                    for &part in &removal.parts[1..] {
+                        if !leaving.clone().any(|&other| other == part) {
+                            self.place(part, start + own, Vec3A::ZERO);
+                        }
+                    }
                     self.spread(&removal.within, start + own);
                 }
             }

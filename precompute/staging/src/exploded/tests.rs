@@ -218,9 +218,12 @@ fn parts_that_hold_each_other_leave_together() {
     let model = model_of(parts, DAffine3::IDENTITY);
     let apart = taken_apart(&model);
     assert_eq!(
-        (apart.rounds[0][0].parts.len(), apart.forced().len()),
-        (2, 1)
+        (apart.rounds[0][0].parts.len(), apart.forced()),
+        (2, vec![])
     );
+    let offsets = apart.moves(TO_EYE, 1.0).offsets;
+    let of = |part: usize| offsets[model.instances[part].nodes[0]];
+    assert!(of(1) == of(2) && of(1).z > 1.0);
 }
 
 #[test]
@@ -256,4 +259,78 @@ fn a_move_by_hand_is_kept_and_carries_what_is_fixed_to_the_part() {
     };
     assert!((rise(1) - 70.0).abs() < 1e-3 && rise(0) > 70.0 + 40.0);
     assert_eq!((rise(2), rise(3), exploded.trails.len()), (0.0, 0.0, 2));
+}
+
+#[test]
+fn threads_and_clips_give_way_along_their_axis() {
+    // A shank and a hole with ridges that interlock, and a clip that lies in a groove.
+    let ridges = |[inner, outer]: [f64; 2]| {
+        (0..=10).map(move |k| [if k % 2 == 0 { inner } else { outer }, f64::from(k) - 10.0])
+    };
+    let head = [[9.0, 0.0], [9.0, 6.0], [0.0, 6.0]];
+    let screw = Vec::from_iter(
+        [[0.0, -30.0], [4.0, -30.0]]
+            .into_iter()
+            .chain(ridges([4.0, 5.0]))
+            .chain(head),
+    );
+    let plate = [[4.05, -10.0], [40.0, -10.0], [40.0, 0.0]].into_iter();
+    let plate = Vec::from_iter(plate.chain(ridges([4.05, 5.05]).rev()));
+    let shaft = [
+        [0.0, 0.0],
+        [10.0, 0.0],
+        [10.0, 40.0],
+        [9.0, 40.0],
+        [9.0, 42.0],
+        [10.0, 42.0],
+        [10.0, 45.0],
+        [0.0, 45.0],
+    ];
+    for (parts, rise) in [
+        (
+            vec![("screw", turned(&screw, 32)), ("plate", turned(&plate, 32))],
+            Some(1.0),
+        ),
+        (
+            vec![
+                ("clip", ring(9.0, 13.0, [40.0, 42.0])),
+                ("shaft", turned(&shaft, 40)),
+            ],
+            None,
+        ),
+    ] {
+        let model = model_of(parts, DAffine3::IDENTITY);
+        let apart = taken_apart(&model);
+        let z = apart.rounds[0][0].direction.z.round();
+        assert!(apart.forced().is_empty() && z == rise.unwrap_or(z.signum()));
+    }
+}
+
+#[test]
+fn like_fasteners_wait_for_each_other() {
+    let at = |mesh: RawMesh, x: f64, z: f64| {
+        transformed(&mesh, DAffine3::from_translation(DVec3::new(x, 0.0, z)))
+    };
+    let cap = [
+        [0.0, 9.0],
+        [6.0, 9.0],
+        [6.0, 0.0],
+        [8.0, 0.0],
+        [8.0, 11.0],
+        [0.0, 11.0],
+    ];
+    let pin = || turned(&[[0.0, 0.0], [2.0, 0.0], [2.0, 8.0], [0.0, 8.0]], 16);
+    // One pin is free from the start, and the other lies under a larger part.
+    let parts = vec![
+        (
+            "table",
+            at(cuboid(DVec3::new(200.0, 150.0, 10.0)), 0.0, -5.0),
+        ),
+        ("pin 1", at(pin(), 40.0, 0.0)),
+        ("pin 2", pin()),
+        ("cap", turned(&cap, 32)),
+    ];
+    let model = model_of(parts, DAffine3::IDENTITY);
+    let counts = Vec::from_iter(taken_apart(&model).rounds.iter().map(Vec::len));
+    assert_eq!(counts, [1, 2]);
 }

@@ -1,10 +1,13 @@
 //! Closes a clipped solid with a flat face.
 
+use drypoint_geometry::{Aabb, Tree};
 use drypoint_import::RawMesh;
-use earcut::Earcut;
 use glam::{DVec2, DVec3};
 use rustc_hash::FxHashMap;
 
+use super::clip::RimEdge;
+use super::sheets::Sheets;
+use super::triangulate::triangulate;
 use crate::regions::add_vertex;
 
 /// A rim that is broken by less than this share of its length belongs to a solid with a crack or
@@ -20,23 +23,58 @@ struct Ring {
     bounds: [DVec2; 2],
 }
 
-/// Adds faces over the loops of `rim`. A loop within a loop is a hole, and one in that an island.
-pub fn cap(mesh: &mut RawMesh, rim: &[[DVec3; 2]], normal: DVec3, material: u16) {
+/// Faces over the loops of `rim`, each with the source of an edge on its loop. Their vertices are
+/// added to `mesh`. A loop within a loop is a hole, and one in that an island.
+pub fn cap(
+    mesh: &mut RawMesh,
+    rim: &[RimEdge],
+    normal: DVec3,
+    sheets: &Sheets,
+) -> Vec<([u32; 3], u32)> {
     let across = normal.any_orthonormal_vector();
     let axes = [across, normal.cross(across)];
-    let mut rings: Vec<Ring> = loops(rim)
-        .into_iter()
-        .map(|points| Ring::new(points, axes))
-        .collect();
+    let rings = loops(&Vec::from_iter(rim.iter().map(|edge| edge.0))).into_iter();
+    let mut rings: Vec<Ring> = rings.map(|points| Ring::new(points, axes)).collect();
     rings.sort_by(|a, b| b.area.abs().total_cmp(&a.area.abs()));
+    let sources: FxHashMap<_, u32> = rim.iter().map(|edge| (key(edge.0[0]), edge.1)).collect();
+    let source = |ring: &Ring| sources[&key(ring.points[0])];
+    let is_empty = |face: &[&Ring]| {
+        let holes: f64 = face[1..].iter().map(|hole| hole.area.abs()).sum();
+        let sides = face.iter().flat_map(|ring| sides(&ring.flat));
+        let length = sides.map(|[a, b]| a.distance(b)).sum();
+        sheets.is_empty_within(source(face[0]), normal, face[0].area.abs() - holes, length)
+    };
+    let (mut triangles, mut pending) = (Vec::new(), nested(&rings));
+    while let Some(face) = pending.pop() {
+        if is_empty(&face) {
+            // Its holes are things that stand in a room.
+            pending.extend(face[1..].iter().map(|&hole| vec![hole]));
+        } else {
+            let source = source(face[0]);
+            triangles.extend(
+                fill(mesh, &face, normal, axes)
+                    .into_iter()
+                    .map(|own| (own, source)),
+            );
+        }
+    }
+    triangles
+}
 
-    // Each face is its outer ring and then its holes.
+/// Each face's outer ring and then its holes. `rings` has the largest first.
+fn nested(rings: &[Ring]) -> Vec<Vec<&Ring>> {
+    let bounds = |ring: &Ring| Aabb::of(ring.bounds.map(|end| end.extend(0.0).as_vec3a()));
+    let tree = Tree::new(&Vec::from_iter(rings.iter().map(bounds)));
     let mut faces: Vec<Vec<&Ring>> = Vec::new();
     let mut face_inside: Vec<Option<usize>> = Vec::new();
     for (index, ring) in rings.iter().enumerate() {
-        let parent = rings[..index]
-            .iter()
-            .rposition(|larger| larger.encloses(ring));
+        let mut near = Vec::new();
+        tree.search(&bounds(ring), |other| near.push(other as usize));
+        near.retain(|&other| other < index);
+        near.sort_unstable();
+        let parent = near
+            .into_iter()
+            .rfind(|&larger| rings[larger].encloses(ring));
         match parent.and_then(|parent| face_inside[parent]) {
             Some(face) => {
                 faces[face].push(ring);
@@ -48,40 +86,35 @@ pub fn cap(mesh: &mut RawMesh, rim: &[[DVec3; 2]], normal: DVec3, material: u16)
             }
         }
     }
-    for face in faces {
-        fill(mesh, &face, normal);
-    }
-    mesh.face_materials.resize(mesh.triangles.len(), material);
+    faces
 }
 
-fn fill(mesh: &mut RawMesh, rings: &[&Ring], normal: DVec3) {
+fn key(point: DVec3) -> [u64; 3] {
+    (point + 0.0).to_array().map(f64::to_bits)
+}
+
+fn fill(mesh: &mut RawMesh, rings: &[&Ring], normal: DVec3, axes: [DVec3; 2]) -> Vec<[u32; 3]> {
     let first = mesh.positions.len() as u32;
     let (mut flat, mut starts) = (Vec::new(), Vec::new());
     for ring in rings {
         starts.push(flat.len() as u32);
-        flat.extend(ring.flat.iter().map(DVec2::to_array));
+        flat.extend(&ring.flat);
         for &point in &ring.points {
             add_vertex(mesh, point, normal);
         }
     }
-    let mut corners = Vec::new();
-    Earcut::new().earcut(flat.iter().copied(), &starts[1..], &mut corners);
-    // A sliver's normal is mostly rounding, and would make a crease.
-    earcut::refine(&mut corners, &flat);
-    let turn = |&[a, b, c]: &[u32; 3]| {
-        let [a, b, c] = [a, b, c].map(|corner| DVec2::from(flat[corner as usize]));
-        (b - a).perp_dot(c - a)
-    };
-    let triangles = corners.as_chunks().0;
-    let is_clockwise = triangles.iter().map(turn).sum::<f64>() < 0.0;
-    mesh.triangles.extend(triangles.iter().map(|&[a, b, c]| {
-        (if is_clockwise { [a, c, b] } else { [a, b, c] }).map(|corner| first + corner)
-    }));
+    let (on_rim, origin) = (flat.len(), rings[0].points[0].project_onto(normal));
+    let triangles = triangulate(&mut flat, &starts).into_iter();
+    for at in &flat[on_rim..] {
+        add_vertex(mesh, origin + axes[0] * at.x + axes[1] * at.y, normal);
+    }
+    triangles
+        .map(|own| own.map(|corner| first + corner))
+        .collect()
 }
 
 /// Chains the rim's edges end to start, bridges small gaps, and keeps the chains that close.
 fn loops(rim: &[[DVec3; 2]]) -> Vec<Vec<DVec3>> {
-    let key = |point: DVec3| (point + 0.0).to_array().map(f64::to_bits);
     let mut leaving: FxHashMap<_, Vec<DVec3>> = FxHashMap::default();
     let mut surplus: FxHashMap<_, i32> = FxHashMap::default();
     for &[from, to] in rim {

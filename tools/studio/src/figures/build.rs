@@ -14,7 +14,7 @@ use super::toml_text::{fault, suggestion};
 use crate::arrange::patterns;
 use crate::options::{MendingOptions, MotionOptions, OptionGroup};
 use crate::output::Inputs;
-use crate::{DrawingOptions, Error, Format, Insets, LoadedModel, Result, Source, Studio};
+use crate::{Error, Format, Insets, LoadedModel, Result, Source, Studio};
 
 /// What a build has done. After a fault, it holds what was done until then.
 #[derive(Clone, Debug, Default)]
@@ -106,11 +106,7 @@ impl Studio {
             .and_then(|mut studio| {
                 let mut options = studio.options().clone();
                 for (id, _) in figure.keys.iter().filter(|(_, key)| key.is_own) {
-                    let field = options.field_mut(id).expect("the option is its group's");
-                    field.clear();
-                    for text in texts(&figure.options, id) {
-                        field.set(text.as_ref()).map_err(Error::Usage)?;
-                    }
+                    options.copy_from(&figure.options, id);
                 }
                 if options != *studio.options() {
                     studio.set_options(options)?;
@@ -154,14 +150,6 @@ fn open_once(
     }
     models.push((key, model.clone()));
     Ok(model)
-}
-
-fn texts(options: &DrawingOptions, id: &str) -> Vec<String> {
-    let fields = options.fields().into_iter();
-    fields
-        .filter(|(info, _)| info.id == id)
-        .flat_map(|(_, field)| field.texts())
-        .collect()
 }
 
 impl FigureFile {
@@ -270,7 +258,7 @@ fn idle_defaults(file: &FigureFile, staged: &[Staged]) -> Vec<String> {
     for Staged { figure, studio, .. } in staged {
         for (&id, key) in &figure.keys {
             *is_used.entry((key.line, id)).or_default() |=
-                texts(&figure.options, id) == texts(studio.options(), id);
+                figure.options.texts(id) == studio.options().texts(id);
         }
     }
     let idle = is_used.into_iter().filter(|own| !own.1);

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use super::toml_text::{Entry, Toml, fault, suggestion};
-use crate::options::{CameraOptions, Explode, OptionGroup, OptionInfo, Pattern};
-use crate::{DrawingOptions, Error, Format, Result, Source, named_styles};
+use super::values::{self, option_named};
+use crate::options::{CameraOptions, Explode, OptionGroup, Pattern};
+use crate::{DrawingOptions, Error, Format, Result, Source};
 
 /// The keys at the top of the file, and those of a figure that are not drawing options.
 pub(super) const FILE_KEYS: [&str; 9] = [
@@ -66,18 +67,11 @@ impl FigureFile {
     /// Paths in the file count from its folder.
     pub fn read(path: &Path) -> Result<Self> {
         let bytes = std::fs::read(path).map_err(Error::file(path))?;
-        let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        if is_garbled {
-            let line = text
-                .lines()
-                .position(|line| line.contains(char::REPLACEMENT_CHARACTER));
-            return Err(fault(
-                path,
-                line.unwrap_or(0) + 1,
-                "this is not UTF-8 text; save the file as that",
-            ));
-        }
-        let (toml, root) = Toml::parse(path, &text)?;
+        Self::parse(path, &text_of(path, &bytes)?)
+    }
+
+    pub(super) fn parse(path: &Path, text: &str) -> Result<Self> {
+        let (toml, root) = Toml::parse(path, text)?;
         let entries = toml.entries(&root);
         if let Some(entry) = entries.iter().find(|entry| !FILE_KEYS.contains(&entry.key)) {
             let hint = match option_named(entry.key) {
@@ -104,13 +98,16 @@ impl FigureFile {
     }
 }
 
-fn option_named(key: &str) -> Option<&'static OptionInfo> {
-    let usual = DrawingOptions::default();
-    usual
-        .fields()
-        .into_iter()
-        .map(|(info, _)| info)
-        .find(|info| info.name() == key)
+/// The text of the figure file at `path`, without any byte order mark.
+pub(super) fn text_of(path: &Path, bytes: &[u8]) -> Result<String> {
+    let (text, _, is_garbled) = encoding_rs::UTF_8.decode(bytes);
+    if is_garbled {
+        let mut lines = text.lines();
+        let line = lines.position(|line| line.contains(char::REPLACEMENT_CHARACTER));
+        let cause = "this is not UTF-8 text; save the file as that";
+        return Err(fault(path, line.unwrap_or(0) + 1, cause));
+    }
+    Ok(text.into())
 }
 
 impl<'a> Reader<'a> {
@@ -281,10 +278,12 @@ impl<'a> Reader<'a> {
 
     /// A step shows all that has been added, and marks and moves what it adds itself.
     fn add_parts(&mut self, add: Entry, figure: &mut Figure) -> Result<()> {
-        self.set(
-            option_named("highlight").expect("it is an option"),
+        let highlight = option_named("highlight").expect("it is an option");
+        values::set(
+            (&self.toml, self.folder),
+            highlight,
             add,
-            figure,
+            &mut figure.options,
         )?;
         let (parts, source) = (&mut figure.options.parts, &figure.source);
         if parts.highlight.is_empty() {
@@ -361,7 +360,7 @@ impl<'a> Reader<'a> {
             figure.keys.remove(rival);
         }
         for (&entry, info) in entries.iter().zip(infos) {
-            self.set(info, entry, figure)?;
+            values::set((&self.toml, self.folder), info, entry, &mut figure.options)?;
             figure.keys.insert(
                 info.id,
                 Key {
@@ -369,66 +368,6 @@ impl<'a> Reader<'a> {
                     is_own,
                 },
             );
-        }
-        Ok(())
-    }
-
-    fn set(&self, info: &OptionInfo, entry: Entry, figure: &mut Figure) -> Result<()> {
-        let (toml, value) = (&self.toml, entry.value.get_ref());
-        if value.as_bool() == Some(false) {
-            figure.options.reset(info.id);
-            return Ok(());
-        }
-        let field = figure
-            .options
-            .field_mut(info.id)
-            .expect("the option is its group's");
-        let syntax = field.syntax();
-        let mut texts: Vec<String> = Vec::new();
-        if value.is_table() && info.value_name.contains('=') {
-            // Its pairs join those that the figure has from the defaults.
-            texts = field.texts();
-            for pair in toml.table(entry)? {
-                let start = format!("{}=", pair.key);
-                let text = format!("{start}{}", toml.joined(pair)?);
-                match texts.iter_mut().find(|known| known.starts_with(&start)) {
-                    Some(known) => *known = text,
-                    None => texts.push(text),
-                }
-            }
-        } else if let (Some(implied), Some(true)) = (syntax.implied, value.as_bool()) {
-            texts.push(implied.into());
-        } else if let (true, Some(list)) = (syntax.has_commas, value.as_str()) {
-            texts.extend(list.split(',').map(|own| own.trim().to_owned()));
-        } else if syntax.repeats {
-            texts = toml
-                .elements(entry)
-                .into_iter()
-                .map(|own| toml.joined(own))
-                .collect::<Result<_>>()?;
-        } else {
-            texts.push(toml.joined(entry)?);
-        }
-        field.clear();
-        for text in texts {
-            let is_style_file = info.id == "style"
-                && !named_styles().any(|(name, _)| name == text)
-                && text.contains(['.', '/']);
-            let given = if is_style_file || info.value_name == "FILE" {
-                self.folder.join(&text)
-            } else {
-                PathBuf::from(&text)
-            };
-            field
-                .set(given.as_os_str())
-                .and_then(|()| info.check(field))
-                .map_err(|cause| {
-                    let hint = suggestion(&text, syntax.choices.iter().map(|choice| choice.0));
-                    toml.fault(
-                        entry.line,
-                        format!("{} cannot be {text:?}: {cause}{hint}", entry.key),
-                    )
-                })?;
         }
         Ok(())
     }

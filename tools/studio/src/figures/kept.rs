@@ -77,21 +77,19 @@ pub(super) fn key_of(studio: &Studio, loaded: &LoadedModel) -> Result<EntryKey> 
         let built = std::env::current_exe().and_then(|path| path.metadata()?.modified());
         format!("{} {:?}", env!("CARGO_PKG_VERSION"), built.ok())
     });
-    let model = loaded.model();
-    let parts: Vec<_> = model
-        .parts
-        .iter()
-        .map(|part| (part.key, &part.materials))
-        .collect();
-    let geometry = (
-        parts,
-        &model.instances,
-        &model.tree,
-        &model.materials,
-        &model.trails,
-        &model.items,
-        model.unit_mm,
-    );
+    let geometry = loaded.models().map(|model| {
+        let parts = model.parts.iter().map(|part| (part.key, &part.materials));
+        (
+            Vec::from_iter(parts),
+            &model.instances,
+            &model.tree,
+            &model.materials,
+            &model.trails,
+            &model.items,
+            model.unit_mm,
+        )
+    });
+    let geometry: Vec<_> = geometry.collect();
     let text = format!(
         "{:?}",
         (&*PROGRAM, studio.options(), &loaded.pictures, geometry)

@@ -5,19 +5,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use drypoint_cache::{Model, Tree};
 use drypoint_service::Cancel;
 use drypoint_staging::{self as staging, Disassembly, Guide};
-use serde_json::Value;
 
-use crate::exploding::up;
+use super::toml_text::quoted;
+use crate::arrange::check_patterns;
+use crate::exploding::units;
 use crate::options::Pattern;
 use crate::{Result, Source, Studio, params, some_of};
 
 /// A first step with more kinds of part than this would be hard to follow.
 const MOST_FIRST_ROUNDS: usize = 4;
-
-/// A JSON string is a TOML one, once the one control character that JSON allows is escaped.
-fn quoted(text: &str) -> String {
-    Value::from(text).to_string().replace('\u{7f}', "\\u007f")
-}
 
 impl Studio {
     /// The text of a figure file that puts the model together: the reverse of the order in which
@@ -25,18 +21,25 @@ impl Studio {
     pub fn propose_steps(&self, source: &Source) -> Result<String> {
         let options = self.options();
         let model = source.open(&mut self.loader().job(Cancel::default()), options.mending)?;
-        let mut model = staging::loosen(&model, &params(options.mending));
+        let model = staging::loosen(&model, &params(options.mending));
+        check_patterns(options, &model)?;
+        let mut model = units(options, &model, |_, _| true);
         model.items = staging::items(&model);
-        let disassembly = Disassembly::of(&model, up(options, &model), |_| Guide::Free);
+        let disassembly = Disassembly::of(&model, options.up(&model), |_| Guide::Free);
 
         let title = quoted(&source.stem().to_string_lossy());
         let up = options
             .camera
             .up
             .map_or(String::new(), |up| format!("up = \"{up}\"\n"));
+        let whole = Vec::from_iter(options.parts.keep_whole.iter().map(|own| quoted(&own.0)));
+        let whole = match whole[..] {
+            [] => String::new(),
+            _ => format!("keep-whole = [{}]\n", whole.join(", ")),
+        };
         let mut text = format!(
             "title = {title}\nmodel = {}\n\n\
-             [defaults]\nstyle = \"technical\"\npage = \"a4\"\nlandscape = true\n{up}footer = \"{{page}} / {{pages}}\"\n\n\
+             [defaults]\nstyle = \"technical\"\npage = \"a4\"\nlandscape = true\n{up}{whole}footer = \"{{page}} / {{pages}}\"\n\n\
              [cameras.steps]\nview = \"iso\"\n\n[step-defaults]\ncamera = \"steps\"\n\n\
              [[figure]]\ntitle = {title}\nview = \"iso\"\nexplode = \"auto\"\nballoons = true\nparts-list = true\n",
             quoted(&source.to_string())
@@ -107,6 +110,10 @@ fn patterns_for(model: &Model, tree: &Tree, name: &str, parts: &[usize]) -> Vec<
             .filter(is_named)
             .eq(BTreeSet::from_iter(parts.iter().copied()))
     };
+    let holds_all = |pattern: &str, part: usize| {
+        let found = Pattern(pattern.into()).find(tree);
+        model.instances[part].nodes.iter().all(|&node| found[node])
+    };
     let of_all = [name.to_owned(), format!("{name} ?"), format!("{name}*")];
     if let Some(pattern) = of_all
         .into_iter()
@@ -116,7 +123,20 @@ fn patterns_for(model: &Model, tree: &Tree, name: &str, parts: &[usize]) -> Vec<
     }
     let of_one = |&part: &usize| match &model.instances[part] {
         instance if names_just(&instance.name, &[part]) => vec![instance.name.clone()],
-        instance => instance.nodes.iter().map(|&node| tree.path(node)).collect(),
+        instance => {
+            let above = instance
+                .nodes
+                .iter()
+                .take(1)
+                .flat_map(|&node| tree.ancestry(node));
+            match above
+                .map(|node| tree.path(node))
+                .find(|path| names_just(path, &[part]) && holds_all(path, part))
+            {
+                Some(path) => vec![path],
+                None => instance.nodes.iter().map(|&node| tree.path(node)).collect(),
+            }
+        }
     };
     parts.iter().flat_map(of_one).collect()
 }

@@ -23,12 +23,14 @@ pub fn figure_file_schema() -> String {
     step.insert("add".into(), add);
     let mut step = table(step);
     step["required"] = json!(["add"]);
+    let mut view = properties(&DrawingOptions::default());
+    view.retain(|key, _| DrawingOptions::can_be_per_view(&key.replace('-', "_")));
     let schema = json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "A drypoint figure file",
         "type": "object",
         "additionalProperties": false,
-        "definitions": {"options": table(properties(&DrawingOptions::default()))},
+        "definitions": {"options": table(properties(&DrawingOptions::default())), "view": table(view)},
         "properties": {
             "title": {"type": "string", "description": "The PDF's title"},
             "model": model,
@@ -84,11 +86,12 @@ fn property(info: &OptionInfo, field: &dyn Field) -> Value {
             .then(|| json!({"type": "array", "items": one})),
     );
     forms.extend(syntax.has_commas.then(|| json!({"type": "string"})));
-    forms.extend(
-        info.value_name
-            .contains('=')
-            .then(|| json!({"type": "object"})),
-    );
+    forms.extend(info.value_name.contains('=').then(|| match info.id {
+        "per_view" => {
+            json!({"type": "object", "additionalProperties": {"$ref": "#/definitions/view"}})
+        }
+        _ => json!({"type": "object"}),
+    }));
     json!({"anyOf": forms, "description": info.help()})
 }
 

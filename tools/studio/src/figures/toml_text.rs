@@ -29,6 +29,13 @@ pub(super) fn fault(path: &Path, line: usize, cause: impl Display) -> Error {
     Error::Input(format!("{}:{line}: {cause}", path.display()))
 }
 
+/// A JSON string is a TOML one, once the one control character that JSON allows is escaped.
+pub(super) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text)
+        .to_string()
+        .replace('\u{7f}', "\\u007f")
+}
+
 /// Such as `; did you mean "page"?`, or nothing if no name is near.
 pub(super) fn suggestion<S: AsRef<str>>(given: &str, names: impl IntoIterator<Item = S>) -> String {
     let likeness =

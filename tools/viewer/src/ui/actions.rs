@@ -24,6 +24,7 @@ pub enum Action {
     Detail(f32),
     Open,
     Export,
+    AddFigure,
     CopyCommand,
     SwitchPanel,
     SwitchProfiler,
@@ -89,6 +90,7 @@ pub const BINDINGS: &[Binding] = {
         bind("[  ]", "Less detail, more detail", &[(Text("["), Detail(-1.0)), (Text("]"), Detail(1.0))]),
         bind("Ctrl O", "Open a model or a style; or drop one here", &[(Command(Key::O), Open)]),
         bind("Ctrl E", "Export what is on screen", &[(Command(Key::E), Export)]),
+        bind("Ctrl D", "Add this view to a figure file", &[(Command(Key::D), AddFigure)]),
         bind("C", "Copy the command that draws this view", &[(Text("c"), CopyCommand)]),
         bind("H", "Hide the panel", &[(Text("h"), SwitchPanel)]),
         bind("T", "The profiler", &[(Text("t"), SwitchProfiler)]),
@@ -135,6 +137,9 @@ impl Interface {
                 }
                 Action::Open => session.ask_what_to_open(),
                 Action::Export => session.export_name = session.orbit.map(|_| session.free_name()),
+                Action::AddFigure => {
+                    session.export_name = session.orbit.map(|_| session.figure_file_name());
+                }
                 Action::CopyCommand => {
                     let command = session.render_command();
                     self.context.copy_text(command.clone());

@@ -7,7 +7,7 @@ use egui::{Align, Color32, Grid, Id, Key, Layout, Modal, RichText, TextEdit, Ui}
 use super::actions::BINDINGS;
 use super::theme::{ACCENT, ALARM, card};
 use super::widgets::{main_button, segments};
-use crate::files::{FORMATS, can_be_opened};
+use crate::files::{FORMATS, can_be_opened, is_figure_file};
 use crate::session::Session;
 
 const WIDTH: f32 = 380.0;
@@ -89,7 +89,11 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
     let (mut is_saved, mut is_dropped) = (false, false);
     let shown = modal("export").show(ui, |ui| {
         ui.set_width(WIDTH);
-        ui.heading("Export what is on screen");
+        let adds = is_figure_file(Path::new(&name));
+        ui.heading(match adds {
+            true => "Add this view to a figure file",
+            false => "Export what is on screen",
+        });
         ui.add_space(6.0);
         let labels = FORMATS.map(str::to_uppercase);
         let formats: Vec<_> = labels.iter().map(String::as_str).zip(FORMATS).collect();
@@ -109,7 +113,7 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
         }
 
         let path = std::path::absolute(&name).unwrap_or_default();
-        let is_taken = path.exists();
+        let is_taken = path.exists() && !adds;
         ui.label(match is_taken {
             true => RichText::new("This file exists, and will be replaced.")
                 .small()
@@ -122,9 +126,12 @@ pub fn export(ui: &mut Ui, session: &mut Session) {
                 session.ask_where_to_export(&path);
             }
             ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
-                is_saved |= ui
-                    .add(main_button(if is_taken { "Replace" } else { "Export" }))
-                    .clicked();
+                let verb = match (adds, is_taken) {
+                    (true, _) => "Add",
+                    (_, true) => "Replace",
+                    _ => "Export",
+                };
+                is_saved |= ui.add(main_button(verb)).clicked();
                 is_dropped = ui.button("Cancel").clicked();
             });
         });

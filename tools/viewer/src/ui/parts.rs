@@ -1,7 +1,9 @@
 //! Sections, exploded views, hidden lines, fills, and what becomes of each part.
 
 use drypoint_cache::Model;
-use drypoint_studio::options::{Cut, Explode, Fill, Hidden, PartOptions, Place, Role, Value};
+use drypoint_studio::options::{
+    Cut, Explode, Fill, Hatch, Hidden, PartOptions, Place, Role, Value,
+};
 use egui::{Align, Label, Layout, RichText, ScrollArea, Sense, Ui, vec2};
 use glam::DVec3;
 
@@ -29,6 +31,18 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
     };
     let options = &mut session.options;
     section(ui, &mut options.parts.section, model);
+    if options.parts.section.len() > 1 {
+        let help = "Take away only the corner that is beyond all the cuts";
+        switch(ui, "Cutaway", help, &mut options.parts.cutaway);
+    }
+    if !options.parts.section.is_empty() {
+        let fills = [
+            ("Lines", PartOptions::default().hatch),
+            ("Solid", Hatch::Solid),
+            ("None", Hatch::None),
+        ];
+        choice(ui, "Cut face", &fills, &mut options.parts.hatch);
+    }
     let hidden = [
         ("None", Hidden::None),
         ("Dashed", Hidden::Dashed),

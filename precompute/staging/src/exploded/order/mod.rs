@@ -1,8 +1,10 @@
 //! An order in which the parts come off, and a direction for each.
 //!
 //! A part is free in a direction if nothing that is still there blocks it. Each direction remembers
-//! one blocker, and is tested again only when that has gone. When nothing is free, parts that block
-//! only each other leave together as a sub-assembly. Failing that, the least blocked part is forced.
+//! one blocker, and is tested again only when that has gone. What happens when nothing is free is
+//! in [`locked`].
+
+mod locked;
 
 use std::collections::BTreeSet;
 
@@ -10,26 +12,19 @@ use glam::Vec3A;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use self::locked::Blocker;
 use super::body::Body;
 use super::bvh::{Bounds, Bvh};
-use super::shape::direction_key;
 use super::{Guide, Removal};
 
-/// A round part that is blocked along its axis by no more than this share is held by a thread or a
-/// press fit, and comes out that way.
-const THREAD_SHARE: f32 = 0.2;
-/// The search for a sub-assembly gives up at this many parts.
-const LARGEST_GROUP: usize = 24;
 /// What makes one free direction better than another. They weigh against each other only.
 const FOR_AXIS: f32 = 2.0;
 const FOR_LIFTING_OFF: f32 = 2.0;
 const FOR_OUTWARD: f32 = 0.6;
 const FOR_UPWARD: f32 = 0.4;
-/// The set of a part that has been taken off.
+/// The set of the parts that are in no sub-assembly, and that of those that have been taken off.
+const WHOLE: usize = 0;
 const GONE: usize = usize::MAX;
-
-/// The parts that stand in one direction, each with [the share that it blocks](Body::blocked_share).
-type Blockers = Vec<(usize, f32)>;
 
 pub struct Planner<'a> {
     bodies: &'a [Body],
@@ -41,11 +36,13 @@ pub struct Planner<'a> {
     directions: Vec<Vec<Vec3A>>,
     /// For each part, the others that it touches, each with its own normal at a sample there.
     contacts: Vec<Vec<(usize, Vec3A)>>,
+    /// For two parts that overlap, the lower first, [what to let pass](Body::overlap_with).
+    overlaps: FxHashMap<[usize; 2], f32>,
     /// Parts block only those of their own set: the whole, or a sub-assembly that has left it.
     sets: Vec<usize>,
     set_count: usize,
     stays: Vec<bool>,
-    known_blockers: FxHashMap<(usize, [i32; 3]), Blockers>,
+    known_blockers: FxHashMap<(usize, [i32; 3]), Vec<Blocker>>,
 }
 
 /// Which directions of one set's parts are free.
@@ -57,6 +54,8 @@ struct Freedom {
     waiting: FxHashMap<usize, Vec<(usize, usize)>>,
     /// The free parts by [`Planner::rank`].
     queue: BTreeSet<(bool, u32, usize, usize)>,
+    /// For each item, how many of its copies are still there and not ready to go.
+    held: FxHashMap<usize, usize>,
 }
 
 impl<'a> Planner<'a> {
@@ -75,10 +74,17 @@ impl<'a> Planner<'a> {
             Guide::By(offset) => vec![offset.normalize().as_vec3a()],
             _ => body.directions(),
         };
+        let overlaps = bodies.par_iter().enumerate().flat_map_iter(|(part, body)| {
+            let others = bvh.find(|bounds| bounds.overlaps(&body.bounds));
+            let others = others.filter(move |&other| other > part);
+            others
+                .filter_map(move |other| Some(([part, other], body.overlap_with(&bodies[other])?)))
+        });
         Self {
+            overlaps: overlaps.collect(),
             contacts: bodies.par_iter().enumerate().map(contacts).collect(),
             directions: bodies.iter().zip(guides).map(directions).collect(),
-            sets: vec![0; bodies.len()],
+            sets: vec![WHOLE; bodies.len()],
             set_count: 1,
             known_blockers: FxHashMap::default(),
             bodies,
@@ -101,15 +107,28 @@ impl<'a> Planner<'a> {
         let ways = |&part: &usize| (0..self.directions[part].len()).map(move |way| (part, way));
         let mut untested: Vec<_> = left.iter().flat_map(ways).collect();
         let (mut freedom, mut rounds) = (Freedom::default(), Vec::new());
+        left.iter()
+            .for_each(|&part| *freedom.held.entry(self.items[part]).or_default() += 1);
         while !left.is_empty() {
             untested.retain(|(part, _)| left.contains(part));
             self.test(&std::mem::take(&mut untested), &mut freedom);
-            let mut round = self.free_round(&mut freedom, middle);
+            let mut round = self.free_round(&freedom, middle);
             if round.is_empty() {
                 round = self.locked_round(&left, middle);
             }
+            if round.is_empty() {
+                break;
+            }
             for part in round.iter().flat_map(|removal| &removal.parts) {
                 left.remove(part);
+                let free = freedom.free.get(part).copied().unwrap_or(0);
+                freedom.queue.remove(&self.rank(*part, free));
+                if !self.is_ready(*part, free) {
+                    freedom
+                        .held
+                        .entry(self.items[*part])
+                        .and_modify(|held| *held -= 1);
+                }
                 untested.extend(freedom.waiting.remove(part).unwrap_or_default());
             }
             self.take_off(&mut round);
@@ -125,7 +144,7 @@ impl<'a> Planner<'a> {
             .filter(|&part| self.guides[part] == Guide::Free);
         unguided
             .rev()
-            .max_by(|&a, &b| self.bodies[a].area.total_cmp(&self.bodies[b].area))
+            .max_by(|&a, &b| self.bodies[a].bulk().total_cmp(&self.bodies[b].bulk()))
     }
 
     fn take_off(&mut self, round: &mut [Removal]) {
@@ -150,6 +169,17 @@ impl<'a> Planner<'a> {
         }
     }
 
+    fn overlap(&self, part: usize, other: usize) -> Option<f32> {
+        self.overlaps
+            .get(&[part.min(other), part.max(other)])
+            .copied()
+    }
+
+    fn play(&self, part: usize, other: usize) -> f32 {
+        let usual = self.bodies[part].play.min(self.bodies[other].play);
+        self.overlap(part, other).unwrap_or(usual)
+    }
+
     fn blockers(&self, part: usize, direction: Vec3A) -> impl Iterator<Item = usize> {
         let body = &self.bodies[part];
         self.bvh
@@ -157,7 +187,7 @@ impl<'a> Planner<'a> {
             .filter(move |&other| {
                 other != part
                     && self.sets[other] == self.sets[part]
-                    && body.is_blocked_by(&self.bodies[other], direction)
+                    && body.is_blocked_by(&self.bodies[other], direction, self.play(part, other))
             })
     }
 
@@ -175,27 +205,44 @@ impl<'a> Planner<'a> {
             } else {
                 let free = freedom.free.entry(part).or_default();
                 freedom.queue.remove(&self.rank(part, *free));
+                if !self.is_ready(part, *free) && self.is_ready(part, *free | 1 << way) {
+                    freedom
+                        .held
+                        .entry(self.items[part])
+                        .and_modify(|held| *held -= 1);
+                }
                 *free |= 1 << way;
                 freedom.queue.insert(self.rank(part, *free));
             }
         }
     }
 
-    /// Small parts go first, and like parts together. A round part waits until its axis is free.
+    /// Whether a part with these directions free would go now. A round one waits for its axis.
+    fn is_ready(&self, part: usize, free: u32) -> bool {
+        match self.bodies[part].is_along_axis(self.directions[part][0]) {
+            true => free & 0b11 != 0,
+            false => free != 0,
+        }
+    }
+
+    /// Small parts go first, and like parts together.
     fn rank(&self, part: usize, free: u32) -> (bool, u32, usize, usize) {
-        let body = &self.bodies[part];
-        let waits = body.is_along_axis(self.directions[part][0]) && free & 0b11 == 0;
+        let (body, waits) = (&self.bodies[part], !self.is_ready(part, free));
         // Coarsely, so that rounding does not part the copies of an item.
         (waits, body.area.to_bits() >> 20, self.items[part], part)
     }
 
-    /// The first free part, and the other free copies of its item.
-    fn free_round(&self, freedom: &mut Freedom, middle: Vec3A) -> Vec<Removal> {
-        let (first, mut round) = (freedom.queue.first().copied(), Vec::new());
-        while let Some(&(waits, area, item, part)) = freedom.queue.first()
-            && first.is_some_and(|first| (first.0, first.1, first.2) == (waits, area, item))
-        {
-            freedom.queue.pop_first();
+    /// The free copies of one item: if there is any whose copies can all go, the first of those.
+    fn free_round(&self, freedom: &Freedom, middle: Vec3A) -> Vec<Removal> {
+        let mut ready = freedom.queue.iter().take_while(|rank| !rank.0);
+        let first = ready
+            .find(|rank| freedom.held[&rank.2] == 0)
+            .or(freedom.queue.first());
+        let Some(&(waits, _, item, _)) = first else {
+            return Vec::new();
+        };
+        let (copies, mut round) = (freedom.queue.iter(), Vec::new());
+        for &(.., part) in copies.filter(|rank| (rank.0, rank.2) == (waits, item)) {
             let ways = self.directions[part].iter().zip(0..);
             let free = ways.filter(|(_, way)| freedom.free[&part] >> way & 1 == 1);
             let scored =
@@ -219,9 +266,11 @@ impl<'a> Planner<'a> {
             + FOR_UPWARD * self.up.dot(direction)
     }
 
-    /// The part of `set` that the removed parts were fixed to: best, one that they lift off.
+    /// The part of `set` that the removed parts were fixed to: best, one that they lift off, and
+    /// failing that one that they slide along and that holds them on all sides, as a shaft does.
     fn seat(&self, removal: &Removal, set: usize) -> Option<usize> {
-        const LIFTED_OFF: usize = 8;
+        const LIFTED_OFF: f32 = 8.0;
+        const ENCLOSING: f32 = 30.0;
         let mut contacts: Vec<_> = removal
             .parts
             .iter()
@@ -229,12 +278,22 @@ impl<'a> Planner<'a> {
             .collect();
         contacts.retain(|(other, _)| self.sets[*other] == set);
         contacts.sort_by_key(|(other, _)| *other);
-        let weight = |(_, normal): &&(usize, Vec3A)| match is_behind(*normal, removal.direction) {
-            true => LIFTED_OFF,
-            false => 1,
+        let is_lifted = |contact: &&(usize, Vec3A)| is_behind(contact.1, removal.direction);
+        let only_slides = !contacts.iter().any(is_lifted);
+        let weight = |own: &[&(usize, Vec3A)]| {
+            let count = own.len() as f32;
+            let one_sided = own.iter().map(|contact| contact.1).sum::<Vec3A>().length() / count;
+            match only_slides {
+                true => count * (1.0 + ENCLOSING * (1.0 - one_sided)),
+                false => {
+                    count
+                        + (LIFTED_OFF - 1.0)
+                            * own.iter().filter(|own| is_lifted(own)).count() as f32
+                }
+            }
         };
         let by_part = contacts.chunk_by(|a, b| a.0 == b.0);
-        let touched = by_part.max_by_key(|own| own.iter().map(weight).sum::<usize>());
+        let touched = by_part.max_by(|a, b| weight(a).total_cmp(&weight(b)));
         touched.map(|own| own[0].0).or_else(|| {
             // A part that floats in a wide hole goes with the smallest part that it reaches into.
             let own = self.bodies[removal.parts[0]].bounds;
@@ -242,102 +301,6 @@ impl<'a> Planner<'a> {
             let near = near.filter(|&other| self.sets[other] == set);
             near.min_by(|&a, &b| self.bodies[a].area.total_cmp(&self.bodies[b].area))
         })
-    }
-
-    fn all_blockers(&self, part: usize, direction: Vec3A) -> Blockers {
-        let share = |other: usize| self.bodies[part].blocked_share(&self.bodies[other], direction);
-        self.blockers(part, direction)
-            .map(|other| (other, share(other)))
-            .collect()
-    }
-
-    /// [`Self::all_blockers`] that are still there, found only once.
-    fn remembered_blockers(&mut self, part: usize, direction: Vec3A) -> &Blockers {
-        let key = (part, direction_key(direction));
-        let known = self.known_blockers.remove(&key);
-        let mut blockers = known.unwrap_or_else(|| self.all_blockers(part, direction));
-        blockers.retain(|blocker| self.sets[blocker.0] == self.sets[part]);
-        self.known_blockers.entry(key).or_insert(blockers)
-    }
-
-    /// What comes off when no part is free by itself.
-    fn locked_round(&mut self, left: &BTreeSet<usize>, middle: Vec3A) -> Vec<Removal> {
-        let ways = left
-            .iter()
-            .flat_map(|&part| self.directions[part].iter().map(move |&d| (part, d)));
-        let ways: Vec<(usize, Vec3A)> = ways.collect();
-        let found = ways.par_iter().filter_map(|&(part, direction)| {
-            let key = (part, direction_key(direction));
-            (!self.known_blockers.contains_key(&key))
-                .then(|| (key, self.all_blockers(part, direction)))
-        });
-        let found: Vec<_> = found.collect();
-        self.known_blockers.extend(found);
-
-        // Each way's share, and its cost, in which the better direction settles a near tie.
-        let mut costs: Vec<(f32, f32, usize, Vec3A)> = Vec::new();
-        for &(part, direction) in &ways {
-            let share: f32 = self
-                .remembered_blockers(part, direction)
-                .iter()
-                .map(|b| b.1)
-                .sum();
-            costs.push((
-                share,
-                share - 0.05 * self.score(part, direction, middle),
-                part,
-                direction,
-            ));
-        }
-        costs.sort_by(|a, b| a.1.total_cmp(&b.1));
-        let mut forced = costs.clone();
-        forced.retain(|&(share, _, part, direction)| {
-            let is_by_hand = self.guides[part] != Guide::Free;
-            is_by_hand || share <= THREAD_SHARE && self.bodies[part].is_along_axis(direction)
-        });
-        if forced.is_empty() {
-            let mut best: Option<Removal> = None;
-            for &(.., part, direction) in &costs {
-                let most = best
-                    .as_ref()
-                    .map_or(LARGEST_GROUP, |best| best.parts.len() - 1);
-                best = self.group(part, direction, most).or(best);
-            }
-            if let Some(group) = best {
-                return vec![group];
-            }
-            forced = costs;
-        }
-        let (least, _, first, _) = forced[0];
-        let mut seen = BTreeSet::new();
-        forced.retain(|&(share, _, part, _)| {
-            self.items[part] == self.items[first] && share <= least + 0.05 && seen.insert(part)
-        });
-        let removal = |(_, _, part, direction): (f32, f32, usize, Vec3A)| Removal {
-            is_forced: self.guides[part] == Guide::Free,
-            ..Removal::new(vec![part], direction)
-        };
-        forced.into_iter().map(removal).collect()
-    }
-
-    /// The part with all that blocks it, and all that blocks those, if `most` parts or fewer can
-    /// leave together so. The largest comes first.
-    fn group(&mut self, part: usize, direction: Vec3A, most: usize) -> Option<Removal> {
-        let (mut parts, mut next) = (vec![part], 0);
-        while let Some(&member) = parts.get(next) {
-            for &(blocker, _) in self.remembered_blockers(member, direction) {
-                if !parts.contains(&blocker) {
-                    parts.push(blocker);
-                }
-            }
-            if parts.len() > most || parts.iter().any(|&own| self.stays[own]) {
-                return None;
-            }
-            next += 1;
-        }
-        let largest = self.largest(&parts)?;
-        parts.sort_by_key(|&own| (own != largest, own));
-        Some(Removal::new(parts, direction))
     }
 }
 
