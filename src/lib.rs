@@ -19,6 +19,8 @@
 //! | say what to draw, and how | [`DrawingOptions`]: those of `drypoint render`, as words or as fields |
 //! | draw any number of models, from any number of threads | one [`Studio`] |
 //! | draw meshes that are in memory | [`Studio::open_meshes`] |
+//! | draw many shapes of the same faces | [`Studio::open_deformable`], then [`Studio::open_deformed`] for each |
+//! | draw the frames of a file's animation | [`Studio::animation`], then [`Studio::open_frame`] for each |
 //! | get the views that the options ask for | the [`Picture`]s of a [`LoadedModel`] |
 //! | read or change strokes | [`Studio::draw`], which gives a [`Drawing`] |
 //! | get a file's bytes | [`Studio::print`], or [`write`](mod@write) for a drawing that you have changed |
@@ -39,6 +41,7 @@ pub use drypoint_marks::{
     Travel, write,
 };
 pub use drypoint_studio::{
-    Batch, Built, DrawingOptions, Encoder, Error, Event, FigureFile, Format, Image, LoadedModel,
-    Mesh, NamedView, Output, Panel, Picture, Placement, Result, Shard, Source, Studio, options,
+    Animation, Batch, Built, Deformable, DrawingOptions, Encoder, Error, Event, FigureFile, Format,
+    Image, LoadedModel, Mesh, NamedView, Output, Panel, Picture, Placement, Result, Shard, Source,
+    Studio, options,
 };

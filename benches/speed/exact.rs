@@ -61,7 +61,7 @@ pub fn styled(bench: &mut Bench) {
 }
 
 /// Into a new folder each time: replacing a file waits for the disk, which the peers never do.
-fn each_view(bench: &Bench, turntable: &str, views: u32) -> Duration {
+pub fn each_view(bench: &Bench, turntable: &str, views: u32) -> Duration {
     let once = || {
         let taken = time(|| run(&mut bench.drypoint(turntable)));
         std::fs::remove_dir_all(bench.path("views")).expect("the views are ours");

@@ -14,6 +14,7 @@ mod geometry;
 mod gpu;
 mod growth;
 mod large;
+mod motion;
 mod precompute;
 mod reading;
 mod reload;
@@ -51,6 +52,7 @@ const TOPICS: &[Topic] = &[
     ("gpu", gpu::measure),
     ("growth", growth::measure),
     ("large", large::measure),
+    ("motion", motion::measure),
     ("options", render::options),
     ("precompute", precompute::measure),
     ("reading", reading::measure),

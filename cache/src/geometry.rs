@@ -32,6 +32,14 @@ pub struct Geometry {
     pub is_reduced: bool,
 }
 
+impl Geometry {
+    /// The position of each vertex, and then of each point of the lines.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        let vertices = self.vertices.iter().map(|vertex| vertex.position);
+        vertices.chain(self.lines.points.iter().map(|point| point.position))
+    }
+}
+
 /// Sets of a part's faces that can be chosen by name, but are stored and drawn as one surface.
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Regions {
@@ -69,6 +77,8 @@ impl Face {
     /// Its vertices' normals are those of a CAD model's true surface, so they shade it rightly
     /// even though it is [`Self::FACETED`].
     pub const TRUE_NORMALS: u16 = 1 << 4;
+    /// It closes a solid where a section has cut it. Staging sets this.
+    pub const CUT: u16 = 1 << 7;
 
     #[inline]
     pub fn is_sharp(&self, edge: usize) -> bool {

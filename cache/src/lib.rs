@@ -13,6 +13,7 @@ mod lines;
 mod lod;
 mod model;
 mod normal;
+mod pose;
 mod shape;
 mod store;
 mod tree;
@@ -30,6 +31,7 @@ pub use model::{
     Clip, FileCamera, Instance, InstanceId, Material, Model, Needs, Node, Part, Report, UpAxis,
 };
 pub use normal::PackedNormal;
+pub use pose::{Held, Pose, Rest};
 pub use shape::{Blend, Curvature, Jet, Level, Saliency, Shape};
 pub use store::{EntryInfo, Lock, Store, StoreError};
 pub use tree::Tree;

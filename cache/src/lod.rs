@@ -59,6 +59,8 @@ pub struct Reduced {
     pub geometry: Geometry,
     /// For each face, a face of the full mesh that lies at it.
     pub sources: Array<FaceId>,
+    /// For each vertex, the vertex of the full mesh that it is.
+    pub vertex_sources: Array<u32>,
 }
 
 /// A part at one [`Lod`], as the real-time passes draw it.

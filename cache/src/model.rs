@@ -1,11 +1,14 @@
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 use glam::{DAffine3, DVec3};
 use rkyv::with::Skip;
 use rkyv::{Archive, Deserialize, Serialize};
 
-use crate::{AsBytes, EntryKey, Geometry, Intersections, Items, Level, Lines, Lod, LodMesh, Trail};
+use crate::{
+    AsBytes, EntryKey, Geometry, Intersections, Items, Level, Lines, Lod, LodMesh, Pose, Trail,
+};
 
 /// A model as the engine sees it: parts, their instances, and whichever stages were asked for.
 /// Cloning shares the arrays. Its archive leaves out the stages, which are entries of their own.
@@ -38,6 +41,9 @@ pub struct Model {
     /// Of the parts that staging has moved.
     #[rkyv(with = Skip)]
     pub trails: Vec<Trail>,
+    /// Present in a moment of an animation, and where a program has given new positions.
+    #[rkyv(with = Skip)]
+    pub pose: Option<Arc<Pose>>,
 }
 
 impl Model {
@@ -167,6 +173,13 @@ impl UpAxis {
 pub struct Clip {
     pub name: String,
     pub seconds: f64,
+}
+
+impl Clip {
+    /// The index of the clip that is called `name`, or with no name that of the first.
+    pub fn find(clips: &[Self], name: Option<&str>) -> Option<usize> {
+        (clips.iter()).position(|clip| name.is_none_or(|name| name == clip.name))
+    }
 }
 
 /// What was found in the file, and what was mended.

@@ -47,6 +47,26 @@ pub struct Blend {
     pub weight: f32,
 }
 
+impl Blend {
+    /// With just the nearer level, at all but a narrow band of zooms. It is for curvature that is
+    /// computed in every frame, where a second level costs as much again.
+    pub fn narrowed(self) -> Self {
+        /// The width of the band, in octaves.
+        const BAND: f32 = 0.2;
+        let share = (self.share - 0.5) / BAND + 0.5;
+        let (levels, share) = match share {
+            ..=0.0 => ([self.levels[0]; 2], 0.0),
+            1.0.. => ([self.levels[1]; 2], 0.0),
+            _ => (self.levels, share),
+        };
+        Self {
+            levels,
+            share,
+            ..self
+        }
+    }
+}
+
 /// The surface's second- and third-order shape at one [`Level`].
 #[derive(Clone, Debug, Default, Archive, Serialize, Deserialize)]
 pub struct Shape {

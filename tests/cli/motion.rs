@@ -2,9 +2,12 @@
 
 use std::io::Cursor;
 
+use drypoint_cache::Store;
+use drypoint_samples::{Encoding, Skin, sphere, write_ply, write_skinned_glb};
+use glam::DAffine3;
 use serde_json::{Value, json};
 
-use crate::support::{Sandbox, bounds_of};
+use crate::support::{Sandbox, bounds_of, box_obj};
 
 /// Ten pixels to a unit, with the origin in the middle.
 const FIXED: &str = "--style plain --size 200x200 --eye 0,0,9 --target 0,0,0 --ortho 20";
@@ -143,11 +146,14 @@ fn a_clip_or_a_turntable_makes_one_file_that_loops() {
 #[test]
 fn bad_animation_is_refused_with_its_cause_and_the_model_is_still_drawn_at_rest() {
     let slide = [0.0, 0.0, 0.0, 8.0, 0.0, 0.0];
-    let cases: [(&[f32], &[f32], _); 4] = [
+    let late = [&slide[..], &[f32::NAN; 3]].concat();
+    let cases: [(&[f32], &[f32], _); 5] = [
         (&[2.0, 0.0], &slide, "out of order"),
         (&[0.0, f32::NAN], &slide, "time is not a finite number"),
         (&[0.0, 2.0], &[f32::NAN; 6], "value is not a finite number"),
         (&[0.0, 2.0], &slide[..3], "fewer values than keys"),
+        // A fault counts wherever in the clip it is.
+        (&[0.0, 2.0, 4.0], &late, "value is not a finite number"),
     ];
     for (times, values, cause) in cases {
         let sandbox = Sandbox::new();
@@ -170,4 +176,81 @@ fn bad_animation_is_refused_with_its_cause_and_the_model_is_still_drawn_at_rest(
             .run(&format!("render {words} --style plain"))
             .failed(status, cause);
     }
+}
+
+#[test]
+fn a_joint_out_of_range_is_refused() {
+    let (sandbox, ball) = (Sandbox::new(), sphere(1.0, 1));
+    let skin = Skin {
+        pulls: vec![[(0, 0.5), (7, 0.5), (0, 0.0), (0, 0.0)]; ball.positions.len()],
+        joints: vec![DAffine3::IDENTITY],
+        clip: "go",
+        keys: vec![(0.0, vec![DAffine3::IDENTITY])],
+    };
+    sandbox.write("a.glb", write_skinned_glb(&ball, &skin));
+    sandbox
+        .run(&format!("render a.glb {FIXED} --time 0 -o a.svg"))
+        .failed(1, "joint 7");
+}
+
+#[test]
+fn numbered_files_are_the_frames_of_one_animation() {
+    let sandbox = Sandbox::new();
+    for (number, right) in [(10, 1.0), (20, 2.0), (40, 4.0)] {
+        let name = format!("sim/box_{number:04}.obj");
+        sandbox.write(&name, box_obj([0.0; 3], [right, 1.0, 1.0]));
+    }
+    let line = format!("render sim/box_####.obj {FIXED} --fps 10 -o out/{{model}}-{{frame}}.json");
+    sandbox.run(&line).failed(1, "box_0030.obj is missing");
+
+    // A frame may have other faces.
+    sandbox.write("sim/box_0030.obj", "v 0 0 0\nv 3 0 0\nv 0 1 0\nf 1 2 3\n");
+    sandbox.ok(&line);
+    assert_eq!(sandbox.list("out").len(), 4);
+    let right = |name: &str| (bounds_of(&sandbox.strokes(name))[1].x - 100.0) / 10.0;
+    for frame in 0..4 {
+        assert_eq!(
+            right(&format!("out/box-000{frame}.json")),
+            f64::from(frame + 1)
+        );
+    }
+    sandbox.ok(&format!(
+        "render sim/box_%04d.obj {FIXED} --time 0.125 -o a.json"
+    ));
+    assert_eq!(right("a.json"), 4.0);
+    let clips = sandbox.ok("info sim/box_#.obj --json").json()["animations"].clone();
+    assert_eq!(clips, json!([{"name": "sequence", "seconds": 4.0 / 24.0}]));
+
+    sandbox.write("sim/box_0020.obj", "v 0 0 0\nf 1 2 3\n");
+    sandbox.run(&line).failed(1, "box_0020.obj, line 2");
+    sandbox
+        .run("info sim/ball_##.ply")
+        .failed(1, "none with a number");
+    // A file that has such a name is just a file.
+    sandbox.write(
+        "sim/ball_##.ply",
+        write_ply(&sphere(1.0, 1), Encoding::Binary),
+    );
+    sandbox.ok("info sim/ball_##.ply");
+}
+
+#[test]
+fn more_frames_add_nothing_to_the_cache_and_a_frame_is_its_moment() {
+    let sandbox = Sandbox::new();
+    let line = "render sample:caterpillar --size 480x300 --eye 95,-95,60 --target 36,0,12";
+    let entries = || {
+        Store::new(sandbox.cache(), u64::MAX)
+            .entries()
+            .unwrap()
+            .len()
+    };
+    sandbox.ok(&format!("{line} --fps 2 -o few/{{frame}}.json"));
+    let before = entries();
+    sandbox.ok(&format!("{line} --fps 4 -o more/{{frame}}.json"));
+    assert_eq!(entries(), before);
+    assert_eq!(
+        sandbox.text("few/0001.json"),
+        sandbox.text("more/0002.json")
+    );
+    assert_ne!(sandbox.text("few/0001.json"), sandbox.text("few/0002.json"));
 }

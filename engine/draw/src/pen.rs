@@ -13,6 +13,7 @@ const CUT_LAYER: &str = "cut";
 
 /// A path with no point that it can do without, so that a straight run is two points.
 pub struct Polyline {
+    id: u32,
     pub kind: LineKind,
     pub instance: InstanceId,
     points: Vec<Vec2>,
@@ -34,6 +35,7 @@ pub fn polylines(set: &LineSet, paths: &[Path]) -> Vec<Polyline> {
             corners.push(corners[0]);
         }
         Polyline {
+            id: set.stroke_id(path, path.kind),
             kind: path.kind,
             instance: path.instance,
             points: simplified(&corners, MERGE_TOLERANCE as f32),
@@ -60,6 +62,7 @@ impl Pen {
             _ => 0.6,
         };
         Stroke {
+            id: path.id,
             kind: path.kind,
             part: Some(path.instance),
             points: path.points.iter().map(point).collect(),

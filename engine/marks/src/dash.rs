@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::noise::hash;
 use crate::{Drawing, Stroke, StrokePoint};
 
 /// The distances at which each dash starts and ends on a line `length` long.
@@ -84,7 +85,11 @@ impl Stroke {
         let pattern = fitted_dashes(length, pattern, self.is_closed());
         dash_spans(length, &pattern, self.is_closed())
             .filter(|[from, to]| from < to)
-            .map(|span| self.along(points_between(&self.points, &arc, span, StrokePoint::lerp)))
+            .zip(0..)
+            .map(|(span, number)| Self {
+                id: hash(self.id, number),
+                ..self.along(points_between(&self.points, &arc, span, StrokePoint::lerp))
+            })
             .collect()
     }
 }

@@ -56,6 +56,9 @@ pub struct Layer {
 
 #[derive(Clone, Debug)]
 pub struct Stroke {
+    /// It stays the same from frame to frame, for as long as the stroke passes the place on the
+    /// model that it is named after. [`Drawing::stroke_ids`] makes them unique.
+    pub id: u32,
     pub kind: LineKind,
     pub part: Option<InstanceId>,
     /// At least two. A closed stroke ends with a copy of its first point.

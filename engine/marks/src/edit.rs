@@ -1,7 +1,11 @@
 //! Measuring and moving finished drawings.
 
+use std::cmp::Reverse;
+use std::collections::HashSet;
+
 use glam::{DVec2, Vec2, Vec4};
 
+use crate::noise::hash;
 use crate::{Color, Drawing, Layer, Page, Stroke, StrokePoint};
 
 impl Page {
@@ -37,6 +41,27 @@ impl StrokePoint {
                 .lerp(other.color.into(), share)
                 .into(),
         }
+    }
+}
+
+impl Drawing {
+    /// For each of [`Self::strokes`], an id that no other has. Of strokes with one [`Stroke::id`],
+    /// the longest keeps it.
+    pub fn stroke_ids(&self) -> Vec<u32> {
+        let strokes: Vec<&Stroke> = self.strokes().collect();
+        let mut order: Vec<(u32, usize)> = strokes.iter().map(|own| own.id).zip(0..).collect();
+        order.sort_unstable();
+        let mut ids = vec![0; strokes.len()];
+        let mut taken: HashSet<u32> = order.iter().map(|own| own.0).collect();
+        for alike in order.chunk_by_mut(|a, b| a.0 == b.0) {
+            alike.sort_by_cached_key(|own| Reverse(strokes[own.1].length().to_bits()));
+            ids[alike[0].1] = alike[0].0;
+            let mut others = (0..).map(|count| hash(alike[0].0, count));
+            for &(_, index) in &alike[1..] {
+                ids[index] = others.find(|&id| taken.insert(id)).unwrap_or_default();
+            }
+        }
+        ids
     }
 }
 

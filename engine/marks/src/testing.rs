@@ -8,6 +8,7 @@ use crate::{Drawing, Mark, Stroke, StrokePoint};
 pub fn stroke(points: &[[f32; 2]], width: f32) -> Stroke {
     let point = |&at: &[f32; 2]| StrokePoint::new(at.into(), width, [0.0, 0.0, 0.0, 1.0]);
     Stroke {
+        id: 0,
         kind: LineKind::Crease,
         part: None,
         points: points.iter().map(point).collect(),

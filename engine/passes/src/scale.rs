@@ -29,6 +29,7 @@ pub(crate) struct Zoom<'a> {
     sigma: f32,
     /// To the target, if that is a place on the model: then it is what the user looks at.
     farthest: f64,
+    is_posed: bool,
 }
 
 impl<'a> Zoom<'a> {
@@ -38,6 +39,7 @@ impl<'a> Zoom<'a> {
         Self {
             view,
             settings,
+            is_posed: model.pose.is_some(),
             sigma: Level::USUAL_PIXELS * settings.tuning.smoothing * settings.unit(view.size),
             farthest: if is_on_model {
                 eye.distance(target)
@@ -53,7 +55,12 @@ impl<'a> Zoom<'a> {
         let uses_curvature =
             settings.lines.intersects(LineKinds::CURVATURE) || settings.show.needs_shape();
         let edge = geometry.smooth_edge.filter(|_| uses_curvature)?;
-        Level::blend(edge, self.sigma * self.pixel(instance))
+        let blend = Level::blend(edge, self.sigma * self.pixel(instance))?;
+        Some(if self.is_posed {
+            blend.narrowed()
+        } else {
+            blend
+        })
     }
 
     pub fn lod(&self, instance: &Instance, geometry: &Geometry) -> Lod {

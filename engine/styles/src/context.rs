@@ -94,8 +94,8 @@ impl<'a> Context<'a> {
 
     /// Two noises from -1 to 1, fixed to the model, whose `wavelength` is in style units.
     pub fn noise_at(&self, location: Location, wavelength: f32, seed: u32) -> Vec2 {
-        let (depth, [low, high]) = (self.scaled.depth(location), self.scaled.map.model().subject);
-        let position = self.scaled.position(location) - (low + high) / 2.0;
+        let depth = self.scaled.depth(location);
+        let position = self.scaled.position_at_rest(location) - self.scaled.origin;
         solid(
             seed,
             position,
@@ -129,6 +129,18 @@ impl<'a> Context<'a> {
         // The sum is folded and not wrapped, so that a small move makes a small change.
         let phase = 2.0 * f64::from(hash(seed, curve.id)) / f64::from(u32::MAX) + drift;
         (phase.rem_euclid(2.0) - 1.0).abs()
+    }
+
+    /// As [`Stroke::id`](drypoint_marks::Stroke::id). It does not change with the seed.
+    pub fn stroke_id(&self, curve: &Curve) -> u32 {
+        let name = match curve.source.edges() {
+            Some(chain) => {
+                let places = chain.places(&curve.points, &self.scaled);
+                places.map(|place| self.scaled.place_name(place)).min()
+            }
+            None => None,
+        };
+        hash(hash(self.layer.get(), curve.pass), name.unwrap_or(curve.id))
     }
 
     pub fn silhouettes(&self) -> &Silhouettes {

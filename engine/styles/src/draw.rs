@@ -59,6 +59,7 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         Location::Surface(_) => (LineKind::Hatch, 0.0),
     };
     let part = curve.source.part(&curve.points, scaled);
+    let id = context.stroke_id(&curve);
     let random = curve
         .mark
         .texture
@@ -71,6 +72,7 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
         texture.phase = random as f32;
     }
     Ok(Some(Stroke {
+        id,
         kind,
         part,
         points,

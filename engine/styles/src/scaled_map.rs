@@ -2,8 +2,8 @@
 
 use std::cell::OnceCell;
 
-use drypoint_cache::{FaceId, InstanceId, LineKinds};
-use drypoint_lines::{material_index, surface_color};
+use drypoint_cache::{FaceId, HalfEdge, InstanceId, LineKinds};
+use drypoint_lines::{material_index, place_name, position_at_rest, surface_color};
 use drypoint_tone::{Lighting, Sample, Sampling, Tone};
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap};
 use glam::{DVec2, DVec3, Vec2};
@@ -14,6 +14,8 @@ pub(crate) struct ScaledMap<'a> {
     pub scale: f32,
     /// The picture's size in style units.
     pub page: Vec2,
+    /// What noise is laid out from, in the file's coordinates.
+    pub origin: DVec3,
     pub lighting: Lighting,
     sampling: Sampling,
     extent: OnceCell<Extent>,
@@ -36,7 +38,14 @@ pub(crate) struct Extent {
 
 impl<'a> ScaledMap<'a> {
     pub fn new(map: &'a ViewMap, scale: f32, lighting: Lighting, sampling: Sampling) -> Self {
+        let (model, [low, high]) = (map.model(), map.model().subject);
         Self {
+            // A posed model's middle moves.
+            origin: if model.pose.is_some() {
+                DVec3::ZERO
+            } else {
+                low.midpoint(high)
+            },
             lighting: Lighting {
                 softness: lighting.softness * scale,
                 ..lighting
@@ -101,6 +110,28 @@ impl<'a> ScaledMap<'a> {
                 self.map.view().unproject(sample.pixel.into(), sample.depth)
             }
         }
+    }
+
+    /// Where it was in the model at rest, so that what follows from this moves with the surface.
+    #[inline]
+    pub fn position_at_rest(&self, location: Location) -> DVec3 {
+        let face = match location {
+            Location::Line(place) => self.map.face(place),
+            Location::Surface(sample) => Some(sample.face),
+        };
+        let (model, position) = (self.map.model(), self.position(location));
+        position_at_rest(model, self.instance(location), face, position)
+    }
+
+    /// See [`place_name`].
+    pub fn place_name(&self, place: Place) -> u32 {
+        let edge = self.map.edge(self.map.edge_of(place));
+        let half_edge = self
+            .map
+            .face(place)
+            .map_or(HalfEdge::NONE, |face| HalfEdge::new(face, 0));
+        let slides = edge.smooth || edge.kinds.intersects(LineKinds::CURVATURE);
+        place_name(edge.instance, half_edge, slides)
     }
 
     /// The unit normals on a line's two sides, in the file's coordinates.

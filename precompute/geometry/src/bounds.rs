@@ -1,6 +1,6 @@
 //! The box round a model, from its parts' boxes where those are enough.
 
-use drypoint_cache::{Instance, Model};
+use drypoint_cache::{Geometry, Instance, Model};
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 
 /// Parts are a backdrop if they reach this many times as far as those that hold most of the faces.
@@ -46,6 +46,14 @@ pub fn subject(model: &Model) -> [DVec3; 2] {
 pub struct Bounds(pub Option<[DVec3; 2]>);
 
 impl Bounds {
+    pub fn add_part(&mut self, geometry: &Geometry, transform: DAffine3) {
+        self.add(
+            geometry.bounds.map(|corner| Vec3::from(corner).as_dvec3()),
+            || geometry.points().map(|point| point.as_dvec3()),
+            transform,
+        );
+    }
+
     /// The points, whose own box is given, are read only if they are turned and might stick out.
     pub fn add<Points: Iterator<Item = DVec3>>(
         &mut self,

@@ -48,6 +48,12 @@ impl Sorted<'_> {
         (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
     }
 
+    /// As [`Self::clusters`], for the faces that these clusters had at rest.
+    pub fn clusters_like(&self, rest: &[Cluster]) -> (Vec<Cluster>, Aabb) {
+        let sizes: Vec<u32> = rest.iter().map(|cluster| cluster.face_count).collect();
+        self.clusters(&sizes, |index, _| rest[index].flags & Cluster::CLOSED != 0)
+    }
+
     /// As [`Geometry::smooth_edge`](drypoint_cache::Geometry::smooth_edge).
     pub fn typical_smooth_edge(&self, clusters: &[Cluster]) -> Option<f32> {
         const SAMPLED_CLUSTERS: usize = 64;

@@ -1,7 +1,7 @@
 //! Mends a mesh as imported into welded, oriented, clustered geometry.
 //!
-//! [`build`] makes one part and [`assemble`] a whole model. Every result is the same on any number
-//! of threads.
+//! [`build`] makes one part and [`assemble`] a whole model. A [`RestModel`] makes its poses with no
+//! more mending. Every result is the same on any number of threads.
 
 mod adjacency;
 mod bodies;
@@ -17,6 +17,7 @@ mod cones;
 mod cracks;
 mod creases;
 mod crossings;
+mod deform;
 mod division;
 mod findings;
 mod flaps;
@@ -28,9 +29,11 @@ mod mesh;
 mod names;
 mod normalization;
 mod orient;
+mod origins;
 mod parts;
 mod patches;
 mod polylines;
+mod posing;
 mod profile;
 mod recovery;
 mod reduce;
@@ -58,8 +61,10 @@ pub use crate::crossings::{instance_intersections, self_intersections};
 use crate::division::{Division, Policy};
 use crate::findings::{Finding, Findings};
 use crate::mesh::Mesh;
+pub use crate::origins::Origins;
 pub use crate::parts::{Store, fingerprint};
-pub use crate::reduce::reduce;
+pub use crate::posing::RestModel;
+pub use crate::reduce::{deform_reduced, reduce};
 pub use crate::scene::{assemble, assemble_through};
 pub use crate::sets::Sets;
 use crate::surface::Surface;
@@ -100,6 +105,8 @@ pub struct Built {
     pub findings: BTreeMap<String, u64>,
     /// How many separate bodies it holds, counted only for a model's tree.
     pub bodies: usize,
+    /// Empty unless the mesh has [origins](RawMesh::origins).
+    pub origins: Origins,
 }
 
 impl Stage for Built {
@@ -131,10 +138,14 @@ fn build_or_divide(
             None => inferred::mark(&mut surface, params, &mut findings),
         }
         boundaries::mark(&mut surface, creases::limit(params));
+        let (to_mesh, mesh_bounds) = (surface.mesh.to_mesh, surface.mesh.raw_bounds);
+        let origins = origins::Finder::of(&surface.mesh);
+        let geometry = layout::lay_out(surface, &regions);
         Ok(Built {
-            to_mesh: surface.mesh.to_mesh,
-            mesh_bounds: surface.mesh.raw_bounds,
-            geometry: layout::lay_out(surface, &regions),
+            to_mesh,
+            mesh_bounds,
+            origins: origins.map(|own| own.find(&geometry)).unwrap_or_default(),
+            geometry,
             findings: findings.named(),
             bodies: regions.bodies,
         })

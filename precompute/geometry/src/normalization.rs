@@ -77,6 +77,20 @@ impl Normalization {
         }
     }
 
+    /// The one that [`Self::to_mesh`] came from, if it still holds the box, and else a new one.
+    /// What has not moved then has the coordinates that it had.
+    pub fn keeping(to_mesh: DAffine3, bounds: [DVec3; 2]) -> Self {
+        let known = Self {
+            centre: to_mesh.translation,
+            shrink: to_mesh.matrix3.x_axis.x.recip(),
+        };
+        let reach = bounds.map(|corner| known.place(corner).abs().max_element());
+        match reach[0].max(reach[1]) <= 0.5 {
+            true => known,
+            false => Self::around(bounds),
+        }
+    }
+
     /// From the mesh's coordinates.
     #[inline]
     pub fn place(&self, position: DVec3) -> Vec3A {

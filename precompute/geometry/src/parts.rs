@@ -30,7 +30,7 @@ pub struct BuiltPart {
 /// A hash of all that [`build`](crate::build) reads.
 pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
     let joins: Vec<u8> = mesh.brep_joins.iter().map(|&join| join as u8).collect();
-    let arrays: [&[u8]; 15] = [
+    let arrays: [&[u8]; 16] = [
         cast_slice(&mesh.brep_faces),
         cast_slice(&mesh.brep_edges),
         &joins,
@@ -45,6 +45,7 @@ pub fn fingerprint(mesh: &RawMesh, params: &Params) -> EntryKey {
         cast_slice(&mesh.is_textured),
         cast_slice(&mesh.continues_polygon),
         cast_slice(&mesh.colors),
+        cast_slice(&mesh.origins),
         cast_slice(&mesh.element_groups),
     ];
     arrays

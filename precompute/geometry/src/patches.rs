@@ -152,7 +152,8 @@ impl Patches {
                     .iter()
                     .all(|&corner| is_on_rim[corner as usize])
             };
-            if !patches[patch].is_curved
+            // A flat sheet that will be deformed may come to be curved.
+            if !patches[patch].is_curved && surface.mesh.raw.origins.is_empty()
                 || is_hollow()
                 || is_sparse(surface, face, typical_areas[patch])
             {

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 
 use drypoint_cache::{EntryKey, Instance, Model, Part, Report};
 use drypoint_import::{RawInstance, RawMesh, RawScene};
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -41,37 +41,36 @@ pub fn assemble_through<S: Store>(
     params: &Params,
 ) -> Result<Model, S::Error> {
     let plan = Plan::new(scene);
-    let is_one_mesh = plan.placements.iter().flatten().count() == 1;
-    let policy = if is_one_mesh {
-        Policy::Bodies
-    } else {
-        Policy::Named
-    };
-    let make = |mesh| parts_of(&plan.mesh(mesh), params, policy, store);
-    let built = (0..plan.parts.len()).into_par_iter().map(make);
-    Ok(plan.place(built.collect::<Result<_, _>>()?))
+    Ok(plan.place(&mut plan.build(store, params, |_| false)?))
 }
 
 /// The meshes that a scene needs built: each once, and once more for each uneven scale that it is
 /// shown at.
-struct Plan<'a> {
+pub struct Plan<'a> {
     scene: &'a RawScene,
-    parts: Vec<Planned>,
+    pub parts: Vec<Planned>,
     /// Each of the scene's instances' part, and what is left of its transform. `None` for one that
     /// was joined to the one before.
-    placements: Vec<Option<(usize, DAffine3)>>,
+    pub placements: Vec<Option<(usize, DAffine3)>>,
 }
 
-struct Planned {
+pub struct Planned {
     mesh: usize,
     /// The meshes that an exporter cut off from it.
     chunks: Vec<usize>,
     /// What is baked into it.
-    stretch: Option<DMat3>,
+    pub stretch: Option<DMat3>,
+}
+
+impl Planned {
+    /// In the order in which their positions are joined.
+    pub fn meshes(&self) -> impl Iterator<Item = usize> {
+        std::iter::once(self.mesh).chain(self.chunks.iter().copied())
+    }
 }
 
 impl<'a> Plan<'a> {
-    fn new(scene: &'a RawScene) -> Self {
+    pub fn new(scene: &'a RawScene) -> Self {
         let (mut parts, mut known) = (Vec::<Planned>::new(), FxHashMap::default());
         let place = |((instance, factors), continues): ((&RawInstance, Factors), bool)| {
             let (mesh, stretch) = (instance.mesh, factors.stretch);
@@ -107,6 +106,27 @@ impl<'a> Plan<'a> {
         }
     }
 
+    /// The parts of each planned mesh. Those of a mesh that `deforms` know their origins.
+    pub fn build<S: Store>(
+        &self,
+        store: &S,
+        params: &Params,
+        deforms: impl Fn(usize) -> bool + Sync,
+    ) -> Result<Vec<Vec<BuiltPart>>, S::Error> {
+        let policy = match self.placements.iter().flatten().count() {
+            1 => Policy::Bodies,
+            _ => Policy::Named,
+        };
+        let make = |part: usize| {
+            let mut mesh = self.mesh(part);
+            if self.parts[part].meshes().any(&deforms) {
+                mesh.to_mut().origins = (0..mesh.positions.len() as u32).collect();
+            }
+            parts_of(&mesh, params, policy, store)
+        };
+        (0..self.parts.len()).into_par_iter().map(make).collect()
+    }
+
     fn mesh(&self, part: usize) -> Cow<'a, RawMesh> {
         let planned = &self.parts[part];
         let mut mesh = Cow::Borrowed(&self.scene.meshes[planned.mesh]);
@@ -121,18 +141,18 @@ impl<'a> Plan<'a> {
 
     /// Makes the model from the parts of each mesh, in order. Parts with nothing to draw are left
     /// out, with their instances.
-    fn place(&self, mut built: Vec<Vec<BuiltPart>>) -> Model {
+    pub fn place(&self, built: &mut [Vec<BuiltPart>]) -> Model {
         let scene = self.scene;
         let mut model = Model {
             materials: scene.materials.clone(),
             cameras: scene.cameras.clone(),
             up: scene.up,
             unit_mm: scene.unit_mm,
-            report: self.report(&built),
+            report: self.report(built),
             ..Model::default()
         };
         let mut first_parts = Vec::new();
-        for parts in &mut built {
+        for parts in built.iter_mut() {
             parts.retain(|part| !is_empty(part));
             first_parts.push(model.parts.len());
             model.parts.extend(parts.iter().map(|part| Part {
@@ -151,15 +171,8 @@ impl<'a> Plan<'a> {
                 .iter()
                 .zip(names.of_parts(instance, &built[mesh]));
             for ((BuiltPart { built, .. }, (name, nodes)), part) in named.zip(first_parts[mesh]..) {
-                let (geometry, transform) = (&built.geometry, rest * built.to_mesh);
-                let vertices = geometry.vertices.iter().map(|vertex| vertex.position);
-                let points =
-                    vertices.chain(geometry.lines.points.iter().map(|point| point.position));
-                bounds.add(
-                    geometry.bounds.map(|corner| Vec3::from(corner).as_dvec3()),
-                    || points.map(|point| point.as_dvec3()),
-                    transform,
-                );
+                let transform = rest * built.to_mesh;
+                bounds.add_part(&built.geometry, transform);
                 model.instances.push(Instance {
                     name,
                     part,

@@ -56,6 +56,11 @@ impl Factors {
         }
     }
 
+    /// Of one matrix, with no regard to other instances.
+    pub fn of(matrix: DMat3) -> Self {
+        Self::new(matrix, FINE)
+    }
+
     /// Equal for equal stretches.
     pub fn key(&self) -> Option<[u64; 9]> {
         self.stretch
@@ -68,7 +73,7 @@ pub fn factors(scene: &RawScene) -> Vec<Factors> {
     let mut all: Vec<_> = scene
         .instances
         .iter()
-        .map(|instance| Factors::new(instance.transform.matrix3, FINE))
+        .map(|instance| Factors::of(instance.transform.matrix3))
         .collect();
     let (mut seen, mut variants) = (FxHashSet::default(), vec![0; scene.meshes.len()]);
     for (instance, factors) in scene.instances.iter().zip(&all) {

@@ -8,7 +8,7 @@ use glam::{Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
 use rayon::prelude::*;
 
 use crate::creases::normal_at;
-use crate::mesh::{face_of, facets_beside, next, previous};
+use crate::mesh::{Facet, face_of, facets_beside, next, previous};
 use crate::runs::{Runs, tabulate};
 use crate::surface::Surface;
 
@@ -156,28 +156,34 @@ pub fn sum_corners(
     strays
 }
 
+#[inline]
+fn share(surface: &Surface, face: usize) -> Vec4 {
+    share_of_facet(&surface.mesh.facets, face, surface.twins[face])
+}
+
+#[inline]
+fn angles(surface: &Surface, face: usize) -> Vec3A {
+    corner_angles(surface.mesh.triangle(face), surface.area(face))
+}
+
 /// What a face adds for each radian of a corner. Weights by angle do not depend on how the surface
 /// was cut into faces (Thürmer and Wüthrich 1998).
 #[inline]
-fn share(surface: &Surface, face: usize) -> Vec4 {
-    let [a, b, c] = facets_beside(&surface.mesh.facets, face, surface.twins[face]);
+pub fn share_of_facet(facets: &[Facet], face: usize, twins: [u32; 3]) -> Vec4 {
+    let (own, [a, b, c]) = (Vec4::from(facets[face]), facets_beside(facets, face, twins));
     // On a scan, a face much smaller than its neighbours is a folded one.
-    let trust = (6.0 * surface.area(face) / (a.w + b.w + c.w)).min(1.0);
-    (surface.normal(face) * trust).extend(1.0)
+    let trust = (6.0 * own.w / (a.w + b.w + c.w)).min(1.0);
+    (own * trust).with_w(1.0)
 }
 
-/// At a face's three corners, good to 0.004 radians.
+/// At a triangle's three corners, good to 0.004 radians.
 #[inline]
-fn angles(surface: &Surface, face: usize) -> Vec3A {
-    let [a, b, c] = surface.mesh.triangle(face);
+pub fn corner_angles([a, b, c]: [Vec3A; 3], area: f32) -> Vec3A {
     let sides = Mat3A::from_cols(b - a, c - b, a - c).transpose();
     let [x, y, z] = [sides.x_axis, sides.y_axis, sides.z_axis];
     let squares = x * x + y * y + z * z;
     // Each angle's cosine and sine, times twice the product of its sides.
-    let (cosines, sine) = (
-        squares + squares.zxy() - squares.yzx(),
-        4.0 * surface.area(face),
-    );
+    let (cosines, sine) = (squares + squares.zxy() - squares.yzx(), 4.0 * area);
     let tangents = (cosines.abs() - sine) / (cosines.abs() + sine);
     let from_upright = FRAC_PI_4 + tangents * (FRAC_PI_4 + 0.273 * (1.0 - tangents.abs()));
     FRAC_PI_2 - from_upright.copysign(cosines)

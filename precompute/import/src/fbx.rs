@@ -2,24 +2,26 @@
 
 use std::collections::HashMap;
 
-use drypoint_cache::{Material, UpAxis};
+use drypoint_cache::{FileCamera, Material, UpAxis};
 use glam::{DAffine3, DMat3, DVec3, Vec3};
 use ufbx::CoordinateAxis;
 
 use crate::error::{Fault, Parsed, quoted};
+use crate::motion::{Driven, Rig};
 use crate::piece::{Piece, WHITE, color_bytes, material_color, vertex_index};
-use crate::pose::{Deformer, Influence, Offset, Pose};
+use crate::pose::{Deformer, Influence, Offset, Pose, Rigged};
 use crate::{
-    Moment, RawInstance, RawMesh, RawScene, damage, hierarchy, limits, motion, polygon, text,
+    Contents, Moment, RawInstance, RawMesh, RawScene, damage, hierarchy, limits, motion, polygon,
+    text,
 };
 
-pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<RawScene> {
+pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<Contents> {
     // Zeros end a binary file's list of records, and ASCII has no end mark, so ufbx would just stop there.
     match bytes.starts_with(b"Kaydara") {
         true => damage::check_end(bytes, damage::HOLE)?,
         false => damage::check_text(&text::decode(bytes), damage::FEWEST_IN_TEXT)?,
     }
-    let mut file = load(bytes, moment.is_some())?;
+    let file = load(bytes, moment.is_some())?;
     let clip = |(index, stack): (usize, &ufbx::Ref<ufbx::AnimStack>)| {
         motion::clip(
             index,
@@ -28,19 +30,8 @@ pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<RawScene> {
         )
     };
     let clips: Vec<_> = file.anim_stacks.iter().enumerate().map(clip).collect();
-    if let Some(moment) = moment {
-        let clip = moment.clip_among(&clips)?;
-        let stack = &file.anim_stacks[clip];
-        let time = stack.time_begin + moment.time.min(clips[clip].seconds);
-        file = ufbx::evaluate_scene(&file, &stack.anim, time, Default::default()).map_err(
-            |error| {
-                Fault::whole(format!(
-                    "its animation cannot be read: {}",
-                    quoted(&*error.description)
-                ))
-            },
-        )?;
-    }
+    let clip = moment.map(|moment| motion::chosen(&clips, moment.clip.as_deref()));
+    let clip = clip.transpose()?;
     let mut scene = RawScene {
         clips,
         format: if file.metadata.ascii {
@@ -59,13 +50,25 @@ pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<RawScene> {
         unit_mm: Some(1000.0 * file.settings.unit_meters).filter(|mm| mm.is_normal() && *mm > 0.0),
         ..RawScene::default()
     };
-    let mut slots = HashMap::new();
-    let nodes: Vec<_> = file.nodes.iter().map(|node| graph_node(node)).collect();
-    let place = |node: usize, fault: Fault| fault.within("node", quoted(nodes[node].name));
-    let roots = [file.root_node.element.typed_id as usize];
-    for placed in hierarchy::flatten(&nodes, &roots, &mut scene.groups, place)? {
-        add_node(&file.nodes[placed.node], &placed, &mut slots, &mut scene)
-            .map_err(|fault| place(placed.node, fault))?;
+    // A node that is hidden at rest may be shown later.
+    let may_show = clip.is_some_and(|clip| {
+        let layers = file.anim_stacks[clip].layers.iter();
+        let mut driven = layers.flat_map(|layer| &layer.anim_props);
+        driven.any(|own| &*own.prop_name == "Visibility")
+    });
+    let mut reader = Reader {
+        is_animated: clip.is_some(),
+        ..Reader::default()
+    };
+    for placed in placed_nodes(&file, &mut scene.groups)? {
+        let node = &file.nodes[placed.node];
+        let within = |fault: Fault| fault.within("node", quoted(placed.name));
+        scene
+            .cameras
+            .extend(camera(node, placed.name).map_err(within)?);
+        if may_show || !placed.is_hidden {
+            reader.add(node, &placed, &mut scene).map_err(within)?;
+        }
     }
     limits::INSTANCES.check(scene.instances.len() as u64)?;
     if !file.nurbs_surfaces.is_empty() || !file.nurbs_curves.is_empty() {
@@ -73,7 +76,60 @@ pub(crate) fn parse(bytes: &[u8], moment: Option<&Moment>) -> Parsed<RawScene> {
             .warnings
             .push("NURBS are not read: export them as polygons".to_owned());
     }
-    Ok(scene)
+    let Reader { nodes, rigged, .. } = reader;
+    let (deformed, meshes): (Vec<_>, _) = rigged.into_iter().map(Option::unzip).unzip();
+    let rig = clip.map(|clip| Rig {
+        drive: Box::new(move |time| drive(&file, clip, time, &nodes, &deformed)),
+        meshes,
+    });
+    Ok((scene, rig))
+}
+
+fn placed_nodes<'a>(
+    file: &'a ufbx::Scene,
+    groups: &mut Vec<drypoint_cache::Node>,
+) -> Parsed<Vec<hierarchy::Placed<'a>>> {
+    let nodes: Vec<_> = file.nodes.iter().map(|node| graph_node(node)).collect();
+    let place = |node: usize, fault: Fault| fault.within("node", quoted(nodes[node].name));
+    let roots = [file.root_node.element.typed_id as usize];
+    hierarchy::flatten(&nodes, &roots, groups, place)
+}
+
+/// `nodes` has the node of each instance, and `deformed` a node of each mesh that has a deformer.
+fn drive(
+    file: &ufbx::Scene,
+    clip: usize,
+    time: f64,
+    nodes: &[usize],
+    deformed: &[Option<usize>],
+) -> Parsed<Driven> {
+    let stack = &file.anim_stacks[clip];
+    let time = (stack.time_begin + time).min(stack.time_end.max(stack.time_begin));
+    let file = ufbx::evaluate_scene(file, &stack.anim, time, Default::default());
+    let file = file.map_err(|error| {
+        let cause = quoted(&*error.description);
+        Fault::whole(format!("its animation cannot be read: {cause}"))
+    })?;
+    let within = |index: usize, fault: Fault| {
+        let fault = fault.within("node", quoted(&*file.nodes[index].element.name));
+        fault.within("animation", quoted(&*stack.element.name))
+    };
+    let (mut cameras, mut places) = (Vec::new(), vec![None; file.nodes.len()]);
+    for placed in placed_nodes(&file, &mut Vec::new())? {
+        let (node, within) = (&file.nodes[placed.node], |fault| within(placed.node, fault));
+        cameras.extend(camera(node, placed.name).map_err(within)?);
+        let place = affine(&node.geometry_to_world).map_err(within)?;
+        places[placed.node] = Some(place).filter(|_| !placed.is_hidden);
+    }
+    let pose = |node: &Option<usize>| match *node {
+        Some(node) => pose_of(&file.nodes[node]).map_err(|fault| within(node, fault)),
+        None => Ok(Pose::default()),
+    };
+    Ok(Driven {
+        transforms: nodes.iter().map(|&node| places[node]).collect(),
+        poses: deformed.iter().map(pose).collect::<Parsed<_>>()?,
+        cameras,
+    })
 }
 
 fn load(bytes: &[u8], is_animated: bool) -> Parsed<ufbx::SceneRoot> {
@@ -117,67 +173,108 @@ fn graph_node(node: &ufbx::Node) -> hierarchy::Node<'_> {
     }
 }
 
-/// `slots` holds the scene's meshes by their element and materials, which a node may replace.
-fn add_node(
-    node: &ufbx::Node,
-    placed: &hierarchy::Placed,
-    slots: &mut HashMap<(u32, Vec<u32>), usize>,
-    scene: &mut RawScene,
-) -> Parsed<()> {
-    let name = placed.name;
-    if let Some(camera) = &node.camera {
-        let is_perspective = camera.projection_mode == ufbx::ProjectionMode::Perspective;
-        let fov = is_perspective.then_some(camera.field_of_view_deg.y);
-        let placed = hierarchy::camera(
-            name,
-            affine(&node.node_to_world)?,
-            fov,
-            camera.orthographic_size.y,
-            [camera.near_plane, camera.far_plane],
-        );
-        scene.cameras.extend(placed);
-    }
-    let Some(attribute) = node.attrib.as_ref().filter(|_| !placed.is_hidden) else {
-        return Ok(());
+fn camera(node: &ufbx::Node, name: &str) -> Parsed<Option<FileCamera>> {
+    let Some(camera) = &node.camera else {
+        return Ok(None);
     };
-    let materials: Vec<_> = node.materials.iter().map(|m| m.element.typed_id).collect();
-    let key = (attribute.element_id, materials.clone());
-    if !slots.contains_key(&key) {
-        let mesh = match attribute.as_data() {
-            ufbx::ElementData::Mesh(source) => {
-                let mut mesh = read_mesh(source, materials)?;
-                let textures = node.materials.iter().map(|m| &m.pbr.base_color.texture);
-                mesh.is_textured = textures.map(Option::is_some).collect();
-                if !source.skin_deformers.is_empty() || !source.blend_deformers.is_empty() {
-                    let (deformer, pose) = deformer(source, affine(&node.geometry_to_world)?)?;
-                    deformer.apply(&pose, &mut mesh);
-                }
-                mesh
-            }
-            ufbx::ElementData::LineCurve(curve) => read_curve(curve)?,
-            _ => return Ok(()),
-        };
-        slots.insert(key.clone(), scene.meshes.len());
-        scene.meshes.push(mesh);
-    }
-    scene.instances.push(RawInstance {
-        name: name.to_owned(),
-        mesh: slots[&key],
-        transform: affine(&node.geometry_to_world)?,
-        parent: placed.group,
-    });
-    Ok(())
+    let is_perspective = camera.projection_mode == ufbx::ProjectionMode::Perspective;
+    Ok(hierarchy::camera(
+        name,
+        affine(&node.node_to_world)?,
+        is_perspective.then_some(camera.field_of_view_deg.y),
+        camera.orthographic_size.y,
+        [camera.near_plane, camera.far_plane],
+    ))
 }
 
-/// The pose is in the coordinates of the mesh's node, which `to_world` places.
-fn deformer(mesh: &ufbx::Mesh, to_world: DAffine3) -> Parsed<(Deformer, Pose)> {
-    let (mut deformer, mut pose) = (Deformer::default(), Pose::default());
+#[derive(Default)]
+struct Reader {
+    is_animated: bool,
+    /// The scene's meshes by their element and materials, which a node may replace.
+    slots: HashMap<(u32, Vec<u32>), usize>,
+    /// For each instance.
+    nodes: Vec<usize>,
+    /// For each mesh that a clip may deform, its first node and the mesh as it is stored.
+    rigged: Vec<Option<(usize, Rigged)>>,
+}
+
+impl Reader {
+    fn add(
+        &mut self,
+        node: &ufbx::Node,
+        placed: &hierarchy::Placed,
+        scene: &mut RawScene,
+    ) -> Parsed<()> {
+        let Some(attribute) = node.attrib.as_ref() else {
+            return Ok(());
+        };
+        let materials: Vec<_> = node.materials.iter().map(|m| m.element.typed_id).collect();
+        let key = (attribute.element_id, materials.clone());
+        if !self.slots.contains_key(&key) {
+            let mut rigged = None;
+            let mesh = match attribute.as_data() {
+                ufbx::ElementData::Mesh(source) => {
+                    let mut mesh = read_mesh(source, materials)?;
+                    let textures = node.materials.iter().map(|m| &m.pbr.base_color.texture);
+                    mesh.is_textured = textures.map(Option::is_some).collect();
+                    if source.skin_deformers.is_empty() && source.blend_deformers.is_empty() {
+                        mesh
+                    } else {
+                        let deformer = deformer(source)?;
+                        rigged
+                            .insert(Rigged { mesh, deformer })
+                            .posed(&pose_of(node)?)
+                    }
+                }
+                ufbx::ElementData::LineCurve(curve) => read_curve(curve)?,
+                _ => return Ok(()),
+            };
+            self.slots.insert(key.clone(), scene.meshes.len());
+            let rigged = rigged.filter(|_| self.is_animated);
+            self.rigged.push(rigged.map(|own| (placed.node, own)));
+            scene.meshes.push(mesh);
+        }
+        self.nodes.push(placed.node);
+        scene.instances.push(RawInstance {
+            name: placed.name.to_owned(),
+            mesh: self.slots[&key],
+            transform: affine(&node.geometry_to_world)?,
+            parent: placed.group,
+        });
+        Ok(())
+    }
+}
+
+fn keyframes(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::BlendKeyframe> {
+    let channels = mesh.blend_deformers.iter().flat_map(|own| &own.channels);
+    channels.flat_map(|channel| &channel.keyframes)
+}
+
+fn clusters(mesh: &ufbx::Mesh) -> impl Iterator<Item = &ufbx::SkinCluster> {
+    let skins = mesh.skin_deformers.iter().take(1);
+    skins.flat_map(|skin| &skin.clusters)
+}
+
+/// Of a node's mesh, in that node's coordinates.
+fn pose_of(node: &ufbx::Node) -> Parsed<Pose> {
+    let Some(mesh) = &node.mesh else {
+        return Ok(Pose::default());
+    };
+    let from_world = affine(&node.geometry_to_world)?.inverse();
+    let joint =
+        |own: &ufbx::SkinCluster| hierarchy::finite(from_world * affine(&own.geometry_to_world)?);
+    let weights: Vec<f64> = keyframes(mesh).map(|own| own.effective_weight).collect();
+    if !weights.iter().all(|weight| weight.is_finite()) {
+        return Err(Fault::whole("a shape's weight is not a finite number"));
+    }
+    let joints = clusters(mesh).map(joint).collect::<Parsed<_>>()?;
+    Ok(Pose { weights, joints })
+}
+
+fn deformer(mesh: &ufbx::Mesh) -> Parsed<Deformer> {
+    let mut deformer = Deformer::default();
     let vertex = |&index: &u32| vertex_index(index.into(), mesh.vertices.len());
-    let channels = mesh
-        .blend_deformers
-        .iter()
-        .flat_map(|blend| &blend.channels);
-    for keyframe in channels.flat_map(|channel| &channel.keyframes) {
+    for keyframe in keyframes(mesh) {
         let shape = &keyframe.shape;
         let offset = |(number, (index, position))| {
             Ok(Offset {
@@ -191,16 +288,8 @@ fn deformer(mesh: &ufbx::Mesh, to_world: DAffine3) -> Parsed<(Deformer, Pose)> {
         deformer
             .targets
             .push(offsets.enumerate().map(offset).collect::<Parsed<_>>()?);
-        pose.weights.push(keyframe.effective_weight);
     }
-    let clusters = mesh
-        .skin_deformers
-        .iter()
-        .take(1)
-        .flat_map(|skin| &skin.clusters);
-    for (cluster, joint) in clusters.zip(0..) {
-        let posed = to_world.inverse() * affine(&cluster.geometry_to_world)?;
-        pose.joints.push(hierarchy::finite(posed)?);
+    for (cluster, joint) in clusters(mesh).zip(0..) {
         for (index, &weight) in cluster.vertices.iter().zip(&cluster.weights) {
             deformer.influences.push(Influence {
                 vertex: vertex(index)?,
@@ -209,7 +298,7 @@ fn deformer(mesh: &ufbx::Mesh, to_world: DAffine3) -> Parsed<(Deformer, Pose)> {
             });
         }
     }
-    Ok((deformer, pose))
+    Ok(deformer)
 }
 
 fn vector(v: &ufbx::Vec3) -> DVec3 {

@@ -18,6 +18,7 @@ mod ply;
 mod polygon;
 pub mod pose;
 mod scene;
+mod sequence;
 mod signature;
 mod step;
 mod stl;
@@ -32,13 +33,15 @@ use std::path::Path;
 pub use drypoint_step::{Join, Label};
 pub use error::{ImportError, Place};
 pub use files::{SideFileObserver, load};
-pub use motion::Moment;
+pub use motion::{Frame, Moment, Motion, ScenePose};
 pub use scene::{RawInstance, RawMesh, RawScene};
+pub use sequence::Sequence;
 pub use step::{Fineness, parse_shape};
 pub use subset::Subsets;
 
 use error::{Fault, Parsed};
 use files::Folder;
+use motion::{Kind, Rig};
 
 /// The file name extensions that are read, in lower case.
 pub const EXTENSIONS: [&str; 11] = [
@@ -62,27 +65,43 @@ pub fn parse(
     path: &Path,
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
-    parse_at(Fineness::default(), None, bytes, path, observer)
+    parse_at(Fineness::default(), bytes, path, observer)
 }
 
-/// The same, with a CAD model tessellated more finely, or an animated one posed.
+/// The same, with a CAD model tessellated more finely.
 pub fn parse_at(
     fineness: Fineness,
-    moment: Option<&Moment>,
     bytes: &[u8],
     path: &Path,
     observer: &mut SideFileObserver,
 ) -> Result<RawScene, ImportError> {
+    Ok(parse_scene((fineness, None), bytes, path, observer)?.0)
+}
+
+/// Reads a model at rest, and the clip that `moment` names. A fault anywhere in the clip is an error.
+pub fn parse_animated(
+    moment: &Moment,
+    bytes: &[u8],
+    path: &Path,
+    observer: &mut SideFileObserver,
+) -> Result<(RawScene, Motion), ImportError> {
+    let (scene, rig) = parse_scene((Fineness::default(), Some(moment)), bytes, path, observer)?;
+    let rig = rig.ok_or_else(|| Fault::whole(motion::NO_CLIPS).in_file(path))?;
+    Ok((scene, Motion(Kind::Rig(rig, path.to_owned()))))
+}
+
+/// A scene, and its rig if a clip was asked for and its format has any.
+type Contents = (RawScene, Option<Rig>);
+
+fn parse_scene(
+    settings: (Fineness, Option<&Moment>),
+    bytes: &[u8],
+    path: &Path,
+    observer: &mut SideFileObserver,
+) -> Result<Contents, ImportError> {
     let mut folder = Folder::of(path, observer);
-    let mut scene = files::unpacked(bytes)
-        .and_then(|bytes| {
-            parse_or_explain(&bytes, &extension(path), (fineness, moment), &mut folder)
-        })
-        .and_then(|scene| {
-            moment
-                .map_or(Ok(0), |own| own.clip_among(&scene.clips))
-                .map(|_| scene)
-        })
+    let (mut scene, rig) = files::unpacked(bytes)
+        .and_then(|bytes| parse_or_explain(&bytes, &extension(path), settings, &mut folder))
         .map_err(|fault| fault.in_file(path))?;
     scene.textures = textures::places(&scene.textures);
     let stem = stem(path).to_string_lossy();
@@ -92,7 +111,7 @@ pub fn parse_at(
             instance.name = stem.to_string();
         }
     }
-    Ok(scene)
+    Ok((scene, rig))
 }
 
 /// A model's name without its folder and its format: `bunny` for `scans/bunny.ply.gz`.
@@ -118,9 +137,9 @@ fn parse_or_explain(
     extension: &str,
     settings: (Fineness, Option<&Moment>),
     folder: &mut Folder,
-) -> Parsed<RawScene> {
-    let parsed =
-        parse_format(bytes, extension, settings, folder).and_then(require_something_to_draw);
+) -> Parsed<Contents> {
+    let parsed = parse_format(bytes, extension, settings, folder)
+        .and_then(|(scene, rig)| Ok((require_something_to_draw(scene)?, rig)));
     parsed.map_err(|fault| {
         (signature::mismatch(bytes, extension))
             .or_else(|| damage::check_end(bytes, damage::UNWRITTEN_END).err())
@@ -133,7 +152,7 @@ fn parse_format(
     extension: &str,
     (fineness, moment): (Fineness, Option<&Moment>),
     folder: &mut Folder,
-) -> Parsed<RawScene> {
+) -> Parsed<Contents> {
     if bytes.is_empty() {
         return Err(Fault::whole("the file is empty"));
     }
@@ -142,10 +161,10 @@ fn parse_format(
             "this is a Git LFS pointer, not the model: fetch it with `git lfs pull`",
         ));
     }
-    match extension {
+    let scene = match extension {
+        "fbx" => return fbx::parse(bytes, moment),
+        "gltf" | "glb" => return gltf::parse(bytes, moment, folder),
         "3mf" => threemf::parse(bytes),
-        "fbx" => fbx::parse(bytes, moment),
-        "gltf" | "glb" => gltf::parse(bytes, moment, folder),
         "obj" => obj::parse(bytes, folder),
         "off" => off::parse(bytes),
         "ply" => ply::parse(bytes),
@@ -155,7 +174,8 @@ fn parse_format(
             "unknown format: a model's name must end in .{}",
             EXTENSIONS.join(", .")
         ))),
-    }
+    };
+    Ok((scene?, None))
 }
 
 fn require_something_to_draw(scene: RawScene) -> Parsed<RawScene> {

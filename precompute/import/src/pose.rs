@@ -1,9 +1,9 @@
 //! Morph targets and skins, the same for every format.
 //!
 //! A [`Deformer`] is what never changes, and a [`Pose`] is the few numbers that an animation drives.
-//! The readers apply the pose of the moment that is asked for, or else the one that was saved.
+//! The readers apply the pose that was saved, and a [`Motion`](crate::Motion) applies any other.
 
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 
 use crate::RawMesh;
@@ -40,21 +40,84 @@ pub struct Pose {
     pub joints: Vec<DAffine3>,
 }
 
+impl Pose {
+    /// Whether it leaves a mesh as it is stored.
+    pub fn is_empty(&self) -> bool {
+        self.weights.is_empty() && self.joints.is_empty()
+    }
+}
+
+/// A mesh as it is stored, and how it follows a pose.
+pub(crate) struct Rigged {
+    pub mesh: RawMesh,
+    pub deformer: Deformer,
+}
+
+impl Rigged {
+    pub fn posed(&self, pose: &Pose) -> RawMesh {
+        let mut mesh = self.mesh.clone();
+        self.deformer.apply(pose, &mut mesh);
+        mesh
+    }
+}
+
 impl Deformer {
-    /// Morphs and then skins `mesh`. A vertex that no joint pulls stays where it is.
-    pub fn apply(&self, pose: &Pose, mesh: &mut RawMesh) {
-        let mut normal_offsets = vec![Vec3::ZERO; mesh.positions.len()];
+    /// Adds the deformer of the vertices that follow, the first of which is `first`.
+    pub(crate) fn append(&mut self, other: Self, first: u32) {
+        let count = self.targets.len().max(other.targets.len());
+        self.targets.resize(count, Vec::new());
+        for (target, more) in self.targets.iter_mut().zip(other.targets) {
+            target.extend(more.into_iter().map(|offset| Offset {
+                vertex: offset.vertex + first,
+                ..offset
+            }));
+        }
+        (self.influences).extend(other.influences.into_iter().map(|influence| Influence {
+            vertex: influence.vertex + first,
+            ..influence
+        }));
+    }
+
+    fn weighted_offsets(&self, pose: &Pose) -> impl Iterator<Item = (&Offset, f64)> {
         let targets = self.targets.iter().zip(&pose.weights);
-        for (target, &weight) in targets.filter(|(_, weight)| **weight != 0.0) {
-            for offset in target {
-                mesh.positions[offset.vertex as usize] += weight * offset.position.as_dvec3();
-                normal_offsets[offset.vertex as usize] += weight as f32 * offset.normal;
+        let targets = targets.filter(|(_, weight)| **weight != 0.0);
+        targets.flat_map(|(target, &weight)| target.iter().map(move |offset| (offset, weight)))
+    }
+
+    /// The `stored` positions, morphed and then skinned. A vertex that no joint pulls stays where it is.
+    pub fn positions(&self, pose: &Pose, stored: &[DVec3]) -> Vec<DVec3> {
+        let mut positions = stored.to_vec();
+        for (offset, weight) in self.weighted_offsets(pose) {
+            positions[offset.vertex as usize] += weight * offset.position.as_dvec3();
+        }
+        if self.influences.is_empty() {
+            return positions;
+        }
+        let mut sums = vec![DVec4::ZERO; positions.len()];
+        for influence in &self.influences {
+            let (vertex, joint) = (influence.vertex as usize, influence.joint as usize);
+            let pulled = pose.joints[joint].transform_point3(positions[vertex]);
+            sums[vertex] += pulled.extend(1.0) * f64::from(influence.weight);
+        }
+        for (position, sum) in positions.iter_mut().zip(sums) {
+            if sum.w > 0.0 {
+                *position = sum.truncate() / sum.w;
             }
         }
-        let blended = self.blended_joints(pose, mesh.positions.len());
-        let positions = mesh.positions.par_iter_mut().zip(&blended);
-        positions.for_each(|(position, joint)| *position = joint.transform_point3(*position));
+        positions
+    }
 
+    /// Poses the mesh's positions, and its normals too.
+    pub fn apply(&self, pose: &Pose, mesh: &mut RawMesh) {
+        mesh.positions = self.positions(pose, &mesh.positions);
+        if mesh.normals.is_empty() {
+            return;
+        }
+        let mut normal_offsets = vec![Vec3::ZERO; mesh.positions.len()];
+        for (offset, weight) in self.weighted_offsets(pose) {
+            normal_offsets[offset.vertex as usize] += weight as f32 * offset.normal;
+        }
+        let blended = self.blended_joints(pose, mesh.positions.len());
         let posed = |normal: Vec3, vertex: usize| {
             // A corner that had no normal still has none.
             if normal == Vec3::ZERO {
@@ -63,7 +126,7 @@ impl Deformer {
             let morphed = (normal + normal_offsets[vertex]).as_dvec3();
             let turned = blended
                 .get(vertex)
-                .map_or(morphed, |joint| normal_matrix(joint.matrix3) * morphed);
+                .map_or(morphed, |joint| normal_matrix(*joint) * morphed);
             turned.normalize_or_zero().as_vec3()
         };
         if mesh.normal_indices.is_empty() {
@@ -81,27 +144,17 @@ impl Deformer {
         }
     }
 
-    /// Each vertex's transform, or none without a skin.
-    fn blended_joints(&self, pose: &Pose, vertices: usize) -> Vec<DAffine3> {
-        let vertices = if self.influences.is_empty() {
-            0
-        } else {
-            vertices
-        };
-        let mut sums = vec![(DMat3::ZERO, DVec3::ZERO, 0.0); vertices];
+    /// How the skin turns each vertex, up to a factor. It is empty without a skin.
+    fn blended_joints(&self, pose: &Pose, vertices: usize) -> Vec<DMat3> {
+        let mut sums = vec![None; vertices * usize::from(!self.influences.is_empty())];
         for influence in &self.influences {
-            let joint = pose.joints[influence.joint as usize];
-            let weight = f64::from(influence.weight);
-            let sum = &mut sums[influence.vertex as usize];
-            sum.0 += joint.matrix3 * weight;
-            sum.1 += joint.translation * weight;
-            sum.2 += weight;
+            let joint = pose.joints[influence.joint as usize].matrix3;
+            *sums[influence.vertex as usize].get_or_insert(DMat3::ZERO) +=
+                joint * f64::from(influence.weight);
         }
-        let mean = |(matrix, translation, weight): (DMat3, DVec3, f64)| match weight > 0.0 {
-            true => DAffine3::from_mat3_translation(matrix / weight, translation / weight),
-            false => DAffine3::IDENTITY,
-        };
-        sums.into_iter().map(mean).collect()
+        let or_still =
+            |sum: Option<DMat3>| sum.filter(|&sum| sum != DMat3::ZERO).unwrap_or_default();
+        sums.into_iter().map(or_still).collect()
     }
 }
 

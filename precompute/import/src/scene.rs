@@ -56,6 +56,9 @@ pub struct RawMesh {
     pub continues_polygon: Vec<bool>,
     /// For each position, sRGB with alpha.
     pub colors: Vec<[u8; 4]>,
+    /// Only a mesh that will be deformed has these: for each position, its index among the new
+    /// positions that will be given.
+    pub origins: Vec<u32>,
     /// Indices into [`RawScene::groups`], where the file names runs of a mesh's faces, as OBJ does.
     /// Such a mesh has one instance, whose own name and parent are not used.
     pub groups: Vec<u32>,

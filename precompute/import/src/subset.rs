@@ -91,6 +91,7 @@ impl<'a> Subsets<'a> {
         let vertices = self.positions.finish();
         subset.positions = picked(&mesh.positions, &vertices);
         subset.colors = picked(&mesh.colors, &vertices);
+        subset.origins = picked(&mesh.origins, &vertices);
         for normal in subset.normal_indices.as_flattened_mut() {
             *normal = self.normals.number(*normal);
         }

@@ -13,10 +13,11 @@ mod watch;
 mod writer;
 
 pub use cancel::Cancel;
+pub use drypoint_cache::Held;
 pub use drypoint_geometry::Params;
-pub use drypoint_import::{Fineness, Moment};
+pub use drypoint_import::{Fineness, Moment, Sequence};
 pub use find::find_models;
-pub use job::{Held, Job, Work, is_fulfilled};
+pub use job::{Deformable, Job, Work, is_fulfilled};
 pub use loader::{LoadError, Loader, Result};
 pub use source::Cached;
 pub use watch::{Cause, Change, Notice, WatchError, WatchOptions, Watcher};

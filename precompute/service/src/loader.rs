@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use drypoint_cache::{Model, Needs, Store, StoreError};
 use drypoint_import::{ImportError, RawScene};
 
+use crate::job::Animations;
 use crate::writer::Writer;
 use crate::{Cancel, Job, Params};
 
@@ -30,6 +31,7 @@ pub enum LoadError {
 pub struct Loader {
     pub(crate) store: Option<Store>,
     pub(crate) writer: Writer,
+    pub(crate) animations: Animations,
 }
 
 impl Loader {
@@ -37,6 +39,7 @@ impl Loader {
         Self {
             writer: Writer::new(store.clone()),
             store: Some(store),
+            animations: Animations::default(),
         }
     }
 
@@ -45,6 +48,7 @@ impl Loader {
         Self {
             store: None,
             writer: Writer::idle(),
+            animations: Animations::default(),
         }
     }
 

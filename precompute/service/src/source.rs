@@ -41,7 +41,7 @@ fn summary(bytes: &[u8]) -> (u64, EntryKey) {
     (bytes.len() as u64, hash)
 }
 
-fn folder_of(model: &Path) -> &Path {
+pub(crate) fn folder_of(model: &Path) -> &Path {
     model.parent().unwrap_or(Path::new(""))
 }
 
@@ -97,7 +97,7 @@ impl SourceFile {
     }
 
     /// `None` if the file has changed; otherwise whether its stamp was renewed.
-    fn confirm(&mut self, model: &Path) -> Option<bool> {
+    pub fn confirm(&mut self, model: &Path) -> Option<bool> {
         let path = self.path(model);
         let stamp = Stamp::of(&path);
         if self.stamp == Some(stamp) {

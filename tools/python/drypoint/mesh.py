@@ -107,6 +107,11 @@ def _placements(mesh: Mesh) -> list[Placement]:
     return [placement([], matrix) for matrix in matrices.reshape(-1, 4, 4)]
 
 
+def checked_vertices(vertices: Any) -> Array:
+    """A copy, as the library takes it."""
+    return np.array(_array(vertices, "vertices", "iuf", (3,)), np.float64, order="C")
+
+
 def checked(mesh: Mesh, copy: bool) -> Arrays:
     """With `copy`, later changes to the caller's arrays do not reach the result."""
 

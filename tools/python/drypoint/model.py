@@ -14,7 +14,7 @@ from .drawing import Drawing
 from .errors import DrawingWarning, FileError, OptionError
 from .keywords import Options
 from .settings import prepare, reference
-from .sources import File, Source, source_of
+from .sources import File, Source, deformed, source_of
 from .surface import Surface, surface_of
 
 
@@ -51,6 +51,17 @@ class Model:
             # The first and the latest, so that trying many values does not fill the memory.
             self._natives = dict([next(iter(natives.items())), (settings.reading, native)])
         return native
+
+    def deformed(self, vertices: Any) -> "Model":
+        """This model with new vertices for the same faces, as for a frame of a simulation.
+
+        `vertices` is an n x 3 array, or for a model of several meshes a list of them. The faces are
+        mended once for all shapes, so this costs much less than a new `Model`, and adds nothing to
+        the cache. Creases are those of this model's own shape. Curvature follows the new one.
+        """
+        model = Model.__new__(Model)
+        model._read(deformed(self._source, vertices), self._options)
+        return model
 
     def draw(self, **options: Unpack[Options]) -> Drawing:
         """As `drypoint.draw`."""

@@ -6,6 +6,7 @@ Other packages' objects are known by their classes' names, so none of them is im
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 
 from . import _native, cad
 from .errors import ModelError
-from .mesh import Arrays, Mesh, checked, placement
+from .mesh import Array, Arrays, Mesh, checked, checked_vertices, placement
 
 
 @dataclass
@@ -47,8 +48,32 @@ class Meshes:
     def native(self) -> _native.Model:
         return _native.Model.of_meshes(self.meshes, self.z_up, self.unit_mm)
 
+    @cached_property
+    def rest(self) -> _native.Rest:
+        return _native.Rest(self.meshes, self.z_up, self.unit_mm)
 
-Source = File | Shape | Meshes
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Meshes, (self.meshes, self.z_up, self.unit_mm)
+
+
+@dataclass
+class Deformed:
+    at_rest: Meshes
+    positions: list[Array]
+
+    def native(self) -> _native.Model:
+        return self.at_rest.rest.deformed(self.positions)
+
+
+Source = File | Shape | Meshes | Deformed
+
+
+def deformed(source: Source, vertices: Any) -> Deformed:
+    at_rest = source.at_rest if isinstance(source, Deformed) else source
+    if not isinstance(at_rest, Meshes):
+        raise ModelError("only a model of meshes in memory takes new vertices")
+    lists = [vertices] if _is_rows(vertices) and np.ndim(vertices) < 3 else vertices
+    return Deformed(at_rest, [checked_vertices(own) for own in lists])
 
 
 def _classes(value: object) -> set[str]:

@@ -43,6 +43,7 @@ fn _native(module: &Bound<PyModule>) -> PyResult<()> {
     module.add_class::<memory::Memory>()?;
     module.add_class::<model::Loaded>()?;
     module.add_class::<model::Model>()?;
+    module.add_class::<model::Rest>()?;
     module.add_class::<model::Views>()?;
     module.add_class::<settings::Settings>()?;
     module.add_function(wrap_pyfunction!(command, module)?)?;

@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use drypoint_cache::{self as cache, UpAxis};
-use drypoint_import::Label;
+use drypoint_import::{Label, RawScene};
 use drypoint_service::{Cancel, Fineness, Job};
-use drypoint_studio::options::{PartOptions, Show};
+use drypoint_studio::options::{MendingOptions, PartOptions, Show};
 use drypoint_studio::{
-    Error, Image, ImageFormat, Images, LoadedModel, Mesh, Placement, Result, Source, Studio,
-    moment, params, scene_of,
+    Deformable, Error, Image, ImageFormat, Images, LoadedModel, Mesh, Placement, Result, Source,
+    Studio, moment, params, scene_of,
 };
 use parking_lot::Mutex;
 use pyo3::prelude::*;
@@ -28,6 +28,57 @@ enum Origin {
     Shape(Vec<u8>, Vec<Label>),
     /// They are given up to the first reading.
     Meshes(Mutex<Vec<Mesh>>, UpAxis, Option<f64>),
+    /// New positions for each of the meshes.
+    Deformed(Arc<AtRest>, Vec<Vec<[f64; 3]>>),
+}
+
+fn scene_in_memory(meshes: Vec<Mesh>, up: UpAxis, unit_mm: Option<f64>) -> Result<RawScene> {
+    let mut scene = scene_of(meshes)?;
+    (scene.name, scene.up, scene.unit_mm) = ("model".into(), up, unit_mm);
+    Ok(scene)
+}
+
+struct AtRest {
+    meshes: Vec<Mesh>,
+    up: UpAxis,
+    unit_mm: Option<f64>,
+    /// With the options that they were last mended with.
+    mended: Mutex<Option<(MendingOptions, Arc<Deformable>)>>,
+}
+
+impl AtRest {
+    fn mended(&self, job: &mut Job, mending: MendingOptions) -> Result<Arc<Deformable>> {
+        let known = self.mended.lock().clone();
+        if let Some((_, mended)) = known.filter(|known| known.0 == mending) {
+            return Ok(mended);
+        }
+        let scene = scene_in_memory(self.meshes.clone(), self.up, self.unit_mm)?;
+        let mended = Arc::new(Deformable::new(job, scene, mending)?);
+        *self.mended.lock() = Some((mending, mended.clone()));
+        Ok(mended)
+    }
+}
+
+/// Meshes that are mended once for all the shapes that they are given.
+#[pyclass(frozen, module = "drypoint._native")]
+pub struct Rest(Arc<AtRest>);
+
+#[pymethods]
+impl Rest {
+    #[new]
+    fn new(meshes: Vec<Bound<PyAny>>, z_up: bool, unit_mm: Option<f64>) -> PyResult<Self> {
+        Ok(Self(Arc::new(AtRest {
+            meshes: meshes.iter().map(mesh_of).collect::<PyResult<_>>()?,
+            up: if z_up { UpAxis::Z } else { UpAxis::Y },
+            unit_mm,
+            mended: Mutex::default(),
+        })))
+    }
+
+    fn deformed(&self, positions: Vec<Bound<PyAny>>) -> PyResult<Model> {
+        let positions = positions.iter().map(rows).collect::<PyResult<_>>()?;
+        Ok(Model::of(Origin::Deformed(self.0.clone(), positions)))
+    }
 }
 
 /// What a reading gave.
@@ -106,14 +157,15 @@ impl Shared {
                     scene => from_memory(job, scene)?,
                 }
             }
-            Origin::Meshes(..) if job.moment.is_some() => {
+            Origin::Meshes(..) | Origin::Deformed(..) if job.moment.is_some() => {
                 return Err(Error::Input("meshes in memory hold no animation".into()));
             }
             Origin::Meshes(meshes, up, unit_mm) => {
                 let meshes = std::mem::take(&mut *meshes.lock());
-                let mut scene = scene_of(meshes)?;
-                (scene.name, scene.up, scene.unit_mm) = ("model".into(), *up, *unit_mm);
-                from_memory(job, scene)?
+                from_memory(job, scene_in_memory(meshes, *up, *unit_mm)?)?
+            }
+            Origin::Deformed(rest, positions) => {
+                rest.mended(job, mending)?.model(job, positions)?
             }
         };
         // The working folder may change before a drawing is saved.

@@ -40,6 +40,7 @@ type StoredRegion = (Option<u32>, Color, Vec<Vec<[f32; 2]>>);
 
 #[derive(Archive, Serialize, Deserialize)]
 struct StoredStroke {
+    id: u32,
     kind: u8,
     part: Option<u32>,
     points: Vec<([f32; 2], [f32; 2], Color)>,
@@ -74,6 +75,7 @@ fn store_stroke(stroke: &Stroke, images: &mut Images) -> StoredStroke {
     let point = |own: &StrokePoint| (own.position.into(), own.thickness, own.color);
     let texture = |own: &Texture| (images.number(&own.image), own.period, own.phase);
     StoredStroke {
+        id: stroke.id,
         kind: stroke.kind as u8,
         part: stroke.part.map(|part| part.0),
         points: stroke.points.iter().map(point).collect(),
@@ -104,6 +106,7 @@ fn read_stroke(stored: StoredStroke, images: &[Arc<Image>]) -> Stroke {
         phase,
     };
     Stroke {
+        id: stored.id,
         kind: LineKind::ALL[usize::from(stored.kind)],
         part: stored.part.map(InstanceId),
         points: stored.points.into_iter().map(point).collect(),

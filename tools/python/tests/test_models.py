@@ -129,3 +129,18 @@ def test_a_torus_has_its_true_curvature_wherever_it_stands() -> None:
 def test_a_box_has_no_curvature() -> None:
     (surface,) = drypoint.Model(BOX).surfaces()
     assert np.isnan(surface.curvature).all() and surface.curvature.shape == (24, 2)
+
+
+def test_new_vertices_draw_as_a_new_model_does() -> None:
+    vertices, faces = torus()
+    model, taller = drypoint.Model((vertices, faces)), vertices * [1, 1.5, 1]
+    deformed = model.deformed(taller)
+    expected = drypoint.Model((taller, faces))
+    assert np.allclose(deformed.bounds, expected.bounds, atol=1e-5)
+    assert length(deformed.draw(**PLAIN)) == pytest.approx(length(expected.draw(**PLAIN)), rel=1e-3)
+    assert svg(pickle.loads(pickle.dumps(deformed))) == svg(deformed) != svg(model)
+    assert svg(deformed.deformed([vertices])) == svg(model)
+    with pytest.raises(drypoint.ModelError, match="but 5 new ones"):
+        model.deformed(vertices[:5])
+    with pytest.raises(drypoint.ModelError, match="meshes in memory"):
+        drypoint.Model("sample:bracket").deformed(vertices)

@@ -5,6 +5,7 @@
 
 mod arrange;
 mod batch;
+mod deformable;
 mod exploding;
 mod figures;
 mod fineness;
@@ -16,6 +17,7 @@ mod studio;
 
 pub use arrange::{arrange, hatched};
 pub use batch::{Batch, Event, Output, Shard};
+pub use deformable::Deformable;
 pub use drypoint_draw::*;
 pub use figures::{Built, FigureFile, figure_file_schema};
 pub use fineness::finer;

@@ -1,11 +1,11 @@
 //! The frames of a model's animation, under a camera that holds still.
 
-use drypoint_cache::Model;
+use drypoint_cache::{Clip, Model};
 use drypoint_service::{Cancel, Job, Moment};
 use glam::DVec3;
 
 use crate::options::MotionOptions;
-use crate::{Error, LoadedModel, Picture, Result, Source, Studio, arrange};
+use crate::{LoadedModel, Picture, Result, Source, Studio, arrange};
 
 /// The camera is fitted to the poses at the ends of so many equal steps, whatever the frame rate.
 /// The margin covers the moments between.
@@ -16,6 +16,7 @@ pub fn moment(options: &MotionOptions) -> Option<Moment> {
     (options.animation.is_some() || options.time.is_some()).then(|| Moment {
         clip: options.animation.clone(),
         time: options.time.unwrap_or(0.0),
+        fps: options.fps,
     })
 }
 
@@ -45,10 +46,9 @@ impl Studio {
             arrange(options, &source.open(&mut job, options.mending)?)
         };
         let mut swept = pose(0.0)?;
-        let clip = motion.clip_among(&swept.report.clips);
-        let seconds = clip
-            .ok_or_else(|| Error::Input(format!("{source}: it holds no animation")))?
-            .seconds;
+        let clips = &swept.report.clips;
+        let seconds =
+            Clip::find(clips, motion.animation.as_deref()).map_or(0.0, |own| clips[own].seconds);
         for step in 1..=FITTED_STEPS {
             add_pose(
                 &mut swept,
@@ -83,8 +83,9 @@ impl Studio {
     }
 
     fn moment_at(&self, time: f64) -> Moment {
-        let clip = self.options().motion.animation.clone();
-        Moment { clip, time }
+        let motion = &self.options().motion;
+        let (clip, fps) = (motion.animation.clone(), motion.fps);
+        Moment { clip, time, fps }
     }
 }
 

@@ -3,6 +3,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use drypoint_cache::Model;
+use drypoint_import::Sequence;
 use drypoint_service::{Job, Params};
 
 use crate::options::MendingOptions;
@@ -17,7 +18,7 @@ pub fn params(mending: MendingOptions) -> Params {
     }
 }
 
-/// Where a model comes from: a path, or `sample:NAME`.
+/// Where a model comes from: a path, a numbered sequence such as `cloth_####.obj`, or `sample:NAME`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     File(PathBuf),
@@ -29,7 +30,15 @@ impl Source {
     pub fn open(&self, job: &mut Job, mending: MendingOptions) -> Result<Model> {
         let opened = match self {
             Self::File(path) => job.open(path, &params(mending)),
-            Self::Sample(_) if job.moment.is_some() => {
+            Self::Sample(name) if job.moment.is_some() && name == drypoint_samples::ANIMATED => job
+                .open_animated(
+                    name.as_bytes(),
+                    &params(mending),
+                    drypoint_samples::animated_sample,
+                ),
+            Self::Sample(name)
+                if job.moment.is_some() && drypoint_samples::NAMES.contains(&&**name) =>
+            {
                 return Err(Error::Input(format!("{self}: it holds no animation")));
             }
             Self::Sample(name) => {
@@ -51,9 +60,16 @@ impl Source {
         }
     }
 
+    /// Its path, but for the place of the number in that of a sequence.
+    fn named_path(&self) -> Option<PathBuf> {
+        let path = self.path()?;
+        Some(Sequence::name_of(path).unwrap_or_else(|| path.to_owned()))
+    }
+
     /// What follows the [stem](Self::stem) and its dot, such as `obj` or `ply.gz`.
     pub fn extension(&self) -> String {
-        let name = self.path().and_then(Path::file_name).unwrap_or_default();
+        let path = self.named_path().unwrap_or_default();
+        let name = path.file_name().unwrap_or_default();
         let rest = name.as_encoded_bytes().get(self.stem().len() + 1..);
         String::from_utf8_lossy(rest.unwrap_or_default()).into_owned()
     }
@@ -61,7 +77,9 @@ impl Source {
     /// The name with no folder and no extension.
     pub fn stem(&self) -> OsString {
         match self {
-            Self::File(path) => drypoint_import::stem(path).to_owned(),
+            Self::File(_) => {
+                drypoint_import::stem(&self.named_path().unwrap_or_default()).to_owned()
+            }
             Self::Sample(name) => name.into(),
         }
     }

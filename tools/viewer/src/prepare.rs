@@ -171,7 +171,9 @@ impl Task {
         let has_shapes = |part: &Part| part.lod_meshes.values().any(|own| !own.shapes.is_empty());
         let bare = parts.filter(|part| !has_shapes(part) && part.intersections.is_none());
         let faces: usize = bare.map(|part| part.geometry.faces.len()).sum();
-        if !self.is_arranged && faces >= CONTOURS_FIRST_FROM && !is_fulfilled(&self.model, &needs) {
+        // Between the frames of an animation, a picture of the contours alone would flicker too.
+        let is_slow = faces >= CONTOURS_FIRST_FROM && self.model.pose.is_none();
+        if !self.is_arranged && is_slow && !is_fulfilled(&self.model, &needs) {
             self.deliver(job, view, false, sender)?;
         }
         job.fulfil(&mut self.model, &needs).map_err(Error::load)?;

@@ -6,7 +6,7 @@ use std::thread;
 use std::time::Instant;
 
 use drypoint_cache::Model;
-use drypoint_service::{Cancel, Fineness, Held, Loader, Notice, WatchOptions, Watcher};
+use drypoint_service::{Cancel, Fineness, Held, Loader, Notice, Sequence, WatchOptions, Watcher};
 use drypoint_studio::options::MendingOptions;
 use drypoint_studio::{Error, Source};
 use parking_lot::Mutex;
@@ -65,7 +65,7 @@ impl ModelReader {
         });
         let watcher = source
             .path()
-            .filter(|path| !path.is_dir())
+            .filter(|path| !path.is_dir() && Sequence::name_of(path).is_none())
             .and_then(|path| {
                 let opener = opener.clone();
                 let watcher =

@@ -1,4 +1,4 @@
-//! Playing and scrubbing an animation. Each moment is read as a save is, so it works in any style.
+//! Playing and scrubbing an animation. Each moment is a posed model, so it works in any style.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -9,7 +9,7 @@ use drypoint_studio::moment;
 use drypoint_studio::options::MotionOptions;
 use parking_lot::Mutex;
 
-/// Playing shows this many fixed moments a second, so that a later loop finds its poses in the cache.
+/// Playing shows this many fixed moments a second, and skips those that it has no time for.
 const MOMENTS_A_SECOND: f64 = 30.0;
 
 /// The moment at which the model is read, by whichever thread reads it.
@@ -32,7 +32,8 @@ impl Timeline {
 
     /// Moves `options` on if it is playing. Tells whether the model must be read again.
     pub fn advance(&mut self, options: &mut MotionOptions, clips: &[Clip]) -> bool {
-        if let (Some((since, start)), Some(clip)) = (self.playing, options.clip_among(clips)) {
+        let clip = Clip::find(clips, options.animation.as_deref()).map(|index| &clips[index]);
+        if let (Some((since, start)), Some(clip)) = (self.playing, clip) {
             let time = (start + since.elapsed().as_secs_f64())
                 % clip.seconds.max(MOMENTS_A_SECOND.recip());
             options.time = Some((time * MOMENTS_A_SECOND).floor() / MOMENTS_A_SECOND);

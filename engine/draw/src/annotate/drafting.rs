@@ -43,6 +43,7 @@ impl Drafting {
     pub fn stroke(&self, points: impl IntoIterator<Item = Vec2>) -> Stroke {
         let point = |at| StrokePoint::new(at, LINE_WIDTH * self.unit, self.color);
         Stroke {
+            id: 0,
             kind: LineKind::Wire,
             part: None,
             points: points.into_iter().map(point).collect(),

@@ -104,7 +104,7 @@ impl Ink {
                 if let Some(before) =
                     kind.filter(|&kind| (kind == LineKind::Contour) != is_contour(&run[0]))
                 {
-                    strokes.push(self.stroke(&points[start..=end], before, path));
+                    strokes.push(self.stroke(&points[start..=end], before, (set, path)));
                     start = end;
                 }
                 kind = Some(own);
@@ -112,7 +112,7 @@ impl Ink {
             end += run.len();
         }
         let kind = kind.filter(|_| start > 0).unwrap_or(path.kind);
-        strokes.push(self.stroke(&points[start..], kind, path));
+        strokes.push(self.stroke(&points[start..], kind, (set, path)));
         strokes
     }
 
@@ -136,7 +136,7 @@ impl Ink {
         }
     }
 
-    fn stroke(&self, points: &[Point], kind: LineKind, path: &Path) -> Stroke {
+    fn stroke(&self, points: &[Point], kind: LineKind, (set, path): (&LineSet, &Path)) -> Stroke {
         let mean =
             |value: fn(&Point) -> f32| points.iter().map(value).sum::<f32>() / points.len() as f32;
         let width = mean(|point| point.width);
@@ -150,6 +150,7 @@ impl Ink {
             )
         });
         Stroke {
+            id: set.stroke_id(path, kind),
             kind,
             part: Some(path.instance),
             points: simplified_stroke(&inked.collect::<Vec<_>>(), TOLERANCE * self.unit),

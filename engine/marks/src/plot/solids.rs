@@ -19,6 +19,7 @@ pub(super) fn inked_in(drawing: &Drawing, width: f32) -> Vec<Stroke> {
         ruled(&region.rings, SPACING * width.max(0.5))
             .into_iter()
             .map(move |ends| Stroke {
+                id: 0,
                 kind: LineKind::Hatch,
                 part,
                 points: ends.map(|end| StrokePoint::new(end, width, color)).into(),

@@ -138,6 +138,7 @@ impl Drawing {
                     )
                 };
                 let strokes = lines.iter().map(|line| Stroke {
+                    id: 0,
                     kind: LineKind::Wire,
                     part: None,
                     points: line.iter().map(point).collect(),

@@ -38,16 +38,19 @@ pub fn json(drawing: &Drawing) -> Vec<u8> {
     let layers = drawing.layers.iter().zip(&layers);
     let strokes = layers.flat_map(|(layer, name)| layer.strokes.iter().map(move |own| (own, name)));
     text.put(",\"strokes\":[");
-    text.list(",", strokes, |text, (own, layer)| {
-        stroke(text, own, layer, &parts)
-    });
+    text.list(
+        ",",
+        strokes.zip(drawing.stroke_ids()),
+        |text, ((own, layer), id)| stroke(text, (own, id), layer, &parts),
+    );
     text.put("\n]}\n");
     text.0
 }
 
-fn stroke(text: &mut Text, stroke: &Stroke, layer: &str, parts: &[String]) {
+fn stroke(text: &mut Text, (stroke, id): (&Stroke, u32), layer: &str, parts: &[String]) {
     text.put("\n{\"kind\":\"").put(stroke.kind.name());
     text.put("\",\"layer\":").put(layer);
+    write!(text, ",\"id\":{id}");
     part(text, stroke.part, parts);
     let colors = || stroke.points.iter().map(|point| point.color);
     match colors()

@@ -19,7 +19,7 @@ const DEFAULT_ANGLE: f32 = 30.0;
 const ANGLE_MARGIN: f32 = 0.05;
 
 /// Beside a lone fold, the surface bends by less than this share as much.
-const CALM: f32 = 0.3;
+pub const CALM: f32 = 0.3;
 /// A turn under this share of a fold's own is rounding or a diagonal, and does not end its flank.
 const STRAIGHT: f32 = 0.1;
 

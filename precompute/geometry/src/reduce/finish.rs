@@ -16,7 +16,7 @@ use crate::runs::tabulate;
 const MOST_SPREAD: f32 = 1.6;
 
 pub fn reduced(full: &Geometry, triangles: &[Triangle]) -> Reduced {
-    let ((faces, vertices), (twins, sources, (sizes, are_closed))) = rayon::join(
+    let ((faces, vertex_sources, vertices), (twins, sources, (sizes, are_closed))) = rayon::join(
         || faces_and_vertices(full, triangles),
         || {
             let twins = tabulate(triangles.len(), |at| triangles[at].twins.map(HalfEdge));
@@ -42,12 +42,38 @@ pub fn reduced(full: &Geometry, triangles: &[Triangle]) -> Reduced {
             ..Geometry::default()
         },
         sources: sources.into(),
+        vertex_sources: vertex_sources.into(),
     }
 }
 
-/// With the vertices numbered by first use.
-fn faces_and_vertices(full: &Geometry, triangles: &[Triangle]) -> (Vec<Face>, Vec<Vertex>) {
-    let (full_faces, full_vertices) = (&*full.faces, &*full.vertices);
+/// A part's reduced mesh at `rest`, with its vertices where those of the `deformed` part are.
+pub fn deform_reduced(rest: &Reduced, deformed: &Geometry) -> Reduced {
+    let Geometry { faces, twins, .. } = &rest.geometry;
+    let vertices = vertices_of(deformed, faces, &rest.vertex_sources);
+    let sorted = Sorted {
+        faces,
+        twins,
+        vertices: &vertices,
+    };
+    let (clusters, _) = sorted.clusters_like(&rest.geometry.clusters);
+    Reduced {
+        geometry: Geometry {
+            smooth_edge: sorted.typical_smooth_edge(&clusters),
+            vertices: vertices.into(),
+            clusters: clusters.into(),
+            bounds: deformed.bounds,
+            ..rest.geometry.clone()
+        },
+        ..rest.clone()
+    }
+}
+
+/// The vertices are numbered by first use, and come with their numbers in the full mesh.
+fn faces_and_vertices(
+    full: &Geometry,
+    triangles: &[Triangle],
+) -> (Vec<Face>, Vec<u32>, Vec<Vertex>) {
+    let full_faces = &*full.faces;
     let mut faces = tabulate(triangles.len(), |index| {
         let Triangle {
             corners,
@@ -63,11 +89,18 @@ fn faces_and_vertices(full: &Geometry, triangles: &[Triangle]) -> (Vec<Face>, Ve
             material: source.material,
         }
     });
-    let used = number_by_first_use(&mut faces, full_vertices.len());
+    let used = number_by_first_use(&mut faces, full.vertices.len());
+    let vertices = vertices_of(full, &faces, &used);
+    (faces, used, vertices)
+}
+
+/// Those of the full mesh that are `used`, with the normals that `faces` give them.
+fn vertices_of(full: &Geometry, faces: &[Face], used: &[u32]) -> Vec<Vertex> {
+    let full_vertices = &*full.vertices;
     let mut vertices = tabulate(used.len(), |index| full_vertices[used[index] as usize]);
     // Weighted by area, since thinning leaves faces of very unequal sizes.
     let mut normals = vec![Vec3A::ZERO; vertices.len()];
-    for Face { corners, .. } in &faces {
+    for Face { corners, .. } in faces {
         let position = |k: usize| Vec3A::from(vertices[corners[k] as usize].position);
         let area = (position(1) - position(0)).cross(position(2) - position(0));
         corners
@@ -77,7 +110,7 @@ fn faces_and_vertices(full: &Geometry, triangles: &[Triangle]) -> (Vec<Face>, Ve
     for (vertex, normal) in vertices.iter_mut().zip(normals) {
         vertex.normal = PackedNormal::new(normal.into());
     }
-    (faces, vertices)
+    vertices
 }
 
 /// The sizes of clusters made of whole clusters of the full mesh, and whether each is closed.

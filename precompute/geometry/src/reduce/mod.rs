@@ -12,6 +12,7 @@ use drypoint_cache::{Geometry, HalfEdge, Lod, Reduced, Vertex};
 use rayon::prelude::*;
 
 use self::collapse::Collapser;
+pub use self::finish::deform_reduced;
 use self::submesh::{Submesh, Triangle};
 use crate::NONE;
 use crate::warm::warm_at;

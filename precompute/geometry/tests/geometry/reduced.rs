@@ -124,7 +124,13 @@ fn creases_and_borders_stay_whole() {
 
 #[test]
 fn each_face_has_a_source_beside_it() {
-    let (full, Reduced { geometry, sources }, lod) = reduced_by(&bumpy_ball(), 5.0);
+    let (
+        full,
+        Reduced {
+            geometry, sources, ..
+        },
+        lod,
+    ) = reduced_by(&bumpy_ball(), 5.0);
     for (face, source) in sources.iter().enumerate() {
         let corner = triangle(&full, source.index())[0];
         assert!(distance_to_triangle(corner, triangle(&geometry, face)) < lod.longest_edge());

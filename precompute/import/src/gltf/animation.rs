@@ -1,6 +1,7 @@
 //! Animations: what one moment makes of the nodes' transforms and morph weights.
 
-use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::collections::{HashMap, HashSet};
 
 use drypoint_cache::Clip;
 use glam::{DQuat, DVec4};
@@ -8,7 +9,7 @@ use serde::Deserialize;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::json::{Animation, Sampler, lookup};
+use super::json::{Animation, Node, Root, Sampler, lookup};
 use crate::error::{Fault, Parsed, quoted};
 use crate::motion;
 
@@ -44,37 +45,121 @@ pub fn clips(buffers: &Buffers) -> Vec<Clip> {
     animations.enumerate().map(clip).collect()
 }
 
-/// By the node's index.
-pub fn driven(buffers: &Buffers, clip: usize, time: f64) -> Parsed<HashMap<usize, Driven>> {
-    let root = buffers.root;
-    let animation = Animation::deserialize(&root.animations[clip])
-        .map_err(|error| Fault::whole(error.to_string()))?;
-    let mut nodes = HashMap::<_, Driven>::new();
-    for channel in &animation.channels {
-        // A channel with no node drives a material or a light, through an extension.
-        let Some(index) = channel.target.node else {
-            continue;
+/// A clip whose keys have all been checked.
+pub struct Channels {
+    animation: Animation,
+    /// By their accessor.
+    times: HashMap<usize, Vec<f64>>,
+}
+
+impl Channels {
+    pub fn read(buffers: &Buffers, clip: usize) -> Parsed<Self> {
+        let animation = Animation::deserialize(&buffers.root.animations[clip])
+            .map_err(|error| Fault::whole(error.to_string()))?;
+        let (mut times, mut checked, mut keys) = (HashMap::new(), HashSet::new(), 0);
+        let mut open = |index, least| {
+            let accessor = Accessor::open(buffers, index, least)?;
+            keys += accessor.count as u64;
+            buffers.budget.check(keys).map(|()| accessor)
         };
-        let node = lookup(&root.nodes, index, "node")?;
-        let sampler = lookup(&animation.samplers, channel.sampler, "sampler")?;
-        let within = |fault: Fault| fault.within("sampler", channel.sampler);
-        let keys = Keys::around(buffers, sampler, time).map_err(within)?;
-        let own = nodes.entry(index).or_default();
-        match channel.target.path.as_str() {
-            "translation" => own.translation = Some(keys.value(1, 0).map_err(within)?),
-            "scale" => own.scale = Some(keys.value(1, 0).map_err(within)?),
-            "rotation" => own.rotation = Some(keys.rotation().map_err(within)?),
-            "weights" => {
-                let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh));
-                let primitives = mesh.into_iter().flat_map(|mesh| &mesh.primitives);
-                let count = primitives.map(|own| own.targets.len()).max().unwrap_or(0);
-                let weights = (0..count).map(|k| keys.value(count, k).map(|[weight]| weight));
-                own.weights = Some(weights.collect::<Parsed<_>>().map_err(within)?);
-            }
-            _ => {}
+        for channel in animation
+            .channels
+            .iter()
+            .filter(|own| own.target.node.is_some())
+        {
+            let sampler = lookup(&animation.samplers, channel.sampler, "sampler")?;
+            let mut check = || {
+                if let Entry::Vacant(entry) = times.entry(sampler.input) {
+                    entry.insert(checked_times(&open(sampler.input, 1)?)?);
+                }
+                match checked.insert(sampler.output) {
+                    true => check_values(&open(sampler.output, 0)?),
+                    false => Ok(()),
+                }
+            };
+            check().map_err(|fault| fault.within("sampler", channel.sampler))?;
         }
+        let channels = Self { animation, times };
+        // The last keys of all are those that too few values would not reach.
+        channels.at(buffers, f64::MAX)?;
+        Ok(channels)
     }
-    Ok(nodes)
+
+    /// The nodes whose weights it drives, with the weights that were saved.
+    pub fn at_rest(&self, root: &Root) -> HashMap<usize, Driven> {
+        let targets = self.animation.channels.iter().map(|own| &own.target);
+        let nodes = targets.filter_map(|own| own.node.filter(|_| own.path == "weights"));
+        let saved = |index: usize| {
+            let node = &root.nodes[index];
+            let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh));
+            let weights = node.weights.as_ref().or(mesh.map(|mesh| &mesh.weights));
+            let mut weights = weights.cloned().unwrap_or_default();
+            weights.resize(target_count(root, node), 0.0);
+            let weights = Some(weights);
+            (
+                index,
+                Driven {
+                    weights,
+                    ..Driven::default()
+                },
+            )
+        };
+        nodes.map(saved).collect()
+    }
+
+    /// By the node's index.
+    pub fn at(&self, buffers: &Buffers, time: f64) -> Parsed<HashMap<usize, Driven>> {
+        let (root, animation) = (&buffers.root, &self.animation);
+        let mut nodes = HashMap::<_, Driven>::new();
+        for channel in &animation.channels {
+            // A channel with no node drives a material or a light, through an extension.
+            let Some(index) = channel.target.node else {
+                continue;
+            };
+            let node = lookup(&root.nodes, index, "node")?;
+            let sampler = &animation.samplers[channel.sampler];
+            let within = |fault: Fault| fault.within("sampler", channel.sampler);
+            let times = &self.times[&sampler.input];
+            let keys = Keys::around(buffers, sampler, times, time).map_err(within)?;
+            let own = nodes.entry(index).or_default();
+            match channel.target.path.as_str() {
+                "translation" => own.translation = Some(keys.value(1, 0).map_err(within)?),
+                "scale" => own.scale = Some(keys.value(1, 0).map_err(within)?),
+                "rotation" => own.rotation = Some(keys.rotation().map_err(within)?),
+                "weights" => {
+                    let count = target_count(root, node);
+                    let weights = (0..count).map(|k| keys.value(count, k).map(|[weight]| weight));
+                    own.weights = Some(weights.collect::<Parsed<_>>().map_err(within)?);
+                }
+                _ => {}
+            }
+        }
+        Ok(nodes)
+    }
+}
+
+fn target_count(root: &Root, node: &Node) -> usize {
+    let mesh = node.mesh.and_then(|mesh| root.meshes.get(mesh));
+    let primitives = mesh.into_iter().flat_map(|mesh| &mesh.primitives);
+    primitives.map(|own| own.targets.len()).max().unwrap_or(0)
+}
+
+fn checked_times(input: &Accessor) -> Parsed<Vec<f64>> {
+    let times: Vec<f64> = (0..input.count).map(|k| input.get::<1>(k)[0]).collect();
+    if !times.iter().all(|time| time.is_finite()) {
+        return Err(Fault::whole("a key's time is not a finite number"));
+    }
+    match times.is_sorted() {
+        true => Ok(times),
+        false => Err(Fault::whole("its keys' times are out of order")),
+    }
+}
+
+fn check_values(output: &Accessor) -> Parsed<()> {
+    match (0..output.count).all(|k| DVec4::from(output.get(k)).is_finite()) {
+        true => Ok(()),
+        false => Err(Fault::whole("a key's value is not a finite number")),
+    }
 }
 
 /// The two keys of a sampler that a time lies between.
@@ -87,16 +172,7 @@ struct Keys<'a> {
 }
 
 impl<'a> Keys<'a> {
-    fn around(buffers: &'a Buffers, sampler: &Sampler, time: f64) -> Parsed<Self> {
-        let input = Accessor::open(buffers, sampler.input, 1)?;
-        buffers.budget.check(input.count as u64)?;
-        let times: Vec<f64> = (0..input.count).map(|k| input.get::<1>(k)[0]).collect();
-        if !times.iter().all(|time| time.is_finite()) {
-            return Err(Fault::whole("a key's time is not a finite number"));
-        }
-        if !times.is_sorted() {
-            return Err(Fault::whole("its keys' times are out of order"));
-        }
+    fn around(buffers: &'a Buffers, sampler: &Sampler, times: &[f64], time: f64) -> Parsed<Self> {
         let next = times.partition_point(|&own| own <= time);
         let indices = [next.saturating_sub(1), next.min(times.len() - 1)];
         let seconds = times[indices[1]] - times[indices[0]];
@@ -128,11 +204,7 @@ impl<'a> Keys<'a> {
         if index >= self.values.count {
             return Err(Fault::whole("it has fewer values than keys"));
         }
-        let value: [f64; N] = self.values.get(index);
-        match value.iter().all(|lane| lane.is_finite()) {
-            true => Ok(value),
-            false => Err(Fault::whole("a key's value is not a finite number")),
-        }
+        Ok(self.values.get(index))
     }
 
     /// Element `k` of the `count` that each key has.

@@ -1,5 +1,6 @@
 //! A glTF's buffers and the views into them. One that is missing or damaged is a fault only when it is used.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::OnceLock;
 
@@ -14,10 +15,10 @@ use crate::files::Folder;
 use crate::limits::{self, Limit};
 
 pub struct Buffers<'a> {
-    pub root: &'a Root,
+    pub root: Root,
     /// What the whole file may unpack to.
     pub budget: Limit,
-    embedded: Option<&'a [u8]>,
+    embedded: Option<Cow<'a, [u8]>>,
     contents: Vec<Parsed<Vec<u8>>>,
     /// For each buffer with a URI, an index into `contents`.
     sources: Vec<Option<usize>>,
@@ -27,20 +28,21 @@ pub struct Buffers<'a> {
 
 impl<'a> Buffers<'a> {
     pub fn load(
-        root: &'a Root,
+        root: Root,
         file_size: usize,
         embedded: Option<&'a [u8]>,
         folder: &mut Folder,
     ) -> Parsed<Self> {
         let (mut contents, mut by_uri) = (Vec::new(), HashMap::new());
-        let mut source = |uri: &'a str| {
-            *by_uri.entry(uri).or_insert_with(|| {
-                contents.push(fetch(uri, folder));
-                contents.len() - 1
-            })
-        };
-        let uris = root.buffers.iter().map(|buffer| buffer.uri.as_deref());
-        let sources = uris.map(|uri| uri.map(&mut source)).collect();
+        let mut sources = Vec::new();
+        for buffer in &root.buffers {
+            sources.push(buffer.uri.as_deref().map(|uri| {
+                *by_uri.entry(uri).or_insert_with(|| {
+                    contents.push(fetch(uri, folder));
+                    contents.len() - 1
+                })
+            }));
+        }
         let size = file_size + contents.iter().flatten().map(Vec::len).sum::<usize>();
         let budget = limits::unpacked_bytes(size, limits::MESH_RATIO);
         let packed = root
@@ -50,13 +52,25 @@ impl<'a> Buffers<'a> {
         let sizes = packed.map(|view| view.count.saturating_mul(view.byte_stride) as u64);
         budget.check(sizes.fold(0, u64::saturating_add))?;
         Ok(Self {
-            root,
             budget,
-            embedded,
+            embedded: embedded.map(Cow::Borrowed),
             contents,
             sources,
             unpacked: vec![OnceLock::new(); root.buffer_views.len()],
+            root,
         })
+    }
+
+    /// For an animation, which outlives the file's bytes.
+    pub fn into_owned(self) -> Buffers<'static> {
+        Buffers {
+            embedded: self.embedded.map(|bytes| bytes.into_owned().into()),
+            root: self.root,
+            budget: self.budget,
+            contents: self.contents,
+            sources: self.sources,
+            unpacked: self.unpacked,
+        }
     }
 
     /// A view's bytes, and its stride: 0 where its elements touch.
@@ -98,11 +112,15 @@ impl<'a> Buffers<'a> {
     fn whole(&self, buffer: usize) -> Parsed<&[u8]> {
         match *lookup(&self.sources, buffer, "buffer")? {
             Some(source) => self.contents[source].as_deref().map_err(Fault::clone),
-            None => self.embedded.filter(|_| buffer == 0).ok_or_else(|| {
-                Fault::whole(format!(
-                    "buffer {buffer} has no data: the file may be cut short"
-                ))
-            }),
+            None => self
+                .embedded
+                .as_deref()
+                .filter(|_| buffer == 0)
+                .ok_or_else(|| {
+                    Fault::whole(format!(
+                        "buffer {buffer} has no data: the file may be cut short"
+                    ))
+                }),
         }
     }
 

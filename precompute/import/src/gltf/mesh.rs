@@ -15,7 +15,7 @@ use super::json::{self, Primitive, Root};
 use super::skin;
 use crate::error::{Fault, Parsed};
 use crate::piece::{WHITE, srgb, vertex_index};
-use crate::pose::Pose;
+use crate::pose::{Deformer, Pose, Rigged};
 use crate::{RawMesh, RawScene, limits, polygon, text};
 
 const POINTS: u32 = 0;
@@ -39,15 +39,32 @@ const UNWRITTEN: (usize, usize) = (6, 12);
 pub struct Posed {
     pub mesh: usize,
     pub pose: Pose,
+    /// Whether a clip drives its morph weights.
+    pub is_morphing: bool,
 }
 
-/// Reads the meshes that `used` lists into the scene, whose instances refer to that list.
-pub fn read_all(buffers: &Buffers, used: &[Posed], scene: &mut RawScene) -> Parsed<()> {
-    let root = buffers.root;
+/// Reads the meshes that `used` lists into the scene, whose instances refer to that list. If the
+/// scene `is_animated`, it gives back the meshes that a clip may deform, as they are stored.
+pub fn read_all(
+    buffers: &Buffers,
+    used: &[Posed],
+    is_animated: bool,
+    scene: &mut RawScene,
+) -> Parsed<Vec<Option<Rigged>>> {
+    let root = &buffers.root;
     let points = check_sizes(buffers, used, scene)?;
-    scene.meshes = text::parse_each(used, |posed| {
-        read(buffers, posed).map_err(|fault| fault.within("mesh", posed.mesh))
+    let meshes = text::parse_each(used, |posed| {
+        let mut rigged = read(buffers, posed).map_err(|fault| fault.within("mesh", posed.mesh))?;
+        let pose = &posed.pose;
+        if is_animated && (posed.is_morphing || !pose.joints.is_empty()) {
+            return Ok((rigged.posed(pose), Some(rigged)));
+        } else if !pose.is_empty() {
+            rigged.deformer.apply(pose, &mut rigged.mesh);
+        }
+        Ok((rigged.mesh, None))
     })?;
+    let rigged;
+    (scene.meshes, rigged) = meshes.into_iter().unzip();
     let unnamed = root.materials.len() as u32;
     if scene
         .meshes
@@ -65,7 +82,7 @@ pub fn read_all(buffers: &Buffers, used: &[Posed], scene: &mut RawScene) -> Pars
             .warnings
             .push(format!("{points} loose points are not drawn"));
     }
-    Ok(())
+    Ok(rigged)
 }
 
 fn mode(primitive: &Primitive) -> u32 {
@@ -84,7 +101,7 @@ fn corners(root: &Root, primitive: &Primitive) -> usize {
 fn check_sizes(buffers: &Buffers, used: &[Posed], scene: &RawScene) -> Parsed<usize> {
     let mut points = 0usize;
     let mut elements = |primitive: &Primitive| {
-        let corners = corners(buffers.root, primitive);
+        let corners = corners(&buffers.root, primitive);
         match mode(primitive) {
             POINTS => {
                 points = points.saturating_add(corners);
@@ -108,7 +125,7 @@ fn check_sizes(buffers: &Buffers, used: &[Posed], scene: &RawScene) -> Parsed<us
     Ok(points)
 }
 
-fn read(buffers: &Buffers, posed: &Posed) -> Parsed<RawMesh> {
+fn read(buffers: &Buffers, posed: &Posed) -> Parsed<Rigged> {
     let mesh = &buffers.root.meshes[posed.mesh];
     let drawn: Vec<_> = (mesh.primitives.iter().enumerate())
         .filter(|(_, primitive)| {
@@ -116,16 +133,17 @@ fn read(buffers: &Buffers, posed: &Posed) -> Parsed<RawMesh> {
         })
         .collect();
     let parts = text::parse_each(&drawn, |&(index, primitive)| {
-        read_primitive(buffers, primitive, &posed.pose)
-            .map_err(|fault| fault.within("primitive", index))
+        read_primitive(buffers, primitive, posed).map_err(|fault| fault.within("primitive", index))
     })?;
     let unnamed = buffers.root.materials.len();
     let has_materials = drawn
         .iter()
         .any(|(_, primitive)| primitive.material.is_some());
     let (mut whole, mut slots) = (RawMesh::default(), HashMap::new());
+    let mut deformer = Deformer::default();
     for (part, (_, primitive)) in parts.into_iter().zip(drawn) {
-        append(&mut whole, part);
+        deformer.append(part.deformer, whole.positions.len() as u32);
+        append(&mut whole, part.mesh);
         if has_materials {
             let material = primitive.material.unwrap_or(unnamed).min(unnamed) as u32;
             let slot = *slots.entry(material).or_insert_with(|| {
@@ -142,7 +160,10 @@ fn read(buffers: &Buffers, posed: &Posed) -> Parsed<RawMesh> {
                 .resize(whole.triangles.len(), slot as u16);
         }
     }
-    Ok(whole)
+    Ok(Rigged {
+        mesh: whole,
+        deformer,
+    })
 }
 
 fn append(whole: &mut RawMesh, part: RawMesh) {
@@ -175,8 +196,8 @@ fn append(whole: &mut RawMesh, part: RawMesh) {
         .extend(part.wires.iter().map(|wire| wire.map(shifted)));
 }
 
-fn read_primitive(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> Parsed<RawMesh> {
-    let corners = corners(buffers.root, primitive);
+fn read_primitive(buffers: &Buffers, primitive: &Primitive, posed: &Posed) -> Parsed<Rigged> {
+    let corners = corners(&buffers.root, primitive);
     let draco = primitive.extensions.draco.as_ref();
     let decoded = draco.map(|draco| Decoded::new(buffers, primitive, draco, corners));
     let mut decoded = decoded.transpose()?;
@@ -212,17 +233,18 @@ fn read_primitive(buffers: &Buffers, primitive: &Primitive, pose: &Pose) -> Pars
     let [normals, colors] = ["NORMAL", "COLOR_0"].map(|name| attribute(name).unwrap_or(None));
     let normals = normals.map(|a| gather(count, |v| DVec3::from(a.get(source(v))).as_vec3()));
     let colors = colors.map(|a| gather(count, |v| color(a.get(source(v)))));
-    let mut mesh = RawMesh {
+    let mesh = RawMesh {
         positions: gather(count, |v| positions.get(source(v)).into()),
         normals: normals.unwrap_or_default(),
         colors: colors.unwrap_or_default(),
         ..connect(mode, indices)?
     };
-    if !pose.weights.is_empty() || !pose.joints.is_empty() {
+    let mut deformer = Deformer::default();
+    if !posed.pose.is_empty() {
         let sources: Vec<_> = (0..count).map(|vertex| source(vertex) as u32).collect();
-        skin::deformer(buffers, primitive, attribute, &sources, pose)?.apply(pose, &mut mesh);
+        deformer = skin::deformer(buffers, primitive, attribute, &sources, posed)?;
     }
-    Ok(mesh)
+    Ok(Rigged { mesh, deformer })
 }
 
 /// In batches, because rayon's own `map` would leave `element` as a call.

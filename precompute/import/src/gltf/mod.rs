@@ -17,11 +17,12 @@ use glam::{DAffine3, DMat4, DQuat, DVec3};
 use crate::error::{Fault, Parsed, Place, quoted};
 use crate::files::Folder;
 use crate::hierarchy::{self, Node};
+use crate::motion::{self, Rig};
 use crate::piece::material_color;
 use crate::pose::Pose;
-use crate::{Moment, RawInstance, RawScene, damage, text};
+use crate::{Contents, Moment, RawInstance, RawScene, damage, text};
 use accessor::Accessor;
-use animation::Driven;
+use animation::{Channels, Driven};
 use buffers::Buffers;
 use json::{Root, lookup};
 use mesh::Posed;
@@ -57,7 +58,7 @@ pub(crate) fn parse(
     bytes: &[u8],
     moment: Option<&Moment>,
     folder: &mut Folder,
-) -> Parsed<RawScene> {
+) -> Parsed<Contents> {
     let is_binary = bytes.starts_with(b"glTF");
     let (json, embedded) = if is_binary {
         split_glb(bytes)?
@@ -66,7 +67,8 @@ pub(crate) fn parse(
     };
     let root = parse_json(&text::decode(json))?;
     check_extensions(&root)?;
-    let buffers = Buffers::load(&root, bytes.len(), embedded, folder)?;
+    let buffers = Buffers::load(root, bytes.len(), embedded, folder)?;
+    let root = &buffers.root;
     let mut scene = RawScene {
         format: if is_binary { "glTF (binary)" } else { "glTF" }.to_owned(),
         materials: root.materials.iter().map(material).collect(),
@@ -75,15 +77,29 @@ pub(crate) fn parse(
         clips: animation::clips(&buffers),
         ..RawScene::default()
     };
-    let mut driven = HashMap::new();
-    if let Some(moment) = moment {
-        let clip = moment.clip_among(&scene.clips)?;
-        let within = |fault: Fault| fault.within("animation", quoted(&scene.clips[clip].name));
-        driven = animation::driven(&buffers, clip, moment.time).map_err(within)?;
-    }
-    let used = place_nodes(&buffers, &driven, &mut scene)?;
-    mesh::read_all(&buffers, &used, &mut scene)?;
-    Ok(scene)
+    let Some(moment) = moment else {
+        let used = place_nodes(&buffers, &HashMap::new(), &mut scene)?;
+        mesh::read_all(&buffers, &used, false, &mut scene)?;
+        return Ok((scene, None));
+    };
+    let clip = motion::chosen(&scene.clips, moment.clip.as_deref())?;
+    let name = quoted(&scene.clips[clip].name);
+    let within = move |fault: Fault| fault.within("animation", &name);
+    let channels = Channels::read(&buffers, clip).map_err(&within)?;
+    let used = place_nodes(&buffers, &channels.at_rest(root), &mut scene)?;
+    let meshes = mesh::read_all(&buffers, &used, true, &mut scene)?;
+    let buffers = buffers.into_owned();
+    let drive = Box::new(move |time| {
+        let (driven, mut placed) = (channels.at(&buffers, time), RawScene::default());
+        let used = place_nodes(&buffers, &driven.map_err(&within)?, &mut placed)?;
+        let transforms = placed.instances.iter().map(|own| Some(own.transform));
+        Ok(motion::Driven {
+            transforms: transforms.collect(),
+            cameras: placed.cameras,
+            poses: used.into_iter().map(|posed| posed.pose).collect(),
+        })
+    });
+    Ok((scene, Some(Rig { drive, meshes })))
 }
 
 fn check_extensions(root: &Root) -> Parsed<()> {
@@ -162,7 +178,7 @@ fn place_nodes(
     driven: &HashMap<usize, Driven>,
     scene: &mut RawScene,
 ) -> Parsed<Vec<Posed>> {
-    let root = buffers.root;
+    let root = &buffers.root;
     let place = |index, fault: Fault| fault.within("node", index);
     let nodes = root.nodes.iter().enumerate();
     let nodes = nodes.map(|(index, node)| {
@@ -172,23 +188,28 @@ fn place_nodes(
 
     let (mut used, mut slots) = (Vec::new(), HashMap::new());
     let mut joints = skin::Joints::new(buffers, &nodes);
-    let mut slot = |mesh: usize, skin: Option<usize>, weights: &[f64]| -> Parsed<usize> {
-        let weights = if weights.iter().all(|&weight| weight == 0.0) {
-            &[]
-        } else {
-            weights
-        };
+    // A node whose weights are driven has a mesh of its own, so every moment has the same meshes.
+    let mut slot = |mesh, skin: Option<usize>, weights: &[f64], morphing: Option<usize>| {
+        let is_plain = morphing.is_none() && weights.iter().all(|&weight| weight == 0.0);
+        let weights = if is_plain { &[] } else { weights };
         let bits: Vec<_> = weights.iter().map(|weight| weight.to_bits()).collect();
-        let slot = *slots.entry((mesh, skin, bits)).or_insert(used.len());
+        let slot = *slots
+            .entry((mesh, skin, bits, morphing))
+            .or_insert(used.len());
         if slot == used.len() {
             let joints = skin.map(|skin| joints.of_skin(skin)).transpose()?;
             let pose = Pose {
                 weights: weights.to_vec(),
                 joints: joints.unwrap_or_default(),
             };
-            used.push(Posed { mesh, pose });
+            let is_morphing = morphing.is_some();
+            used.push(Posed {
+                mesh,
+                pose,
+                is_morphing,
+            });
         }
-        Ok(slot)
+        Parsed::Ok(slot)
     };
     for placed in hierarchy::flatten(&nodes, &roots(root)?, &mut scene.groups, place)? {
         let node = &root.nodes[placed.node];
@@ -198,8 +219,9 @@ fn place_nodes(
             let weights = driven
                 .get(&placed.node)
                 .and_then(|own| own.weights.as_ref());
+            let morphing = weights.map(|_| placed.node);
             let weights = weights.or(node.weights.as_ref()).unwrap_or(&mesh.weights);
-            let mesh = slot(index, skin, weights).map_err(place)?;
+            let mesh = slot(index, skin, weights, morphing).map_err(place)?;
             // A skinned mesh is placed by its joints alone.
             let transform = skin.map_or(placed.transform, |_| DAffine3::IDENTITY);
             for transform in copies(buffers, node, transform).map_err(place)? {
@@ -232,7 +254,7 @@ fn place_nodes(
         for (index, mesh) in root.meshes.iter().enumerate() {
             scene.instances.push(RawInstance {
                 name: hierarchy::short(mesh.name.as_deref().unwrap_or_default()).to_owned(),
-                mesh: slot(index, None, &mesh.weights)?,
+                mesh: slot(index, None, &mesh.weights, None)?,
                 transform: DAffine3::IDENTITY,
                 parent: None,
             });
@@ -328,7 +350,7 @@ fn copy_count(root: &Root, node: &json::Node) -> Parsed<usize> {
 }
 
 fn copies(buffers: &Buffers, node: &json::Node, transform: DAffine3) -> Parsed<Vec<DAffine3>> {
-    let count = copy_count(buffers.root, node)?;
+    let count = copy_count(&buffers.root, node)?;
     let open = |index: Option<usize>| index.map(|i| Accessor::open(buffers, i, count)).transpose();
     let [translation, rotation, scale] = instancing(node).map(open);
     let (translation, rotation, scale) = (translation?, rotation?, scale?);

@@ -5,9 +5,10 @@ use glam::{DAffine3, DMat4, DVec3};
 use super::accessor::Accessor;
 use super::buffers::Buffers;
 use super::json::{Mesh, Primitive, lookup};
+use super::mesh::Posed;
 use crate::error::{Fault, Parsed};
 use crate::hierarchy::{self, Node};
-use crate::pose::{Deformer, Influence, Offset, Pose};
+use crate::pose::{Deformer, Influence, Offset};
 
 pub fn has_joints(mesh: &Mesh) -> bool {
     let mut primitives = mesh.primitives.iter();
@@ -31,9 +32,9 @@ impl<'a> Joints<'a> {
         }
     }
 
-    /// As [`Pose::joints`].
+    /// As [`Pose::joints`](crate::pose::Pose::joints).
     pub fn of_skin(&mut self, index: usize) -> Parsed<Vec<DAffine3>> {
-        let root = self.buffers.root;
+        let root = &self.buffers.root;
         let skin = lookup(&root.skins, index, "skin")?;
         if self.places.is_empty() {
             self.places = vec![None; self.nodes.len()];
@@ -58,20 +59,22 @@ impl<'a> Joints<'a> {
     }
 }
 
-/// As much of a primitive's deformer as `pose` uses. `sources` has each vertex's place in the
+/// As much of a primitive's deformer as `posed` may come to use. `sources` has each vertex's place in the
 /// accessors, of which `attribute` opens the primitive's own.
 pub fn deformer<'a>(
     buffers: &'a Buffers,
     primitive: &Primitive,
     attribute: impl Fn(&str) -> Parsed<Option<Accessor<'a>>>,
     sources: &[u32],
-    pose: &Pose,
+    posed: &Posed,
 ) -> Parsed<Deformer> {
-    let mut deformer = Deformer::default();
+    let (mut deformer, pose) = (Deformer::default(), &posed.pose);
     let needed = sources.last().map_or(0, |&last| last as usize + 1);
     for (target, &weight) in primitive.targets.iter().zip(&pose.weights) {
         let open = |name| {
-            let index = target.get(name).filter(|_| weight != 0.0);
+            let index = target
+                .get(name)
+                .filter(|_| weight != 0.0 || posed.is_morphing);
             index
                 .map(|i| Accessor::open(buffers, i, needed))
                 .transpose()

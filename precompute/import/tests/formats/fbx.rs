@@ -204,22 +204,10 @@ Model: 2, "#;
     let clips = parse("a.fbx", &text).clips;
     assert_eq!((&*clips[0].name, clips[0].seconds), ("slide", 2.0));
 
-    let moment = drypoint_import::Moment {
-        clip: None,
-        time: 0.5,
-    };
     let (bytes, path) = (text.as_bytes(), "a.fbx".as_ref());
-    let scene = drypoint_import::parse_at(
-        Default::default(),
-        Some(&moment),
-        bytes,
-        path,
-        &mut |_, _| {},
-    );
-    let right = scene
-        .unwrap()
-        .instances
-        .into_iter()
-        .find(|own| own.name == "right");
+    let (rest, motion) =
+        drypoint_import::parse_animated(&Default::default(), bytes, path, &mut |_, _| {}).unwrap();
+    let instances = motion.scene(&rest, 0.5).unwrap().instances;
+    let right = instances.into_iter().find(|own| own.name == "right");
     assert!((right.unwrap().transform.translation.x - 12.0).abs() < 1e-6);
 }

@@ -39,23 +39,23 @@ pub fn snail() -> RawMesh {
 }
 
 /// The union of two fields, with a fillet of continuous curvature where they are within `width`.
-fn blend(a: f64, b: f64, width: f64) -> f64 {
+pub(crate) fn blend(a: f64, b: f64, width: f64) -> f64 {
     let overlap = (1.0 - (a - b).abs() / width).max(0.0);
     a.min(b) - overlap.powi(3) * width / 6.0
 }
 
 /// The intersection of two fields, rounded likewise.
-fn trim(a: f64, b: f64, width: f64) -> f64 {
+pub(crate) fn trim(a: f64, b: f64, width: f64) -> f64 {
     -blend(-a, -b, width)
 }
 
 /// From 0 at `from` to 1 at `to`, smoothly.
-fn ramp(from: f64, to: f64, x: f64) -> f64 {
+pub(crate) fn ramp(from: f64, to: f64, x: f64) -> f64 {
     let t = ((x - from) / (to - from)).clamp(0.0, 1.0);
     t * t * (3.0 - 2.0 * t)
 }
 
 /// A hump of height 1 that reaches `width` to each side of 0.
-fn hump(x: f64, width: f64) -> f64 {
+pub(crate) fn hump(x: f64, width: f64) -> f64 {
     (1.0 - (x / width).powi(2)).max(0.0).powi(3)
 }

@@ -1,19 +1,19 @@
 //! One piece of loading: where each entry comes from, and how long each stage took.
 
+mod animated;
 mod open;
+mod posed;
 mod stages;
 
-use std::any::Any;
-use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use drypoint_cache::{EntryKey, KeyHasher, Stage};
-use parking_lot::Mutex;
+use drypoint_cache::{EntryKey, Held, KeyHasher, Stage};
 
+pub(crate) use animated::Animations;
+pub use posed::Deformable;
 pub use stages::is_fulfilled;
 
 use crate::{Cancel, Fineness, LoadError, Loader, Moment, Result};
@@ -29,16 +29,6 @@ fn key_for(step: &str) -> KeyHasher {
     KeyHasher::new(env!("BUILD_ID")).with(step.as_bytes())
 }
 
-/// The entries that a job used. Handed to the next, they need no disk and no checking.
-#[derive(Clone, Default)]
-pub struct Held(Arc<Mutex<HashMap<EntryKey, Box<dyn Any + Send>>>>);
-
-impl Held {
-    fn get<T: Clone + 'static>(&self, key: EntryKey) -> Option<T> {
-        self.0.lock().get(&key)?.downcast_ref().cloned()
-    }
-}
-
 /// A stage that had work to do.
 #[derive(Clone, Copy, Debug)]
 pub struct Work {
@@ -51,7 +41,7 @@ pub struct Job<'a> {
     loader: &'a Loader,
     cancel: Cancel,
     made: AtomicUsize,
-    /// What this job has used.
+    /// What this job has used. Handed to the next, it spares the disk and the checking.
     pub held: Held,
     /// What an earlier job on the same model used.
     pub earlier: Held,
@@ -154,14 +144,14 @@ impl<'a> Job<'a> {
     fn find<T: Stage + Clone + Send + 'static>(&self, key: EntryKey) -> Option<T> {
         self.held.get(key).or_else(|| {
             let value: T = (self.earlier.get(key)).or_else(|| self.loader.store()?.get(key))?;
-            self.held.0.lock().insert(key, Box::new(value.clone()));
+            self.held.insert(key, value.clone());
             Some(value)
         })
     }
 
     fn keep<T: Stage + Clone + Send + 'static>(&self, key: EntryKey, value: &T) {
         self.made.fetch_add(1, Relaxed);
-        self.held.0.lock().insert(key, Box::new(value.clone()));
+        self.held.insert(key, value.clone());
         self.loader.writer.put(key, value.clone());
     }
 

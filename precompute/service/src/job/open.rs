@@ -6,38 +6,39 @@ use std::time::Duration;
 
 use drypoint_cache::{EntryKey, Model};
 use drypoint_geometry::{Built, Store, assemble_through};
-use drypoint_import::RawScene;
+use drypoint_import::{ImportError, RawScene, Sequence, SideFileObserver};
 use rayon::prelude::*;
 
 use super::{Job, WAIT, key_for};
 use crate::source::{Reading, Source, SourceFile};
 use crate::stamp::Stamp;
-use crate::{Fineness, LoadError, Moment, Params, Result};
+use crate::{LoadError, Params, Result};
 
 /// Slower than any machine reads and mends a model.
 const LEAST_BYTES_A_SECOND: f64 = 10e6;
 const MOST_READS: usize = 100;
 const READ_AGAIN_AFTER: Duration = Duration::from_millis(30);
 
-fn geometry_key(part: EntryKey) -> EntryKey {
+pub(super) fn geometry_key(part: EntryKey) -> EntryKey {
     key_for("geometry").with(&part.0).finish()
 }
 
 /// The files are known even where the scene is at fault: mending one may mend it.
-type Read = (Vec<SourceFile>, Result<RawScene>);
+type Read<T> = (Vec<SourceFile>, Result<T>);
+
+/// Makes something of a file's bytes.
+pub(super) type Parse<'a, T> =
+    dyn Fn(&[u8], &mut SideFileObserver) -> std::result::Result<T, ImportError> + Sync + 'a;
 
 /// `None` if the file was being written meanwhile.
-fn read_once(path: &Path, fineness: Fineness, moment: Option<&Moment>) -> Result<Option<Read>> {
+fn read_once<T: Send>(path: &Path, parse: &Parse<T>) -> Result<Option<Read<T>>> {
     let Some(reading) = Reading::of(path) else {
         return Ok(None);
     };
     let (bytes, mut sides) = (reading.bytes.as_ref().map_err(Clone::clone)?, Vec::new());
     let mut note =
         |side: &Path, bytes: Option<&[u8]>| sides.push(SourceFile::side(path, side, bytes));
-    let (scene, own) = rayon::join(
-        || drypoint_import::parse_at(fineness, moment, bytes, path, &mut note),
-        || SourceFile::own(&reading),
-    );
+    let (scene, own) = rayon::join(|| parse(bytes, &mut note), || SourceFile::own(&reading));
     sides.insert(0, own);
     // Otherwise it was caught between two writes of one save.
     let is_whole = !reading.stamp.was_written_on(&Stamp::of(path));
@@ -63,11 +64,13 @@ impl Job<'_> {
         let absolute = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
         let key = key_for("source")
             .with(absolute.as_os_str().as_encoded_bytes())
-            .with(format!("{:?}", self.moment).as_bytes())
             .with(params.crease_angle.as_slice())
             .with(&[self.fineness.0])
             .finish();
         self.files = vec![path.to_owned()];
+        if self.moment.is_some() || Sequence::name_of(path).is_some() {
+            return self.open_animated_file(key, path, params);
+        }
         if let Some(model) = self.recall(key, path) {
             return Ok(model);
         }
@@ -114,7 +117,12 @@ impl Job<'_> {
     }
 
     fn import(&mut self, key: EntryKey, path: &Path, params: &Params) -> Result<Model> {
-        let (files, scene) = self.timed("read", |job| job.read(path))?;
+        let fineness = self.fineness;
+        let (files, scene) = self.timed("read", |job| {
+            job.read(path, &|bytes, note| {
+                drypoint_import::parse_at(fineness, bytes, path, note)
+            })
+        })?;
         self.files = files.iter().map(|file| file.path(path)).collect();
         let mut scene = scene?;
         let textures = std::mem::take(&mut scene.textures);
@@ -125,13 +133,11 @@ impl Job<'_> {
         Ok(model)
     }
 
-    fn read(&self, path: &Path) -> Result<Read> {
+    pub(super) fn read<T: Send>(&self, path: &Path, parse: &Parse<T>) -> Result<Read<T>> {
         for _ in 0..MOST_READS {
             self.go_on()?;
             // On one of the pool's threads, whose memory the later stages then take over.
-            if let Some(read) =
-                rayon::scope(|_| read_once(path, self.fineness, self.moment.as_ref()))?
-            {
+            if let Some(read) = rayon::scope(|_| read_once(path, parse))? {
                 return Ok(read);
             }
             thread::sleep(READ_AGAIN_AFTER);

@@ -24,13 +24,10 @@ fn intersections_key(part: &Part) -> EntryKey {
 }
 
 fn scene_key(step: &str, model: &Model) -> EntryKey {
-    let hasher = model
-        .instances
-        .iter()
-        .fold(key_for(step), |hasher, placed| {
-            let part = model.parts[placed.part].key;
-            hasher.with(&part.0).with(&[placed.transform])
-        });
+    let hasher = (model.parts.iter()).fold(key_for(step), |hasher, part| hasher.with(&part.key.0));
+    let hasher = model.instances.iter().fold(hasher, |hasher, placed| {
+        hasher.with(&[placed.part]).with(&[placed.transform])
+    });
     hasher.finish()
 }
 
@@ -106,16 +103,16 @@ pub fn is_fulfilled(model: &Model, needs: &Needs) -> bool {
     !lacks_lod_meshes(model, needs) && !lacks_intersections(model, needs)
 }
 
-fn add_lod_meshes(model: &mut Model, lod_meshes: Vec<(usize, Lod, LodMesh)>) {
+pub(super) fn add_lod_meshes(model: &mut Model, lod_meshes: Vec<(usize, Lod, LodMesh)>) {
     for (index, lod, lod_mesh) in lod_meshes {
         model.parts[index].lod_meshes.insert(lod, lod_mesh);
     }
 }
 
 impl Job<'_> {
-    /// Adds those of the stages that are in the cache already, and makes none.
+    /// Adds those of the stages that are in the cache already, and makes none. A pose gets none.
     pub fn attach(&mut self, model: &mut Model, needs: &Needs) {
-        if is_fulfilled(model, needs) {
+        if is_fulfilled(model, needs) || model.pose.is_some() {
             return;
         }
         let start = Instant::now();
@@ -135,7 +132,14 @@ impl Job<'_> {
 
     /// See [`Loader::fulfil`](crate::Loader::fulfil).
     pub fn fulfil(&mut self, model: &mut Model, needs: &Needs) -> Result<()> {
+        if let Some(pose) = model.pose.clone().filter(|_| !is_fulfilled(model, needs)) {
+            return self.fulfil_pose(model, &pose, needs);
+        }
         self.attach(model, needs);
+        self.make_missing(model, needs)
+    }
+
+    pub(super) fn make_missing(&mut self, model: &mut Model, needs: &Needs) -> Result<()> {
         let faces = model.parts.iter().map(|part| part.geometry.faces.len());
         let at_most = Duration::from_secs_f64(faces.sum::<usize>() as f64 / LEAST_FACES_A_SECOND);
         if lacks_lod_meshes(model, needs) {

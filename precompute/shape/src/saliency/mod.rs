@@ -5,6 +5,7 @@
 //! linear and can be done from cells, and divide afterwards. The time is linear in the vertices.
 
 mod blur;
+mod deformed;
 mod sources;
 
 use drypoint_cache::Saliency;
@@ -12,6 +13,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use rayon::prelude::*;
 
+pub use self::deformed::of_deformed;
 use crate::lanes::{Block, Floats, Ids, gather, items, only, per_block, splat};
 use crate::meyer::Principals;
 use crate::{Surface, quantile};

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use drypoint_cache::Clip;
 use egui::Ui;
 
 use super::widgets::{NAME_WIDTH, Slider, caption, menu, row, segments};
@@ -13,7 +14,8 @@ pub fn show(ui: &mut Ui, session: &mut Session) {
         return;
     };
     let (options, playing) = (&mut session.options.motion, &mut session.timeline.playing);
-    let Some(clip) = options.clip_among(clips) else {
+    let Some(clip) = Clip::find(clips, options.animation.as_deref()).map(|index| &clips[index])
+    else {
         return;
     };
     let width = ui.available_width();
