@@ -18,11 +18,16 @@ fn main() -> Result<()> {
         return Ok(());
     };
     let mut options = DrawingOptions::default();
-    let fixed = [("size", "600x600"), ("view", "0:20")];
-    for (name, text) in fixed
-        .into_iter()
-        .chain([("style", &**style), ("turntable", views)])
-    {
+    let count: u32 = views.parse().expect("a number of views");
+    // Each view is fitted to the picture by itself, as that of a call is.
+    let view = |index: u32| {
+        (
+            "view",
+            format!("{}:20", f64::from(360 * index) / f64::from(count)),
+        )
+    };
+    let fixed = [("size", "600x600".into()), ("style", style.clone())];
+    for (name, text) in fixed.into_iter().chain((0..count).map(view)) {
         let field = options.field_mut(name).expect("an option");
         field.set(text.as_ref()).expect("a sound value");
     }

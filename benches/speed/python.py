@@ -100,6 +100,9 @@ def calls(*models: str) -> None:
                     (once(work), batch(FEW_VIEWS), batch(FEW_VIEWS + VIEWS))
                     for _ in range(CALL_ROUNDS)
                 ]
+                batch(VIEWS)
+                same = drypoint.draw(name, style=style, size=(600, 600), view=[(0, 20)]).encode(end)
+                assert same == Path(folder, f"0.{end}").read_bytes()
             ours, few, many = (min(own) / VIEWS for own in zip(*rounds, strict=True))
             rust = many - few
             print(f"{name} {style}: {ours * 1e3:.2f} ms, Rust {rust * 1e3:.2f}: {ours / rust:.2f}")
