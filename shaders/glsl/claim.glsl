@@ -51,9 +51,11 @@ struct Claimant {
     float strength;
 };
 
+float strengthOf(float free) { return ramp(FAINTEST_CLAIM, FULLEST_CLAIM, free); }
+
 Claimant claimantOf(uint index) {
     vec2 across = sampleAt(index).across;
-    return Claimant(sampleAt(index).claim, sampleAt(index).position / frame.importance_cell, across, sampleAt(index).bearing, ramp(FAINTEST_CLAIM, FULLEST_CLAIM, valueOf(VALUE_FREE, index)));
+    return Claimant(sampleAt(index).claim, sampleAt(index).position / frame.importance_cell, across, sampleAt(index).bearing, strengthOf(valueOf(VALUE_FREE, index)));
 }
 
 // The first of the two by two cells that a sample may claim.
@@ -84,4 +86,4 @@ Rival rivalOf(uint stored, uint direction) {
     return Rival(bits >> PLACE_BITS, offset * MOST_OFFSET, float(direction == 0 && angle < 0.0 ? DIRECTIONS : direction) + angle, float(bitfieldExtract(bits, int(ANGLE_BITS + OFFSET_BITS), int(STRENGTH_BITS)) + 1) / float(1u << STRENGTH_BITS));
 }
 
-bool isClaiming(uint index) { return valueOf(VALUE_FREE, index) > FAINTEST_CLAIM && sampleAt(index).claim != 0; }
+bool isClaiming(uint claim, float free) { return free > FAINTEST_CLAIM && claim != 0; }

@@ -1,6 +1,8 @@
-// For vertex shaders that draw the visible clusters, one instance of the draw for each.
+// For drawing the visible clusters with the values of each face, which indices could not give. Each
+// cluster is an instance of the draw.
 #define READ_ONLY
 #include "mesh.glsl"
+#include "slice.glsl"
 
 struct Corner {
     uvec4 cluster;
@@ -12,7 +14,8 @@ struct Corner {
 };
 
 Corner cornerOf() {
-    uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, gl_InstanceIndex);
+    uint index = sliced(gl_InstanceIndex);
+    uvec4 cluster = index < queues[QUEUE_DEPTH].count ? visibleClusterOf(QUEUE_DEPTH, index) : uvec4(0);
     uint rank = gl_VertexIndex / 3;
     bool isSpare = rank >= cluster.z;
     uint face = cluster.y + (isSpare ? 0 : rank);

@@ -3,6 +3,9 @@
 
 layout(local_size_x = GROUP) in;
 layout(binding = BIND_VISIBLE_CLUSTERS) writeonly buffer VisibleBlock { uvec4 visibleClusters[]; };
+// A VkDrawIndexedIndirectCommand for each placed cluster, if the rasteriser is to draw depth.
+layout(binding = BIND_DRAWS) writeonly buffer DrawBlock { uint draws[][DRAW_WORDS]; };
+layout(push_constant) uniform RouteBlock { uint hasDraws; };
 
 // The sine of how far a smoothed normal may lie outside its cluster's cone.
 const float SMOOTHED_SLACK = 0.1;
@@ -36,6 +39,7 @@ void main() {
     Instance instance = instanceAt(placement.x);
     Cluster bounds = fetchCluster(clusters, placement.y);
     vec4 sphere = vec4(bounds.centre, bounds.radius), cone = vec4(bounds.axis, bounds.cos_spread);
+    if (hasDraws != 0) draws[ITEM_INDEX] = uint[](3 * bounds.face_count, 0, 3 * (instance.first_face + bounds.first_face), 0, placement.x);
     if (isOffPage(instance, sphere)) return;
     uvec3 cluster = uvec3(bounds.first_face, bounds.face_count, bounds.flags);
 
@@ -52,6 +56,7 @@ void main() {
     bool isHiddenBack = away && has(cluster.z, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_HIDES_BACKS);
     if (!isHiddenBack && !has(instance.flags, INSTANCE_HIDES_NOTHING)) {
         enqueue(QUEUE_DEPTH, uvec4(placement.x, cluster));
+        if (hasDraws != 0) draws[ITEM_INDEX][1] = 1;
     }
     uint contour = oneWay ? 0 : frame.kinds & 1u << CONTOUR;
     bool followsEdges = has(instance.flags, INSTANCE_FOLLOWS_EDGES), hasSmooth = has(cluster.z, CLUSTER_HAS_SMOOTH);

@@ -1,5 +1,6 @@
 // Depth in compute: a thread draws a small triangle itself, and queues a large one in bands.
 #include "scan.glsl"
+#include "slice.glsl"
 
 layout(local_size_x_id = 0) in;
 
@@ -23,8 +24,8 @@ void drawSmall(Scan scan, int rows) {
 }
 
 void main() {
-    if (GROUP_INDEX >= queues[QUEUE_DEPTH].count) return;
-    uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, GROUP_INDEX);
+    if (sliced(GROUP_INDEX) >= queues[QUEUE_DEPTH].count) return;
+    uvec4 cluster = visibleClusterOf(QUEUE_DEPTH, sliced(GROUP_INDEX));
     Instance instance = instanceAt(cluster.x);
     bool hidesItsBack = has(cluster.w, CLUSTER_CLOSED) && has(instance.flags, INSTANCE_HIDES_BACKS);
     // Bit k stands for this thread's kth face.
@@ -43,6 +44,7 @@ void main() {
         uint rows = BAND_ROWS * frame.band_scale * uint(clamp(BAND_AREA / (float(BAND_ROWS) * scan.widest), 1.0, MOST_GROWTH));
         uint count = (scan.high.y - scan.low.y + rows - 1) / rows;
         uint first = append(QUEUE_BANDS, count, 1, frame.band_capacity);
+        atomicAdd(queues[QUEUE_BANDS].area, 1 + uint(scan.widest * float(scan.high.y - scan.low.y)) / AREA_UNIT);
         for (uint band = 0; band < count && first + band < frame.band_capacity; band++) {
             bands[first + band] = uvec4(cluster.x, face, band * rows, rows);
         }

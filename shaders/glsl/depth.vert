@@ -1,7 +1,8 @@
-// Depth by the rasteriser.
-#include "cluster_vertex.glsl"
+// Depth by the rasteriser. Each cluster is an indexed draw, whose first instance is its part's.
+#define READ_ONLY
+#include "mesh.glsl"
 
 void main() {
-    Corner corner = cornerOf();
-    gl_Position = toViewport(toClip(instanceAt(corner.cluster.x), corner.vertex.position));
+    Instance instance = instanceAt(gl_InstanceIndex);
+    gl_Position = toViewport(toClip(instance, vertexOf(instance, gl_VertexIndex).position));
 }

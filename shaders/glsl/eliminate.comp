@@ -1,5 +1,6 @@
-// A sample gives way to a line of higher rank that runs beside it (eq. 7).
-#include "claim.glsl"
+// A sample gives way to a line of higher rank that runs beside it (eq. 7), and claims for
+// the next round with what is left of it.
+#include "importance.glsl"
 
 layout(local_size_x = GROUP) in;
 
@@ -61,4 +62,5 @@ void main() {
         lost = max(lost, suppression(own, cell, stored, above, reach, has(flags, LINE_HARD)));
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
+    makeClaims(own, candidate * (1.0 - lost));
 }

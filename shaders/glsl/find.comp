@@ -1,5 +1,6 @@
 // Queues the few faces that hold a line, so that extraction runs with every thread busy.
 #include "find.glsl"
+#include "slice.glsl"
 
 layout(local_size_x_id = 0) in;
 // Instance, face and line.
@@ -13,8 +14,8 @@ uint packLines(uint lines) {
 uint unpackLine(uint bit) { return SEARCH == QUEUE_EDGES ? FIRST_EDGE + bit : bit == 0 ? CONTOUR : SUGGESTIVE + bit - 1; }
 
 void main() {
-    if (GROUP_INDEX >= queues[SEARCH].count) return;
-    uvec4 cluster = visibleClusterOf(SEARCH, GROUP_INDEX);
+    if (sliced(GROUP_INDEX) >= queues[SEARCH].count) return;
+    uvec4 cluster = visibleClusterOf(SEARCH, sliced(GROUP_INDEX));
     Instance instance = instanceAt(cluster.x);
     // Eight bits for each of this thread's faces, gathered so that it appends only once.
     uvec4 found = uvec4(0);

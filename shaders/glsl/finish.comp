@@ -92,7 +92,8 @@ void main() {
             weight *= exp2(instanceAt(curve.instance).light.w * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
         }
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
-        width = max(sampleAt(index).width * weight, THINNEST);
+        // The pen is finer where lines are dense (eq. 5).
+        width = max(weight * frame.pen / (frame.crowding + densityAt(sampleAt(index).position)), THINNEST);
         taper = smoothstep(FAINTEST, FULLEST, kept);
         if (tapers && frame.eliminate != 0) {
             float toEnd = min(extent.x, extent.y) / max(frame.taper, 1e-3);

@@ -8,7 +8,7 @@ const float SPECK = 0.2;
 
 void main() {
     uint index = ITEM_INDEX;
-    if (index >= segmentCount()) return;
+    if (index >= segmentCount() || !isLinked()) return;
     Place place = placeOf(index);
     if (place.head != index) return;
     uint steps = max(uint(float(place.arc) / (ARC_SCALE * frame.spacing) + 0.5), 1);

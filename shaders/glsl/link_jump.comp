@@ -1,35 +1,10 @@
-// One round of pointer jumping: each run takes in the seven after it.
+// A later round of pointer jumping, which starts from the runs of the round before.
 #include "link.glsl"
 
-layout(local_size_x = GROUP) in;
 layout(push_constant) uniform RoundBlock { uint round; };
 
-const uint HOPS = 7;
+Run knownRun(uint node) { return runOf(round, node); }
 
-void main() {
-    uint index = ITEM_INDEX;
-    if (index == 0) queues[QUEUE_ROUNDS].count = round + 1;
-    if (index >= segmentCount()) return;
-    bool isUnfinished = false;
-    for (uint node = 2 * index; node < 2 * index + 2; node++) {
-        Run run = runOf(round, node);
-        uint leastIdentity = segmentAt(run.least / 2).identity;
-        for (uint hop = 0; hop < HOPS && !has(run.next, ENDED); hop++) {
-            Run after = runOf(round, run.next);
-            uint identity = segmentAt(after.least / 2).identity;
-            // A walk that meets its least segment again has seen the whole loop.
-            run.next = after.least == run.least ? ENDED | LOOPED : after.next;
-            if (identity < leastIdentity || identity == leastIdentity && after.least / 2 < run.least / 2) {
-                leastIdentity = identity;
-                run.least = after.least;
-                run.arcToLeast = run.arc + after.arcToLeast;
-            }
-            run.arc += after.arc;
-        }
-        storeRun(round + 1, node, run);
-        isUnfinished = isUnfinished || !has(run.next, ENDED);
-    }
-    if (isUnfinished && queues[QUEUE_ROUNDS + round + 1].groups.x == 0) {
-        queues[QUEUE_ROUNDS + round + 1].groups = queues[QUEUE_SEGMENTS].groups;
-    }
-}
+#include "jump.glsl"
+
+void main() { jump(); }

@@ -47,7 +47,7 @@ void main() {
     for (uint side = 0; side < 2; side++) {
         uint node = 2 * index + side;
         uint partner = partnerOf(node, segmentAt(index).keys[side], side == 0 ? start : end, side == 0 ? -forward : forward, segmentAt(index).flags);
-        // Parked in the copy of the runs that the first round will overwrite.
-        runs[2 * frame.segment_capacity + node].x = partner;
+        // Parked in the copy of the runs that the first round reads.
+        runs[node].x = partner;
     }
 }

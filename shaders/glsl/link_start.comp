@@ -1,17 +1,23 @@
-// Ends that picked each other are joined: each node's first run is its own segment.
+// The first round of pointer jumping. Ends that picked each other are joined, and each node's run
+// starts as its own segment.
 #include "link.glsl"
 
-layout(local_size_x = GROUP) in;
+const uint round = 0;
+
+uint joinedTo(uint node) {
+    uint partner = runOf(0, node).next;
+    return partner != NONE && runOf(0, partner).next == node ? partner : NONE;
+}
+
+Run knownRun(uint node) {
+    uint partner = joinedTo(node), length = segmentAt(node / 2).arc;
+    return Run(partner != NONE ? partner ^ 1 : ENDED | node, length, node, length);
+}
+
+#include "jump.glsl"
 
 void main() {
     uint index = ITEM_INDEX;
-    if (index == 0) queues[QUEUE_ROUNDS].groups = queues[QUEUE_SEGMENTS].groups;
-    if (index >= segmentCount()) return;
-    uint length = segmentAt(index).arc;
-    for (uint node = 2 * index; node < 2 * index + 2; node++) {
-        uint partner = runOf(1, node).next;
-        bool joined = partner != NONE && runOf(1, partner).next == node;
-        segments[index].links[node & 1] = joined ? partner : NONE;
-        storeRun(0, node, Run(joined ? partner ^ 1 : ENDED | node, length, node, length));
-    }
+    if (index < segmentCount()) segments[index].links = uvec2(joinedTo(2 * index), joinedTo(2 * index + 1));
+    jump();
 }

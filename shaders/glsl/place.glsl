@@ -13,6 +13,9 @@ struct Place {
     bool isClosed;
 };
 
+// A frame in which some curve needed a further round is void, and is drawn again.
+bool isLinked() { return queues[QUEUE_ROUNDS + queues[QUEUE_ROUNDS].count].groups.x == 0; }
+
 Place placeOf(uint index) {
     uint round = queues[QUEUE_ROUNDS].count, own = segmentAt(index).arc;
     Run first = runOf(round, 2 * index), second = runOf(round, 2 * index + 1);

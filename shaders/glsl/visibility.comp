@@ -1,7 +1,6 @@
 // Tests each sample against the depth buffer, and measures the step in depth across its line.
 // An exact drawing skips this pass, since its lines arrive with both.
-#include "mesh.glsl"
-#include "sample.glsl"
+#include "emphasis.glsl"
 #include "sight.glsl"
 
 layout(local_size_x = GROUP) in;
@@ -38,6 +37,5 @@ void main() {
     samples[index].step = step;
     Instance instance = instanceAt(curveAt(sampleAt(index).curve).instance);
     uint corner = has(flags, LINE_HARD) ? 0 : faceOf(instance, sampleAt(index).face).x;
-    samples[index].normal = texelAt(vertices, instance.first_vertex + corner).w;
-    samples[index].flags = flags | (seen ? LINE_VISIBLE : 0);
+    emphasise(index, flags | (seen ? LINE_VISIBLE : 0), texelAt(vertices, instance.first_vertex + corner).w, step);
 }

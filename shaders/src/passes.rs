@@ -85,8 +85,9 @@ crate::shared! {
         /// From here they are not fetched as texels.
         BIND_PICTURE: u32 = 26;
         BIND_GROUND: u32 = 27;
-        BIND_QUEUES: u32 = 28;
-        BINDINGS: u32 = 29;
+        BIND_DRAWS: u32 = 28;
+        BIND_QUEUES: u32 = 29;
+        BINDINGS: u32 = 30;
         /// Added to a storage binding: the same buffer, to read as texels.
         AS_TEXELS: u32 = BINDINGS - BIND_INSTANCES;
 
@@ -107,7 +108,9 @@ crate::shared! {
         QUEUE_CANDIDATE_SAMPLES: u32 = 8;
         /// One for each round of pointer jumping. A round with nothing to do has no workgroups.
         QUEUE_ROUNDS: u32 = 9;
-        /// Eight hops a round: a curve may have 8^7 segments, more than a buffer holds.
+        /// A round joins so many runs into one. A walk round a loop ends within four laps, so the most
+        /// rounds serve a curve of more segments than a buffer holds.
+        RUNS_A_ROUND: u32 = 16;
         ROUNDS: u32 = 7;
         QUEUES: u32 = QUEUE_ROUNDS + ROUNDS + 1;
 
@@ -115,6 +118,10 @@ crate::shared! {
         GROUP: u32 = 64;
         /// Workgroups to a row of a dispatch; only 65,535 are guaranteed.
         GROUPS_ACROSS: u32 = 4096;
+        /// The words of an indexed draw's arguments.
+        DRAW_WORDS: u32 = 5;
+        /// The pixels in a unit of [`Queue::area`].
+        AREA_UNIT: u32 = 4096;
         /// The most line points in a [`Batch`].
         BATCH_POINTS: u32 = 128;
         /// Values of each sample, in arrays of their own since passes scan them along the curve.
@@ -282,6 +289,19 @@ crate::shared! {
         count: u32,
         first_vertex: u32,
         first_instance: u32,
+        /// Of the bands: no less than they cover, in [`AREA_UNIT`]s.
+        area: u32,
+        spare: u32,
+        padding: UVec2,
+    }
+
+    /// One of the submissions among which a pass is dealt out.
+    struct Slice {
+        index: u32,
+        count: u32,
+        /// What a slice of the bands may cover, in [`AREA_UNIT`]s.
+        most_area: u32,
+        padding: u32,
     }
 
     struct Segment {

@@ -30,6 +30,8 @@ pub struct Adapter {
     pub largest_buffer: u64,
     /// Depth attachments of 32-bit floats. Vulkan allows 24-bit integers in their place.
     pub float_depth: bool,
+    /// Many indexed draws from one buffer of arguments, each with its own first instance.
+    pub indexed_draws: bool,
     /// Geometry shaders that can write to buffers.
     pub geometry_shaders: bool,
     /// Blending into 32-bit float attachments, which Vulkan does not guarantee.
@@ -140,6 +142,9 @@ impl Adapter {
                 _ => DeviceKind::Virtual,
             },
             limits: properties.limits,
+            indexed_draws: features.multi_draw_indirect == vk::TRUE
+                && features.draw_indirect_first_instance == vk::TRUE
+                && features.full_draw_index_uint32 == vk::TRUE,
             geometry_shaders: features.geometry_shader == vk::TRUE
                 && features.vertex_pipeline_stores_and_atomics == vk::TRUE,
             float_blending: offers(

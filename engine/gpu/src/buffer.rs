@@ -56,6 +56,7 @@ impl Buffer {
                 | Usage::STORAGE_BUFFER
                 | Usage::UNIFORM_BUFFER
                 | Usage::UNIFORM_TEXEL_BUFFER
+                | Usage::INDEX_BUFFER
                 | Usage::INDIRECT_BUFFER,
         );
         let location = match memory {

@@ -64,6 +64,11 @@ impl Commands {
     pub fn barriers(&self) -> u32 {
         self.buffer.barriers
     }
+
+    /// How many the last run had.
+    pub fn submissions(&self) -> u32 {
+        self.buffer.submissions
+    }
 }
 
 /// A command buffer with its fence and timestamp queries.
@@ -74,6 +79,7 @@ pub(crate) struct CommandBuffer {
     fence: vk::Fence,
     queries: vk::QueryPool,
     barriers: u32,
+    submissions: u32,
 }
 
 impl CommandBuffer {
@@ -85,6 +91,7 @@ impl CommandBuffer {
             fence: Default::default(),
             queries: Default::default(),
             barriers: 0,
+            submissions: 0,
         };
         // SAFETY: plain creation; `drop` frees whatever was made.
         unsafe {
@@ -106,7 +113,7 @@ impl CommandBuffer {
 
     fn run(&mut self, recording: Recording, timing: Timing) -> Result<Vec<PassTime>> {
         assert!(recording.passes.len() <= MOST_PASSES as usize);
-        self.barriers = 0;
+        (self.barriers, self.submissions) = (0, 0);
         self.begin()?;
         if timing == Timing::Timestamps {
             // SAFETY: the buffer is recording, and the last run's queries have been read.
@@ -126,16 +133,21 @@ impl CommandBuffer {
             {
                 let batch = std::iter::from_fn(|| waiting.next_if(|next| next.batch == index));
                 let batch: Vec<_> = batch.collect();
+                if recording.submissions.contains(&index) {
+                    buffer.submit()?;
+                    buffer.begin()?;
+                }
                 buffer.wait(&hazards.before(batch.iter().flat_map(|own| &own.accesses)));
                 for command in batch {
                     (command.encode)(&buffer.gpu.device, buffer.raw);
                 }
             }
+            Result::Ok(())
         };
         let mut times = Vec::new();
         for (name, end) in recording.passes {
             let (began, mut ms) = (Instant::now(), 0.0);
-            encode_until(self, end);
+            encode_until(self, end)?;
             match timing {
                 Timing::None => {}
                 Timing::Timestamps => self.write_timestamp(times.len() as u32 + 1),
@@ -147,7 +159,7 @@ impl CommandBuffer {
             }
             times.push(PassTime { name, ms });
         }
-        encode_until(self, usize::MAX);
+        encode_until(self, usize::MAX)?;
         self.wait(&hazards.before_host());
         self.submit()?;
         if timing == Timing::Timestamps {
@@ -184,6 +196,7 @@ impl CommandBuffer {
             device.wait_for_fences(&[self.fence], true, u64::MAX)?;
             device.reset_fences(&[self.fence])?;
         }
+        self.submissions += 1;
         self.gpu.faults.check_reset()
     }
 

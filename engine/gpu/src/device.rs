@@ -95,6 +95,9 @@ impl Gpu {
             extensions.push(khr::swapchain::NAME.as_ptr());
         }
         let features = vk::PhysicalDeviceFeatures::default()
+            .multi_draw_indirect(adapter.indexed_draws)
+            .draw_indirect_first_instance(adapter.indexed_draws)
+            .full_draw_index_uint32(adapter.indexed_draws)
             .geometry_shader(adapter.geometry_shaders)
             .vertex_pipeline_stores_and_atomics(adapter.geometry_shaders);
         let mut features_1_2 = vk::PhysicalDeviceVulkan12Features::default()

@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::ops::Range;
 
 use ash::vk::{self, AccessFlags2 as Flags, ImageLayout as Layout, PipelineStageFlags2 as Stage};
 use bytemuck::Pod;
@@ -10,6 +11,7 @@ use crate::{Buffer, Pipeline, Result, Target};
 pub(crate) const COPY_FROM: Scope = Scope::new(Stage::ALL_TRANSFER, Flags::TRANSFER_READ);
 pub(crate) const COPY_TO: Scope = Scope::new(Stage::ALL_TRANSFER, Flags::TRANSFER_WRITE);
 const INDIRECT: Scope = Scope::new(Stage::DRAW_INDIRECT, Flags::INDIRECT_COMMAND_READ);
+const INDICES: Scope = Scope::new(Stage::INDEX_INPUT, Flags::INDEX_READ);
 
 type Encode<'a> = Box<dyn FnOnce(&ash::Device, vk::CommandBuffer) + 'a>;
 
@@ -23,6 +25,8 @@ pub(crate) struct Recording<'a> {
     pub commands: Vec<Command<'a>>,
     /// Each pass's name, and if passes are kept apart, the first batch after it.
     pub passes: Vec<(&'static str, usize)>,
+    /// The batches before which what has been encoded is submitted.
+    pub submissions: Vec<usize>,
     pub is_discarded: bool,
 }
 
@@ -52,6 +56,7 @@ impl<'a> Recorder<'a> {
             recording: Recording {
                 commands: Vec::new(),
                 passes: Vec::new(),
+                submissions: Vec::new(),
                 is_discarded: false,
             },
             failure: Ok(()),
@@ -75,6 +80,11 @@ impl<'a> Recorder<'a> {
         record(self);
         let end = self.keeps_passes_apart.then(|| self.batches.close());
         self.recording.passes.push((name, end.unwrap_or(0)));
+    }
+
+    /// The commands so far are a submission of their own, which ends before the next begins.
+    pub fn submit(&mut self) {
+        self.recording.submissions.push(self.batches.close());
     }
 
     /// Nothing that is recorded will run.
@@ -103,7 +113,7 @@ impl<'a> Recorder<'a> {
 
     pub fn dispatch(&mut self, pipeline: &'a Pipeline, [x, y]: [u32; 2]) {
         // SAFETY: see the type.
-        self.add_shaded(pipeline, None, move |device, raw| unsafe {
+        self.add_shaded(pipeline, &[], move |device, raw| unsafe {
             device.cmd_dispatch(raw, x, y, 1)
         });
     }
@@ -111,22 +121,61 @@ impl<'a> Recorder<'a> {
     /// `counts` holds the three numbers of workgroups at byte `offset`.
     pub fn dispatch_indirect(&mut self, pipeline: &'a Pipeline, counts: &'a Buffer, offset: usize) {
         // SAFETY: see the type.
-        self.add_shaded(pipeline, Some(counts), move |device, raw| unsafe {
-            device.cmd_dispatch_indirect(raw, counts.raw, offset as u64)
-        });
+        self.add_shaded(
+            pipeline,
+            &[counts.access(INDIRECT)],
+            move |device, raw| unsafe {
+                device.cmd_dispatch_indirect(raw, counts.raw, offset as u64)
+            },
+        );
     }
 
     /// Inside [`Self::render`]. `counts` holds a `VkDrawIndirectCommand` at byte `offset`.
     pub fn draw_indirect(&mut self, pipeline: &'a Pipeline, counts: &'a Buffer, offset: usize) {
         // SAFETY: see the type.
-        self.add_shaded(pipeline, Some(counts), move |device, raw| unsafe {
-            device.cmd_draw_indirect(raw, counts.raw, offset as u64, 1, 0)
+        self.add_shaded(
+            pipeline,
+            &[counts.access(INDIRECT)],
+            move |device, raw| unsafe {
+                device.cmd_draw_indirect(raw, counts.raw, offset as u64, 1, 0)
+            },
+        );
+    }
+
+    /// Inside [`Self::render`].
+    pub fn draw(&mut self, pipeline: &'a Pipeline, vertices: u32, instances: u32) {
+        // SAFETY: see the type.
+        self.add_shaded(pipeline, &[], move |device, raw| unsafe {
+            device.cmd_draw(raw, vertices, instances, 0, 0)
         });
     }
 
-    /// Clears `targets`, which are of one size, to zero, and draws into them. With no targets, the
-    /// draws only write to buffers, in no order.
-    pub fn render(&mut self, targets: &[&'a Target], draw: impl FnOnce(&mut Self)) {
+    /// Inside [`Self::render`], on a device with [`indexed_draws`](crate::Adapter::indexed_draws).
+    /// `draws` holds `VkDrawIndexedIndirectCommand`s, of which those in `range` are drawn.
+    pub fn draw_indexed(
+        &mut self,
+        pipeline: &'a Pipeline,
+        indices: &'a Buffer,
+        draws: &'a Buffer,
+        range: Range<u32>,
+    ) {
+        let stride = size_of::<vk::DrawIndexedIndirectCommand>() as u32;
+        assert!(range.end as usize * stride as usize <= draws.size());
+        let (offset, count) = (
+            u64::from(range.start) * u64::from(stride),
+            range.len() as u32,
+        );
+        let accesses = [indices.access(INDICES), draws.access(INDIRECT)];
+        // SAFETY: see the type; the range was checked above.
+        self.add_shaded(pipeline, &accesses, move |device, raw| unsafe {
+            device.cmd_bind_index_buffer(raw, indices.raw, 0, vk::IndexType::UINT32);
+            device.cmd_draw_indexed_indirect(raw, draws.raw, offset, count, stride)
+        });
+    }
+
+    /// Draws into `targets`, which are of one size, and are cleared to zero first if `clears` is set.
+    /// With no targets, the draws only write to buffers, in no order.
+    pub fn render(&mut self, targets: &[&'a Target], clears: bool, draw: impl FnOnce(&mut Self)) {
         self.draws = Some(Vec::new());
         draw(self);
         let (accesses, draws): (Vec<_>, Vec<_>) = self.draws.take().into_iter().flatten().unzip();
@@ -135,7 +184,7 @@ impl<'a> Recorder<'a> {
         let targets = targets.to_vec();
         // SAFETY: see the type; the accesses put the targets in their layout.
         self.add(accesses, move |device, raw| unsafe {
-            Target::begin_rendering(&targets, device, raw);
+            Target::begin_rendering(&targets, clears, device, raw);
             draws.into_iter().for_each(|draw| draw(device, raw));
             device.cmd_end_rendering(raw);
         });
@@ -195,7 +244,7 @@ impl<'a> Recorder<'a> {
     fn add_shaded(
         &mut self,
         pipeline: &'a Pipeline,
-        counts: Option<&'a Buffer>,
+        arguments: &[Access],
         encode: impl FnOnce(&ash::Device, vk::CommandBuffer) + 'a,
     ) {
         let buffers = Vec::from_iter(pipeline.uses().map(|own| self.bound[&own.binding]));
@@ -205,7 +254,7 @@ impl<'a> Recorder<'a> {
         };
         let accesses = (buffers.iter().zip(pipeline.scopes()))
             .map(|(buffer, scope)| buffer.access(scope))
-            .chain(counts.map(|counts| counts.access(INDIRECT)));
+            .chain(arguments.iter().copied());
         let constants = std::mem::take(&mut self.constants);
         self.add(accesses.collect(), move |device, raw| {
             // SAFETY: see the type; the set was made for this pipeline.

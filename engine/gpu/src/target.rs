@@ -88,12 +88,13 @@ impl Target {
         Access::new(self.resource(), scope, vk::ImageLayout::ATTACHMENT_OPTIMAL)
     }
 
-    /// Clears `targets` to zero, and has the next draws cover them.
+    /// Has the next draws cover `targets`, which are cleared to zero first if `clears` is set.
     ///
     /// # Safety
     /// `commands` is recording, and the targets are as [`Self::as_attachment`] asks.
     pub(crate) unsafe fn begin_rendering(
         targets: &[&Self],
+        clears: bool,
         device: &ash::Device,
         commands: vk::CommandBuffer,
     ) {
@@ -101,7 +102,10 @@ impl Target {
             let of_aspect = targets.iter().filter(|target| target.aspect == aspect);
             let attachment = vk::RenderingAttachmentInfo::default()
                 .image_layout(vk::ImageLayout::ATTACHMENT_OPTIMAL)
-                .load_op(vk::AttachmentLoadOp::CLEAR)
+                .load_op(match clears {
+                    true => vk::AttachmentLoadOp::CLEAR,
+                    false => vk::AttachmentLoadOp::LOAD,
+                })
                 .store_op(vk::AttachmentStoreOp::STORE);
             of_aspect
                 .map(|target| attachment.image_view(target.view))

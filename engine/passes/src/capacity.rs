@@ -22,6 +22,11 @@ pub(crate) struct Capacity {
     pub segments: u32,
     pub samples: u32,
     pub given_curves: u32,
+    /// The rounds of pointer jumping in a real-time frame, where each costs a barrier even if it has
+    /// nothing to do.
+    rounds: u32,
+    /// The submissions among which the bands are dealt out.
+    pub band_slices: u32,
 }
 
 impl Capacity {
@@ -34,14 +39,36 @@ impl Capacity {
             segments: 1 << 16,
             samples: 1 << 18,
             given_curves: 0,
+            rounds: 3,
+            band_slices: 1,
         }
     }
 
-    /// The rounds of pointer jumping that the longest curve could need. A round takes eight times
-    /// as many steps as the last, and a walk round a loop ends within four laps.
-    pub fn rounds(&self) -> u32 {
+    /// The rounds of pointer jumping. An exact drawing has as many as the longest curve could need,
+    /// since it would lose more by starting again.
+    pub fn rounds(&self, work: Work) -> u32 {
         let steps = 4 * u64::from(self.segments);
-        (steps.next_power_of_two().ilog2().div_ceil(3)).min(shared::ROUNDS)
+        let enough = (steps.ilog(shared::RUNS_A_ROUND.into()) + 1).min(shared::ROUNDS);
+        if work == Work::Frame {
+            self.rounds.min(enough)
+        } else {
+            enough
+        }
+    }
+
+    /// Allows the next try the rounds and the slices that a frame asked for. Returns whether it had
+    /// too few, and so was void. A slice of the bands may cover `most_area`.
+    pub fn allow_for(&mut self, queues: &[Queue], work: Work, most_area: u32) -> bool {
+        if work != Work::Frame {
+            return false;
+        }
+        let (area, rounds) = (queues[shared::QUEUE_BANDS as usize].area, self.rounds(work));
+        let lacks_slices = area / self.band_slices > most_area;
+        // There is some to spare, so that the next frame of a moving camera is not drawn twice.
+        self.band_slices = area.saturating_add(area / 4).div_ceil(most_area).max(1);
+        let is_unfinished = queues[(shared::QUEUE_ROUNDS + rounds) as usize].groups.x > 0;
+        self.rounds += u32::from(is_unfinished && !lacks_slices);
+        lacks_slices || self.rounds(work) > rounds
     }
 
     /// Makes room for what a frame asked for, with some to spare if a binding of `most_bytes`

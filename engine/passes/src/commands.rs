@@ -6,12 +6,15 @@
 use std::mem::offset_of;
 
 use drypoint_gpu::{Buffer, Pipeline, Recorder, Target};
-use drypoint_shaders::passes::{BIND_IMPORTANCE, BIND_QUEUES, GROUP, GROUPS_ACROSS, Queue};
+use drypoint_shaders::passes::{
+    AS_TEXELS, BIND_DRAWS, BIND_IMPORTANCE, BIND_QUEUES, GROUP, GROUPS_ACROSS, QUEUE_BANDS,
+    QUEUE_DEPTH, Queue, Slice,
+};
 use glam::UVec2;
 
 use crate::floor::{Items, Traffic};
 use crate::passes::Passes;
-use crate::workspace::{ODD_IMPORTANCE, storage_binding};
+use crate::workspace::{IMPORTANCES, storage_binding};
 
 impl<'a> Passes<'a> {
     pub fn pass(
@@ -25,12 +28,13 @@ impl<'a> Passes<'a> {
     }
 
     pub fn buffer(&self, binding: u32) -> &'a Buffer {
-        let mut of_model = self.model.buffers.iter();
-        let of_model = of_model.find(|(own, _)| *own == binding);
+        let (read, claimed) = self.rounds.get();
         let index = match binding {
-            BIND_IMPORTANCE if self.is_odd_round.get() => ODD_IMPORTANCE,
-            _ => binding,
+            BIND_IMPORTANCE => IMPORTANCES[claimed],
+            _ if binding == BIND_IMPORTANCE + AS_TEXELS => IMPORTANCES[read],
+            _ => storage_binding(binding),
         };
+        let of_model = self.model.buffers.iter().find(|(own, _)| *own == index);
         of_model.map_or_else(|| self.workspace.buffer(index), |(_, buffer)| buffer)
     }
 
@@ -72,6 +76,87 @@ impl<'a> Passes<'a> {
         }
     }
 
+    /// Records the slices of some work on a queue of clusters.
+    pub fn by_clusters(&self, r: &mut Recorder<'a>, record: impl FnMut(&mut Recorder<'a>, Slice)) {
+        let count = self
+            .data
+            .frame
+            .placements
+            .div_ceil(self.slice_limits.clusters);
+        self.slice_limits.record(r, count.max(1), record);
+    }
+
+    /// The most items of a queue of clusters or of bands that a slice can have.
+    fn share(&self, queue: u32, slice: Slice) -> u32 {
+        let most = match queue {
+            QUEUE_BANDS => self.data.frame.band_capacity,
+            _ => self.data.frame.placements,
+        };
+        most.div_ceil(slice.count)
+    }
+
+    /// As [`Self::each`], for a slice of a queue whose items have a workgroup each.
+    pub fn each_of(&self, r: &mut Recorder<'a>, shader: &'static str, queue: u32, slice: Slice) {
+        r.push(&slice);
+        if slice.count == 1 {
+            self.each(r, shader, queue);
+        } else if let Some(pipeline) = self.prepare_slice(r, shader, queue, slice) {
+            let groups = self.share(queue, slice);
+            r.dispatch(
+                pipeline,
+                [groups.min(GROUPS_ACROSS), groups.div_ceil(GROUPS_ACROSS)],
+            );
+        }
+    }
+
+    /// As [`Self::draw`], for a slice of a queue of clusters that have so many `vertices` each.
+    pub fn draw_of(
+        &self,
+        r: &mut Recorder<'a>,
+        shader: &'static str,
+        (queue, vertices): (u32, u32),
+        slice: Slice,
+    ) {
+        r.push(&slice);
+        if slice.count == 1 {
+            self.draw(r, shader, queue);
+        } else if let Some(pipeline) = self.prepare_slice(r, shader, queue, slice) {
+            r.draw(pipeline, vertices, self.share(queue, slice));
+        }
+    }
+
+    /// Draws a slice of the clusters by their indices. Culling has given those it drops no instance.
+    pub fn draw_indexed(
+        &self,
+        r: &mut Recorder<'a>,
+        shader: &'static str,
+        indices: &'a Buffer,
+        slice: Slice,
+    ) {
+        if let Some(pipeline) = self.prepare_slice(r, shader, QUEUE_DEPTH, slice) {
+            let share = self.share(QUEUE_DEPTH, slice);
+            let [first, end] =
+                [0, 1].map(|k| ((slice.index + k) * share).min(self.data.frame.placements));
+            r.draw_indexed(pipeline, indices, self.buffer(BIND_DRAWS), first..end);
+        }
+    }
+
+    /// The first slice stands for the traffic of all.
+    fn prepare_slice(
+        &self,
+        r: &mut Recorder<'a>,
+        shader: &'static str,
+        queue: u32,
+        slice: Slice,
+    ) -> Option<&'a Pipeline> {
+        let counted = self.traffic.borrow().len();
+        let pipeline = self.prepare(r, shader, Items::Queued(queue));
+        if slice.index > 0 {
+            self.traffic.borrow_mut().truncate(counted);
+        }
+        pipeline
+    }
+
     /// Runs a shader once for each of `count` items.
     pub fn items(&self, r: &mut Recorder<'a>, shader: &'static str, count: u32) {
         let row = GROUP * GROUPS_ACROSS;
@@ -99,7 +184,7 @@ impl<'a> Passes<'a> {
         };
         let pipeline = self.pipelines.get(shader, queue)?;
         for used in pipeline.uses() {
-            let buffer = self.buffer(storage_binding(used.binding));
+            let buffer = self.buffer(used.binding);
             r.bind(used.binding, buffer);
             let traffic = Traffic::of_shader(self.current.get(), items, used, buffer);
             self.traffic.borrow_mut().push(traffic);

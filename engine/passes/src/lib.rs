@@ -20,6 +20,7 @@ mod route;
 mod scale;
 mod selection;
 mod settings;
+mod slices;
 mod uniforms;
 mod workspace;
 
@@ -29,4 +30,5 @@ pub use renderer::{FrameStats, Renderer};
 pub use route::Route;
 pub use scale::needs;
 pub use settings::{Focus, PassSettings, Show, Tuning};
+pub use slices::SliceLimits;
 pub use uniforms::sample_spacing;

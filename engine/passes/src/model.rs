@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use drypoint_cache::{
@@ -13,6 +13,7 @@ use drypoint_gpu::{Buffer, Gpu, Result};
 use drypoint_lines::CurveSource;
 use drypoint_shaders::passes::{self as shared, NONE};
 
+use crate::Route;
 use crate::batches::{LineRun, runs};
 
 /// For a face with no material.
@@ -34,6 +35,9 @@ pub struct GpuModel {
     pub(crate) intersections: Vec<(u32, LineRun)>,
     /// With their bindings.
     pub(crate) buffers: Vec<(u32, Buffer)>,
+    /// The faces of all meshes, and their corners alone. Only the rasteriser needs those.
+    faces: Vec<Array<Face>>,
+    indices: OnceLock<Buffer>,
 }
 
 pub(crate) struct PartPlace {
@@ -135,13 +139,31 @@ impl GpuModel {
             .flat_map(|own| arrays.add_intersections(own))
             .collect();
         arrays.materials.add(&materials);
-        Ok(Self {
+        let uploaded = Self {
             gpu: gpu.clone(),
             model: model.clone(),
             parts,
             intersections,
             buffers: arrays.upload(gpu)?,
-        })
+            faces: arrays.face_arrays,
+            indices: OnceLock::new(),
+        };
+        // It is made now where that can be foreseen, so that no frame waits for it.
+        if Route::for_device(&gpu.adapter) != Route::Compute {
+            uploaded.indices()?;
+        }
+        Ok(uploaded)
+    }
+
+    /// Three for each face, which count from their mesh's first vertex.
+    pub(crate) fn indices(&self) -> Result<&Buffer> {
+        if let Some(buffer) = self.indices.get() {
+            return Ok(buffer);
+        }
+        let faces = self.faces.iter().flat_map(|faces| faces.iter());
+        let corners: Vec<[u32; 3]> = faces.map(|face| face.corners).collect();
+        let buffer = Buffer::with_contents(&self.gpu, "the faces", &[&corners])?;
+        Ok(self.indices.get_or_init(|| buffer))
     }
 }
 
@@ -149,6 +171,7 @@ impl GpuModel {
 struct Arrays<'a> {
     vertices: Pieces<'a, Vertex>,
     faces: Pieces<'a, Face>,
+    face_arrays: Vec<Array<Face>>,
     twins: Pieces<'a, [HalfEdge; 3]>,
     clusters: Pieces<'a, Cluster>,
     jets: Pieces<'a, Curvature>,
@@ -163,6 +186,7 @@ impl<'a> Arrays<'a> {
     fn add_mesh(&mut self, lod_mesh: &'a LodMesh, full: &'a Geometry) -> MeshPlace {
         let geometry = lod_mesh.geometry(full);
         self.twins.add(&geometry.twins);
+        self.face_arrays.push(geometry.faces.clone());
         let shapes = lod_mesh.shapes.iter().map(|(&level, shape)| {
             let place = ShapePlace {
                 first_jet: self.jets.add(&shape.curvature),

@@ -2,19 +2,19 @@
 
 use std::cell::{Cell, RefCell};
 
-use drypoint_gpu::{Recorder, vk};
+use drypoint_gpu::{Buffer, Recorder, vk};
 use drypoint_shaders::passes::*;
 use glam::UVec2;
 
 use crate::floor::Traffic;
 use crate::frame::FrameData;
 use crate::pipelines::{CLAIM_FORMAT, DEPTH_FORMAT, Pipelines, SURFACE_FORMAT};
-use crate::workspace::{QUEUE_BYTES, Workspace};
-use crate::{GpuModel, PassSettings, Route, Show};
+use crate::workspace::{IMPORTANCES, QUEUE_BYTES, Workspace};
+use crate::{GpuModel, PassSettings, Route, Show, SliceLimits};
 
 /// In the first, every line suppresses; in each later one, only those that the last left. After an
 /// odd number no two survivors conflict, and after three few lines are lost to one that is gone.
-const SUPPRESSION_ROUNDS: usize = 3;
+const SUPPRESSION_ROUNDS: usize = IMPORTANCES.len();
 
 /// What one submission does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,9 +37,11 @@ pub(crate) struct Passes<'a> {
     pub route: Route,
     /// The name of the pass that is being recorded.
     pub current: Cell<&'static str>,
-    /// Rounds of suppression use two importance buffers in turn, so that one is cleared while the
-    /// other is in use.
-    pub is_odd_round: Cell<bool>,
+    /// The rounds of suppression whose importance buffers are being read, and claimed in.
+    pub rounds: Cell<(usize, usize)>,
+    /// The model's, if the rasteriser draws depth.
+    pub indices: Option<&'a Buffer>,
+    pub slice_limits: SliceLimits,
     pub traffic: RefCell<Vec<Traffic>>,
 }
 
@@ -99,6 +101,9 @@ impl<'a> Passes<'a> {
             }
             Work::Select { lines, samples } => {
                 self.pass(r, "upload", |r| self.upload(r, lines, samples));
+                self.pass(r, "emphasis", |r| {
+                    self.each(r, "emphasis.comp", QUEUE_SAMPLES)
+                });
                 self.select(r);
             }
         }
@@ -120,24 +125,19 @@ impl<'a> Passes<'a> {
 
     /// The paper's method.
     fn select(&self, r: &mut Recorder<'a>) {
-        self.pass(r, "emphasis", |r| {
-            self.each(r, "emphasis.comp", QUEUE_SAMPLES)
-        });
         self.pass(r, "threshold", |r| {
             self.each(r, "threshold.comp", QUEUE_SAMPLES)
         });
         self.pass(r, "density", |r| self.density(r));
-        self.pass(r, "width", |r| {
-            self.each(r, "width.comp", QUEUE_CANDIDATE_SAMPLES)
+        let rounds = SUPPRESSION_ROUNDS * usize::from(self.settings.eliminate);
+        self.pass(r, "importance", |r| {
+            let claims = rounds > 0 || self.settings.show == Show::Importance;
+            self.claiming(r, "rank.comp", claims.then_some(0))
         });
-        if self.settings.eliminate {
-            for round in 0..SUPPRESSION_ROUNDS {
-                self.is_odd_round.set(round % 2 == 1);
-                self.pass(r, "importance", |r| self.importance(r));
-                self.pass(r, "eliminate", |r| {
-                    self.each(r, "eliminate.comp", QUEUE_CANDIDATE_SAMPLES)
-                });
-            }
+        for round in 0..rounds {
+            self.rounds.set((round, 0));
+            let next = Some(round + 1).filter(|&next| next < rounds);
+            self.pass(r, "eliminate", |r| self.claiming(r, "eliminate.comp", next));
         }
         self.pass(r, "finish", |r| self.finish(r));
     }
@@ -156,6 +156,7 @@ impl<'a> Passes<'a> {
 
     fn cull(&self, r: &mut Recorder<'a>) {
         self.reset_queues(r, 0);
+        r.push(&u32::from(self.indices.is_some()));
         self.items(r, "cull.comp", self.data.frame.placements);
     }
 
@@ -178,19 +179,27 @@ impl<'a> Passes<'a> {
     }
 
     fn depth(&self, r: &mut Recorder<'a>) {
-        if self.route == Route::Compute {
+        let Some(indices) = self.indices else {
             self.fill(r, BIND_DEPTH, 0);
-            self.each(r, "depth.comp", QUEUE_DEPTH);
-        } else {
-            let target = self.workspace.target(0);
-            r.render(&[target], |r| self.draw(r, "depth.vert", QUEUE_DEPTH));
-            self.copy_target(r, target, BIND_DEPTH);
-        }
+            return self.by_clusters(r, |r, slice| {
+                self.each_of(r, "depth.comp", QUEUE_DEPTH, slice)
+            });
+        };
+        let target = self.workspace.target(0);
+        self.by_clusters(r, |r, slice| {
+            r.render(&[target], slice.index == 0, |r| {
+                self.draw_indexed(r, "depth.vert", indices, slice)
+            })
+        });
+        self.copy_target(r, target, BIND_DEPTH);
     }
 
     fn large_triangles(&self, r: &mut Recorder<'a>) {
         if self.route == Route::Compute {
-            self.each(r, "depth_bands.comp", QUEUE_BANDS);
+            let count = self.workspace.capacity.band_slices;
+            self.slice_limits.record(r, count, |r, slice| {
+                self.each_of(r, "depth_bands.comp", QUEUE_BANDS, slice)
+            });
         }
     }
 
@@ -199,7 +208,7 @@ impl<'a> Passes<'a> {
         self.fill(r, BIND_BUCKETS, NONE);
         if self.route != Route::Raster {
             for &queue in &self.data.searches {
-                self.each(r, "find.comp", queue);
+                self.by_clusters(r, |r, slice| self.each_of(r, "find.comp", queue, slice));
             }
         }
     }
@@ -209,10 +218,12 @@ impl<'a> Passes<'a> {
             return;
         }
         if self.route == Route::Raster {
-            r.render(&[], |r| {
-                for &queue in &self.data.searches {
-                    self.draw(r, "extract.geom", queue);
-                }
+            self.by_clusters(r, |r, slice| {
+                r.render(&[], false, |r| {
+                    for &queue in &self.data.searches {
+                        self.draw_of(r, "extract.geom", (queue, CLUSTER_FACES), slice);
+                    }
+                })
             });
         } else {
             self.each(r, "extract.comp", QUEUE_CANDIDATES);
@@ -226,7 +237,7 @@ impl<'a> Passes<'a> {
     fn link(&self, r: &mut Recorder<'a>) {
         self.each(r, "link_pair.comp", QUEUE_SEGMENTS);
         self.each(r, "link_start.comp", QUEUE_SEGMENTS);
-        for round in 0..self.workspace.capacity.rounds() {
+        for round in 1..self.workspace.capacity.rounds(self.work) {
             r.push(&round);
             self.each(r, "link_jump.comp", QUEUE_ROUNDS + round);
         }
@@ -240,16 +251,22 @@ impl<'a> Passes<'a> {
         self.grid(r, "density_filter.comp", self.data.frame.density_size);
     }
 
-    fn importance(&self, r: &mut Recorder<'a>) {
-        if self.route == Route::Raster {
+    /// Runs a shader over the candidates, which then claim for a `round` of suppression if one is given.
+    fn claiming(&self, r: &mut Recorder<'a>, shader: &'static str, round: Option<usize>) {
+        let is_blended = self.route == Route::Raster;
+        let claims = round.is_some() && !is_blended;
+        self.rounds.set((self.rounds.get().0, round.unwrap_or(0)));
+        if claims {
+            self.fill(r, BIND_IMPORTANCE, 0);
+        }
+        r.push(&u32::from(claims));
+        self.each(r, shader, QUEUE_CANDIDATE_SAMPLES);
+        if round.is_some() && is_blended {
             let target = self.workspace.target(1);
-            r.render(&[target], |r| {
+            r.render(&[target], true, |r| {
                 self.draw(r, "importance.frag", QUEUE_CANDIDATE_SAMPLES)
             });
             self.copy_target(r, target, BIND_IMPORTANCE);
-        } else {
-            self.fill(r, BIND_IMPORTANCE, 0);
-            self.each(r, "importance.comp", QUEUE_CANDIDATE_SAMPLES);
         }
     }
 
@@ -266,10 +283,13 @@ impl<'a> Passes<'a> {
     fn show(&self, r: &mut Recorder<'a>) {
         if self.settings.show.needs_surface() {
             let targets = [0, 2].map(|index| self.workspace.target(index));
-            r.render(&targets, |r| self.draw(r, "surface.frag", QUEUE_DEPTH));
+            self.by_clusters(r, |r, slice| {
+                let clusters = (QUEUE_DEPTH, 3 * CLUSTER_FACES);
+                r.render(&targets, slice.index == 0, |r| {
+                    self.draw_of(r, "surface.frag", clusters, slice)
+                })
+            });
             self.copy_target(r, targets[1], BIND_GROUND);
-        } else if !self.settings.eliminate {
-            self.importance(r);
         }
         r.push(&self.data.clip.closeness_range());
         self.grid(r, "show.comp", self.data.frame.size);

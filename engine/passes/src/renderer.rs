@@ -13,7 +13,7 @@ use crate::frame::FrameData;
 use crate::passes::{Passes, Work, targets};
 use crate::pipelines::Pipelines;
 use crate::workspace::Workspace;
-use crate::{GpuModel, PassSettings, Route, Show, floor, found, selection};
+use crate::{GpuModel, PassSettings, Route, Show, SliceLimits, floor, found, selection};
 
 /// Curvature lines are found at this many times the spacing of selection's samples. That is still
 /// as fine as their mesh, and halves the work of exact visibility.
@@ -34,6 +34,7 @@ pub struct FrameStats {
     pub segments: u32,
     pub samples: u32,
     pub barriers: u32,
+    pub submissions: u32,
     /// How many times a list overflowed, so that the frame was drawn again.
     pub retries: u32,
 }
@@ -43,6 +44,7 @@ pub struct Renderer {
     route: Route,
     /// How the passes are timed.
     pub timing: Timing,
+    pub slice_limits: SliceLimits,
     /// Where compiled pipelines are kept.
     pub store: Option<Store>,
     pipelines: Pipelines,
@@ -71,6 +73,7 @@ impl Renderer {
             gpu: gpu.clone(),
             route,
             timing: Timing::None,
+            slice_limits: SliceLimits::default(),
             store: None,
             pipelines: Pipelines::new(gpu),
             commands: Commands::new(gpu)?,
@@ -180,6 +183,7 @@ impl Renderer {
         let mut stats = FrameStats {
             retries,
             barriers: self.commands.barriers(),
+            submissions: self.commands.submissions(),
             ..FrameStats::default()
         };
         for time in times {
@@ -216,7 +220,8 @@ impl Renderer {
             };
             let queues = self.workspace.counts.mapped::<Queue>().to_vec();
             let most_bytes = self.gpu.adapter.limits.max_storage_buffer_range & !0xff;
-            if !coarsen(&mut data.frame, work, &queues, most_bytes)
+            if !(self.workspace.capacity).allow_for(&queues, work, self.slice_limits.area)
+                && !coarsen(&mut data.frame, work, &queues, most_bytes)
                 && !self.workspace.capacity.grow_to(&queues, most_bytes)
             {
                 return Ok(Outcome {
@@ -242,7 +247,8 @@ impl Renderer {
         let fits = data.frame.size.max_element() <= self.gpu.adapter.longest_target_side();
         let route = if fits { self.route } else { Route::Compute };
         (self.workspace).prepare_targets(&targets(work, &data.frame, settings, route))?;
-        (self.workspace).prepare(data, work, settings.show.needs_surface())?;
+        let is_indexed = route != Route::Compute && work == Work::Frame;
+        (self.workspace).prepare(data, work, settings.show.needs_surface(), is_indexed)?;
         let passes = Passes {
             work,
             model: &self.model,
@@ -252,7 +258,9 @@ impl Renderer {
             settings,
             route,
             current: Default::default(),
-            is_odd_round: Default::default(),
+            indices: is_indexed.then(|| self.model.indices()).transpose()?,
+            slice_limits: self.slice_limits,
+            rounds: Default::default(),
             traffic: Default::default(),
         };
         let times = self.commands.run(self.timing, |recorder| {

@@ -42,6 +42,7 @@ impl Route {
             Self::Raster if !adapter.geometry_shaders => Some("geometry shaders"),
             Self::Raster if !adapter.float_blending => Some("blending of floats"),
             Self::Raster | Self::Mixed if !adapter.float_depth => Some("depth buffer of floats"),
+            Self::Raster | Self::Mixed if !adapter.indexed_draws => Some("indirect indexed draws"),
             _ => None,
         }
     }
@@ -82,6 +83,7 @@ fn a_route_follows_from_the_kind_the_features_and_whole_words_of_the_name() {
         let mut adapter = Adapter::default();
         (adapter.name, adapter.kind) = (name.into(), kind);
         adapter.geometry_shaders = geometry_shaders;
+        adapter.indexed_draws = true;
         (adapter.float_blending, adapter.float_depth) = (true, true);
         assert_eq!(Route::for_device(&adapter), route, "{name}");
     }

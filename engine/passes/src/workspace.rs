@@ -12,8 +12,13 @@ use crate::capacity::Capacity;
 use crate::frame::FrameData;
 use crate::passes::Work;
 
-/// The index of the second importance buffer, which has no binding of its own.
-pub(crate) const ODD_IMPORTANCE: u32 = shared::BINDINGS;
+/// The indices of the importance buffers, one for each round of suppression, so that all can be
+/// cleared beforehand. The later ones have no binding of their own.
+pub(crate) const IMPORTANCES: [u32; 3] = [
+    shared::BIND_IMPORTANCE,
+    shared::BINDINGS,
+    shared::BINDINGS + 1,
+];
 
 /// The binding of the buffer that `binding` shows, as texels or otherwise.
 pub(crate) fn storage_binding(binding: u32) -> u32 {
@@ -39,7 +44,7 @@ impl Workspace {
     pub fn new(gpu: &Arc<Gpu>) -> Result<Self> {
         Ok(Self {
             gpu: gpu.clone(),
-            buffers: (0..=ODD_IMPORTANCE).map(|_| None).collect(),
+            buffers: (0..=IMPORTANCES[2]).map(|_| None).collect(),
             targets: Vec::new(),
             capacity: Capacity::least(),
             counts: Buffer::new(gpu, "the counts", QUEUE_BYTES, Memory::Readback)?,
@@ -76,7 +81,13 @@ impl Workspace {
     }
 
     /// Sizes every buffer, and writes the frame's data.
-    pub fn prepare(&mut self, data: &mut FrameData, work: Work, needs_ground: bool) -> Result<()> {
+    pub fn prepare(
+        &mut self,
+        data: &mut FrameData,
+        work: Work,
+        needs_ground: bool,
+        is_indexed: bool,
+    ) -> Result<()> {
         let (frame, capacity) = (&mut data.frame, self.capacity);
         frame.band_capacity = capacity.bands;
         frame.candidate_capacity = capacity.candidates;
@@ -88,6 +99,11 @@ impl Workspace {
         frame.has_depth = (work == Work::Frame).into();
         let picture = words(frame.size * frame.has_depth);
         let ground = if needs_ground { picture } else { 0 };
+        let draws = if is_indexed {
+            frame.placements as usize
+        } else {
+            0
+        };
         let importance = shared::DIRECTIONS as usize * words(frame.importance_size);
         let buffers = [
             (shared::BIND_UNIFORMS, "the frame", size_of::<Uniforms>()),
@@ -150,12 +166,16 @@ impl Workspace {
                 "the picture",
                 2 * words(frame.density_size),
             ),
-            (shared::BIND_IMPORTANCE, "the picture", importance),
-            (ODD_IMPORTANCE, "the picture", importance),
+            (
+                shared::BIND_DRAWS,
+                "the instances",
+                4 * shared::DRAW_WORDS as usize * draws,
+            ),
             (shared::BIND_PICTURE, "the picture", picture),
             (shared::BIND_GROUND, "the picture", ground),
         ];
-        for (binding, name, bytes) in buffers {
+        let importances = IMPORTANCES.map(|index| (index, "the picture", importance));
+        for (binding, name, bytes) in buffers.into_iter().chain(importances) {
             let slot = &mut self.buffers[binding as usize];
             // Passes clear whole buffers, so one much too large is a waste of time too.
             if slot
@@ -171,7 +191,7 @@ impl Workspace {
                 *slot = None;
                 let mut buffer = Buffer::new(&self.gpu, name, bytes, memory)?;
                 if (shared::BIND_INSTANCES..shared::BIND_PICTURE).contains(&binding)
-                    || binding == ODD_IMPORTANCE
+                    || IMPORTANCES.contains(&binding)
                 {
                     buffer = buffer.with_texels()?;
                 }

@@ -256,7 +256,9 @@ impl ApplicationHandler<Message> for App {
         if open.interface.wants_to_quit {
             events.exit();
         }
-        let wake = open.due.map(|due| due.max(open.next_frame));
+        // An update since the refusal has cleared `due`, and the redraw that it asked for may never come.
+        let retry = (open.was_refused && open.size().is_some()).then_some(open.next_frame);
+        let wake = retry.or(open.due.map(|due| due.max(open.next_frame)));
         events.set_control_flow(wake.map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
     }
 

@@ -4,7 +4,7 @@ use drypoint_cache::LineKind;
 use drypoint_gpu::Timing;
 use drypoint_import::RawMesh;
 use drypoint_lines::{Projection, View};
-use drypoint_passes::{GpuModel, PassSettings, Route};
+use drypoint_passes::{GpuModel, PassSettings, Route, Show, SliceLimits};
 use drypoint_samples::{cuboid, merge, torus};
 use glam::{DVec3, IVec2, UVec2};
 
@@ -61,10 +61,53 @@ fn passes_that_overlap_draw_the_same_bytes_behind_fewer_barriers() {
     assert!(overlapping.pixels == apart.pixels && overlapping.curves == apart.curves);
     let barriers = [&overlapping, &apart].map(|drawn| drawn.stats.barriers);
     assert!(
-        barriers[0] <= 30 && barriers[0] < barriers[1],
+        barriers[0] <= 21 && barriers[0] < barriers[1],
         "{barriers:?}"
     );
     assert!(apart.stats.least_bytes.iter().all(|&bytes| bytes > 0));
+}
+
+#[test]
+fn heavy_work_that_is_cut_into_submissions_draws_the_same_bytes() {
+    let [(ball, outside), (room, inside), _] = scenes();
+    let shaded = PassSettings {
+        show: Show::Shaded,
+        ..usual()
+    };
+    for route in routes() {
+        for (mesh, view, clusters) in [(ball.clone(), outside, 7), (room.clone(), inside, 2)] {
+            let mut fixture = Fixture::by(route, mesh);
+            let whole = fixture.draw(&view, &shaded);
+            fixture.renderer.slice_limits = SliceLimits { clusters, area: 20 };
+            let cut = fixture.draw(&view, &shaded);
+            assert!(
+                whole.stats.submissions == 1 && cut.stats.submissions > 6,
+                "{route}"
+            );
+            assert!(
+                whole.pixels == cut.pixels && whole.curves == cut.curves,
+                "{route}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_curve_of_very_many_segments_gets_the_rounds_that_it_needs() {
+    // A coil, which is one curve of 60,000 segments.
+    let point = |k: u32| {
+        let (angle, radius) = (f64::from(k) * 1e-3, 50.0 + f64::from(k) * 4e-3);
+        [300.0 + radius * angle.cos(), 300.0 + radius * angle.sin()]
+    };
+    let mut mesh = wires(&Vec::from_iter(
+        (0..60_000).map(|k| [point(k), point(k + 1)]),
+    ));
+    mesh.wires = (0..59_999).map(|k| [2 * k, 2 * k + 2]).collect();
+    let (retries, pixels) = frame_of(mesh, &from_above(600.0), &only(&[LineKind::Wire]));
+    assert!(retries > 0);
+    for [x, y] in (100..59_900).step_by(50).map(point) {
+        assert!(pixels[y as usize * 600 + x as usize][3] > 64, "{x} {y}");
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
-// The width of the ink (eq. 5), and the rank with which each sample meets its neighbours.
-#include "claim.glsl"
+// The rank with which each sample meets its neighbours, and its first claims.
 #include "density.glsl"
+#include "importance.glsl"
 
 layout(local_size_x = GROUP) in;
 
@@ -38,7 +38,6 @@ void main() {
     if (ITEM_INDEX >= candidateSampleCount()) return;
     uint index = candidateSampleAt(ITEM_INDEX);
     uint flags = sampleAt(index).flags;
-    samples[index].width = frame.pen / (frame.crowding + densityAt(sampleAt(index).position));
 
     vec2 direction = -perpendicular(sampleAt(index).across);
     if (!has(flags, LINE_HARD)) {
@@ -52,5 +51,8 @@ void main() {
     Curve curve = curveAt(sampleAt(index).curve);
     uint claim = claimOf(classOfLine(curve, flags), massOf(curve, flags), hash(curve.instance, curve.id));
     // Hatching is a tone, and neither gives way nor takes room.
-    samples[index].claim = (flags & KIND_BITS) == HATCH ? 0 : claim;
+    if ((flags & KIND_BITS) == HATCH) claim = 0;
+    samples[index].claim = claim;
+    Claimant claimant = Claimant(claim, sampleAt(index).position / frame.importance_cell, acrossBearing(bearing), bearing, 0.0);
+    makeClaims(claimant, valueOf(VALUE_FREE, index));
 }
