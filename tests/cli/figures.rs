@@ -252,3 +252,26 @@ fn a_sheet_gives_each_size_once_and_the_diameters_of_holes() {
             .any(|stroke| stroke.layer == "centre lines")
     );
 }
+
+#[test]
+fn no_proposed_step_leaves_a_part_in_the_air() {
+    let sandbox = Sandbox::new();
+    // The posts are the smallest and so come last, but they hold the beam up.
+    let blocks = [
+        ("base", [0.0, -10.0, 0.0], [200.0, 0.0, 90.0]),
+        ("plinth", [0.0, 0.0, 0.0], [120.0, 10.0, 60.0]),
+        ("post 1", [0.0, 10.0, 20.0], [10.0, 40.0, 38.0]),
+        ("post 2", [60.0, 10.0, 20.0], [70.0, 40.0, 38.0]),
+        ("beam", [0.0, 40.0, 15.0], [70.0, 50.0, 35.0]),
+    ];
+    sandbox.write("a.glb", assembly(&blocks));
+    let steps = sandbox.ok("steps a.glb").stdout;
+    let titles = Vec::from_iter(steps.lines().filter(|line| line.contains("Fit")));
+    assert_eq!(
+        titles,
+        [
+            "title = \"Fit base, plinth\"",
+            "title = \"Fit post (2×), beam\""
+        ]
+    );
+}

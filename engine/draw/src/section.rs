@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use drypoint_cache::{LineKind, Model};
+use drypoint_cache::{Face, LineKind, Model};
 use drypoint_lines::{Line, LineSet, View};
 use drypoint_marks::{Color, Drawing, Region};
 use drypoint_surfaces::{Patch, PatchBy, Sample};
@@ -11,8 +11,6 @@ use crate::compose::patcher;
 use crate::layout::PAGE_PIXEL_MM;
 use crate::options::Hatch;
 use crate::{DrawingOptions, Engine};
-
-const CUT: u16 = 1 << 7;
 
 /// In `ink`, a section's edge is this many times as wide as the heaviest of the mesh's edges.
 const CUT_WEIGHT: f32 = 1.3;
@@ -66,7 +64,7 @@ impl Engine {
         }
         let if_cut = |sample: &Sample| {
             let part = &model.parts[model.instances[sample.instance.index()].part];
-            (part.geometry.faces[sample.face.index()].flags & CUT != 0).then_some(0)
+            (part.geometry.faces[sample.face.index()].flags & Face::CUT != 0).then_some(0)
         };
         let region = |patch: Patch| Region {
             part: Some(patch.instance),

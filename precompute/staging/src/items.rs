@@ -36,7 +36,34 @@ pub fn items(model: &Model) -> Items {
             *name = first.into();
         }
     }
+    tell_namesakes_apart(model, &mut items);
     items
+}
+
+/// Items that have one name get that of the assembly above them too.
+fn tell_namesakes_apart(model: &Model, items: &mut Items) {
+    let mut parents = vec![None; items.names.len()];
+    for instance in model.instances.iter().rev() {
+        if let Some((copy, &node)) = items.of(instance).zip(instance.nodes.first()) {
+            let above = std::iter::successors(Some(node), |&own| model.tree[own].parent);
+            let mut above = above.map(|own| &model.tree[own].name);
+            parents[copy.item] = above
+                .by_ref()
+                .find(|name| **name == instance.name)
+                .and(above.next());
+        }
+    }
+    let mut namesakes = rustc_hash::FxHashMap::<_, Vec<usize>>::default();
+    for (item, name) in items.names.iter().enumerate() {
+        namesakes.entry(name.clone()).or_default().push(item);
+    }
+    for same in namesakes.into_values() {
+        if same.iter().any(|&item| parents[item] != parents[same[0]]) {
+            for item in same {
+                items.names[item].extend(parents[item].map(|parent| format!(" ({parent})")));
+            }
+        }
+    }
 }
 
 /// For each instance, the index of its item.

@@ -356,7 +356,7 @@ fn overlapping_solids_are_hatched_and_outlined_once() {
         DVec3::Z,
         0.0,
     );
-    assert_near(length_of(&twice, LineKind::Hatch) * SPACING, 1.0);
+    assert_eq!((twice.instances.len(), twice.parts.len()), (2, 1));
 }
 
 #[test]

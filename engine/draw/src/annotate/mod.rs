@@ -5,6 +5,7 @@ mod callouts;
 mod circles;
 pub(crate) mod drafting;
 mod references;
+mod room;
 mod sight;
 mod sizes;
 
@@ -13,14 +14,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use drypoint_cache::{Instance, Model, Trail, Tree};
 use drypoint_lines::View;
 use drypoint_marks::{Align, Cap, Color, Drawing, Label};
-use glam::{DVec2, DVec3, Vec2};
+use glam::{DVec3, Vec2};
 
 use self::callouts::{Callout, InkMap, Kind};
 use self::circles::{CirclesInView, circles};
 use self::drafting::{Drafting, wrapped};
+use self::room::Given;
 use self::sight::Sight;
 use crate::layout::ViewMarks;
-use crate::options::{Hidden, Note, Role};
+use crate::options::{Hidden, Role};
 use crate::{DrawingOptions, Panel, Picture};
 
 /// In style units: a trail's dash and gap.
@@ -30,66 +32,8 @@ const MOST_TRAIL_SAMPLES: f64 = 4000.0;
 /// In ems: the width at which a note wraps, and from a view down to its label's baseline.
 const NOTE_WIDTH: f32 = 13.0;
 const LABEL_DROP: f32 = 2.0;
-/// In ems: the room that a ring of balloons needs round a view.
-const CALLOUT_ROOM: f32 = 3.5;
-
-/// In ems: from a view's annotation to that of its neighbour on a sheet.
-const VIEW_GAP: f32 = 1.0;
-
-/// The ids of the options that were given for one view of a sheet, and whether it is the view that
-/// the sheet's own balloons and notes go on.
-pub(crate) type Given<'a> = (&'a [&'static str], bool);
 
 impl DrawingOptions {
-    /// The pixels that annotation needs on every side of a view. A sheet leaves room view by view.
-    pub(crate) fn clearance(&self) -> f64 {
-        let [_, after] = self.room_for_annotation((&[], true), false, &ViewMarks::default());
-        f64::from(after.y * self.drafting().em * f32::from(self.page.sheet.is_none()))
-    }
-
-    /// The pixels that a sheet leaves to the left of a view and above it, and to its right and below.
-    pub(crate) fn room_round(
-        &self,
-        given: Given,
-        is_pictorial: bool,
-        marks: &ViewMarks,
-    ) -> [DVec2; 2] {
-        let room = self.room_for_annotation(given, is_pictorial, marks);
-        let gap = VIEW_GAP / 2.0 * f32::from(room != [Vec2::ZERO; 2]);
-        room.map(|ems| ((ems + gap) * self.drafting().em).as_dvec2())
-    }
-
-    /// In ems.
-    fn room_for_annotation(
-        &self,
-        given: Given,
-        is_pictorial: bool,
-        marks: &ViewMarks,
-    ) -> [Vec2; 2] {
-        let lines = marks.cutting_lines.len().min(1) as f32 * references::CUTTING_ROOM;
-        let has_sizes = self.has_sizes(given, marks) && !is_pictorial;
-        let sizes = lines + f32::from(has_sizes) * (sizes::STANDOFF + 1.2);
-        let label = f32::from(self.annotation.view_labels) * (LABEL_DROP + 0.3);
-        let has_callouts = self.has_balloons(given) || !self.notes(given).is_empty();
-        let callouts = Vec2::splat(f32::from(has_callouts) * CALLOUT_ROOM);
-        [Vec2::new(sizes, lines), Vec2::new(lines, sizes + label)].map(|own| own.max(callouts))
-    }
-
-    fn has_sizes(&self, (own, _): Given, marks: &ViewMarks) -> bool {
-        self.annotation.dimensions && (!marks.is_partial || own.contains(&"dimensions"))
-    }
-
-    fn has_balloons(&self, (own, is_usual): Given) -> bool {
-        self.parts.balloons && (is_usual || own.contains(&"balloons"))
-    }
-
-    fn notes(&self, (own, is_usual): Given) -> &[Note] {
-        match is_usual || own.contains(&"note") {
-            true => &self.annotation.note,
-            false => &[],
-        }
-    }
-
     /// The items to list and to point at, each with its count: those of the highlighted parts if
     /// there are any, else those of every part that is not a ghost.
     pub(crate) fn listed_items(&self, model: &Model) -> BTreeMap<usize, usize> {

@@ -20,6 +20,8 @@ const FIT_BY_WIDTH: f32 = 0.2;
 const FIT_STEPS: [f32; 3] = [1.0, 0.5, 0.25];
 /// An overlap is tested along two axes, and so may count this many times its depth.
 const ASKEW: f32 = 1.5;
+/// Parts that are further apart than this share of the model do not touch.
+const WIDEST_CLEARANCE: f32 = 0.004;
 /// Above what `f32` loses.
 const LEAST_PLAY: f32 = 1e-5;
 /// A surface whose normal has less than this along a move only slides.
@@ -251,8 +253,8 @@ impl Body {
             .map(|sample| sample.normal)
     }
 
-    /// Wide enough for the clearance round a bolt.
+    /// Wide enough for the clearance round a bolt, and not for that under a large wheel.
     pub fn contact_reach(&self) -> f32 {
-        4.0 * self.play
+        (4.0 * self.play).min(WIDEST_CLEARANCE)
     }
 }

@@ -40,8 +40,6 @@ pub struct Removal {
     pub direction: Vec3A,
     /// The instance that it was fixed to, and so moves with.
     pub seat: Option<usize>,
-    /// It lies against a part that never comes off.
-    pub touches_base: bool,
     /// It is held by more than a thread or a clip, and passes through another part.
     pub is_forced: bool,
     /// How a sub-assembly then comes apart, as far as it can.
@@ -54,7 +52,6 @@ impl Removal {
             parts,
             direction,
             seat: None,
-            touches_base: false,
             is_forced: false,
             within: Vec::new(),
         }
@@ -68,6 +65,8 @@ pub struct Disassembly<'a> {
     bodies: Vec<Body>,
     /// In order. The parts of a round are copies of one item, and can come off together.
     pub rounds: Vec<Vec<Removal>>,
+    /// For each instance, those that it lies against.
+    pub neighbours: Vec<Vec<usize>>,
 }
 
 /// Where each node of a model's tree goes, and the trails that show it.
@@ -114,9 +113,10 @@ impl<'a> Disassembly<'a> {
         };
         let guides: Vec<Guide> = model.instances.iter().map(guide).collect();
         let items = items::of_instances(model);
-        let rounds = Planner::new(&bodies, &guides, &items, up.normalize().as_vec3a())
-            .take_apart(&Vec::from_iter(0..bodies.len()));
+        let mut planner = Planner::new(&bodies, &guides, &items, up.normalize().as_vec3a());
+        let rounds = planner.take_apart(&Vec::from_iter(0..bodies.len()));
         Self {
+            neighbours: planner.neighbours(),
             model,
             guides,
             bodies,
@@ -156,10 +156,7 @@ impl<'a> Disassembly<'a> {
         let (model, scale) = (self.model, scale(self.model));
         let to_eye = to_eye.normalize().as_vec3a();
         let mut spreader = Spreader::new(&self.bodies, &self.guides, scale, to_eye, spacing as f32);
-        for part in self.base() {
-            spreader.place(part, Vec3A::ZERO, Vec3A::ZERO);
-        }
-        spreader.spread(&self.rounds, Vec3A::ZERO);
+        spreader.spread(&Vec::from_iter(0..self.bodies.len()), &self.rounds);
         let mut moves = Moves::none(model);
         for ((instance, body), placed) in model
             .instances

@@ -2,11 +2,14 @@
 //!
 //! Parts are placed in the order of assembly. Each starts where its seat has gone, moves until it is
 //! beyond everything in its way, and then further while that lets it and its neighbours be seen.
+//! A sub-assembly is spread by itself first, and then moves as one, so its parts stay near each other.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use glam::{Affine3A, Mat3A, Vec3A};
 use rayon::prelude::*;
+use rustc_hash::FxHashSet;
 
 use super::body::Body;
 use super::bvh::{Bounds, GrowingBvh, Ray};
@@ -48,15 +51,16 @@ pub struct Spreader<'a> {
     placed: GrowingBvh,
     pub placements: Vec<Placement>,
     /// For each part, the points that it would show by itself, before it moves.
-    fronts: Vec<Vec<Vec3A>>,
+    fronts: Arc<Vec<Vec<Vec3A>>>,
     /// For each part that is placed, those that nothing hides so far, where they now are.
     shown: Vec<Vec<Vec3A>>,
 }
 
 /// A removal that is about to be placed.
-#[derive(Clone, Copy)]
 struct Mover<'r> {
     removal: &'r Removal,
+    /// For each of its parts, where that lies against the first.
+    within: Vec<Placement>,
     start: Vec3A,
     least_distance: f32,
 }
@@ -81,7 +85,7 @@ impl<'a> Spreader<'a> {
         Self {
             placed: GrowingBvh::default(),
             placements: vec![Placement::default(); bodies.len()],
-            fronts: bodies.par_iter().map(front).collect(),
+            fronts: Arc::new(bodies.par_iter().map(front).collect()),
             shown: vec![Vec::new(); bodies.len()],
             bodies,
             guides,
@@ -91,7 +95,7 @@ impl<'a> Spreader<'a> {
         }
     }
 
-    pub fn place(&mut self, part: usize, offset: Vec3A, own: Vec3A) {
+    fn place(&mut self, part: usize, offset: Vec3A, own: Vec3A) {
         let (body, to_eye) = (&self.bodies[part], self.to_eye);
         self.placements[part] = Placement { offset, own };
         self.shown[part] = self.unhidden(part, offset);
@@ -101,23 +105,45 @@ impl<'a> Spreader<'a> {
         self.placed.insert(body.bounds.shifted(offset), part);
     }
 
-    /// Places the parts of `rounds`. One that has no seat starts from `origin`.
-    pub fn spread(&mut self, rounds: &[Vec<Removal>], origin: Vec3A) {
+    /// Where the parts of a sub-assembly go when it comes apart by itself.
+    fn within(&self, removal: &Removal) -> Vec<Placement> {
+        if removal.within.is_empty() {
+            return vec![Placement::default(); removal.parts.len()];
+        }
+        let mut alone = Self {
+            placed: GrowingBvh::default(),
+            placements: vec![Placement::default(); self.bodies.len()],
+            fronts: self.fronts.clone(),
+            shown: vec![Vec::new(); self.bodies.len()],
+            ..*self
+        };
+        alone.spread(&removal.parts, &removal.within);
+        let parts = removal.parts.iter();
+        parts.map(|&part| alone.placements[part]).collect()
+    }
+
+    /// Places `parts`, of which those in no round stay where they are.
+    pub fn spread(&mut self, parts: &[usize], rounds: &[Vec<Removal>]) {
+        let leaving: FxHashSet<_> = rounds.iter().flatten().flat_map(|own| &own.parts).collect();
+        for &part in parts.iter().filter(|part| !leaving.contains(part)) {
+            self.place(part, Vec3A::ZERO, Vec3A::ZERO);
+        }
         for round in rounds.iter().rev() {
             let mut movers = Vec::new();
             for removal in round {
                 let start = removal
                     .seat
-                    .map_or(origin, |seat| self.placements[seat].offset);
+                    .map_or(Vec3A::ZERO, |seat| self.placements[seat].offset);
                 if let Guide::By(by) = self.guides[removal.parts[0]] {
                     let by = (by / self.scale).as_vec3a();
                     self.place(removal.parts[0], start + by, by);
                 } else {
-                    let least_distance = self.least_distance(removal, start);
+                    let within = self.within(removal);
                     movers.push(Mover {
+                        least_distance: self.least_distance(removal, &within, start),
                         removal,
+                        within,
                         start,
-                        least_distance,
                     });
                 }
             }
@@ -132,17 +158,20 @@ impl<'a> Spreader<'a> {
             };
             for alike in movers.chunk_by(are_alike) {
                 let distance = self.best_distance(alike);
-                for &Mover { removal, start, .. } in alike {
+                for Mover {
+                    removal,
+                    within,
+                    start,
+                    ..
+                } in alike
+                {
                     // Those placed just now may stand in its way.
-                    let own = removal.direction * distance.max(self.least_distance(removal, start));
+                    let own = removal.direction
+                        * distance.max(self.least_distance(removal, within, *start));
                     self.place(removal.parts[0], start + own, own);
-                    let leaving = removal.within.iter().flatten().flat_map(|own| &own.parts);
-                    for &part in &removal.parts[1..] {
-                        if !leaving.clone().any(|&other| other == part) {
-                            self.place(part, start + own, Vec3A::ZERO);
-                        }
+                    for (&part, placed) in removal.parts.iter().zip(within).skip(1) {
+                        self.place(part, start + own + placed.offset, placed.own);
                     }
-                    self.spread(&removal.within, start + own);
                 }
             }
         }
@@ -154,7 +183,14 @@ impl<'a> Spreader<'a> {
     }
 
     /// The move that leaves a gap between the parts' rear and all that is placed in their way.
-    fn least_distance(&self, removal: &Removal, start: Vec3A) -> f32 {
+    fn least_distance(&self, removal: &Removal, within: &[Placement], start: Vec3A) -> f32 {
+        let members = || {
+            removal
+                .parts
+                .iter()
+                .zip(within)
+                .map(|(&part, own)| (part, own.offset))
+        };
         let direction = removal.direction;
         let across = Vec3A::AXES[direction.abs().min_position()]
             .reject_from(direction)
@@ -164,9 +200,9 @@ impl<'a> Spreader<'a> {
             matrix3: frame * self.bodies[part].to_model.matrix3,
             translation: frame * (self.bodies[part].to_model.translation + offset),
         };
-        let outline = Bounds::of(removal.parts.iter().flat_map(|&part| {
+        let outline = Bounds::of(members().flat_map(|(part, offset)| {
             let (to_frame, corners) = (
-                to_frame(part, start),
+                to_frame(part, start + offset),
                 self.bodies[part].shape.triangles.as_flattened(),
             );
             corners
@@ -184,7 +220,9 @@ impl<'a> Spreader<'a> {
             let apart = (own.middle - outline.middle).abs() - own.half - outline.half;
             apart.x.max(apart.y) < -BRUSH && own.middle.z + own.half.z > front.get()
         };
-        let bounds = Bounds::around(removal.parts.iter().map(|&part| self.bodies[part].bounds));
+        let bounds = Bounds::around(
+            members().map(|(part, offset)| self.bodies[part].bounds.shifted(offset)),
+        );
         for other in self
             .placed
             .swept(bounds.shifted(start - direction * gap), direction)

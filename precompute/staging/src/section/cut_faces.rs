@@ -4,13 +4,12 @@
 
 use std::collections::BTreeMap;
 
-use drypoint_cache::{FaceId, HalfEdge, Instance, Model};
+use drypoint_cache::{Face, FaceId, HalfEdge, Instance, Model};
 use drypoint_geometry::{Aabb, Tree};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::CUT;
 use crate::flush::Stretch;
 
 /// Above what single precision loses in a box.
@@ -88,7 +87,7 @@ fn faces_of(model: &Model, index: usize, instance: &Instance, to_unit: DAffine3)
     };
     let mut by_plane: BTreeMap<u16, (DVec3, Vec<_>)> = BTreeMap::new();
     for (face, own) in (0..).zip(geometry.faces.iter()) {
-        if own.flags & CUT == 0 {
+        if own.flags & Face::CUT == 0 {
             continue;
         }
         let corners @ [a, b, c] = own.corners.map(position);

@@ -115,7 +115,7 @@ pub fn without_buried_outlines(model: &Model) -> Model {
     })
 }
 
-/// `change` is given each part that is cut, which has one instance, and the indices of its faces.
+/// `change` is given each part that is cut, which only copies in one place share, and the indices of its faces.
 fn with_cut_parts_changed(
     model: &Model,
     cut: &CutFaces,

@@ -17,9 +17,10 @@ use drypoint_cache::{
 use drypoint_geometry::{Built, Params, Store, build};
 use glam::{DAffine3, DVec3};
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use crate::lines::{LinesBuilder, segments};
-use crate::{positions, rearranged};
+use crate::{positions, rearranged, select};
 pub use hatch::{Hatching, hatch, without_buried_outlines};
 
 /// In a part's coordinates: a vertex this near the plane is on it, so that no slivers are cut.
@@ -43,7 +44,6 @@ const SOURCES: [&str; 5] = [
     include_str!("sheets.rs"),
     include_str!("triangulate.rs"),
 ];
-const CUT: u16 = 1 << 7;
 
 /// A plane in the file's coordinates, or within this module in a part's.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -165,7 +165,17 @@ pub fn section(
         ))
     };
     let kept: Vec<_> = model.instances.par_iter().filter_map(cut).collect();
-    rearranged(&model, kept.into_iter())
+    let mut model = rearranged(&model, kept.into_iter());
+    // Copies in one place share a part again, by which later stages know to draw just one.
+    let mut firsts = FxHashMap::default();
+    for instance in &mut model.instances {
+        let part = &model.parts[instance.part];
+        let place = instance.transform.to_cols_array().map(f64::to_bits);
+        instance.part = *firsts
+            .entry((part.key, &part.materials, place))
+            .or_insert(instance.part);
+    }
+    select(&model, |_| true)
 }
 
 fn key_of(
@@ -188,7 +198,12 @@ fn key_of(
 /// `part` with its cut faces flagged, and their outline a crease however flat the cut.
 fn marked(mut part: Part, first_cap: u16, planes: &[Plane], keep: Keep) -> Part {
     let flagged = |&face: &Face| Face {
-        flags: face.flags | if face.material >= first_cap { CUT } else { 0 },
+        flags: face.flags
+            | if face.material >= first_cap {
+                Face::CUT
+            } else {
+                0
+            },
         ..face
     };
     part.geometry.faces = Vec::from_iter(part.geometry.faces.iter().map(flagged)).into();

@@ -1,7 +1,10 @@
 //! Covers a flat face with triangles.
 
+use std::cmp::Reverse;
+
 use earcut::Earcut;
 use glam::DVec2;
+use spade::handles::FixedVertexHandle;
 use spade::{
     AngleLimit, ConstrainedDelaunayTriangulation, Point2, RefinementParameters, Triangulation,
     mitigate_underflow,
@@ -27,18 +30,24 @@ fn graded(points: &mut Vec<DVec2>, starts: &[u32]) -> Option<Vec<[u32; 3]>> {
     let sides = starts.iter().zip(ends).flat_map(|(&start, end)| {
         (start as usize..end).map(move |k| [k, if k + 1 < end { k + 1 } else { start as usize }])
     });
-    let corners = points
-        .iter()
-        .map(|at| mitigate_underflow(Point2::new(at.x, at.y)));
-    let mut is_crossed = false;
-    let mut mesh = ConstrainedDelaunayTriangulation::<_>::try_bulk_load_cdt(
-        corners.collect(),
-        sides.collect(),
-        |_| is_crossed = true,
-    )
-    .ok()?;
-    if is_crossed || mesh.num_vertices() != count {
+    // The corners go in from coarse to fine, each beside one that is there. Added in their order, or by spade's bulk
+    // load, each corner of a long curve would undo much of the mesh so far.
+    let mut order = Vec::from_iter(0..count);
+    order.sort_by_key(|&k| Reverse(k.trailing_zeros()));
+    let mut mesh = ConstrainedDelaunayTriangulation::<Point2<f64>>::new();
+    let mut handles = vec![FixedVertexHandle::from_index(0); count];
+    for &k in &order {
+        let at = mitigate_underflow(Point2::new(points[k].x, points[k].y));
+        handles[k] = mesh
+            .insert_with_hint(at, handles[k & k.wrapping_sub(1)])
+            .ok()?;
+    }
+    if mesh.num_vertices() != count {
         return None;
+    }
+    for [from, to] in sides {
+        mesh.try_add_constraint(handles[from], handles[to])
+            .first()?;
     }
     let refined = mesh.refine(
         RefinementParameters::new()
@@ -56,7 +65,10 @@ fn graded(points: &mut Vec<DVec2>, starts: &[u32]) -> Option<Vec<[u32; 3]>> {
         .filter(|face| is_inside[face.fix().index()]);
     Some(
         faces
-            .map(|face| face.vertices().map(|own| own.fix().index() as u32))
+            .map(|face| {
+                face.vertices()
+                    .map(|own| *order.get(own.index()).unwrap_or(&own.index()) as u32)
+            })
             .collect(),
     )
 }

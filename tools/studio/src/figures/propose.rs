@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use drypoint_cache::{Model, Tree};
 use drypoint_service::Cancel;
-use drypoint_staging::{self as staging, Disassembly, Guide};
+use drypoint_staging::{self as staging, Disassembly, Guide, Removal};
 
 use super::toml_text::quoted;
 use crate::arrange::check_patterns;
@@ -12,8 +12,10 @@ use crate::exploding::units;
 use crate::options::Pattern;
 use crate::{Result, Source, Studio, params, some_of};
 
-/// A first step with more kinds of part than this would be hard to follow.
-const MOST_FIRST_ROUNDS: usize = 4;
+/// A step with more rounds of parts than this would be hard to follow.
+const MOST_ROUNDS: usize = 4;
+/// The whole of a kit with more items than this needs a larger page for its balloons.
+const MOST_ITEMS_ON_A4: usize = 25;
 
 impl Studio {
     /// The text of a figure file that puts the model together: the reverse of the order in which
@@ -37,11 +39,15 @@ impl Studio {
             [] => String::new(),
             _ => format!("keep-whole = [{}]\n", whole.join(", ")),
         };
+        let page = match model.items.names.len() {
+            0..=MOST_ITEMS_ON_A4 => "",
+            _ => "page = \"a3\"\ntext-size = \"2.5mm\"\npen = [\"0.35mm\", \"0.18mm\"]\n",
+        };
         let mut text = format!(
             "title = {title}\nmodel = {}\n\n\
              [defaults]\nstyle = \"technical\"\npage = \"a4\"\nlandscape = true\n{up}{whole}footer = \"{{page}} / {{pages}}\"\n\n\
              [cameras.steps]\nview = \"iso\"\n\n[step-defaults]\ncamera = \"steps\"\n\n\
-             [[figure]]\ntitle = {title}\nview = \"iso\"\nexplode = \"auto\"\nballoons = true\nparts-list = true\n",
+             [[figure]]\ntitle = {title}\n{page}view = \"iso\"\nexplode = \"auto\"\nballoons = true\nparts-list = true\n",
             quoted(&source.to_string())
         );
         let tree = Tree::of(&model);
@@ -76,29 +82,46 @@ impl Studio {
     }
 }
 
-/// The instances that each step adds. The first step has the base, and runs on to the first parts
-/// that touch it, so that it leaves none in the air.
+/// The instances that each step adds, from the base on. A step that would leave a part in the air
+/// runs on to the parts that hold it, if those come soon.
 fn steps(model: &Model, disassembly: &Disassembly) -> Vec<Vec<usize>> {
     let item = |&part: &usize| model.items.of(&model.instances[part]).map(|copy| copy.item);
+    let parts_of =
+        |round: &Vec<Removal>| Vec::from_iter(round.iter().flat_map(|own| own.parts.clone()));
+    let rounds: Vec<Vec<usize>> = disassembly.rounds.iter().rev().map(parts_of).collect();
     let mut steps = vec![disassembly.base()];
-    let mut first_rounds = disassembly.rounds.iter().rev().take(MOST_FIRST_ROUNDS);
-    let on_base = first_rounds.position(|round| round.iter().any(|own| own.touches_base));
-    for (index, round) in disassembly.rounds.iter().rev().enumerate() {
-        let parts: Vec<usize> = round
-            .iter()
-            .flat_map(|removal| removal.parts.clone())
-            .collect();
+    let mut is_fitted = vec![false; model.instances.len()];
+    steps[0].iter().for_each(|&part| is_fitted[part] = true);
+    let mut rest = &rounds[..];
+    while !rest.is_empty() {
+        let is_held =
+            |&count: &usize| are_held(rest[..count].concat(), &is_fitted, &disassembly.neighbours);
+        let count = (1..=MOST_ROUNDS.min(rest.len())).find(is_held).unwrap_or(1);
+        let parts = rest[..count].concat();
+        parts.iter().for_each(|&part| is_fitted[part] = true);
         match steps.last_mut() {
             Some(last)
-                if index <= on_base.unwrap_or(0)
+                if rest.len() == rounds.len()
                     || last.last().map(item) == parts.first().map(item) =>
             {
                 last.extend(parts)
             }
             _ => steps.push(parts),
         }
+        rest = &rest[count..];
     }
     steps
+}
+
+/// Whether each of `parts` lies against one that is fitted, or against another that is held so.
+fn are_held(parts: Vec<usize>, is_fitted: &[bool], neighbours: &[Vec<usize>]) -> bool {
+    let is_on_fitted = |&part: &usize| neighbours[part].iter().any(|&other| is_fitted[other]);
+    let (held, mut loose): (BTreeSet<_>, BTreeSet<_>) = parts.into_iter().partition(is_on_fitted);
+    let mut held = Vec::from_iter(held);
+    while let Some(part) = held.pop() {
+        held.extend(neighbours[part].iter().filter(|other| loose.remove(other)));
+    }
+    loose.is_empty()
 }
 
 /// The shortest patterns that name just these instances, which are copies of the item `name`.

@@ -137,6 +137,19 @@ impl<'a> Planner<'a> {
         rounds
     }
 
+    /// For each part, those that it touches or overlaps.
+    pub fn neighbours(&self) -> Vec<Vec<usize>> {
+        let contacts = self.contacts.iter().enumerate();
+        let pairs =
+            contacts.flat_map(|(part, own)| own.iter().map(move |contact| [part, contact.0]));
+        let mut neighbours = vec![BTreeSet::new(); self.bodies.len()];
+        for [a, b] in pairs.chain(self.overlaps.keys().copied()) {
+            neighbours[a].insert(b);
+            neighbours[b].insert(a);
+        }
+        neighbours.into_iter().map(Vec::from_iter).collect()
+    }
+
     fn largest(&self, parts: &[usize]) -> Option<usize> {
         let unguided = parts
             .iter()
@@ -154,9 +167,6 @@ impl<'a> Planner<'a> {
         }
         for removal in round {
             removal.seat = self.seat(removal, set);
-            let mut contacts = removal.parts.iter().flat_map(|&part| &self.contacts[part]);
-            removal.touches_base =
-                contacts.any(|&(other, _)| self.stays[other] && self.sets[other] == set);
             if removal.parts.len() > 1 {
                 removal
                     .parts
