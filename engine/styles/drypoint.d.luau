@@ -27,6 +27,7 @@ declare extern type Subject with
 	crease_angle: number
 	importance: number
 	kept: number
+	firmness: number
 	invisibility: number
 	part_number: number
 	valence: number
@@ -183,6 +184,7 @@ declare function lines(...: string): ()
 declare function pictorial_lines(...: string): ()
 declare function lighting(options: { shadows: number?, cavities: number?, reflected: number?, colors: number?, softness: number?, ground: boolean? }): ()
 declare function fill(color: Color, options: { where: PointRule?, bands: PointRule? }?): ()
+declare function boil(hold: number?, drawings: number?): ()
 declare function more_detail(amount: number?): ()
 declare function needs(what: "importance"): ()
 
@@ -212,6 +214,7 @@ declare its: {
 	crease_angle: Rule,
 	importance: Rule,
 	kept: Rule,
+	firmness: Rule,
 	invisibility: Rule,
 	part_number: Rule,
 	valence: Rule,
@@ -329,6 +332,7 @@ declare function stretch(start: CurveRule?, finish: CurveRule?): Shader
 declare function trim(start: CurveRule?, finish: CurveRule?): Shader
 declare function halo(gap: number?): Shader
 declare function hatch(length: PointRule?, spacing: number?, angle: number?): Shader
+declare function stitches(length: number?, gap: number?): Shader
 declare function dashes(length: number, ...: number): Shader
 declare function cap(shape: "round" | "butt" | "square"): Shader
 declare function medium(name: "thick" | "wet" | "dry"): Shader

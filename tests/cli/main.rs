@@ -4,6 +4,7 @@ mod batches;
 mod cache;
 mod cameras;
 #[cfg(target_os = "linux")]
+mod coherence;
 mod curves;
 mod desktop;
 mod device;

@@ -172,7 +172,7 @@ impl Engine {
         };
         hidden.retain(|path| HIDDEN_LINES.contains(path.kind));
         let hidden = polylines(&lines.set, &hidden);
-        let mut drawing = self.style.draw(lines)?;
+        let mut drawing = self.style.draw(lines, panel.frame)?;
         if let Some(background) = options.background {
             // The user asks for that colour, not for the style's paper in it.
             (drawing.paper, drawing.canvas.tooth, drawing.canvas.image) =

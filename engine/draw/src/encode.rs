@@ -94,6 +94,7 @@ impl Engine {
                 view: *view,
                 offset: DVec2::ZERO,
                 is_pictorial: false,
+                frame: self.options.motion.frame(),
             }],
             scale_bar: None,
             frame: Frame::new(&self.options, &contents, view.size.as_dvec2(), 0.0),

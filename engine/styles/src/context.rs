@@ -1,6 +1,7 @@
 //! Everything that a rule or a shader may consult while a style is drawn.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 
 use drypoint_marks::noise::hash;
@@ -20,10 +21,9 @@ use crate::silhouettes::Silhouettes;
 use crate::source::Source;
 
 /// Style units that a stroke's middle moves over the model before its random number is another.
-/// A fixed curve and a line of hatching have an id that tells them from their neighbours. Other
-/// strokes have only their place, so theirs must be short.
-const RANDOM_WAVELENGTH: f32 = 4.0;
-const RANDOM_WAVELENGTH_WITH_ID: f32 = 60.0;
+/// Most strokes have an id that tells them from their neighbours. A dot has only its place.
+const RANDOM_WAVELENGTH: f32 = 240.0;
+const RANDOM_WAVELENGTH_OF_DOT: f32 = 4.0;
 
 pub(crate) struct Context<'a> {
     pub scaled: ScaledMap<'a>,
@@ -69,16 +69,11 @@ impl<'a> Context<'a> {
 
     /// A plain stroke along one or more `walks`.
     pub fn curve_along(&self, walks: Vec<DirectedEdge>, pass: u32) -> Result<Curve> {
-        let map = self.scaled.map;
-        let ids = walks.iter().filter_map(|walk| map.fixed_curve(walk.edge));
-        let id = ids
-            .map(|(instance, curve)| hash(instance.0, curve.0) | 1)
-            .min();
         let (chain, points) = EdgeChain::new(walks, &self.scaled);
         let mut curve = Curve {
             points,
             source: Rc::new(Source::Edges(chain)),
-            id: id.unwrap_or(0),
+            id: 0,
             mark: Mark::default(),
             pass,
             step: DEFAULT_STEP,
@@ -120,27 +115,54 @@ impl<'a> Context<'a> {
         let middle = curve
             .source
             .location((first.site + last.site) / 2.0, &self.scaled);
-        let wavelength = if curve.id == 0 {
-            RANDOM_WAVELENGTH
-        } else {
-            RANDOM_WAVELENGTH_WITH_ID
+        let wavelength = match (curve.id, curve.source.edges()) {
+            (0, None) => RANDOM_WAVELENGTH_OF_DOT,
+            _ => RANDOM_WAVELENGTH,
         };
         let drift = f64::from(self.noise_at(middle, wavelength, seed).y);
         // The sum is folded and not wrapped, so that a small move makes a small change.
-        let phase = 2.0 * f64::from(hash(seed, curve.id)) / f64::from(u32::MAX) + drift;
+        let phase = 2.0 * f64::from(hash(seed, self.own_id(curve))) / f64::from(u32::MAX) + drift;
         (phase.rem_euclid(2.0) - 1.0).abs()
+    }
+
+    /// Its own id, or else the least name of the places on lines that it passes.
+    fn own_id(&self, curve: &Curve) -> u32 {
+        match curve.source.edges() {
+            Some(chain) if curve.id == 0 => {
+                let places = chain.places(&curve.points, &self.scaled);
+                places
+                    .map(|place| self.scaled.place_name(place))
+                    .min()
+                    .unwrap_or(0)
+            }
+            _ => curve.id,
+        }
     }
 
     /// As [`Stroke::id`](drypoint_marks::Stroke::id). It does not change with the seed.
     pub fn stroke_id(&self, curve: &Curve) -> u32 {
-        let name = match curve.source.edges() {
-            Some(chain) => {
-                let places = chain.places(&curve.points, &self.scaled);
-                places.map(|place| self.scaled.place_name(place)).min()
-            }
-            None => None,
+        let own = match (curve.id, &*curve.source) {
+            (0, Source::Surface(mark)) => hash(mark.samples[0].instance.0, mark.samples[0].face.0),
+            _ => self.own_id(curve),
         };
-        hash(hash(self.layer.get(), curve.pass), name.unwrap_or(curve.id))
+        hash(hash(self.layer.get(), curve.pass), own)
+    }
+
+    /// Gives ids to the `pieces` that were made of a stroke whose id was `whole`. Only pieces with one
+    /// name are counted, so a piece keeps its id when others come and go.
+    pub fn tell_apart(&self, whole: u32, pieces: &mut [Curve]) {
+        if pieces.len() < 2 {
+            return;
+        }
+        let mut counts = HashMap::new();
+        for piece in pieces.iter_mut().filter(|piece| piece.id == whole) {
+            let name = self.own_id(piece);
+            let count = counts.entry(name).and_modify(|own| *own += 1).or_insert(0);
+            // The first of a name goes by that name, as it would if it were alone.
+            if *count > 0 {
+                piece.id = hash(name, *count);
+            }
+        }
     }
 
     pub fn silhouettes(&self) -> &Silhouettes {

@@ -3,7 +3,6 @@
 use std::ops::{AddAssign, Mul, RangeInclusive, Sub};
 use std::rc::Rc;
 
-use drypoint_marks::noise::hash;
 use drypoint_marks::{Mark, point_at, points_between};
 use glam::Vec2;
 
@@ -23,7 +22,7 @@ pub(crate) struct Curve {
     pub mark: Mark,
     /// Which of a chaining's passes made it, from 0.
     pub pass: u32,
-    /// Tells it apart from the strokes beside it, for its random numbers.
+    /// Tells it apart from the strokes beside it. With 0 it is named after the places that it passes.
     pub id: u32,
     /// The longest that a segment may be when something varies along it.
     pub step: f32,
@@ -36,15 +35,6 @@ pub(crate) fn in_runs<T>(points: &[T]) -> impl Iterator<Item = (usize, &[T])> {
     (0..points.len() - 1)
         .step_by(LONGEST)
         .map(|first| (first, &points[first..points.len().min(first + LONGEST + 1)]))
-}
-
-/// Gives each of several pieces of one stroke random numbers of its own.
-pub(crate) fn tell_apart(pieces: &mut [Curve]) {
-    if pieces.len() > 1 {
-        for (number, piece) in (1..).zip(pieces) {
-            piece.id = hash(piece.id, number);
-        }
-    }
 }
 
 impl Curve {
@@ -112,6 +102,28 @@ impl Curve {
         self.with_points(points_between(&self.points, arc, [from, to], |a, b, t| {
             a.lerp(*b, t)
         }))
+    }
+
+    /// As [`Self::between`], on a closed curve, where the stretch may run across the seam.
+    pub fn round_between(&self, arc: &[f32], from: f32, to: f32) -> Self {
+        let length = arc[arc.len() - 1];
+        let [from, to] = [from, to].map(|s| if from < 0.0 { s + length } else { s });
+        let mut stretch = self.between(arc, from.max(0.0), to.min(length));
+        if to > length {
+            stretch.run_on_with(&self.between(arc, 0.0, (to - length).min(from)));
+        }
+        stretch
+    }
+
+    /// Joins the first piece of a closed curve to this, its last.
+    pub fn run_on_with(&mut self, first: &Self) {
+        // Sites go on past the end of a closed path, so that they can still be interpolated.
+        let lap = self.ends()[1].site - first.points[0].site;
+        self.points
+            .extend(first.points[1..].iter().map(|point| Point {
+                site: point.site + lap,
+                ..*point
+            }));
     }
 
     pub fn slice(&self, range: RangeInclusive<usize>) -> Self {

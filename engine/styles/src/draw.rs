@@ -10,6 +10,7 @@ use rayon::prelude::*;
 use crate::context::Context;
 use crate::curve::{Curve, in_runs};
 use crate::error::{Result, fault};
+use crate::phase;
 use crate::point::Point;
 use crate::scaled_map::Location;
 
@@ -60,16 +61,16 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
     };
     let part = curve.source.part(&curve.points, scaled);
     let id = context.stroke_id(&curve);
-    let random = curve
-        .mark
-        .texture
-        .is_some()
-        .then(|| context.random(&curve, 1));
-    if let (Some(texture), Some(random)) = (&mut curve.mark.texture, random)
-        && let Some(period) = &mut texture.period
-    {
-        *period *= scale;
-        texture.phase = random as f32;
+    if let Some(period) = curve.mark.texture.as_ref().and_then(|own| own.period) {
+        let [start, end] = curve.ends();
+        // A mark of tone has a steady id, and one that grows from a point has no length on the model.
+        let phase = match curve.source.edges().is_some() && start.site != end.site {
+            true => phase::at_start(&curve, period, context)?,
+            false => context.random(&curve, 1) as f32,
+        };
+        if let Some(texture) = &mut curve.mark.texture {
+            (texture.period, texture.phase) = (Some(period * scale), phase);
+        }
     }
     Ok(Some(Stroke {
         id,

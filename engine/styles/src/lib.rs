@@ -20,6 +20,7 @@ mod limits;
 mod noise;
 mod paint;
 mod parameter;
+mod phase;
 mod pipeline;
 mod plan;
 mod point;

@@ -6,7 +6,7 @@ use drypoint_tone::HatchLine;
 use drypoint_viewmap::ViewEdgeId;
 
 use crate::context::Context;
-use crate::curve::{Curve, tell_apart};
+use crate::curve::Curve;
 use crate::draw::{draw, finish};
 use crate::error::{Result, at_line};
 use crate::field::{Field, Operand};
@@ -151,8 +151,9 @@ fn apply(step: &Step, curves: Vec<Curve>, context: &Context) -> Result<Vec<Curve
         Operator::Split(split) => {
             let (mut pieces, mut points) = (Vec::new(), 0);
             let split_all = curves.into_iter().try_for_each(|curve| {
+                let whole = curve.id;
                 let mut made = split.apply(curve, context)?;
-                tell_apart(&mut made);
+                context.tell_apart(whole, &mut made);
                 points += made.iter().map(Curve::weight).sum::<usize>();
                 pieces.append(&mut made);
                 context.limits.check_room::<Point>(points)

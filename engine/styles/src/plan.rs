@@ -35,7 +35,26 @@ pub(crate) struct Plan {
     /// Whether the style reads importance or the verdict of elimination.
     pub verdicts: bool,
     pub more_detail: f32,
+    pub boil: Boil,
     pub textures: Vec<PathBuf>,
+}
+
+/// How often an animation's strokes are drawn afresh, with other noise.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Boil {
+    /// The frames for which each drawing is held. With 0 it is for ever.
+    pub hold: u32,
+    /// After so many the first comes again. With 0 none does.
+    pub drawings: u32,
+}
+
+impl Boil {
+    /// The first drawing has the user's own seed.
+    pub fn seed(self, seed: u64, frame: u32) -> u64 {
+        let drawing = frame.checked_div(self.hold).unwrap_or(0);
+        let drawing = drawing.checked_rem(self.drawings).unwrap_or(drawing);
+        seed ^ u64::from(drawing).wrapping_mul(0x9e37_79b9_7f4a_7c15)
+    }
 }
 
 pub(crate) struct LayerPlan {
@@ -85,6 +104,7 @@ impl Plan {
             chosen_lines,
             verdicts: false,
             more_detail: 0.0,
+            boil: Boil::default(),
             textures: Vec::new(),
         }
     }

@@ -156,6 +156,27 @@ pub(crate) fn kept(scaled: &ScaledMap, place: Place) -> f64 {
     scaled.map.kept(place).into()
 }
 
+/// Where selection has not weighed a line, it is as firm as the last place that was weighed.
+pub(crate) fn firmness() -> Field {
+    /// Style units over which a stroke's width may change.
+    const EASED: f32 = 7.0;
+    Field::of_points(|curve, context| {
+        let (scaled, Some(chain)) = (&context.scaled, curve.source.edges()) else {
+            return Ok(vec![1.0; curve.points.len()]);
+        };
+        let places = chain.places(&curve.points, scaled);
+        let known: Vec<_> = places.map(|place| scaled.map.firmness(place)).collect();
+        let mut last = known.iter().find_map(|&own| own).unwrap_or(1.0);
+        let filled = known.iter().map(|own| {
+            last = own.unwrap_or(last);
+            last
+        });
+        let mut values: Vec<f32> = filled.collect();
+        curve.blur(&mut values, EASED);
+        Ok(values.into_iter().map(f64::from).collect())
+    })
+}
+
 /// Holds just where the `ink` style draws.
 pub(crate) fn important() -> Field {
     let is_important = Field::of_points(|curve, context| {

@@ -14,6 +14,8 @@ pub struct Settings {
     /// Parameters by name, with their values as text. The last of a name wins.
     pub values: Vec<(String, String)>,
     pub seed: u64,
+    /// The number of the frame in an animation or a turntable, for a style that boils.
+    pub frame: u32,
     /// The line families to draw, in place of those that the style names.
     pub lines: Option<LineKinds>,
     /// Pixels to one style unit. By default it follows the picture's size: see
@@ -35,6 +37,7 @@ impl Default for Settings {
         Self {
             values: Vec::new(),
             seed: 0,
+            frame: 0,
             lines: None,
             scale: None,
             tone_cache: Arc::default(),

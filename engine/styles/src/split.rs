@@ -47,13 +47,7 @@ fn join_seam(pieces: &mut Vec<Curve>) {
     if pieces.len() > 1
         && let Some(mut last) = pieces.pop()
     {
-        // Sites go on past the end of a closed path, so that they can still be interpolated.
-        let lap = last.ends()[1].site - pieces[0].points[0].site;
-        last.points
-            .extend(pieces[0].points[1..].iter().map(|point| Point {
-                site: point.site + lap,
-                ..*point
-            }));
+        last.run_on_with(&pieces[0]);
         pieces[0] = last;
     }
 }

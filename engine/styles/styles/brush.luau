@@ -4,26 +4,33 @@ local ink = param("ink", "#17130f")
 paper("#f5efe0", { tooth = 0.35 })
 lines("ink")
 
--- The longest strokes go first, and the brush keeps clear of ink that is already there.
-layer("large brush")
-	:select(is.visible, any(is.outline, all(is.silhouette, its.relief:above(0.08))))
-	:chain(by.direction(70))
-	:split(any(is.corner(70), its.noise(700):peaks()))
-	:sort(-its.length)
-	:select(its.length:above(10), its.causal_density(5):below(0.34))
-	:shade(smooth(5), trim(1), thickness(its.length:from(0, 220):to(0.35, 1) * size))
-	:shade(thicken(its.noise(170):to(0.55, 1.15) * its.t:to(1.1, 0.9, 0.75)), taper(22, 90, 0.12))
-	:shade(color(ink), texture("dry-brush"), medium("wet"))
-	:shade(pen(1))
+-- The brush is pressed and lifted by place, not by stroke, so that its strokes hold still in motion.
+local pressed = (its.noise(900):blur(40) * 3.5 % 1):to(0.1, 0.95, 1, 0.9, 0.75, 0.45, 0.1):blur(8)
+local loaded = size * pressed * its.noise(170):to(0.65, 1.15) * its.turn(12):blur(10):from(75, 25):to(0.4, 1)
+local wet = when(true, color(ink), texture("bristle"), medium("wet"), pen(1))
+
+layer("large brush"):select(is.outline):chain(by.outline):shade(smooth(5), thickness(loaded), wet):draw()
+
+-- Within the outline, a line is as heavy as the step behind it is deep.
+local deep = its.relief:from(0.04, 0.16):blur(16) * its.length:from(10, 90)
+
+layer("large brush within")
+	:select(is.visible, is.silhouette, none(is.outline))
+	:chain()
+	:shade(smooth(5), thickness(0.7 * loaded * deep), taper(12, 12, 0.4))
+	:keep(its.thickness:above(0.06 * size))
+	:shade(wet)
 	:draw()
 
+-- It keeps clear of the ink that is already there.
+local room = its.causal_density(1.5):from(0.6, 0.3):blur(5)
+
 layer("fine brush")
-	:select(is.visible)
+	:select(is.visible, none(is.outline))
 	:chain()
-	:keep(is.important, its.causal_density(1.5):below(0.45))
-	:split(is.corner(60))
-	:reject(is.speck(9))
-	:shade(smooth(3), trim(1.5), thickness(its.noise(90):to(0.15, 0.3) * size), taper(14, 36, 0.1))
-	:shade(color(ink), alpha(its.random():to(0.7, 0.95)), medium("wet"))
-	:shade(pen(2))
+	:keep(is.important)
+	:shade(smooth(3), thickness(its.noise(90):to(0.15, 0.3) * size * its.firmness), taper(16, 16, 0.2))
+	:shade(thicken(room * its.length:from(4, 16)))
+	:keep(its.thickness:above(0.01 * size))
+	:shade(color(ink), alpha(its.noise(200):to(0.7, 0.95)), medium("wet"), pen(2))
 	:draw()

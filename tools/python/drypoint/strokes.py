@@ -33,6 +33,8 @@ class Stroke:
     part: str | None
     importance: float
     """From 0 to 1."""
+    id: int
+    """Unique in its drawing. The same stroke has it in the next frame."""
 
 
 class Strokes(Sequence[Stroke]):
@@ -55,6 +57,7 @@ class Strokes(Sequence[Stroke]):
         self.offsets: npt.NDArray[np.int64] = column("offsets", np.int64)
         """Stroke `i` has the points from `offsets[i]` up to `offsets[i + 1]`."""
         self.importances: Floats = column("importances", np.float32)
+        self.ids: npt.NDArray[np.uint32] = column("ids", np.uint32)
         self.part_indices: npt.NDArray[np.int32] = column("parts", np.int32)
         """For each stroke, an index into `Drawing.parts`, or -1."""
         self.layer_indices: npt.NDArray[np.int32] = column("layers", np.int32)
@@ -87,6 +90,7 @@ class Strokes(Sequence[Stroke]):
             self._layers[self.layer_indices[index]],
             self._parts[part] if 0 <= part < len(self._parts) else None,
             float(self.importances[index]),
+            int(self.ids[index]),
         )
 
     def __repr__(self) -> str:

@@ -32,6 +32,7 @@ struct Columns {
     layers: Memory,
     parts: Memory,
     importances: Memory,
+    ids: Memory,
 }
 
 #[derive(IntoPyObject)]
@@ -67,6 +68,7 @@ fn columns(drawing: &marks::Drawing) -> Columns {
         layers: Vec::from_iter(layers).into(),
         parts: Vec::from_iter(drawing.strokes().map(|stroke| part_number(stroke.part))).into(),
         importances: Vec::from_iter(drawing.strokes().map(|stroke| stroke.importance)).into(),
+        ids: drawing.stroke_ids().into(),
     }
 }
 

@@ -79,6 +79,7 @@ impl Studio {
         if self.options().camera.camera.is_none() {
             loaded.pictures.clone_from(&animation.pictures);
         }
+        (loaded.pictures.iter_mut()).for_each(|picture| picture.set_frame(frame));
         Ok(loaded)
     }
 

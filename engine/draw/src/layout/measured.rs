@@ -112,6 +112,7 @@ impl DrawingOptions {
                 ..slot.view.camera
             };
             let panel = Panel {
+                frame: 0,
                 view: View {
                     clip: slot.view.clip,
                     ..View::new(camera, size.as_uvec2())?

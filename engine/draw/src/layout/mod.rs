@@ -56,9 +56,16 @@ pub struct Panel {
     pub offset: DVec2,
     /// Whether it stands beside a sheet's orthographic views. By custom it has no hidden lines.
     pub is_pictorial: bool,
+    /// Its number in an animation, a turntable or a file of cameras, for a style that boils.
+    pub frame: u32,
 }
 
 impl Picture {
+    /// Sets each panel's [`Panel::frame`].
+    pub fn set_frame(&mut self, frame: u32) {
+        self.panels.iter_mut().for_each(|panel| panel.frame = frame);
+    }
+
     /// The size of its PNG.
     pub fn raster_size(&self) -> UVec2 {
         let pixels = self
@@ -105,6 +112,7 @@ impl Blank {
             view,
             offset: self.offset,
             is_pictorial: false,
+            frame: 0,
         };
         let marks = ViewMarks {
             label: name.to_uppercase(),
@@ -161,6 +169,20 @@ impl DrawingOptions {
         model: &Model,
         contents: &Contents,
     ) -> Result<Vec<Picture>> {
+        let mut pictures = self.unnumbered_pictures(cameras, model, contents)?;
+        let is_run = self.camera.turntable.is_some() || self.camera.cameras.is_some();
+        for (index, picture) in (0..).zip(&mut pictures) {
+            picture.set_frame(self.motion.frame() + if is_run { index } else { 0 });
+        }
+        Ok(pictures)
+    }
+
+    fn unnumbered_pictures(
+        &self,
+        cameras: &Cameras,
+        model: &Model,
+        contents: &Contents,
+    ) -> Result<Vec<Picture>> {
         if self.takes_sizes_from_cameras() {
             let mut pictures = Vec::new();
             for (size, cameras) in cameras.by_size() {
@@ -170,7 +192,7 @@ impl DrawingOptions {
                         size,
                         ..self.clone()
                     }
-                    .pictures(&cameras, model, contents)?,
+                    .unnumbered_pictures(&cameras, model, contents)?,
                 );
             }
             return Ok(pictures);

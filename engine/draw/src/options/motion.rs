@@ -10,3 +10,13 @@ options! {
         fps: Option<f64> = None, "N" in 0.01..=240.0;
     }
 }
+
+impl MotionOptions {
+    /// Frames a second where `--fps` gives none.
+    pub const USUAL_FPS: f64 = 24.0;
+
+    /// The number of the frame that is nearest to `--time`.
+    pub fn frame(&self) -> u32 {
+        (self.time.unwrap_or(0.0) * self.fps.unwrap_or(Self::USUAL_FPS)).round() as u32
+    }
+}

@@ -38,8 +38,8 @@ pub fn named_styles() -> impl Iterator<Item = (&'static str, &'static str)> {
 pub(crate) trait Style: Send + Sync {
     fn info(&self) -> &StyleInfo;
 
-    /// `lines` holds what [`StyleInfo::needs`] asks for.
-    fn draw(&self, lines: ViewLines) -> Result<Drawing>;
+    /// `lines` holds what [`StyleInfo::needs`] asks for. `frame` is [`Panel::frame`](crate::Panel::frame).
+    fn draw(&self, lines: ViewLines, frame: u32) -> Result<Drawing>;
 }
 
 /// What is known of a style before it sees a model.

@@ -94,9 +94,13 @@ impl Style for Script {
         &self.info
     }
 
-    fn draw(&self, lines: ViewLines) -> Result<Drawing> {
+    fn draw(&self, lines: ViewLines, frame: u32) -> Result<Drawing> {
         let map = ViewMap::new(lines.finder, lines.set, self.info.needs.hidden);
-        let mut drawing = self.style.draw(&map, &self.settings)?;
+        let settings = Settings {
+            frame,
+            ..self.settings.clone()
+        };
+        let mut drawing = self.style.draw(&map, &settings)?;
         for point in drawing.strokes_mut().flat_map(|stroke| &mut stroke.points) {
             point.thickness = point.thickness.map(|side| side * self.width);
         }

@@ -3,7 +3,7 @@
 mod rules;
 
 use drypoint_cache::{LineKind, LineKinds};
-use drypoint_viewmap::{DirectedEdge, ViewEdgeId};
+use drypoint_viewmap::{DirectedEdge, PointId, ViewEdgeId};
 use glam::DVec3;
 
 pub(crate) use self::rules::Rule;
@@ -13,6 +13,7 @@ use crate::curve::Curve;
 use crate::error::Result;
 use crate::field::{Field, Operand, Requirements};
 use crate::point::Point;
+use crate::scaled_map::Location;
 
 /// How many of the best ways on are tried, when better claims take them.
 const WAYS_TRIED: usize = 3;
@@ -121,7 +122,7 @@ impl Walker<'_> {
             let reach = curve
                 .source
                 .locations(&curve.points, scaled)
-                .map(|place| scaled.position(place).dot(BEARING));
+                .map(|place| scaled.position_at_rest(place).dot(BEARING));
             let first = reach
                 .enumerate()
                 .min_by(|a, b| a.1.total_cmp(&b.1))
@@ -135,7 +136,9 @@ impl Walker<'_> {
     fn runs_backwards(&self, walks: &[DirectedEdge]) -> bool {
         let map = self.context.scaled.map;
         let (mut along_contours, mut turning) = (0.0, DVec3::ZERO);
-        let position = |walk: DirectedEdge| map.position(map.start(walk).into());
+        let at_rest =
+            |point: PointId| (self.context.scaled).position_at_rest(Location::Line(point.into()));
+        let position = |walk: DirectedEdge| at_rest(map.start(walk));
         let (start, end) = (
             position(walks[0]),
             position(walks[walks.len() - 1].reverse()),
@@ -157,7 +160,7 @@ impl Walker<'_> {
         }
         let mut last = DVec3::ZERO;
         for point in walks.iter().flat_map(|&walk| map.walk(walk)) {
-            let next = map.position(point.into()) - start;
+            let next = at_rest(point) - start;
             turning += std::mem::replace(&mut last, next).cross(next);
         }
         turning.dot(BEARING) < 0.0

@@ -12,6 +12,7 @@ use super::args::{Arg, Args};
 use super::define::define;
 use crate::error::{Result, not_among};
 use crate::parameter::{Parameter, ParameterKind, ParameterValue};
+use crate::plan::Boil;
 use crate::texture::{as_ink, locate, read_png};
 
 const MOST_PARAMETERS: usize = 128;
@@ -26,6 +27,7 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
             ("lines", lines),
             ("pictorial_lines", pictorial_lines),
             ("more_detail", more_detail),
+            ("boil", boil),
             ("needs", needs),
         ],
     )
@@ -178,6 +180,13 @@ fn families(args: &mut Args) -> Result<LineKinds> {
 
 fn more_detail(args: &mut Args) -> Result<()> {
     args.plan()?.more_detail = args.number("the amount", 0.15, -1.0..=1.0)?;
+    Ok(())
+}
+
+fn boil(args: &mut Args) -> Result<()> {
+    let hold = args.number("the frames to a drawing", 2.0, 0.0..=1e6)? as u32;
+    let drawings = args.number("the number of drawings", 0.0, 0.0..=1e6)? as u32;
+    args.plan()?.boil = Boil { hold, drawings };
     Ok(())
 }
 

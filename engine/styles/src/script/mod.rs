@@ -152,7 +152,7 @@ impl Script {
             self.session.limits.clone(),
             plan.paper,
             plan.verdicts,
-            settings.seed,
+            plan.boil.seed(settings.seed, settings.frame),
         );
         let (regions, layers) =
             host::serve(&self.lua, &context, || pipeline::run(&plan, &context))?;

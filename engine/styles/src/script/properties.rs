@@ -161,6 +161,7 @@ fn of_the_scene() -> Vec<(&'static str, Field)> {
             "importance",
             of_line(0.0, |scaled, place| scaled.map.importance(place).into()).requiring(VERDICTS),
         ),
+        ("firmness", firmness().requiring(VERDICTS)),
         ("kept", of_line(1.0, kept).requiring(VERDICTS)),
         (
             "invisibility",

@@ -182,6 +182,10 @@ const SHADERS: &[(&str, Builtin<Shader>)] = &[
                 .collect::<Result<_>>()?,
         ))
     }),
+    ("stitches", |args| {
+        let dash = args.number("the length", 9.0, LENGTHS)?;
+        Ok(ends::stitches(dash, args.number("the gap", dash, LENGTHS)?))
+    }),
     ("cap", |args| {
         let cap = args.choice(
             "cap",

@@ -1,6 +1,7 @@
 //! Hatching that grows from a stroke: the shade on a form's dark side, or the shadow that it casts.
 
 use drypoint_marks::left_of;
+use drypoint_marks::noise::hash;
 use glam::Vec2;
 
 use super::shader::Shader;
@@ -49,10 +50,12 @@ pub(crate) fn hatch(length: Field, spacing: f32, degrees: Option<f32>) -> Shader
                         length.abs(),
                     );
                     if run >= SHORTEST {
-                        out.push(curve.with_points(vec![
-                            start,
-                            start.moved_to(start.position + direction * run),
-                        ]));
+                        let end = start.moved_to(start.position + direction * run);
+                        let mut stroke = curve.with_points(vec![start, end]);
+                        if ruling.is_some() {
+                            stroke.id = hash(line as u32, u32::from(pair[0] < pair[1])) | 1;
+                        }
+                        out.push(stroke);
                     }
                 }
             }

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::context::Context;
-use crate::curve::{Curve, tell_apart};
+use crate::curve::Curve;
 use crate::error::{Result, fault};
 use crate::field::{Field, Operand, Requirements};
 use crate::point::Point;
@@ -82,9 +82,9 @@ impl Shader {
         let (mut out, mut points) = (Vec::with_capacity(curves.len()), 0);
         for curve in curves {
             context.limits.check_time()?;
-            let first = out.len();
+            let (first, whole) = (out.len(), curve.id);
             (self.apply)(curve, context, &mut out)?;
-            tell_apart(&mut out[first..]);
+            context.tell_apart(whole, &mut out[first..]);
             for curve in &out[first..] {
                 check(curve)?;
                 points += curve.weight();

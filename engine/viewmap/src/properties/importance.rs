@@ -1,10 +1,9 @@
 //! Importance and the verdict of selection, read from the line that each edge came from.
 
-use drypoint_cache::InstanceId;
-use drypoint_lines::{CurveId, LineId, LineSample, nearest_on};
+use drypoint_lines::{LineId, LineSample, nearest_on};
 
 use crate::span::Origin;
-use crate::{Place, ViewEdgeId, ViewMap};
+use crate::{Place, ViewMap};
 
 impl ViewMap {
     /// From 0 to 1: what selection gave the line, or with no selection, what precompute did.
@@ -18,17 +17,21 @@ impl ViewMap {
         self.sample(place).map_or(1.0, |sample| sample.kept)
     }
 
+    /// As [`LineSample::firmness`], and 1 on a real edge. It is `None` where selection has not
+    /// weighed the line, as in a gap that was closed.
+    pub fn firmness(&self, place: Place) -> Option<f32> {
+        let (line, arc) = self.source(place)?;
+        match self.lines.line(line).is_smooth {
+            true => Some(self.lines.sample_at(line, arc)?.firmness()).filter(|&own| own > 0.0),
+            false => Some(1.0),
+        }
+    }
+
     /// Whether the `ink` style draws the line here. Selection does not judge hidden lines.
     pub fn is_kept(&self, place: Place) -> bool {
         let is_kept =
             |(line, arc)| !self.lines.line(line).is_visible || self.lines.is_kept(line, arc);
         self.source(place).is_none_or(is_kept)
-    }
-
-    /// The curve that an edge starts on, if that stays in its place as the camera moves.
-    pub fn fixed_curve(&self, edge: ViewEdgeId) -> Option<(InstanceId, CurveId)> {
-        let line = self.lines.line(self.edge_points(edge)[0].origin.line()?);
-        line.curve.is_fixed().then_some((line.instance, line.curve))
     }
 
     fn sample(&self, place: Place) -> Option<LineSample> {

@@ -14,12 +14,9 @@ use parking_lot::Mutex;
 
 use super::loops::Loops;
 use super::{Batch, Content, Job};
-use crate::options::Scale;
+use crate::options::{MotionOptions, Scale};
 use crate::output::{Inputs, identity, write_atomically};
 use crate::{Error, Format, Images, LoadedModel, Result, Source, Studio, params};
-
-/// Frames a second of a loop, without `--fps`.
-const USUAL_FPS: f64 = 24.0;
 
 /// What a running batch has to tell. Events come from any thread.
 pub enum Event<'a> {
@@ -178,7 +175,11 @@ impl Batch {
                     write::animation(
                         format,
                         &frames,
-                        studio.options().motion.fps.unwrap_or(USUAL_FPS),
+                        studio
+                            .options()
+                            .motion
+                            .fps
+                            .unwrap_or(MotionOptions::USUAL_FPS),
                     )?
                 }
             };
