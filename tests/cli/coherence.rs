@@ -173,3 +173,42 @@ fn a_style_boils_on_twos_and_cycles() {
     assert_eq!(firsts("boil()"), [0, 0, 2, 2, 4, 4, 6, 6]);
     assert_eq!(firsts("boil(3, 2)"), [0, 0, 0, 3, 3, 3, 0, 0]);
 }
+
+#[test]
+fn hatching_and_stipple_move_with_a_deformed_surface() {
+    let (sandbox, ball) = (Sandbox::new(), sphere(20.0, 4));
+    let at = |angle: f64| vec![DAffine3::from_rotation_z(angle)];
+    let skin = Skin {
+        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; ball.positions.len()],
+        joints: at(0.0),
+        clip: "roll",
+        keys: vec![(0.0, at(0.0)), (1.0, at(0.5))],
+    };
+    sandbox.write("a.glb", write_skinned_glb(&ball, &skin));
+    for marks in ["hatch", "stipple"] {
+        sandbox.write(
+            "a.luau",
+            format!("layer('a'):{marks}({{ spacing = 16, tone = 1 }}):draw()"),
+        );
+        let [before, after] = [0, 1].map(|time| {
+            sandbox.ok(&format!(
+                "render a.glb {FIXED} --style a.luau --time {time} -o a.json"
+            ));
+            Vec::from_iter(strokes_of(&sandbox, "a.json").iter().map(points))
+        });
+        let (middle, back) = (DVec2::new(960.0, 540.0), DVec2::from_angle(0.5));
+        let was_inked = |point: &&DVec2| {
+            let point = middle + back.rotate(**point - middle);
+            let is_near = |[a, b]: &[DVec2; 2]| {
+                let share = (point - *a).dot(*b - *a) / a.distance_squared(*b).max(1e-9);
+                a.lerp(*b, share.clamp(0.0, 1.0)).distance(point) < 1.0
+            };
+            before.iter().any(|own| own.array_windows().any(is_near))
+        };
+        let (all, kept) = (
+            after.concat().len(),
+            after.iter().flatten().filter(was_inked).count(),
+        );
+        assert!(all > 100 && kept * 10 > all * 8, "{marks}: {kept} of {all}");
+    }
+}

@@ -10,6 +10,7 @@
 
 mod buffer;
 mod cache;
+mod deformed;
 mod field;
 mod ground;
 mod hatch;

@@ -5,6 +5,7 @@
 //! unless an earlier dot is too near on the page. So dots form a Poisson disc pattern however the
 //! surface is foreshortened, and a turn or a zoom changes mainly the last of them to be placed.
 
+use drypoint_cache::{Instance, InstanceId};
 use drypoint_lines::Grid;
 use drypoint_marks::noise::hash;
 use drypoint_surfaces::Sample;
@@ -42,13 +43,17 @@ impl Tone {
     /// wanted from dot to dot, and `seed` chooses the pattern.
     pub fn stipple(&self, spacings: &[f32], seed: u32) -> Vec<(Sample, f32)> {
         let buffer = &self.buffer;
-        let to_part = |instance: &drypoint_cache::Instance| {
-            // In the file's units, so that the points of all parts have one order.
+        let to_part = |(instance, index): (&Instance, u32)| {
             let to_view = self.view.part_to_view(&instance.transform);
-            let scale = to_view.matrix3.x_axis.length();
-            DAffine3::from_scale(DVec3::splat(scale)) * to_view.inverse()
+            let deformed = self.deformed(InstanceId(index));
+            // In the file's units, so that the points of all parts have one order.
+            let scale = deformed.map_or(to_view.matrix3.x_axis.length(), |_| 1.0);
+            (
+                DAffine3::from_scale(DVec3::splat(scale)) * to_view.inverse(),
+                deformed,
+            )
         };
-        let to_parts: Vec<DAffine3> = self.model.instances.iter().map(to_part).collect();
+        let to_parts: Vec<_> = self.model.instances.iter().zip(0..).map(to_part).collect();
         let rows = buffer.texels.par_chunks(buffer.width).enumerate();
         let rows = rows.flat_map_iter(|(y, row)| {
             let to_parts = &to_parts;
@@ -60,7 +65,13 @@ impl Tone {
                 let at = IVec2::new(x as i32, y as i32);
                 let spacing = spacings[y * buffer.width + x] / buffer.pitch;
                 let seed = hash(seed, texel.instance.0);
-                self.candidate(at, texel, &to_parts[texel.instance.index()], spacing, seed)
+                match &to_parts[texel.instance.index()] {
+                    (to_part, Some(deformed)) if spacing < WIDEST_SPACING => {
+                        let to_rest = deformed.to_rest(texel.face.0) * *to_part;
+                        self.candidate(at, texel, &to_rest, spacing, seed)
+                    }
+                    (to_part, _) => self.candidate(at, texel, to_part, spacing, seed),
+                }
             })
         });
         let mut candidates: Vec<Candidate> = rows.collect();

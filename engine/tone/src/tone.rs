@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3, IVec2, Vec3};
 
 use crate::buffer::Buffer;
 use crate::cache::{PartRegions, ToneCache};
+use crate::deformed::Deformed;
 use crate::ground::add_ground;
 use crate::light::{Lighting, darkness};
 use crate::regions::Regions;
@@ -77,7 +78,7 @@ impl Tone {
             parts: model
                 .parts
                 .iter()
-                .map(|part| cache.part(&part.geometry, number))
+                .map(|part| cache.part(Deformed::laid_on(&model, part), number))
                 .collect(),
             cache,
             number,
@@ -131,7 +132,11 @@ impl Tone {
 
     /// Whether a point lies on a flat face, rather than on a curved one.
     pub fn is_flat(&self, sample: &Sample) -> bool {
+        // A deformed part has the regions of its rest, where it may have been flat.
         self.regions(sample.instance).is_flat(sample.face)
+            && self.deformed(sample.instance).is_none_or(|_| {
+                self.geometry(sample.instance).faces[sample.face.index()].is_faceted()
+            })
     }
 
     /// One sample of each instance that is in sight, in the order of the instances.
@@ -207,6 +212,11 @@ impl Tone {
 
     pub(crate) fn geometry(&self, instance: InstanceId) -> &Geometry {
         &self.model.parts[self.model.instances[instance.index()].part].geometry
+    }
+
+    pub(crate) fn deformed(&self, instance: InstanceId) -> Option<Deformed<'_>> {
+        let part = &self.model.parts[self.model.instances[instance.index()].part];
+        Deformed::of(&self.model, part)
     }
 
     pub(crate) fn part(&self, instance: InstanceId) -> &PartRegions {

@@ -27,7 +27,7 @@ use crate::field::AxisField;
 use crate::ground::nearest_axis;
 use crate::regions::Mesh;
 use crate::tone::Tone;
-use crate::trace::Bounds;
+use crate::trace::{Bounds, TracedLine};
 use crate::zones::{Zone, zone_depths};
 
 /// Spacings on the surface come in so many sizes to a doubling. More would hold the density on the
@@ -78,12 +78,19 @@ impl Tone {
         budget: &Budget,
     ) -> Option<Vec<HatchLine>> {
         let instance = projector.instance;
-        let (geometry, regions) = (self.geometry(instance), self.regions(instance));
+        let (deformed, regions) = (self.deformed(instance), self.regions(instance));
+        let (geometry, matrix) = match deformed {
+            Some(own) => (&own.rest.geometry, own.rest.transform.matrix3),
+            None => (
+                self.geometry(instance),
+                self.model.instances[instance.index()].transform.matrix3,
+            ),
+        };
         let (mesh, faces) = (Mesh::of(geometry), regions.faces_of(region));
-        let matrix = self.model.instances[instance.index()].transform.matrix3;
         let spacing = (projector.spacing / matrix.x_axis.length()) as f32;
         let page = spacing / hatching.spacing * self.view.size.max_element() as f32;
-        let domain = &domain(geometry.bounds, zone.bounds, page);
+        let seen = deformed.map_or(zone.bounds, |own| own.bounds_at_rest(faces, zone.bounds));
+        let domain = &domain(geometry.bounds, seen, page);
         let up = (matrix.transpose() * nearest_axis(self.view.camera.up)).normalize();
         // Lines round a form keep to the part's own axes, so that they stay put on a part that moves.
         let up = if hatching.follow == Follow::Form {
@@ -136,8 +143,10 @@ impl Tone {
             self.cache
                 .lines
                 .try_get((key, degrees.to_bits(), follows_form), self.number, trace)?;
-        let project = |batch| {
-            let lines = projector.project(batch, region);
+        let project = |batch: &[TracedLine]| {
+            let carried =
+                deformed.map(|own| Vec::from_iter(batch.iter().map(|line| own.carry(line))));
+            let lines = projector.project(carried.as_deref().unwrap_or(batch), region);
             budget
                 .spend(lines.iter().map(|line| line.points.len()).sum())
                 .map(|()| lines)

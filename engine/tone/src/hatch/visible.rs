@@ -136,8 +136,8 @@ impl Tone {
     fn buried(&self, instance: InstanceId, region: u32) -> f64 {
         match self.regions(instance).all[region as usize].plane {
             _ if self.is_ground(instance) => 0.0,
-            Some(_) => BURIED / 20.0,
-            None => BURIED,
+            Some(_) if self.deformed(instance).is_none() => BURIED / 20.0,
+            _ => BURIED,
         }
     }
 
