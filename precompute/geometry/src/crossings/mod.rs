@@ -1,20 +1,20 @@
 //! Lines along which surfaces pass through each other, within a part and between instances.
 
+mod joints;
 mod oriented;
 mod pair;
 mod pieces;
 mod triangles;
 
-use drypoint_cache::{Geometry, Instance, InstanceId, Intersections, LineKind, Lines, Model};
+use drypoint_cache::{Geometry, Instance, InstanceId, Intersections, Lines, Model};
 use glam::{Affine3A, DAffine3, Vec3A};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::pair::{Budget, Crossing, Pair};
+use self::joints::chained;
+use self::pair::{Budget, Pair};
 use self::pieces::{CRUMB_PIECE, Piece, Pieces};
-use crate::chain::network_spans;
-use crate::polylines::{Polylines, Segment, fold_strength};
-use crate::sets::Sets;
+use crate::polylines::Polylines;
 use crate::tree::{Aabb, Tree};
 
 /// In a part's coordinates, points this near a plane are on it: files round to six digits or so.
@@ -38,8 +38,10 @@ pub fn self_intersections(geometry: &Geometry) -> Lines {
             let is_beside = this == that || beside[0].contains(&that);
             let is_near = || beside[0].iter().any(|piece| beside[1].contains(piece));
             let pieces = [this, that].map(|piece| &part.pieces[piece as usize]);
+            let is_one_patch = patch_of[this as usize] == patch_of[that as usize];
+            // The wedges round the tip of a cone all touch there, so no box tells them apart.
+            let is_beside = is_beside || is_one_patch && share_a_hub(&part, pieces);
             if !((is_beside || is_near()) && run_on(&part, pieces, is_beside)) {
-                let is_one_patch = patch_of[this as usize] == patch_of[that as usize];
                 pair.cross(pieces, CRUMBS[usize::from(is_one_patch)]);
             }
         };
@@ -55,11 +57,17 @@ pub fn self_intersections(geometry: &Geometry) -> Lines {
         let groups = (0..part.group_count()).into_par_iter();
         let found: Vec<_> = groups.map_init(start, search).collect();
         if budget.is_left() {
-            chained(&found.concat(), MARGIN).finish()
+            chained(found, MARGIN).finish()
         } else {
             abandoned()
         }
     })
+}
+
+fn share_a_hub(part: &Pieces, pieces: [&Piece; 2]) -> bool {
+    let hubs = |piece| part.slab(piece).hubs.iter().flatten();
+    pieces.iter().all(|piece| piece.span >= CRUMB_PIECE)
+        && hubs(pieces[0]).any(|hub| hubs(pieces[1]).any(|other| other == hub))
 }
 
 /// Whether two pieces that are near along the surface merely continue each other.
@@ -218,48 +226,5 @@ fn between(
         std::mem::take(&mut pair.found)
     };
     let found: Vec<_> = near.par_chunks(GROUPS_IN_TASK).map(search).collect();
-    chained(&found.concat(), margin)
-}
-
-/// A crossing's end is joined to others within this share of its length.
-const JOINT_SHARE: f32 = 0.4;
-
-/// Joins crossings whose ends meet, and drops the crumbs.
-fn chained(found: &[Crossing], margin: f32) -> Polylines {
-    let positions: Vec<Vec3A> = found.iter().flat_map(|crossing| crossing.ends).collect();
-    let boxes: Vec<_> = positions
-        .iter()
-        .map(|&position| Aabb::of([position]))
-        .collect();
-    let (tree, mut joints) = (Tree::new(&boxes), Sets::new(positions.len()));
-    // On a finely cut surface the crossings are shorter than the margin, and must not all become one joint.
-    let reach = |end: u32| {
-        let [from, to] = found[end as usize / 2].ends;
-        (4.0 * margin).min(JOINT_SHARE * (to - from).abs().max_element())
-    };
-    for (point, index) in boxes.iter().zip(0..) {
-        tree.search(&point.grown(reach(index)), |other| {
-            joints.join(index, other)
-        });
-    }
-    let ends: Vec<[u32; 2]> = (0..found.len() as u32)
-        .map(|index| [0, 1].map(|side| joints.find(2 * index + side)))
-        .collect();
-    let (mut seen, mut segments) = (FxHashSet::default(), Vec::new());
-    for ((crossing, &[a, b]), span) in found
-        .iter()
-        .zip(&ends)
-        .zip(network_spans(&ends, &positions))
-    {
-        if a != b && span >= crossing.least_span && seen.insert([a.min(b), a.max(b)]) {
-            segments.push(Segment {
-                ends: [a, b],
-                kinds: LineKind::Intersection.into(),
-                edges: [crossing.face * 3; 2],
-                normals: crossing.normals,
-                importance: fold_strength(crossing.normals[0].dot(crossing.normals[1])),
-            });
-        }
-    }
-    Polylines::new(&segments, &positions)
+    chained(found, margin)
 }

@@ -21,7 +21,7 @@ pub struct Budget {
 
 impl Budget {
     /// What a crossing costs, in comparisons of two boxes.
-    const CROSSING: usize = 1000;
+    const CROSSING: usize = 300;
 
     pub fn new(faces: usize) -> Self {
         Self {

@@ -68,6 +68,8 @@ pub struct Slab {
     /// The widest angle between the axis and a face's normal, in radians.
     pub spread: f32,
     heights: [f32; 2],
+    /// The vertices that all its faces have.
+    pub hubs: [Option<u32>; 3],
 }
 
 pub struct Piece {
@@ -156,7 +158,13 @@ impl<'a> Pieces<'a> {
                 let along = products.x_axis + products.y_axis + products.z_axis;
                 (low, high) = (along.min(low), along.max(high));
             }
+            let corners = |face: &u32| self.geometry.faces[*face as usize].corners;
+            let is_hub = |vertex: &u32| {
+                let mut faces = self.faces(piece).iter().map(corners);
+                faces.all(|corners| corners.contains(vertex))
+            };
             Slab {
+                hubs: corners(&self.faces(piece)[0]).map(|vertex| Some(vertex).filter(is_hub)),
                 axis,
                 spread: low.w.clamp(-1.0, 1.0).acos(),
                 heights: [low.truncate().min_element(), high.truncate().max_element()],
