@@ -3,6 +3,7 @@
 //! A view indexes only the clusters' spheres. The faces of a cluster are projected when a line
 //! first comes near it, so the work follows the lines.
 
+mod bands;
 mod boxes;
 mod cover;
 mod octagons;

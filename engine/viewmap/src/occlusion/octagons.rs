@@ -5,12 +5,15 @@ use drypoint_cache::{Cluster, FaceId};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::Patch;
+use super::bands::Bands;
 use super::boxes::Extent;
 use crate::quartet::{Quartet, normals, quartets};
 use crate::scene::Scene;
 
 const FACES: usize = Cluster::MOST_FACES;
 const CELLS: f32 = 255.0;
+/// In pixels. The faces of a narrower cluster are too short for their bands to rule out much.
+const BANDED_WIDTH: f64 = 160.0;
 
 /// Least x, y, x + y and x - y; the greatest of the same; and least depth.
 const SIDES: usize = 9;
@@ -26,6 +29,8 @@ pub(crate) struct Octagons {
     /// A bit for each face that may hide something.
     present: u128,
     sides: Sides<[u8; FACES]>,
+    /// In cells, if the cluster is large on the page.
+    bands: Option<Box<Bands>>,
 }
 
 /// From the page and depth to cells: the cluster's sphere fills 0..255.
@@ -88,6 +93,7 @@ impl Octagons {
         };
 
         let quick = QuickProjection::new(scene, patch, &cell_map);
+        let mut bands = (quick.is_some() && width > BANDED_WIDTH).then(Bands::new);
         let mut rounded = [[Vec4::ZERO; FACES / 4]; SIDES];
         let mut bounds = [Vec4::MAX; 5];
         let mut present = u128::MAX.unbounded_shr((FACES - faces.len()) as u32);
@@ -96,7 +102,13 @@ impl Octagons {
             .take(FACES / 4)
         {
             let sides = match &quick {
-                Some(quick) => quick.sides(&quartet),
+                Some(quick) => {
+                    let corners = quick.corners(&quartet);
+                    if let Some(bands) = &mut bands {
+                        bands.set(group, corners.map(|[x, y, _]| [x, y]));
+                    }
+                    sides_of(corners)
+                }
                 None => clipped_sides(scene, patch, &cell_map, cluster, group),
             };
             if !scene.view.is_perspective() {
@@ -126,6 +138,7 @@ impl Octagons {
             first_face: cluster.first_face,
             present,
             sides: [[0; FACES]; SIDES],
+            bands,
         });
         let words: &[u32] = bytemuck::cast_slice(rounded.as_flattened());
         for (byte, &word) in octagons.sides.as_flattened_mut().iter_mut().zip(words) {
@@ -160,9 +173,15 @@ impl Octagons {
             halves[k / 8] |=
                 u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (k % 8 * 8);
         }
+        let mut mask = (u128::from(halves[0]) | u128::from(halves[1]) << 64) & self.present;
+        if let Some(bands) = &self.bands {
+            let ends = [a, b].map(|end| end.truncate().as_vec2());
+            let rounding = 8.0 * f32::EPSILON * ends[0].abs().max(ends[1].abs()).element_sum();
+            mask = bands.meeting(mask, ends, 2.0 * margin + rounding);
+        }
         Faces {
             first: self.first_face,
-            mask: (u128::from(halves[0]) | u128::from(halves[1]) << 64) & self.present,
+            mask,
         }
     }
 }
@@ -237,8 +256,9 @@ impl QuickProjection {
         })
     }
 
+    /// The x, y and depth of each corner of four faces, in cells.
     #[inline]
-    fn sides(&self, quartet: &Quartet) -> Sides<Vec4> {
+    fn corners(&self, quartet: &Quartet) -> [[Vec4; 3]; 3] {
         let corner = |k: usize| {
             let apply = |[x, y, z, w]: [Vec4; 4]| {
                 quartet[k].x * x + quartet[k].y * y + (quartet[k].z * z + w)
@@ -249,27 +269,37 @@ impl QuickProjection {
             } else {
                 Vec4::ONE
             };
-            let (x, y) = (apply(self.rows[0]) * shrink, apply(self.rows[1]) * shrink);
-            (measures(x + self.centre.x, y + self.centre.y), depth)
+            [
+                apply(self.rows[0]) * shrink + self.centre.x,
+                apply(self.rows[1]) * shrink + self.centre.y,
+                (depth - self.depth[0]) * self.depth[1],
+            ]
         };
-        let (a, b, c) = (corner(0), corner(1), corner(2));
-        let (least, most) = (
-            |k: usize| a.0[k].min(b.0[k]).min(c.0[k]),
-            |k: usize| a.0[k].max(b.0[k]).max(c.0[k]),
-        );
-        let near = (a.1.min(b.1).min(c.1) - self.depth[0]) * self.depth[1];
-        [
-            least(0),
-            least(1),
-            least(2),
-            least(3),
-            most(0),
-            most(1),
-            most(2),
-            most(3),
-            near,
-        ]
+        [corner(0), corner(1), corner(2)]
     }
+}
+
+#[inline]
+fn sides_of([a, b, c]: [[Vec4; 3]; 3]) -> Sides<Vec4> {
+    let near = a[2].min(b[2]).min(c[2]);
+    let (a, b, c) = (
+        measures(a[0], a[1]),
+        measures(b[0], b[1]),
+        measures(c[0], c[1]),
+    );
+    let least = |k: usize| a[k].min(b[k]).min(c[k]);
+    let most = |k: usize| a[k].max(b[k]).max(c[k]);
+    [
+        least(0),
+        least(1),
+        least(2),
+        least(3),
+        most(0),
+        most(1),
+        most(2),
+        most(3),
+        near,
+    ]
 }
 
 /// The sides of what the near plane leaves of four faces.

@@ -135,7 +135,9 @@ impl<'a> SegmentQuery<'a> {
             let part = span.part(self.scene, range);
             (ends, depths) = (part.pixels, part.depths);
         }
-        let mut faces = octagons.meeting(ends, MARGIN as f32, depths[0].max(depths[1]));
+        let allowance = self.line.allowance(patch.instance);
+        let far = depths[0].max(depths[1]) - allowance;
+        let mut faces = octagons.meeting(ends, MARGIN as f32, far);
         if patch.instance == span.nature.instance {
             self.line
                 .own_faces
@@ -146,9 +148,7 @@ impl<'a> SegmentQuery<'a> {
             return false;
         }
 
-        let plane = self
-            .plane
-            .in_part(patch.instance, self.line.allowance(patch.instance));
+        let plane = self.plane.in_part(patch.instance, allowance);
         let straddles = &mut self.scratch.straddles;
         straddles.clear();
         for face in faces {
