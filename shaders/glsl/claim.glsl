@@ -14,7 +14,7 @@ const uint LEAST_NORMAL_FLOAT = 1u << 23;
 // A line passes through no cell whose centre is farther from it, in cells.
 const float MOST_OFFSET = 0.75;
 // A line suppresses as far as it is there itself, so that its neighbour comes in as it goes.
-const float FAINTEST_CLAIM = 0.1, FULLEST_CLAIM = 0.9;
+const float FAINTEST_CLAIM = FAINTEST_CANDIDATE, FULLEST_CLAIM = 0.9;
 // Ranks in each doubling of a line's mass.
 const float RANKS_AN_OCTAVE = 5.0;
 

@@ -13,14 +13,15 @@ void main() {
     uint index = ITEM_INDEX;
     if (index >= sampleCount()) return;
     float candidate = valueOf(VALUE_PASSED, index);
+    uint flags = sampleAt(index).flags;
+    float importance = sampleAt(index).importance;
+    if (candidate > FAINTEST_CANDIDATE && frame.eliminate != 0) {
+        Walk walk = walkFrom(index);
+        float needed = neededLength(flags, importance);
+        candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, SURELY_LONG * needed), needed);
+    }
+    if (candidate <= FAINTEST_CANDIDATE) candidate = 0.0;
     if (candidate > 0.0) {
-        uint flags = sampleAt(index).flags;
-        float importance = sampleAt(index).importance;
-        if (frame.eliminate != 0) {
-            Walk walk = walkFrom(index);
-            float needed = neededLength(flags, importance);
-            candidate *= strokeShare(walk, flags, extentOf(walk, VALUE_PASSED, SURELY_LONG * needed), needed);
-        }
         float counts = candidate * frame.spacing * DENSITY_SCALE;
         atomicAdd(densities[densityIndex(ivec2(sampleAt(index).position / frame.density_cell))], uint(counts));
         float hiding = has(flags, LINE_OUTLINE) ? OUTLINE_MASS : float(has(flags, LINE_EMPHASISED));

@@ -31,8 +31,8 @@ float reachOf(uint flags) {
     return frame.reach * (kind == SUGGESTIVE ? SUGGESTIVE_REACH : kind == RIDGE ? RIDGE_REACH : kind == CONTOUR ? CONTOUR_REACH : CURVATURE_REACH);
 }
 
-float suppression(Claimant own, ivec2 cell, uvec4 stored, uint direction, float reach, bool isHard) {
-    Rival rival = rivalOf(pick(stored, direction), direction);
+float suppression(Claimant own, ivec2 cell, uint direction, float reach, bool isHard) {
+    Rival rival = rivalOf(pick(claimsAt(cellIndex(cell)), direction), direction);
     uint names = (1u << NAME_BITS) - 1;
     if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
     float turn = abs(rival.bearing - own.bearing);
@@ -52,14 +52,13 @@ void main() {
     uint flags = sampleAt(index).flags;
     if ((flags & KIND_BITS) == HATCH) return;
     float reach = reachOf(flags);
-    uint below = uint(own.bearing), above = (below + 1) % DIRECTIONS;
+    // A rival claims the buffers on both sides of its bearing, so a parallel one is in the nearest.
+    uint direction = uint(own.bearing + 0.5) % DIRECTIONS;
     float lost = 0.0;
     int steps = max(int(reach / (STEP * frame.importance_cell) + LAST_STEP), 1);
     for (int k = -steps; k <= steps; k++) {
         ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
-        uvec4 stored = claimsAt(cellIndex(cell));
-        lost = max(lost, suppression(own, cell, stored, below, reach, has(flags, LINE_HARD)));
-        lost = max(lost, suppression(own, cell, stored, above, reach, has(flags, LINE_HARD)));
+        lost = max(lost, suppression(own, cell, direction, reach, has(flags, LINE_HARD)));
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
     makeClaims(own, candidate * (1.0 - lost));

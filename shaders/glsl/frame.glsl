@@ -49,6 +49,12 @@ float strengthened(float importance, float factor) {
     return importance * factor / (1.0 + (factor - 1.0) * min(importance, 0.999));
 }
 
+// The length that a curvature line needs so as not to read as a scratch.
+float neededOfCurvature(float importance) {
+    float sharpness = ramp(frame.threshold, frame.threshold + SHARP, importance);
+    return frame.least_length * FAINT_LENGTH * pow(SHARP_LENGTH / FAINT_LENGTH, sharpness);
+}
+
 // The importance of a curvature line, as the user and its part's relief weight it.
 float weighted(float importance, uint kind, Instance instance) {
     // Suggestive contours keep far from other lines, so they fill only the calm places of any part.

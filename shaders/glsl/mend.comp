@@ -3,11 +3,12 @@
 
 layout(local_size_x = GROUP) in;
 
-// Samples. A claim reaches about this far past the end of the line that made it.
-const int REGAINED = 2;
+// In samples: how far a claim reaches past the end of the line that made it, and the longest gap.
+const float REGAINED = 1.3;
+const int GAP = 4;
 // Samples to either side over which a curvature line's share of freedom is averaged, and the factor
 // that then lets it run on a little towards the line that suppresses it.
-const int WINDOW = 7;
+const int WINDOW = 5;
 const float RUN_ON = 1.15;
 
 // A curvature line is judged by its length next, so a chance gap in it would lose all of it.
@@ -23,8 +24,8 @@ float averagedShare(Walk walk) {
 // An edge or a contour gets back short gaps, and its last pixels before a junction.
 float regained(Walk walk) {
     vec2 before = vec2(0), after = vec2(0);
-    for (int k = 1; k <= 2 * REGAINED + 1; k++) {
-        vec2 near = vec2(k <= REGAINED, 1);
+    for (int k = 1; k <= GAP; k++) {
+        vec2 near = vec2(saturate(REGAINED + 1.0 - float(k)), 1);
         before = max(before, near * valueOf(VALUE_FREE, along(walk, -k)));
         after = max(after, near * valueOf(VALUE_FREE, along(walk, k)));
     }

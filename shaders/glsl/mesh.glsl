@@ -11,7 +11,7 @@ layout(binding = BIND_COLORS) uniform usamplerBuffer colors;
 // A face this near to edge-on counts as turned away, so that rounding draws no diagonal across it.
 const float EDGE_ON = 2e-4;
 // Lines weaker than this share of the threshold could not survive even beside a strong stretch.
-const float LEAST_USEFUL = 0.42;
+const float LEAST_USEFUL = (1.0 - FADE) * HYSTERESIS;
 
 // Instance, first face, face count, and flags or the kinds to look for: a list for each queue.
 uvec4 visibleClusterOf(uint queue, uint index) { return visibleAt(queue * frame.placements + index); }

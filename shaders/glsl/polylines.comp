@@ -5,6 +5,9 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_LINE_POINTS) uniform usamplerBuffer linePoints;
 layout(binding = BIND_POLYLINES) uniform usamplerBuffer polylines;
 
+// A line with less than this share of the length that it needs would be too faint to be drawn.
+const float LENGTH_TO_SHOW = 1.25;
+
 void emitSegment(Batch batch, Instance instance, uint index) {
     LinePoint from = fetchLinePoint(linePoints, index), to = fetchLinePoint(linePoints, index + 1);
     if (to.polyline != from.polyline) return;
@@ -38,14 +41,18 @@ void emitSegment(Batch batch, Instance instance, uint index) {
     // The side that is seen most squarely; from behind, where neither faces the eye.
     bool seenFromBehind = max(facing.x, facing.y) <= EDGE_ON;
     piece.normal = kind == WIRE ? vec3(0) : (facing.x > facing.y) != seenFromBehind ? left : right;
-    if (kind == RIDGE) {
+    if (isCurvatureLine(kind)) {
         // Seen obliquely, a rounded edge is narrower on the page, and so looks sharper.
         float shortening = length(cross(unitOrZero(end.xyz - start.xyz), toEye)) / max(abs(facing.x), 1e-6);
-        shortening = clamp(shortening, 1.0, MOST_FORESHORTENING);
+        shortening = kind == RIDGE ? clamp(shortening, 1.0, MOST_FORESHORTENING) : 1.0;
         piece.start.w = strengthened(piece.start.w, shortening);
         piece.end.w = strengthened(piece.end.w, shortening);
+        if (weighted(max(piece.start.w, piece.end.w), kind, instance) < LEAST_USEFUL * frame.threshold) return;
+        // Most are too short to be kept even at their sharpest, and seen squarely.
+        float peak = weighted(strengthened(batch.peak * weight, shortening), kind, instance);
+        float pixels = polyline.length_ * instance.scale / max(toClip(instance, start.xyz).w, 1e-9);
+        if (frame.eliminate != 0 && pixels < LENGTH_TO_SHOW * neededOfCurvature(peak)) return;
     }
-    if (isCurvatureLine(kind) && weighted(max(piece.start.w, piece.end.w), kind, instance) < LEAST_USEFUL * frame.threshold) return;
     emit(batch.instance, instance, piece);
 }
 

@@ -13,6 +13,9 @@ const uint VALUE_FREE = 3;
 // That, with its short gaps mended.
 const uint VALUE_MENDED = 4;
 
+// A fainter sample is neither drawn nor suppresses another, so it is spared the later passes.
+const float FAINTEST_CANDIDATE = 0.25;
+
 #define VALUE(array, index) values[(array) * frame.sample_capacity + (index)]
 
 float valueOf(uint array, uint index) { return valueAt(array * frame.sample_capacity + index); }

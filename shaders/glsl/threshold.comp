@@ -5,8 +5,6 @@ layout(local_size_x = GROUP) in;
 
 // Half the window over which importance is averaged, in units.
 const float WINDOW = 15.0;
-// A line that is under way goes on down to this share of the threshold.
-const float HYSTERESIS = 0.55;
 // A smooth line is not broken by a hidden stretch this short, in samples.
 const int BRIDGE = 2;
 // A line that is found in this view averages over a window this many times as long.
@@ -16,7 +14,7 @@ const int FAR_STRIDE = 3;
 const float PAST_THE_END = 0.15, PAST_A_SLIDING_END = 0.4;
 // Samples to either side over which a course is smoothed: of a curvature line, of a contour that
 // follows the mesh's edges, and of one that is smooth already.
-const int CURVATURE_SMOOTHING = 20, FACETED_SMOOTHING = 9, CONTOUR_SMOOTHING = 3;
+const int CURVATURE_SMOOTHING = 15, FACETED_SMOOTHING = 7, CONTOUR_SMOOTHING = 3;
 // The most by which that moves a curvature line, in units, and a contour, in pixels.
 const float CURVATURE_SHIFT = 3.0, CONTOUR_SHIFT = 1.0;
 

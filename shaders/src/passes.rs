@@ -40,6 +40,14 @@ crate::shared! {
         PEAK_WORTH: f32 = Jet::PEAK_WORTH;
         /// A line fades in over this share of the threshold, to either side of it.
         FADE: f32 = 0.12;
+        /// A line that is under way goes on down to this share of the threshold.
+        HYSTERESIS: f32 = 0.55;
+        /// A faint curvature line must be long, while a sharp one, such as an eyelid, may be short.
+        /// These are shares of the least length: for a line on the threshold, and for one whose
+        /// importance is `SHARP` above it.
+        FAINT_LENGTH: f32 = 2.2;
+        SHARP_LENGTH: f32 = 0.6;
+        SHARP: f32 = 0.28;
         /// The most by which an oblique view strengthens a ridge.
         MOST_FORESHORTENING: f32 = 3.0;
         PEAK_NOISE: f32 = Jet::PEAK_NOISE;
@@ -277,8 +285,9 @@ crate::shared! {
         /// Added to it to give the curve's id.
         first_curve: u32,
         weight: f32,
-        padding_0: u32,
-        padding_1: u32,
+        /// The greatest importance on any of its polylines.
+        peak: f32,
+        padding: u32,
     }
 
     /// A list that shaders append to, with the arguments to dispatch or draw it.

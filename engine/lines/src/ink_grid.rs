@@ -9,6 +9,8 @@ const CELL: f64 = 12.0;
 /// Ink within these pixels of a gap's middle, and this cosine of its direction, fills it for the eye.
 const FILLS: f64 = 1.9;
 const BESIDE: f64 = 0.92;
+/// In pixels. To close a shorter gap adds too little ink to matter, and saves lifting the pen.
+const SHORT_GAP: f64 = 4.5;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Segment {
@@ -67,7 +69,7 @@ impl InkGrid {
                 && nearest_on(ends, middle).1 <= FILLS
                 && (ends[1] - ends[0]).normalize_or_zero().dot(direction).abs() > BESIDE;
         });
-        is_beside
+        is_beside && from.distance(to) > SHORT_GAP
     }
 
     /// Visits the paths that cross a segment, each with the share of the way along the segment and

@@ -12,7 +12,7 @@ const LEAST_SHARE: f32 = 0.05;
 pub(crate) const ENOUGH: f32 = 0.5;
 /// The verdict from which a smooth line has its full width, and its share of that at the least.
 pub(crate) const FIRM: f32 = 0.9;
-const LEAST_FIRMNESS: f32 = 0.2;
+const LEAST_FIRMNESS: f32 = 0.27;
 
 /// A point of a line, with what each stage has found there.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

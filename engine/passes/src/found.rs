@@ -2,29 +2,20 @@
 
 use drypoint_cache::{FaceId, HalfEdge, InstanceId, LineKind};
 use drypoint_lines::{CurveId, LineSet, LineVertex, Nature, SurfacePoint};
-use drypoint_shaders::passes::{self as shared, Curve, Sample};
+use drypoint_shaders::passes::{self as shared, Curve, Sample, Uniforms};
 
 use crate::frame::FrameData;
 
 /// In samples.
-const WINDOW: usize = 5;
+const WINDOW: usize = 4;
 
 /// The curves that selection could keep some of, in an order that is always the same.
 pub(crate) fn line_set(mut samples: &[Sample], curves: &[Curve], data: &FrameData) -> LineSet {
-    let least = (1.0 - shared::FADE) * data.frame.threshold;
     let mut found = Vec::new();
     while let Some(first) = samples.first() {
         let own;
         (own, samples) = samples.split_at(first.after as usize + 1);
-        // Selection judges a mean over a longer window, which is never above this one's peak.
-        let mean = |window: &[Sample]| {
-            window.iter().map(|own| own.found.w).sum::<f32>() / window.len() as f32
-        };
-        if own.len() > 1
-            && own
-                .windows(WINDOW.min(own.len()))
-                .any(|window| mean(window) > least)
-        {
+        if may_be_kept(own, &data.frame) {
             found.push((&curves[first.curve as usize], own));
         }
     }
@@ -39,6 +30,23 @@ pub(crate) fn line_set(mut samples: &[Sample], curves: &[Curve], data: &FrameDat
         add_line(curve, own, data, &mut set);
     }
     set
+}
+
+/// Most curves are too faint or too short even if all of them is seen, and need no exact visibility.
+fn may_be_kept(samples: &[Sample], frame: &Uniforms) -> bool {
+    let least = (1.0 - shared::FADE) * frame.threshold;
+    // Selection judges a mean over a longer window, which is never above this one's peak.
+    let windows = samples.windows(WINDOW.min(samples.len()));
+    let mean =
+        |window: &[Sample]| window.iter().map(|own| own.found.w).sum::<f32>() / window.len() as f32;
+    let peak = windows.map(mean).fold(0.0, f32::max);
+    let sharpness = ((peak - frame.threshold) / shared::SHARP).clamp(0.0, 1.0);
+    let share =
+        shared::FAINT_LENGTH * (shared::SHARP_LENGTH / shared::FAINT_LENGTH).powf(sharpness);
+    let runs = samples.split(|own| own.found.w < shared::HYSTERESIS * least);
+    let longest = runs.map(<[_]>::len).max().unwrap_or(0) as f32 * frame.spacing;
+    let is_long = frame.eliminate == 0 || longest >= share * frame.least_length;
+    samples.len() > 1 && peak > least && is_long
 }
 
 fn add_line(curve: &Curve, samples: &[Sample], data: &FrameData, set: &mut LineSet) {

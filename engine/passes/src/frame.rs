@@ -27,6 +27,9 @@ const MOST_GAIN: f32 = 2.5;
 /// How fast a ridge's gain falls as the mesh becomes too coarse for the smoothing asked for.
 const RIDGE_BLUNTING: f32 = 0.7;
 
+/// The octaves of zoom over which a level's lines come in. Two levels' lines mostly double each other.
+const CROSS_FADE: f32 = 0.2;
+
 /// The families that are drawn from the cached polylines when `kinds` are asked for.
 fn cached_kinds(kinds: LineKinds) -> LineKinds {
     // A crease is a contour too wherever the surface folds away at it.
@@ -107,7 +110,8 @@ impl FrameData {
                 placed.ridge_gain = blend.sharpness.powf(RIDGE_BLUNTING);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
-                let fade = |share: f32| (2.0 * share).min(1.0) * blend.weight;
+                let fade =
+                    |share: f32| (1.0 + (share - 0.5) / CROSS_FADE).clamp(0.0, 1.0) * blend.weight;
                 if std::ptr::eq(fine, wide) {
                     data.add_batches(index, &fine.lines, blend.weight, weight);
                 } else {
@@ -243,6 +247,7 @@ impl FrameData {
             first_polyline: run.first_polyline,
             first_curve: CurveId::new(run.source, 0).0,
             weight,
+            peak: run.peak,
             ..Batch::default()
         }));
     }

@@ -9,7 +9,7 @@ use crate::PassSettings;
 use crate::clip_space::ClipSpace;
 
 // Lengths in units: pixels of a 1080p picture.
-const SAMPLE_SPACING: f32 = 1.5;
+const SAMPLE_SPACING: f32 = 2.0;
 /// The paper averages density over 8 or 16 pixels; the filter doubles this.
 const DENSITY_CELL: f32 = 8.0;
 /// An isolated line's width, which is α s / β in eq. 5.
@@ -28,7 +28,7 @@ const FOCUS_LOSS: f32 = 0.6;
 
 /// In pixels. A small picture has no use for samples much nearer than a pixel.
 fn usual_spacing(unit: f32) -> f32 {
-    SAMPLE_SPACING * unit.max(0.8)
+    SAMPLE_SPACING * unit.max(0.75)
 }
 
 /// The pixels between the samples that selection needs of `set`. Lines so many that their samples
@@ -55,7 +55,7 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
     let spacing = usual_spacing(unit);
     // Samples must fall in every cell that their line passes.
     let least_cell = view.size.max_element() as f32 / MOST_CELLS;
-    let importance_cell = (reach / 2.0).max(1.5 * spacing).max(least_cell);
+    let importance_cell = (reach / 2.0).max(1.4 * spacing).max(least_cell);
     let density_cell = (DENSITY_CELL * unit).max(least_cell);
     let full_step = clip.full_step();
 

@@ -14,7 +14,7 @@ const BESIDE_EDGE: f64 = 1.5 * MERGE_TOLERANCE;
 /// The same from a smooth contour: past the roughness of a scan.
 const BESIDE_CONTOUR: f64 = 0.6;
 /// Rays are cast at every so many samples, and between those only where the outline ends.
-const STRIDE: usize = 8;
+const STRIDE: usize = 6;
 
 /// A depth step that is beyond any model, and still finite.
 const FAR_STEP: f32 = 1e30;
