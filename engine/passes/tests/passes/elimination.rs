@@ -145,7 +145,7 @@ fn both_sides_of_a_thin_rod_stay_at_any_detail() {
             .kept(LineKind::Crease)
             .into_iter()
             .filter(|point| (point.pixel.x - side).abs() < 0.1);
-        assert!(on_side.count() > 260);
+        assert!(on_side.count() > 195);
     }
 }
 

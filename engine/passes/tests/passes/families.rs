@@ -24,7 +24,7 @@ fn crossings(kind: LineKind, eye: [f64; 3]) -> Vec<f64> {
         .filter(|point| point.y.abs() < 0.5)
         .map(|point| point.x / WIDTH)
         .collect();
-    assert!(places.len() > 100, "{kind}: {}", places.len());
+    assert!(places.len() > 75, "{kind}: {}", places.len());
     places.sort_by(f64::total_cmp);
     places.dedup_by(|a, b| *a - *b < 0.2);
     places

@@ -41,7 +41,7 @@ fn a_sphere_is_one_closed_circle_on_empty_paper() {
         circle
             .points
             .windows(2)
-            .all(|pair| (pair[0].pixel.distance(pair[1].pixel) - 1.5).abs() < 0.15)
+            .all(|pair| (pair[0].pixel.distance(pair[1].pixel) - 2.0).abs() < 0.2)
     );
     assert!(
         circle
