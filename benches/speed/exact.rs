@@ -33,7 +33,7 @@ pub fn measure(bench: &mut Bench) {
         bench.row(
             work,
             each_view(bench, &turntable, views),
-            race.against(10.0),
+            race.against(30.0),
         );
         if subdivisions == 0 {
             continue;

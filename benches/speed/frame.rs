@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::bench::{Against, Bench, middle, run};
 use crate::rtsc::{self, Rtsc, SIZE, Window};
-use crate::scans::{DRAGON, LARGE, Scan};
+use crate::scans::{COW, DRAGON, LARGE, SAW, Scan};
 
 /// Evenly round the model, as `drypoint profile` takes them.
 const FRAMES: u32 = 12;
@@ -45,7 +45,8 @@ impl Orbit {
 
 pub fn measure(bench: &mut Bench) {
     let rtsc = Rtsc::find(bench);
-    for (scan, lead) in [(DRAGON, 2.0), (LARGE, 4.0)] {
+    let rows = [(COW, 2.0), (SAW, 3.0), (DRAGON, 4.0), (LARGE, 10.0)];
+    for (scan, lead) in rows {
         if !scan.prepare(bench) {
             continue;
         }

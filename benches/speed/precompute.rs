@@ -25,7 +25,7 @@ pub fn measure(bench: &mut Bench) {
             Some(_) => Against::Peer {
                 name: "rtsc's start-up",
                 time: middle(theirs),
-                lead: 2.0,
+                lead: 2.5,
             },
             None => Against::Nothing,
         };

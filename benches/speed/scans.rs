@@ -55,6 +55,20 @@ pub const LARGE: Scan = Scan {
     make: |path| refined(path, 1),
 };
 
+pub const COW: Scan = Scan {
+    title: "cow (6k triangles)",
+    file: "spot.ply",
+    source: "spot.obj",
+    make: |path| refined(path, 0),
+};
+
+pub const SAW: Scan = Scan {
+    title: "saw, as one mesh (198k triangles)",
+    file: "saw.ply",
+    source: "ReciprocatingSaw.glb",
+    make: |path| refined(path, 0),
+};
+
 pub const CROWD: Scan = Scan {
     title: "200 connecting rods (1.3M triangles)",
     file: "crowd.glb",
