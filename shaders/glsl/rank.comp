@@ -4,8 +4,9 @@
 
 layout(local_size_x = GROUP) in;
 
-// In units: an edge that hides something for this long outranks those that do not.
-const float OCCLUDING_LENGTH = 12.0;
+// An edge that hides something for this many units counts as so many times as long. So it outranks
+// its like, but the rim of a hole does not break a long edge that passes by.
+const float OCCLUDING_LENGTH = 12.0, OCCLUDING_WORTH = 3.0;
 // A ridge or a valley of the cache has this much mass in each unit of its length. Where both would
 // do, the valley gets the line, since a shadow lies there.
 const float VALLEY_MASS = 0.2, RIDGE_MASS = 0.1;
@@ -19,19 +20,21 @@ const float LEAST_CONTOUR_MASS = 1000.0;
 // A whole curve has one mass, so two neighbours do not take turns to win along their length. A
 // cached line's comes from the model alone, so that like lines do not swap as the camera moves.
 float massOf(Curve curve, uint flags) {
-    if (has(flags, LINE_HARD)) return isFixed(curve.id) ? curve.model_length : arcOf(curve);
     uint kind = flags & KIND_BITS;
     float mass = float(curve.mass) / DENSITY_SCALE;
+    if (has(flags, LINE_HARD)) {
+        float size = isFixed(curve.id) ? curve.model_length : arcOf(curve) / frame.unit;
+        return size * (mass > OCCLUDING_LENGTH * frame.unit ? OCCLUDING_WORTH : 1.0);
+    }
     if (has(VIEW_CURVATURE_KINDS, 1u << kind)) return pow(mass, SLIDING_POWER) - 1.0;
     if (!isCurvatureLine(flags)) return LEAST_CONTOUR_MASS + mass;
     return LEAST_STAYING_MASS + curve.model_length * (kind == RIDGE ? RIDGE_MASS : VALLEY_MASS);
 }
 
-uint classOfLine(Curve curve, uint flags) {
+uint classOfLine(uint flags) {
     if (has(flags, LINE_OUTLINE)) return CLASS_OUTLINE;
-    // An edge is judged whole, or the pen would jump to its neighbour halfway along.
-    bool occludes = has(flags, LINE_HARD) ? float(curve.mass) / DENSITY_SCALE > OCCLUDING_LENGTH * frame.unit : has(flags, LINE_EMPHASISED);
-    return occludes ? CLASS_OCCLUDING : !has(flags, LINE_HARD) || (flags & KIND_BITS) == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+    if (has(flags, LINE_HARD)) return (flags & KIND_BITS) == TANGENT ? CLASS_CURVATURE : CLASS_EDGE;
+    return has(flags, LINE_EMPHASISED) ? CLASS_OCCLUDING : CLASS_CURVATURE;
 }
 
 void main() {
@@ -49,7 +52,7 @@ void main() {
     samples[index].across = acrossBearing(bearing);
 
     Curve curve = curveAt(sampleAt(index).curve);
-    uint claim = claimOf(classOfLine(curve, flags), massOf(curve, flags), hash(curve.instance, curve.id));
+    uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(curve.instance, curve.id));
     // Hatching is a tone, and neither gives way nor takes room.
     if ((flags & KIND_BITS) == HATCH) claim = 0;
     samples[index].claim = claim;

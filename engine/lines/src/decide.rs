@@ -5,26 +5,23 @@
 
 use std::cell::OnceCell;
 use std::cmp::Reverse;
-use std::collections::{BinaryHeap, HashSet};
+use std::collections::BinaryHeap;
 
-use drypoint_cache::LineKind;
 use glam::DVec2;
 
 use crate::ink_grid::InkGrid;
 use crate::paths::{TOUCHING, length_of};
 use crate::samples::ENOUGH;
-use crate::{JunctionId, LineId, LineSample, LineSet, Path, Piece, View};
+use crate::{JunctionId, LineId, LineSet, Path, Piece, View};
 
 // In units, or in pixels where those are longer.
 /// A shorter stroke reads as dirt.
-const SPECK: f32 = 5.5;
+pub(crate) const SPECK: f32 = 5.5;
 /// Between two strokes that run on in one direction, a shorter gap reads as a fault.
 const GAP: f32 = 14.0;
 
-/// In units: a smooth stroke reads as a scratch if it is shorter than this, or than the second
-/// length if it meets other ink.
-const SCRATCH: f32 = 14.0;
-const ATTACHED_SCRATCH: f32 = 8.0;
+/// In units: an edge that only brushes past another for this long, as a hole's rim may, stays whole.
+const BRUSH: f32 = 28.0;
 
 /// The cosine of the angle within which an end must point at the end across a gap.
 const FACING: f64 = 0.75;
@@ -32,7 +29,7 @@ const FACING: f64 = 0.75;
 const DETOUR: f32 = 2.5;
 /// In pixels: the widest occluder that any pen covers. The line under it turns by less than the
 /// angle of this cosine.
-const HAIR: f64 = 1.0;
+const HAIR: f64 = 1.6;
 const STRAIGHT: f64 = 0.95;
 /// Closing a gap may join strokes anew, and so bare other ends.
 const ROUNDS: usize = 3;
@@ -56,32 +53,7 @@ impl LineSet {
         let paths = self.paths(&kept, SPECK * unit.max(1.0));
         let whole = self.whole_strokes(paths, view, unit);
         self.kept = Some(whole);
-
-        // Selection has judged each point by itself. Only now does it show how long a stroke is.
-        let is_scratch = |path: &&Path| {
-            let needed = if path.touches.contains(&true) {
-                ATTACHED_SCRATCH
-            } else {
-                SCRATCH
-            };
-            let is_free_form = |piece: &Piece| {
-                let samples = self.samples_of(piece.line);
-                self.line(piece.line).is_smooth && !samples.iter().any(LineSample::is_outline)
-            };
-            let is_link = path.touches == [true; 2] && path.kind == LineKind::Contour;
-            path.length() < (needed * unit * least_length).max(SPECK * least_length.min(1.0))
-                && !is_link
-                && path.pieces.iter().all(is_free_form)
-        };
-        let paths = self.kept_paths(unit);
-        let scratches = paths
-            .iter()
-            .filter(is_scratch)
-            .flat_map(|path| &path.pieces);
-        let key = |piece: &Piece| (piece.line, piece.range()[0].to_bits());
-        let scratches: HashSet<_> = scratches.map(key).collect();
-        (self.kept.iter_mut())
-            .for_each(|kept| kept.retain(|piece| !scratches.contains(&key(piece))));
+        self.drop_scratches(unit, least_length);
     }
 
     /// What selection keeps, joined into paths. `unit` is as for [`Self::decide`].
@@ -93,7 +65,7 @@ impl LineSet {
             [0, 1].map(|side| {
                 let (line, arc) = path.place(side, 0.0);
                 let ink = || ink.get_or_init(|| InkGrid::new(self, &paths));
-                self.line(line).is_smooth
+                (self.line(line).is_smooth || self.may_be_stray(path))
                     && ink().touches(self.pixel_at(line, arc), TOUCHING, &[index])
             })
         };
@@ -137,13 +109,40 @@ impl<'a> PieceGraph<'a> {
             junction_count: set.junction_count,
         };
         for line in set.ids().filter(|&id| set.line(id).is_visible) {
+            let first = graph.pieces.len();
             graph.cut(line);
+            if !set.line(line).is_smooth {
+                graph.keep_brushing(first);
+            }
         }
         graph.link_under_hairs();
         let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
         graph.ends = junctions.zip(0..).collect();
         graph.ends.sort_unstable();
         graph
+    }
+
+    /// Gives an edge, whose pieces begin at `first`, its short lost stretches back. One that runs
+    /// into the outline does not come away again, and is left to end beside it.
+    fn keep_brushing(&mut self, first: usize) {
+        let mut start = first;
+        while start < self.pieces.len() {
+            let end = start + self.is_kept[start..].iter().take_while(|&&is| !is).count();
+            if start > first && end > start && end < self.pieces.len() {
+                let (line, set) = (self.pieces[start].line, self.set);
+                let [from, to] = [self.pieces[start].arcs[0], self.pieces[end].arcs[0]];
+                let is_clear = |arc: f32| {
+                    let sample = set.sample_at(line, arc.clamp(0.0, set.length(line)));
+                    sample.is_some_and(|own| own.kept >= ENOUGH && !own.is_outline())
+                };
+                let beyond = SPECK * self.unit;
+                if to - from < BRUSH * self.unit && is_clear(from - beyond) && is_clear(to + beyond)
+                {
+                    self.is_kept[start..end].fill(true);
+                }
+            }
+            start = end + 1;
+        }
     }
 
     /// A line that passes under something thinner than the pen, as a fret does under its strings,

@@ -16,6 +16,7 @@ mod line_set;
 mod paths;
 mod pattern;
 mod samples;
+mod scratches;
 mod whole_strokes;
 
 pub use appearance::{corner_weights, material_index, surface_color};

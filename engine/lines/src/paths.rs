@@ -33,7 +33,7 @@ pub struct Path {
     pub pieces: Vec<Piece>,
     pub is_closed: bool,
     /// Whether its start and its end meet other ink. Only [`LineSet::kept_paths`] finds out, and
-    /// only for the ends of smooth lines.
+    /// only for the ends of smooth lines and of edges that may be stray.
     pub touches: [bool; 2],
 }
 
