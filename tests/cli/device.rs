@@ -146,3 +146,22 @@ fn every_pipeline_draws_the_known_pictures() {
         assert!(said.lines().filter(is_right).count() >= 4, "{said}");
     }
 }
+
+#[test]
+#[ignore = "tools/test-drivers runs it, and names a second driver in OTHER_DRIVER"]
+fn another_driver_draws_the_same_pictures() {
+    let (sandbox, manifest) = (Sandbox::new(), std::env::var("OTHER_DRIVER").unwrap());
+    let on_other = |line: &str| {
+        let mut command = sandbox.command(line);
+        command.envs(["VK_DRIVER_FILES", "VK_ICD_FILENAMES"].map(|name| (name, &manifest)));
+        Outcome::of(&mut command).succeeded().stdout
+    };
+    assert_ne!(sandbox.ok("devices").stdout, on_other("devices"));
+    for model in ["sample:snail", "sample:countershaft"] {
+        let line = format!("render {model} --size 800x600");
+        sandbox.ok(&format!("{line} -o own.png"));
+        on_other(&format!("{line} -o other.png"));
+        let mismatch = (sandbox.picture("own.png")).mismatch(&sandbox.picture("other.png"), 1);
+        assert!(mismatch < 0.005, "{model}: {mismatch}");
+    }
+}

@@ -26,6 +26,7 @@ mod workspace;
 
 pub use drypoint_shaders::passes::TIP_WIDTH;
 pub use model::GpuModel;
+pub use pipelines::SharedPipelines;
 pub use renderer::{FrameStats, Renderer};
 pub use route::Route;
 pub use scale::needs;

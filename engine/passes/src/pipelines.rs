@@ -36,8 +36,14 @@ impl Stage for Compiled {
     const NAME: &str = "pipelines";
 }
 
+/// Pipelines that renderers on one device have built. Those that share this build each only once.
+#[derive(Clone, Default)]
+pub struct SharedPipelines(Arc<Mutex<HashMap<Recipe, Arc<Pipeline>>>>);
+
 pub(crate) struct Pipelines {
-    built: HashMap<Recipe, Pipeline>,
+    pub shared: SharedPipelines,
+    /// Those that this renderer has needed.
+    built: HashMap<Recipe, Arc<Pipeline>>,
     missing: RefCell<BTreeSet<Recipe>>,
     /// The threads in a workgroup that shares a cluster or a band.
     pub lanes: u32,
@@ -48,6 +54,7 @@ pub(crate) struct Pipelines {
 impl Pipelines {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
+            shared: SharedPipelines::default(),
             built: HashMap::new(),
             missing: RefCell::default(),
             // A software device loads what the threads share once for each vector of them.
@@ -70,7 +77,7 @@ impl Pipelines {
         };
         let constants = [self.lanes, families, search];
         let recipe = Recipe { name, constants };
-        let found = self.built.get(&recipe);
+        let found = self.built.get(&recipe).map(Arc::as_ref);
         if found.is_none() {
             self.missing.borrow_mut().insert(recipe);
         }
@@ -86,6 +93,16 @@ impl Pipelines {
         let mut recipes = Vec::from_iter(self.missing.take());
         if recipes.is_empty() {
             return Ok(false);
+        }
+        // Others wait, since they mostly need the very pipelines that are being built.
+        let mut shared = self.shared.0.lock();
+        recipes.retain(|recipe| {
+            let known = shared.get(recipe).map(|own| (*recipe, own.clone()));
+            self.built.extend(known);
+            !shared.contains_key(recipe)
+        });
+        if recipes.is_empty() {
+            return Ok(true);
         }
         let device = KeyHasher::new("pipelines").with(&gpu.adapter.cache_id);
         let device = device.with(&[u32::from(gpu.reads_by_address())]);
@@ -105,14 +122,17 @@ impl Pipelines {
         let build_all = || -> Result<Vec<_>> {
             let taken = std::iter::from_fn(|| waiting.lock().pop());
             taken
-                .map(|own| Ok((own, own.build(gpu, &cache)?)))
+                .map(|own| Ok((own, Arc::new(own.build(gpu, &cache)?))))
                 .collect()
         };
         thread::scope(|scope| {
             let builders: Vec<_> = (0..threads).map(|_| scope.spawn(build_all)).collect();
             builders.into_iter().try_for_each(|builder| {
                 let built = builder.join().expect("building does not panic");
-                built.map(|built| self.built.extend(built))
+                built.map(|built| {
+                    shared.extend(built.iter().cloned());
+                    self.built.extend(built)
+                })
             })
         })?;
         if let (Some(store), None) = (store, kept) {

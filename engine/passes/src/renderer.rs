@@ -11,7 +11,7 @@ use crate::capacity::{Capacity, coarsen};
 use crate::floor::Traffic;
 use crate::frame::FrameData;
 use crate::passes::{Passes, Work, targets};
-use crate::pipelines::Pipelines;
+use crate::pipelines::{Pipelines, SharedPipelines};
 use crate::workspace::Workspace;
 use crate::{GpuModel, PassSettings, Route, Show, SliceLimits, floor, found, selection};
 
@@ -95,6 +95,12 @@ impl Renderer {
     /// Renderers on one device may share a model.
     pub fn set_model(&mut self, model: &Arc<GpuModel>) {
         self.model = model.clone();
+    }
+
+    /// Takes the pipelines that others on the same device have built, and leaves its own to them,
+    /// until its shaders are reloaded.
+    pub fn share_pipelines(&mut self, shared: &SharedPipelines) {
+        self.pipelines.shared = shared.clone();
     }
 
     /// Has a software device run the workgroups of a GPU, which are wider than suits it.

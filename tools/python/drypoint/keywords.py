@@ -135,6 +135,9 @@ class Options(TypedDict, total=False):
     """Explode in this direction only"""
     explode_only: str | Sequence[str] | None
     """With `explode` auto, move these parts and leave the others in place"""
+    keep_whole: str | Sequence[str] | None
+    """Move and count each of these sub-assemblies as one part, such as a motor that is bought
+    whole"""
     explode_gap: float | str | None
     """With `explode` auto, make the gaps this many times as wide [0.1 to 20; default: 1]"""
     move_part: str | Sequence[str] | Mapping[str, Any] | None
@@ -149,8 +152,14 @@ class Options(TypedDict, total=False):
     """Cut the model open and hatch the cut: x (through the middle), y=12.5, z=30%, or 1,1,0=5.
     The side nearer the camera goes; +x or -x names the side instead. Give it again to cut
     along several planes"""
+    cutaway: bool | None
+    """Take away only the corner that is beyond all the planes: with two, a quarter of the
+    model"""
+    uncut: str | Sequence[str] | None
+    """Leave these parts whole where a section passes through them, as shafts and bolts are"""
     hatch: float | str | None
-    """How many lines of hatching would span the whole model [1 to 2000; default: 90]"""
+    """How cut faces are filled: with lines this far apart on the paper, with N lines across
+    the whole model, `solid`, or `none` [1 to 2000; default: 2mm]"""
     no_seams: bool | None
     """Leave out the line where two parts meet flush"""
     opaque: bool | None
@@ -195,6 +204,15 @@ class Options(TypedDict, total=False):
     sheet: Literal["first-angle", "third-angle"] | None
     """Put the views of `view` on one sheet, aligned in first- or third-angle projection
     [first-angle, third-angle]"""
+    section_view: str | Sequence[str] | Mapping[str, Any] | None
+    """Add a section to the sheet, with its cutting line in another view: A=x, or any plane
+    that `section` takes. Give it again for more"""
+    detail_view: str | Sequence[str] | Mapping[str, Any] | None
+    """Add a magnified circle of one of the sheet's views, round a point or a part:
+    B=front,0,0,40,12 or B=iso,nut. Give it again for more"""
+    per_view: str | Sequence[str] | Mapping[str, Any] | None
+    """Set an option for one of the sheet's views, such as iso.style=ink, A.uncut=shaft or
+    B.scale=5:1. Give it again for more"""
     pen: str | float | Sequence[str | float] | None
     """Pen widths, heaviest first, such as 0.5mm,0.25mm [default: the style's own; 0.3mm for
     `plot`] [0.02 to 50]"""

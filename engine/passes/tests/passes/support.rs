@@ -7,7 +7,8 @@ use drypoint_gpu::{Gpu, GpuOptions};
 use drypoint_import::{RawMesh, RawScene};
 use drypoint_lines::{Camera, LineSample, LineSet, Projection, View, unit_of};
 use drypoint_passes::{
-    FrameStats, GpuModel, PassSettings, Renderer, Route, Tuning, needs, sample_spacing,
+    FrameStats, GpuModel, PassSettings, Renderer, Route, SharedPipelines, Tuning, needs,
+    sample_spacing,
 };
 use drypoint_samples::{displace, grid, sphere};
 use drypoint_viewmap::{LineFinder, Options};
@@ -59,10 +60,11 @@ impl Fixture {
         for part in &mut model.parts {
             part.intersections = Some(drypoint_geometry::self_intersections(&part.geometry));
         }
-        Self {
-            model,
-            renderer: Renderer::new(gpu, Some(route)).unwrap(),
-        }
+        // Building pipelines is most of a test's time on a software device.
+        static PIPELINES: LazyLock<[SharedPipelines; 2]> = LazyLock::new(Default::default);
+        let mut renderer = Renderer::new(gpu, Some(route)).unwrap();
+        renderer.share_pipelines(&PIPELINES[usize::from(!Arc::ptr_eq(gpu, &GPU))]);
+        Self { model, renderer }
     }
 
     pub fn draw(&mut self, view: &View, settings: &PassSettings) -> Drawn {

@@ -2,12 +2,13 @@
 
 use std::f64::consts::FRAC_PI_2;
 
+use drypoint_cache::{Cluster, Pose, Rest, Vertex};
 use drypoint_import::RawMesh;
 use drypoint_lines::nearest_on;
 use drypoint_marks::{Region, Stroke, write};
 use drypoint_samples::{cylinder, sphere, torus, transformed};
 use drypoint_styles::{Settings, Style};
-use glam::{DAffine3, DVec2, DVec3, Vec2};
+use glam::{DAffine3, DVec2, DVec3, Vec2, Vec3};
 
 use crate::scenes::*;
 
@@ -208,36 +209,25 @@ fn stipple_is_blue_noise_of_the_density_asked_for() {
     }
 }
 
-#[test]
-fn marks_keep_their_place_on_the_surface_through_a_turn() {
-    let front = ball();
-    let eye = DAffine3::from_rotation_y(5_f64.to_radians()).transform_vector3(DVec3::NEG_Z);
-    let turned = Scene {
-        view: view_from(eye * EYE_DISTANCE, 300.0),
-        ..ball()
-    };
-    // Where a point of the ball that the first view shows lies in the second.
-    let carried = |pixel: Vec2| {
-        let offset = pixel.as_dvec2() - CENTRE.truncate();
-        let point = CENTRE + offset.extend(-(1e4 - offset.length_squared()).sqrt());
-        (offset.length() < 85.0).then(|| turned.view.project(turned.view.to_view(point)))
-    };
+/// `carried` says where a pixel of the `first` scene lies in the `second`, if both show it well.
+fn assert_marks_are_carried(
+    first: &Scene,
+    second: &Scene,
+    carried: impl Fn(Vec2) -> Option<DVec2>,
+) {
     for (start, least) in [
         (":hatch()", 0.9),
         (":hatch({ angle = 60 })", 0.9),
         (":stipple()", 0.7),
     ] {
-        let after = turned.layer(start);
+        let after = second.layer(start);
         let segments = after.iter().flat_map(|stroke| stroke.points.windows(2));
         let segments: Vec<[DVec2; 2]> = segments
             .map(|p| [p[0].position.into(), p[1].position.into()])
             .collect();
-        let before = front.layer(start);
-        let points: Vec<DVec2> = before
-            .iter()
-            .flat_map(Stroke::positions)
-            .filter_map(carried)
-            .collect();
+        let before = first.layer(start);
+        let points = before.iter().flat_map(Stroke::positions);
+        let points: Vec<DVec2> = points.filter_map(&carried).collect();
         let is_kept = |point: &&DVec2| {
             segments
                 .iter()
@@ -250,6 +240,54 @@ fn marks_keep_their_place_on_the_surface_through_a_turn() {
             points.len()
         );
     }
+}
+
+#[test]
+fn marks_keep_their_place_on_the_surface_through_a_turn() {
+    let eye = DAffine3::from_rotation_y(5_f64.to_radians()).transform_vector3(DVec3::NEG_Z);
+    let turned = Scene {
+        view: view_from(eye * EYE_DISTANCE, 300.0),
+        ..ball()
+    };
+    assert_marks_are_carried(&ball(), &turned, |pixel| {
+        let offset = pixel.as_dvec2() - CENTRE.truncate();
+        let point = CENTRE + offset.extend(-(1e4 - offset.length_squared()).sqrt());
+        (offset.length() < 85.0).then(|| turned.view.project(turned.view.to_view(point)))
+    });
+}
+
+#[test]
+fn marks_go_with_the_surface_of_a_part_that_is_deformed() {
+    const SHEAR: f32 = 0.06;
+    let mut sheared = ball();
+    let model = &mut sheared.model;
+    let part = &mut model.parts[0];
+    let rest = Rest {
+        key: part.key,
+        geometry: part.geometry.clone(),
+        transform: model.instances[0].transform,
+    };
+    let shear = |point: Vec3| point + Vec3::X * SHEAR * point.y;
+    let vertices = rest.geometry.vertices.iter().map(|&vertex| Vertex {
+        position: shear(vertex.position),
+        ..vertex
+    });
+    let clusters = rest.geometry.clusters.iter().map(|&cluster| Cluster {
+        centre: shear(cluster.centre),
+        radius: cluster.radius * (1.0 + SHEAR),
+        cos_spread: -1.0,
+        ..cluster
+    });
+    (part.geometry.vertices, part.geometry.clusters) = (vertices.collect(), clusters.collect());
+    let pose = Pose {
+        deformed: [(part.key, rest)].into(),
+        ..Pose::default()
+    };
+    model.pose = Some(pose.into());
+    assert_marks_are_carried(&ball(), &sheared, |pixel| {
+        let offset = pixel - CENTRE.truncate().as_vec2();
+        (offset.length() < 85.0).then(|| (pixel + Vec2::X * SHEAR * offset.y).into())
+    });
 }
 
 #[test]
