@@ -5,7 +5,6 @@ local ink = color(param("ink", "#111111"))
 lighting({
 	ground = param("ground", false, { help = "Cast a shadow on the ground" }),
 	colors = param("colors", 0, { min = 0, max = 1, help = "How far the model's colours darken it" }),
-	reflected = 0.15,
 	softness = 1.5,
 })
 lines("ink")
