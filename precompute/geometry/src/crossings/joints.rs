@@ -53,7 +53,7 @@ pub fn chained(found: Vec<Vec<Crossing>>, margin: f32) -> Polylines {
     };
     let mut segments = Vec::with_capacity(pairs.len());
     let all = crossings().zip(&ends).zip(is_kept);
-    segments.extend(all.filter_map(|(own, is_kept)| is_kept.then(|| segment(own))));
+    segments.extend(all.filter(|own| own.1).map(|own| segment(own.0)));
     drop((found, pairs, ends));
     Polylines::new(&segments, &positions)
 }
