@@ -48,7 +48,7 @@ mod tests {
     fn json_reads_back() {
         let read: serde_json::Value = serde_json::from_slice(&json(&named_drawing())).unwrap();
         let expected = serde_json::json!({"size": [400, 400], "strokes": [{
-            "kind": "crease", "layer": "crease", "part": NAME, "color": "#000000",
+            "kind": "crease", "layer": "crease", "id": 0, "part": NAME, "color": "#000000",
             "points": [[10, 10], [20, 10], [30.5, 10]], "widths": [2, 2, 2],
         }]});
         assert_eq!(read, expected);
