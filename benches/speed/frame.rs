@@ -56,7 +56,7 @@ pub fn measure(bench: &mut Bench) {
         // In turns, so that a busy spell falls on both.
         let (mut ours, mut theirs) = (Vec::new(), Vec::new());
         for _ in 0..LAPS {
-            ours.push(our_frame(bench, &scan, &orbit, "compute"));
+            ours.push(our_frame(bench, &scan, &orbit, "host"));
             if let Some(window) = &mut window {
                 let poses = (0..FRAMES).map(|frame| orbit.pose(frame).inverse());
                 theirs.push(middle(poses.map(|pose| window.frame(pose.into()))));
@@ -68,10 +68,12 @@ pub fn measure(bench: &mut Bench) {
             time: middle(theirs),
             lead,
         });
-        bench.row(title("compute"), middle(ours), against);
-        // It is meant for hardware, and no software device takes it by default.
-        let raster = our_frame(bench, &scan, &orbit, "raster");
-        bench.row(title("raster"), raster, Against::Nothing);
+        bench.row(title("host"), middle(ours), against);
+        // These are meant for hardware, and no software device takes them by default.
+        for pipeline in ["compute", "raster"] {
+            let ours = our_frame(bench, &scan, &orbit, pipeline);
+            bench.row(title(pipeline), ours, Against::Nothing);
+        }
     }
 }
 

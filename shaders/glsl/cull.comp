@@ -5,7 +5,9 @@ layout(local_size_x = GROUP) in;
 layout(binding = BIND_VISIBLE_CLUSTERS) writeonly buffer VisibleBlock { uvec4 visibleClusters[]; };
 // A VkDrawIndexedIndirectCommand for each placed cluster, if the rasteriser is to draw depth.
 layout(binding = BIND_DRAWS) writeonly buffer DrawBlock { uint draws[][DRAW_WORDS]; };
-layout(push_constant) uniform RouteBlock { uint hasDraws; };
+// For each placed cluster, whether it is well hidden, if the host has drawn depth.
+layout(binding = BIND_HIDDEN + AS_TEXELS) uniform usamplerBuffer hiddenTexels;
+layout(push_constant) uniform RouteBlock { uint hasDraws, hasHidden; };
 
 // The sine of how far a smoothed normal may lie outside its cluster's cone.
 const float SMOOTHED_SLACK = 0.1;
@@ -40,7 +42,7 @@ void main() {
     Cluster bounds = fetchCluster(clusters, placement.y);
     vec4 sphere = vec4(bounds.centre, bounds.radius), cone = vec4(bounds.axis, bounds.cos_spread);
     if (hasDraws != 0) draws[ITEM_INDEX] = uint[](3 * bounds.face_count, 0, 3 * (instance.first_face + bounds.first_face), 0, placement.x);
-    if (isOffPage(instance, sphere)) return;
+    if (isOffPage(instance, sphere) || hasHidden != 0 && wordAt(hiddenTexels, ITEM_INDEX) != 0) return;
     uvec3 cluster = uvec3(bounds.first_face, bounds.face_count, bounds.flags);
 
     // n·v lies in `facing` ± `spread`, times the distance, for every normal and point.

@@ -1,7 +1,10 @@
 // The frame's uniforms, and small tools that every pass uses.
 #include "fetch.glsl"
 
-layout(binding = BIND_UNIFORMS) uniform UniformBlock { Uniforms frame; };
+layout(binding = BIND_UNIFORMS) uniform UniformBlock { Uniforms uniforms; };
+// Inside a branch or a loop, lavapipe would load a uniform once for each thread. This copy is made
+// before any, and only of the fields that a shader uses.
+Uniforms frame = uniforms;
 
 const float PI = 3.14159265;
 
@@ -39,7 +42,7 @@ bool isFixed(uint id) { return id < FIRST_VIEW_CURVE; }
 float arcOf(Curve curve) { return float(curve.arc) / ARC_SCALE; }
 
 float familyWeight(uint kind) {
-    vec4 four = frame.weights[kind / 4];
+    vec4 four = uniforms.weights[kind / 4];
     vec2 two = has(kind, 2) ? four.zw : four.xy;
     return has(kind, 1) ? two.y : two.x;
 }

@@ -77,25 +77,26 @@ crate::shared! {
         /// The bindings before this one, but for the frame's, are texel buffers. The rest are storage.
         BIND_INSTANCES: u32 = 11;
         BIND_BATCHES: u32 = 12;
-        BIND_VISIBLE_CLUSTERS: u32 = 13;
-        BIND_BANDS: u32 = 14;
-        BIND_CANDIDATES: u32 = 15;
-        BIND_SEGMENTS: u32 = 16;
-        BIND_RUNS: u32 = 17;
-        BIND_CURVES: u32 = 18;
-        BIND_SAMPLES: u32 = 19;
-        BIND_DEPTH: u32 = 20;
-        BIND_BUCKETS: u32 = 21;
-        BIND_CANDIDATE_SAMPLES: u32 = 22;
-        BIND_VALUES: u32 = 23;
-        BIND_DENSITY: u32 = 24;
-        BIND_IMPORTANCE: u32 = 25;
+        BIND_HIDDEN: u32 = 13;
+        BIND_VISIBLE_CLUSTERS: u32 = 14;
+        BIND_BANDS: u32 = 15;
+        BIND_CANDIDATES: u32 = 16;
+        BIND_SEGMENTS: u32 = 17;
+        BIND_RUNS: u32 = 18;
+        BIND_CURVES: u32 = 19;
+        BIND_SAMPLES: u32 = 20;
+        BIND_DEPTH: u32 = 21;
+        BIND_BUCKETS: u32 = 22;
+        BIND_CANDIDATE_SAMPLES: u32 = 23;
+        BIND_VALUES: u32 = 24;
+        BIND_DENSITY: u32 = 25;
+        BIND_IMPORTANCE: u32 = 26;
         /// From here they are not fetched as texels.
-        BIND_PICTURE: u32 = 26;
-        BIND_GROUND: u32 = 27;
-        BIND_DRAWS: u32 = 28;
-        BIND_QUEUES: u32 = 29;
-        BINDINGS: u32 = 30;
+        BIND_PICTURE: u32 = 27;
+        BIND_GROUND: u32 = 28;
+        BIND_DRAWS: u32 = 29;
+        BIND_QUEUES: u32 = 30;
+        BINDINGS: u32 = 31;
         /// Added to a storage binding: the same buffer, to read as texels.
         AS_TEXELS: u32 = BINDINGS - BIND_INSTANCES;
 

@@ -141,7 +141,7 @@ fn a_frame_that_was_rejected_is_offered_again_under_x11_and_wayland() {
 #[test]
 fn every_pipeline_draws_the_known_pictures() {
     let said = Sandbox::new().ok("devices --test").stdout;
-    for pipeline in ["mixed", "compute"] {
+    for pipeline in ["mixed", "compute", "host"] {
         let is_right = |line: &&str| line.trim().starts_with(pipeline) && line.contains("right");
         assert!(said.lines().filter(is_right).count() >= 4, "{said}");
     }

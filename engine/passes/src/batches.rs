@@ -5,6 +5,7 @@ use std::ops::Range;
 use drypoint_cache::{LineKinds, Lines};
 use drypoint_lines::CurveSource;
 use drypoint_shaders::passes::BATCH_POINTS;
+use glam::{Vec3, Vec4};
 
 /// Consecutive line points, few enough for one batch.
 #[derive(Clone, Copy)]
@@ -17,6 +18,8 @@ pub(crate) struct LineRun {
     pub kinds: LineKinds,
     /// The greatest importance on any of its polylines.
     pub peak: f32,
+    /// The centre and the radius of a sphere round its points.
+    pub sphere: Vec4,
 }
 
 /// Cuts some of the polylines of `lines` into runs. Where a cut falls within a polyline, the two
@@ -47,6 +50,7 @@ pub(crate) fn runs(
                     source,
                     kinds: LineKinds::default(),
                     peak: 0.0,
+                    sphere: Vec4::ZERO,
                 });
             }
             let run = runs.last_mut().expect("one was just pushed");
@@ -55,6 +59,14 @@ pub(crate) fn runs(
             run.kinds = run.kinds | polyline.kinds;
             next = run.first_point + run.point_count - 1;
         }
+    }
+    for run in &mut runs {
+        let points = &lines.points[(run.first_point - first_point) as usize..];
+        let points = points[..run.point_count as usize].iter();
+        let [low, high] = points.fold([Vec3::MAX, Vec3::MIN], |[low, high], point| {
+            [low.min(point.position), high.max(point.position)]
+        });
+        run.sphere = low.midpoint(high).extend(low.distance(high) / 2.0);
     }
     runs
 }

@@ -193,7 +193,7 @@ impl<'a> Passes<'a> {
     }
 
     /// A buffer that is about to be written whole.
-    fn whole(&self, binding: u32) -> &'a Buffer {
+    pub fn whole(&self, binding: u32) -> &'a Buffer {
         let buffer = self.buffer(binding);
         (self.traffic.borrow_mut()).push(Traffic::of_whole(self.current.get(), buffer));
         buffer

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use drypoint_cache::{Array, Blend, FaceId, LineKind, LineKinds, Lod, Part};
 use drypoint_lines::{CurveId, View};
 use drypoint_shaders::passes::{self as shared, Batch, Instance, NONE, Uniforms};
-use glam::{DMat4, DVec3, UVec2};
+use glam::{DMat4, DVec3, UVec2, Vec4};
 
 use crate::batches::LineRun;
 use crate::clip_space::ClipSpace;
@@ -45,6 +45,12 @@ pub(crate) struct FrameData {
     pub frame: Uniforms,
     pub instances: Vec<Instance>,
     pub batches: Vec<Batch>,
+    /// For each batch, as [`LineRun::sphere`].
+    spheres: Vec<Vec4>,
+    /// For each placed cluster, 1 if it is known to be hidden. It is empty if none is.
+    pub hidden: Vec<u32>,
+    /// For each instance, the level of detail that is drawn.
+    pub lods: Vec<Lod>,
     pub clip: ClipSpace,
     /// The queues of clusters to search that culling may fill. The others need no pipeline.
     pub searches: BTreeSet<u32>,
@@ -61,6 +67,9 @@ impl FrameData {
             frame: uniforms(&clip, settings),
             instances: Vec::with_capacity(model.model.instances.len()),
             batches: Vec::new(),
+            spheres: Vec::new(),
+            hidden: Vec::new(),
+            lods: Vec::with_capacity(model.model.instances.len()),
             searches: BTreeSet::new(),
             faces: 0,
             sources: Vec::with_capacity(model.model.instances.len()),
@@ -71,7 +80,8 @@ impl FrameData {
             let own = &model.model.parts[instance.part];
             let geometry = &own.geometry;
             let part = &model.parts[instance.part];
-            let place = part.nearest_mesh(zoom.lod(instance, geometry));
+            let (lod, place) = part.nearest_mesh(zoom.lod(instance, geometry));
+            data.lods.push(*lod);
             let weight = settings
                 .part_weights
                 .get(index as usize)
@@ -239,17 +249,31 @@ impl FrameData {
                     || odds / (1.0 + odds) > (1.0 - shared::FADE) * frame.threshold
             })
         };
-        let runs = runs.iter().filter(can_pass);
-        self.batches.extend(runs.map(|run| Batch {
-            instance,
-            first_point: run.first_point,
-            point_count: run.point_count,
-            first_polyline: run.first_polyline,
-            first_curve: CurveId::new(run.source, 0).0,
-            weight,
-            peak: run.peak,
-            ..Batch::default()
-        }));
+        for run in runs.iter().filter(can_pass) {
+            self.spheres.push(run.sphere);
+            self.batches.push(Batch {
+                instance,
+                first_point: run.first_point,
+                point_count: run.point_count,
+                first_polyline: run.first_polyline,
+                first_curve: CurveId::new(run.source, 0).0,
+                weight,
+                peak: run.peak,
+                ..Batch::default()
+            });
+        }
+    }
+
+    /// Keeps the batches for whose instance and sphere `is_kept` holds.
+    pub fn retain_batches(&mut self, is_kept: impl Fn(u32, Vec4) -> bool) {
+        let all = self
+            .batches
+            .iter()
+            .copied()
+            .zip(self.spheres.iter().copied());
+        let kept = all.filter(|(batch, sphere)| is_kept(batch.instance, *sphere));
+        (self.batches, self.spheres) = kept.unzip();
+        self.frame.batches = self.batches.len() as u32;
     }
 }
 

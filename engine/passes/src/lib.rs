@@ -12,6 +12,7 @@ mod commands;
 mod floor;
 mod found;
 mod frame;
+mod host_depth;
 mod model;
 mod passes;
 mod pipelines;

@@ -91,14 +91,12 @@ fn sculpted(geometry: &Geometry) -> f32 {
 
 impl PartPlace {
     /// The mesh of that level of detail or, while it is being made, the nearest that the part has.
-    pub fn nearest_mesh(&self, wanted: Lod) -> &MeshPlace {
+    pub fn nearest_mesh(&self, wanted: Lod) -> &(Lod, MeshPlace) {
         let distance = |(lod, _): &&(Lod, _)| lod.0.abs_diff(wanted.0);
-        &self
-            .meshes
+        self.meshes
             .iter()
             .min_by_key(distance)
             .expect("there is one")
-            .1
     }
 }
 
@@ -149,10 +147,17 @@ impl GpuModel {
             indices: OnceLock::new(),
         };
         // It is made now where that can be foreseen, so that no frame waits for it.
-        if Route::for_device(&gpu.adapter) != Route::Compute {
+        if Route::for_device(&gpu.adapter).has_hardware_depth() {
             uploaded.indices()?;
         }
         Ok(uploaded)
+    }
+
+    /// Of a level of detail that [`PartPlace::nearest_mesh`] gave.
+    pub(crate) fn geometry(&self, part: usize, lod: Lod) -> &Geometry {
+        let part = &self.model.parts[part];
+        let lod_mesh = part.lod_meshes.get(&lod).unwrap_or(&BARE);
+        lod_mesh.geometry(&part.geometry)
     }
 
     /// Three for each face, which count from their mesh's first vertex.

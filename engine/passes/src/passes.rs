@@ -53,7 +53,7 @@ pub(crate) fn targets(
     route: Route,
 ) -> Vec<(vk::Format, UVec2)> {
     let mut targets = Vec::new();
-    if route != Route::Compute || settings.show.needs_surface() {
+    if route.has_hardware_depth() || settings.show.needs_surface() {
         let size = if work == Work::Frame {
             frame.size
         } else {
@@ -156,7 +156,7 @@ impl<'a> Passes<'a> {
 
     fn cull(&self, r: &mut Recorder<'a>) {
         self.reset_queues(r, 0);
-        r.push(&u32::from(self.indices.is_some()));
+        r.push(&[self.indices.is_some(), !self.data.hidden.is_empty()].map(u32::from));
         self.items(r, "cull.comp", self.data.frame.placements);
     }
 
@@ -179,6 +179,11 @@ impl<'a> Passes<'a> {
     }
 
     fn depth(&self, r: &mut Recorder<'a>) {
+        if self.route == Route::Host {
+            // It is drawn already, and only its bytes are counted.
+            self.whole(BIND_DEPTH);
+            return;
+        }
         let Some(indices) = self.indices else {
             self.fill(r, BIND_DEPTH, 0);
             return self.by_clusters(r, |r, slice| {

@@ -10,6 +10,7 @@ use glam::{DVec3, UVec2};
 use crate::capacity::{Capacity, coarsen};
 use crate::floor::Traffic;
 use crate::frame::FrameData;
+use crate::host_depth::HostDepth;
 use crate::passes::{Passes, Work, targets};
 use crate::pipelines::{Pipelines, SharedPipelines};
 use crate::workspace::Workspace;
@@ -50,6 +51,7 @@ pub struct Renderer {
     pipelines: Pipelines,
     commands: Commands,
     workspace: Workspace,
+    host_depth: HostDepth,
     model: Arc<GpuModel>,
     readback: Buffer,
     /// How many pixels the last frame has.
@@ -78,6 +80,7 @@ impl Renderer {
             pipelines: Pipelines::new(gpu),
             commands: Commands::new(gpu)?,
             workspace: Workspace::new(gpu)?,
+            host_depth: HostDepth::new(),
             model: GpuModel::new(gpu, &Model::default())?.into(),
             readback: Buffer::new(gpu, "the picture", 0, Memory::Readback)?,
             pixels: 0,
@@ -251,10 +254,20 @@ impl Renderer {
         self.pipelines.families = data.view_curvature_kinds();
         // Compute shaders draw a picture that is too large for the rasteriser.
         let fits = data.frame.size.max_element() <= self.gpu.adapter.longest_target_side();
-        let route = if fits { self.route } else { Route::Compute };
+        let route = match fits || !self.route.has_hardware_depth() {
+            true => self.route,
+            false => Route::Compute,
+        };
         (self.workspace).prepare_targets(&targets(work, &data.frame, settings, route))?;
-        let is_indexed = route != Route::Compute && work == Work::Frame;
-        (self.workspace).prepare(data, work, settings.show.needs_surface(), is_indexed)?;
+        let is_indexed = route.has_hardware_depth() && work == Work::Frame;
+        (self.workspace).prepare(data, work, settings.show.needs_surface(), route)?;
+        let started = Instant::now();
+        if route == Route::Host && work == Work::Frame {
+            let depths = self.workspace.mapped_mut(shared::BIND_DEPTH);
+            self.host_depth.draw(&self.model, data, depths);
+        }
+        let host_ms = started.elapsed().as_secs_f64() * 1e3;
+        self.workspace.write_frame(data);
         let passes = Passes {
             work,
             model: &self.model,
@@ -269,12 +282,15 @@ impl Renderer {
             rounds: Default::default(),
             traffic: Default::default(),
         };
-        let times = self.commands.run(self.timing, |recorder| {
+        let mut times = self.commands.run(self.timing, |recorder| {
             passes.record(recorder);
             if passes.pipelines.are_missing() {
                 recorder.discard();
             }
         })?;
+        if let Some(depth) = times.iter_mut().find(|own| own.name == "depth") {
+            depth.ms += host_ms;
+        }
         let traffic = passes.traffic.into_inner();
         let has_built = (self.pipelines).build_missing(&self.gpu, self.store.as_ref())?;
         Ok((!has_built).then_some((times, traffic)))

@@ -11,6 +11,8 @@ pub enum Route {
     Mixed,
     /// The same GLSL functions, all in compute shaders.
     Compute,
+    /// As [`Self::Compute`], but the CPU draws depth.
+    Host,
 }
 
 /// Words in the names of GPUs that are made for computing, and have little raster hardware.
@@ -20,7 +22,11 @@ const DATA_CENTRE: [&str; 13] = [
 ];
 
 impl Route {
-    pub const ALL: [Self; 3] = [Self::Raster, Self::Mixed, Self::Compute];
+    pub const ALL: [Self; 4] = [Self::Raster, Self::Mixed, Self::Compute, Self::Host];
+
+    pub(crate) fn has_hardware_depth(self) -> bool {
+        matches!(self, Self::Raster | Self::Mixed)
+    }
 
     /// A fixed rule and never a timing, so that one device always gives the same bytes. Integrated
     /// GPUs have a good rasteriser, but slow geometry shaders or none.
@@ -30,7 +36,7 @@ impl Route {
             _ if words.any(|word| DATA_CENTRE.contains(&word)) => &[],
             DeviceKind::Discrete => &[Self::Raster, Self::Mixed],
             DeviceKind::Integrated | DeviceKind::Virtual => &[Self::Mixed],
-            DeviceKind::Software => &[],
+            DeviceKind::Software => &[Self::Host],
         };
         let mut preferred = preferred.iter().copied();
         (preferred.find(|route| route.lack(adapter).is_none())).unwrap_or(Self::Compute)
@@ -78,7 +84,7 @@ fn a_route_follows_from_the_kind_the_features_and_whole_words_of_the_name() {
             true,
             Route::Mixed,
         ),
-        ("llvmpipe", Software, true, Route::Compute),
+        ("llvmpipe", Software, true, Route::Host),
     ] {
         let mut adapter = Adapter::default();
         (adapter.name, adapter.kind) = (name.into(), kind);

@@ -8,6 +8,7 @@ use drypoint_shaders::passes::{
 };
 use glam::UVec2;
 
+use crate::Route;
 use crate::capacity::Capacity;
 use crate::frame::FrameData;
 use crate::passes::Work;
@@ -80,13 +81,13 @@ impl Workspace {
         ))
     }
 
-    /// Sizes every buffer, and writes the frame's data.
+    /// Sizes every buffer.
     pub fn prepare(
         &mut self,
         data: &mut FrameData,
         work: Work,
         needs_ground: bool,
-        is_indexed: bool,
+        route: Route,
     ) -> Result<()> {
         let (frame, capacity) = (&mut data.frame, self.capacity);
         frame.band_capacity = capacity.bands;
@@ -99,7 +100,7 @@ impl Workspace {
         frame.has_depth = (work == Work::Frame).into();
         let picture = words(frame.size * frame.has_depth);
         let ground = if needs_ground { picture } else { 0 };
-        let draws = if is_indexed {
+        let draws = if work == Work::Frame && route.has_hardware_depth() {
             frame.placements as usize
         } else {
             0
@@ -116,6 +117,11 @@ impl Workspace {
                 shared::BIND_BATCHES,
                 "the lines",
                 batches * size_of::<Batch>(),
+            ),
+            (
+                shared::BIND_HIDDEN,
+                "the instances",
+                4 * frame.placements as usize,
             ),
             (shared::BIND_QUEUES, "the counts", QUEUE_BYTES),
             (
@@ -182,7 +188,8 @@ impl Workspace {
                 .as_ref()
                 .is_none_or(|old| old.size() < bytes || old.size() > 2 * bytes + 16)
             {
-                let is_written = binding <= shared::BIND_BATCHES;
+                let is_written = binding <= shared::BIND_HIDDEN
+                    || binding == shared::BIND_DEPTH && route == Route::Host;
                 let memory = if is_written {
                     Memory::Upload
                 } else {
@@ -198,10 +205,15 @@ impl Workspace {
                 *slot = Some(buffer);
             }
         }
+        Ok(())
+    }
+
+    /// Writes the data of a frame that was prepared.
+    pub fn write_frame(&mut self, data: &FrameData) {
         self.write(shared::BIND_UNIFORMS, &[data.frame]);
         self.write(shared::BIND_INSTANCES, &data.instances);
         self.write(shared::BIND_BATCHES, &data.batches);
-        Ok(())
+        self.write(shared::BIND_HIDDEN, &data.hidden);
     }
 
     pub fn prepare_targets(&mut self, wanted: &[(vk::Format, UVec2)]) -> Result<()> {
@@ -219,12 +231,14 @@ impl Workspace {
         Ok(())
     }
 
+    /// The contents of a buffer that the host writes.
+    pub fn mapped_mut<T: bytemuck::Pod>(&mut self, binding: u32) -> &mut [T] {
+        let buffer = self.buffers[binding as usize].as_mut();
+        buffer.expect("the frame was prepared").mapped_mut()
+    }
+
     fn write<T: bytemuck::Pod>(&mut self, binding: u32, items: &[T]) {
-        let buffer = self.buffers[binding as usize]
-            .as_mut()
-            .expect("it was just made");
-        buffer.mapped_mut::<u8>()[..size_of_val(items)]
-            .copy_from_slice(bytemuck::cast_slice(items));
+        self.mapped_mut(binding)[..items.len()].copy_from_slice(items);
     }
 }
 

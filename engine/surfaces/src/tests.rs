@@ -83,6 +83,19 @@ fn depths_are_those_of_rays_from_outside_and_from_within() {
 }
 
 #[test]
+fn no_pixel_falls_between_faces_however_they_are_clipped() {
+    for (divisions, fov) in [(0, 170.0), (1, 0.5), (3, 120.0), (6, 90.0)] {
+        let model = model(vec![(sphere(2.0, divisions), DVec3::ZERO)]);
+        for step in 0..20 {
+            let eye = (DVec3::new(1.3, 2.1, 0.7) * f64::from(step) + 0.4).map(f64::sin) * 0.8;
+            let view = view(eye, Projection::Perspective { fov });
+            let is_covered = Surfaces::new(&model, &view).image(false, |_| true);
+            assert!(!is_covered.contains(&false), "{divisions} {step}");
+        }
+    }
+}
+
+#[test]
 fn of_coplanar_faces_the_first_is_seen_whichever_is_drawn_first() {
     let plate = |side: f64, x: f64| (cuboid(DVec3::new(side, side, 1.0)), DVec3::X * x);
     for eye in [DVec3::new(4.0, 1.0, 9.0), DVec3::new(-4.0, 1.0, 9.0)] {

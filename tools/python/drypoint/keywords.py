@@ -113,9 +113,9 @@ class Options(TypedDict, total=False):
     """Put a surface under the ink, or show an intermediate buffer; PNG and window only
     [drawing, shaded, color, saliency, curvature, depth, density, importance; default:
     drawing]"""
-    pipeline: Literal["auto", "raster", "mixed", "compute"] | None
-    """Hardware depth and a geometry shader, hardware depth alone, or neither; they draw the
-    same [auto, raster, mixed, compute; default: auto]"""
+    pipeline: Literal["auto", "raster", "mixed", "compute", "host"] | None
+    """Hardware depth and a geometry shader, hardware depth alone, neither, or depth on the
+    CPU; they draw the same [auto, raster, mixed, compute, host; default: auto]"""
     only: str | Sequence[str] | None
     """Draw these parts alone"""
     hide: str | Sequence[str] | None

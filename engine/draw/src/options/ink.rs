@@ -42,7 +42,7 @@ options! {
         focus_radius: f32 = 0.2, "SHARE" in 0.01..=2.0;
         /// Put a surface under the ink, or show an intermediate buffer; PNG and window only
         show: Show = Show::Drawing, "WHAT";
-        /// Hardware depth and a geometry shader, hardware depth alone, or neither; they draw the same
+        /// Hardware depth and a geometry shader, hardware depth alone, neither, or depth on the CPU; they draw the same
         pipeline: PipelineChoice = PipelineChoice::Auto, "WHICH";
     }
 }
@@ -53,6 +53,7 @@ choices! {
         Raster = "raster",
         Mixed = "mixed",
         Compute = "compute",
+        Host = "host",
     }
 }
 
@@ -63,6 +64,7 @@ impl InkOptions {
             PipelineChoice::Raster => Some(Route::Raster),
             PipelineChoice::Mixed => Some(Route::Mixed),
             PipelineChoice::Compute => Some(Route::Compute),
+            PipelineChoice::Host => Some(Route::Host),
         }
     }
 }

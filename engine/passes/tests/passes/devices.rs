@@ -40,6 +40,19 @@ fn every_route_draws_the_same_picture() {
 }
 
 #[test]
+fn what_the_host_finds_hidden_is_skipped_and_changes_nothing() {
+    // A wall hides half of the ball.
+    let wall = moved(&cuboid(DVec3::new(2.0, 4.0, 0.1)), [1.0, 0.0, 3.0]);
+    let [compute, host] = [Route::Compute, Route::Host].map(|route| {
+        let mesh = merge(&[carved_ball(), wall.clone()]);
+        Fixture::by(route, mesh).draw(&from_above(3.0), &usual())
+    });
+    assert!(host.mismatch(&compute, 0) < 0.003);
+    let clusters = [host.stats.clusters, compute.stats.clusters];
+    assert!(3 * clusters[0] < 2 * clusters[1], "{clusters:?}");
+}
+
+#[test]
 fn wide_workgroups_and_the_least_limits_draw_the_same_picture() {
     assert!(LEAST_GPU.reads_by_address());
     for (mesh, view) in scenes() {
