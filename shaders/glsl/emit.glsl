@@ -60,15 +60,18 @@ void emit(uint instanceIndex, Instance instance, Piece piece) {
     vec3 start = first.xyz / first.w, end = last.xyz / last.w;
     float pixels = distance(start.xy, end.xy);
     if (pixels < frame.least_segment) return;
-    vec2 slope = slopeOf(instance, (first + last) / 2.0, piece.normal);
-
-    float steps = ceil(pixels / (2.0 * frame.spacing) + 1e-3);
-    // With no depth buffer, only the back of a solid is known to be hidden. Exact visibility follows.
-    bool isBehind = has(instance.flags, INSTANCE_IS_SOLID) && dot(piece.normal, towardsEye(instance, piece.start.xyz)) < -SURELY_BEHIND;
-    bool seen = frame.has_depth == 0 && !isBehind;
-    steps *= float(frame.has_depth);
-    for (float k = 0.5; k < steps && !seen; k++) {
-        seen = isSeen(mix(start, end, k / steps), vec2(3, 0), vec2(0, 3), piece.flags, slope, DROP_SLACK);
+    vec2 slope = vec2(0);
+    bool seen;
+    if (has(FEATURES, WITH_DEPTH)) {
+        slope = slopeOf(instance, (first + last) / 2.0, piece.normal);
+        float steps = ceil(pixels / (2.0 * frame.spacing) + 1e-3);
+        for (float k = 0.5;; k++) {
+            seen = isSeen(mix(start, end, k / steps), vec2(3, 0), vec2(0, 3), piece.flags, slope, DROP_SLACK);
+            if (seen || !(k + 1.0 < steps)) break;
+        }
+    } else {
+        // Only the back of a solid is known to be hidden. Exact visibility follows.
+        seen = !(has(instance.flags, INSTANCE_IS_SOLID) && dot(piece.normal, towardsEye(instance, piece.start.xyz)) < -SURELY_BEHIND);
     }
     if (!seen) return;
 

@@ -19,10 +19,9 @@ layout(binding = BIND_VALUES + AS_TEXELS) uniform usamplerBuffer valueTexels;
 layout(binding = BIND_DENSITY + AS_TEXELS) uniform usamplerBuffer densityTexels;
 layout(binding = BIND_IMPORTANCE + AS_TEXELS) uniform usamplerBuffer claimTexels;
 
-uint pick(uvec4 four, uint index) {
-    uvec2 two = (index & 2) != 0 ? four.zw : four.xy;
-    return (index & 1) != 0 ? two.y : two.x;
-}
+uint pick(uvec2 two, uint index) { return mix(two.x, two.y, (index & 1) != 0); }
+
+uint pick(uvec4 four, uint index) { return pick(mix(four.xy, four.zw, bvec2((index & 2) != 0)), index); }
 
 uint wordAt(usamplerBuffer texels, uint index) { return pick(texelAt(texels, index / 4), index); }
 

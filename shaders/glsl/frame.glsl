@@ -6,6 +6,10 @@ layout(binding = BIND_UNIFORMS) uniform UniformBlock { Uniforms uniforms; };
 // before any, and only of the fields that a shader uses.
 Uniforms frame = uniforms;
 
+// The `WITH_` flags. What a frame lacks is left out of its pipelines, since lavapipe runs both sides
+// of every branch.
+layout(constant_id = 3) const uint FEATURES = 0;
+
 const float PI = 3.14159265;
 
 float saturate(float x) { return clamp(x, 0.0, 1.0); }

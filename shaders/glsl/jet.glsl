@@ -14,7 +14,8 @@ struct Jet {
 Jet unpackJet(uint index) {
     uvec4 texel = texelAt(jets, index);
     vec4 halves = vec4(unpackHalf2x16(texel.y), unpackHalf2x16(texel.z));
-    return Jet(unpackDirection(texel.x), halves.xyz, unpackSnorm4x8(texel.w) * halves.w);
+    vec4 bytes = vec4(ivec4(texel.wwww << uvec4(24, 16, 8, 0)) >> 24);
+    return Jet(unpackDirection(texel.x), halves.xyz, bytes * (halves.w * (1.0 / 127.0)));
 }
 
 // Each level is measured in its own sigma, so a blend is measured in the sigma between them.

@@ -2,8 +2,7 @@
 // walking out of a segment through that end; its run is the stretch of the walk known so far.
 #include "queue.glsl"
 
-layout(binding = BIND_SEGMENTS) buffer SegmentBlock { Segment segments[]; };
-// Two copies, which the rounds read and write in turn.
+// Two copies, which the rounds read and write in turn, and then each segment's choices.
 layout(binding = BIND_RUNS) buffer RunBlock { uvec4 runs[]; };
 
 // In `Run.next`: the walk has ended, at that node or by coming round.
@@ -20,6 +19,26 @@ struct Run {
 };
 
 uint segmentCount() { return countOf(QUEUE_SEGMENTS, frame.segment_capacity); }
+
+// All that a walk needs of a segment, in one texel.
+struct Choices {
+    // For each end, the end that it would join.
+    uvec2 partners;
+    uint arc, identity;
+};
+
+uint choicesIndex(uint segment) { return 4 * frame.segment_capacity + segment; }
+
+Choices choicesOf(uint segment) {
+    uvec4 texel = runAt(choicesIndex(segment));
+    return Choices(texel.xy, texel.z, texel.w);
+}
+
+// Ends that picked each other are joined.
+uint joinedTo(uint node) {
+    uint partner = pick(choicesOf(node / 2).partners, node);
+    return partner != NONE && pick(choicesOf(partner / 2).partners, partner) == node ? partner : NONE;
+}
 
 Run runOf(uint round, uint node) {
     uvec4 run = runAt((round & 1) * 2 * frame.segment_capacity + node);

@@ -1,4 +1,5 @@
 // Each segment writes the samples of its curve that fall on it.
+#include "mesh.glsl"
 #include "place.glsl"
 
 layout(local_size_x = GROUP) in;
@@ -18,14 +19,26 @@ void main() {
     precise vec2 range = vec2(bounds) * (float(curve.steps) / float(curve.arc));
     uvec2 ranks = min(uvec2(ceil(range)), curve.steps);
     if (bounds.y == curve.arc) ranks.y = curve.steps + 1;
-    for (uint rank = ranks.x; rank < ranks.y; rank++) {
+    if (ranks.x >= ranks.y) return;
+
+    // Neighbouring segments lie on neighbouring faces, so the mesh is read here and not by samples.
+    Instance instance = instanceAt(segment.instance);
+    uint corner = has(segment.flags, LINE_HARD) ? 0 : faceOf(instance, segment.face).x;
+    uint normal = texelAt(vertices, instance.first_vertex + corner).w;
+    vec2 across = perpendicular(unitOrZero(segment.end.xy - segment.start.xy));
+    for (uint rank = ranks.x;; rank++) {
         uint at = curve.first_sample + rank;
         samples[at].found = mix(from, to, saturate((float(rank) - range.x) / max(range.y - range.x, 1e-6)));
-        samples[at].segment = index;
         samples[at].curve = place.head;
         samples[at].before = rank;
         samples[at].after = curve.steps - rank;
         samples[at].flags = segment.flags | (place.isClosed ? LINE_CLOSED : 0);
         samples[at].face = segment.face;
+        if (has(FEATURES, WITH_DEPTH)) {
+            samples[at].across = across;
+            samples[at].slope = segment.slope;
+            samples[at].normal = normal;
+        }
+        if (rank + 1 == ranks.y) break;
     }
 }

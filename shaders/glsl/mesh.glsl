@@ -25,9 +25,10 @@ struct Vertex {
 
 // From 0.58 to 1 long, and nearly alike for nearby directions.
 vec3 unpackDirection(uint packed) {
-    vec2 plane = unpackSnorm2x16(packed);
-    float z = 1.0 - abs(plane.x) - abs(plane.y);
-    return vec3(plane - sign(plane) * max(-z, 0.0), z);
+    // `unpackSnorm2x16` would divide and clamp.
+    vec2 plane = vec2(ivec2(packed << 16, packed) >> 16) * (1.0 / 32767.0);
+    float z = 1.0 - abs(plane.x) - abs(plane.y), fold = (abs(z) - z) * 0.5;
+    return vec3(plane + mix(vec2(-fold), vec2(fold), lessThan(plane, vec2(0))), z);
 }
 
 vec3 unpackNormal(uint packed) { return normalize(unpackDirection(packed)); }
@@ -44,7 +45,7 @@ float saliencyOf(Instance instance, uint vertex) {
     return uintBitsToFloat(wordAt(saliencies, instance.first_saliency + vertex));
 }
 
-bool isPainted(Instance instance) { return frame.painted != 0.0 && instance.first_color != NONE; }
+bool isPainted(Instance instance) { return has(FEATURES, WITH_PAINT) && instance.first_color != NONE; }
 
 // A factor on importance: painted dark, a place draws more; painted light, less.
 float paintOf(Instance instance, uint vertex) {

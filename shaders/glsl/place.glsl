@@ -17,17 +17,17 @@ struct Place {
 bool isLinked() { return queues[QUEUE_ROUNDS + queues[QUEUE_ROUNDS].count].groups.x == 0; }
 
 Place placeOf(uint index) {
-    uint round = queues[QUEUE_ROUNDS].count, own = segmentAt(index).arc;
+    uint round = queues[QUEUE_ROUNDS].count, own = choicesOf(index).arc;
     Run first = runOf(round, 2 * index), second = runOf(round, 2 * index + 1);
     if (has(first.next, LOOPED)) {
         uint back = first.least & 1;
-        uint length = runOf(round, segmentAt(index).links.y ^ 1).arcToLeast;
+        uint length = runOf(round, choicesOf(index).partners.y ^ 1).arcToLeast;
         return Place(first.least / 2, back, (back == 0 ? first.arcToLeast : second.arcToLeast) - own, length, true);
     }
     // Begin at the end with the lesser key, whichever thread came first.
     uvec2 ends = uvec2(first.next, second.next) & NODE_BITS;
-    uvec2 keys = uvec2(segmentAt(ends.x / 2).keys[ends.x & 1], segmentAt(ends.y / 2).keys[ends.y & 1]);
-    if (keys.x == keys.y) keys = uvec2(segmentAt(ends.x / 2).identity, segmentAt(ends.y / 2).identity);
+    uvec2 keys = uvec2(pick(segmentAt(ends.x / 2).keys, ends.x), pick(segmentAt(ends.y / 2).keys, ends.y));
+    if (keys.x == keys.y) keys = uvec2(choicesOf(ends.x / 2).identity, choicesOf(ends.y / 2).identity);
     bool isFirst = keys.x < keys.y || keys.x == keys.y && ends.x < ends.y;
     return Place((isFirst ? ends.x : ends.y) / 2, isFirst ? 0 : 1, (isFirst ? first.arc : second.arc) - own, first.arc + second.arc - own, false);
 }

@@ -15,14 +15,12 @@ void main() {
     if (index >= sampleCount()) return;
     vec3 found = sampleAt(index).found.xyz;
     uint flags = sampleAt(index).flags;
-    Segment segment = segmentAt(sampleAt(index).segment);
     Walk walk = walkFrom(index);
 
     // A smooth line's own segment may be a speck that points anywhere.
     vec2 chord = sampleAt(along(walk, 2)).found.xy - sampleAt(along(walk, -2)).found.xy;
-    vec2 direction = unitOrZero(has(flags, LINE_HARD) || chord == vec2(0) ? segment.end.xy - segment.start.xy : chord);
-    vec2 across = perpendicular(direction);
-    bool seen = isSeen(found, PAST_NEAR * across, PAST_FAR * across, flags, unpackHalf2x16(segment.slope), 0.0);
+    vec2 across = has(flags, LINE_HARD) || chord == vec2(0) ? sampleAt(index).across : perpendicular(unitOrZero(chord));
+    bool seen = isSeen(found, PAST_NEAR * across, PAST_FAR * across, flags, unpackHalf2x16(sampleAt(index).slope), 0.0);
 
     float step = 0.0;
     if (seen && has(flags, LINE_OCCLUDES)) {
@@ -35,7 +33,5 @@ void main() {
     }
     samples[index].across = across;
     samples[index].step = step;
-    Instance instance = instanceAt(curveAt(sampleAt(index).curve).instance);
-    uint corner = has(flags, LINE_HARD) ? 0 : faceOf(instance, sampleAt(index).face).x;
-    emphasise(index, flags | (seen ? LINE_VISIBLE : 0), texelAt(vertices, instance.first_vertex + corner).w, step);
+    emphasise(index, flags | (seen ? LINE_VISIBLE : 0), sampleAt(index).normal, step);
 }

@@ -152,6 +152,10 @@ crate::shared! {
         /// It is transparent, and stays out of the depth buffer.
         INSTANCE_HIDES_NOTHING: u32 = 32;
 
+        /// What a pipeline is built for: the frame has a depth buffer; vertex colours weight its lines.
+        WITH_DEPTH: u32 = 1;
+        WITH_PAINT: u32 = 2;
+
         /// The low bits of `flags` are the line's kind.
         KIND_BITS: u32 = 0xff;
         /// The line is a real edge, with corners that must stay sharp and ends that do not taper.
@@ -230,13 +234,12 @@ crate::shared! {
         sample_capacity: u32,
         /// The most by which a surface strays from its full mesh, in pixels.
         reduction_error: f32,
-        /// 1 if the depth buffer is drawn.
-        has_depth: u32,
         /// A factor on the height of a large triangle's bands. It is 1 unless they overflow a binding.
         band_scale: u32,
         /// Shorter segments are dropped, in pixels. It is 0 unless they overflow a binding.
         least_segment: f32,
-        spare: UVec2,
+        spare_0: u32,
+        spare_1: UVec2,
     }
 
     struct Instance {
@@ -320,7 +323,7 @@ crate::shared! {
         end: Vec4,
         /// Ends that meet have one key: a hash of the mesh edge or vertex that they lie on.
         keys: UVec2,
-        /// For each end, the next end in its bucket; after pairing, the end that it would join.
+        /// For each end, the next end in its bucket.
         links: UVec2,
         instance: u32,
         face: u32,
@@ -362,7 +365,8 @@ crate::shared! {
         position: Vec2,
         /// A unit normal on the page.
         across: Vec2,
-        segment: u32,
+        /// As [`Segment::slope`].
+        slope: u32,
         curve: u32,
         /// How many samples of the curve lie before and after this one.
         before: u32,

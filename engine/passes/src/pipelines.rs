@@ -17,15 +17,24 @@ pub(crate) const SURFACE_FORMAT: vk::Format = vk::Format::R8G8B8A8_UNORM;
 
 /// The shaders that are specialised for the families of view-dependent lines.
 const BY_FAMILIES: [&str; 3] = ["find.comp", "extract.comp", "extract.geom"];
+/// Those that are specialised for the features of a frame.
+const BY_FEATURES: [&str; 6] = [
+    "extract.comp",
+    "extract.geom",
+    "polylines.comp",
+    "link_samples.comp",
+    "visibility.comp",
+    "emphasis.comp",
+];
 
 /// What a pipeline is built from.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 struct Recipe {
     /// Its file in `shaders/glsl`; of a graphics pipeline, the last stage.
     name: &'static str,
-    /// The threads in a workgroup that shares a cluster or a band, the families, and the queue of
-    /// clusters that it searches.
-    constants: [u32; 3],
+    /// The threads in a workgroup that shares a cluster or a band, the families, the queue of
+    /// clusters that it searches, and the features.
+    constants: [u32; 4],
 }
 
 /// A [`PipelineCache`] in the store.
@@ -49,6 +58,8 @@ pub(crate) struct Pipelines {
     pub lanes: u32,
     /// Of the view-dependent lines that the next frame draws.
     pub families: u32,
+    /// The next frame's `WITH_` flags.
+    pub features: u32,
 }
 
 impl Pipelines {
@@ -63,6 +74,7 @@ impl Pipelines {
                 _ => shared::GROUP,
             },
             families: 0,
+            features: 0,
         }
     }
 
@@ -75,7 +87,8 @@ impl Pipelines {
         } else {
             0
         };
-        let constants = [self.lanes, families, search];
+        let features = u32::from(BY_FEATURES.contains(&name)) * self.features;
+        let constants = [self.lanes, families, search, features];
         let recipe = Recipe { name, constants };
         let found = self.built.get(&recipe).map(Arc::as_ref);
         if found.is_none() {

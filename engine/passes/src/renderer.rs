@@ -252,6 +252,8 @@ impl Renderer {
         settings: &PassSettings,
     ) -> Result<Option<(Vec<PassTime>, Vec<Traffic>)>> {
         self.pipelines.families = data.view_curvature_kinds();
+        self.pipelines.features = (shared::WITH_DEPTH * u32::from(work == Work::Frame))
+            | (shared::WITH_PAINT * u32::from(data.frame.painted != 0.0));
         // Compute shaders draw a picture that is too large for the rasteriser.
         let fits = data.frame.size.max_element() <= self.gpu.adapter.longest_target_side();
         let route = match fits || !self.route.has_hardware_depth() {

@@ -97,8 +97,7 @@ impl Workspace {
         let words = |size: UVec2| 4 * size.x as usize * size.y as usize;
         let (segments, samples) = (capacity.segments as usize, capacity.samples as usize);
         let batches = data.batches.len().next_power_of_two();
-        frame.has_depth = (work == Work::Frame).into();
-        let picture = words(frame.size * frame.has_depth);
+        let picture = words(frame.size) * usize::from(work == Work::Frame);
         let ground = if needs_ground { picture } else { 0 };
         let draws = if work == Work::Frame && route.has_hardware_depth() {
             frame.placements as usize
@@ -150,7 +149,7 @@ impl Workspace {
                 "the lines",
                 segments * 4 * shared::BUCKETS as usize,
             ),
-            (shared::BIND_RUNS, "the lines", segments * 64),
+            (shared::BIND_RUNS, "the lines", segments * 80),
             (
                 shared::BIND_CURVES,
                 "the lines",
