@@ -38,9 +38,16 @@ vec2 acrossBearing(float bearing) {
     return vec2(-sin(angle), cos(angle));
 }
 
-uint cellIndex(ivec2 cell) { return cell.y * frame.importance_size.x + cell.x; }
+ivec2 nearestCell(vec2 place) {
+    return clamp(ivec2(place), ivec2(frame.importance_origin), ivec2(frame.importance_origin + frame.importance_size - 1));
+}
 
-bool isOnGrid(ivec2 cell) { return all(lessThan(uvec2(cell), frame.importance_size)); }
+uint cellIndex(ivec2 cell) {
+    uvec2 inside = uvec2(cell) - frame.importance_origin;
+    return inside.y * frame.importance_size.x + inside.x;
+}
+
+bool isOnGrid(ivec2 cell) { return all(lessThan(uvec2(cell) - frame.importance_origin, frame.importance_size)); }
 
 struct Claimant {
     uint claim;

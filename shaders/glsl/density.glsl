@@ -7,7 +7,7 @@ layout(binding = BIND_DENSITY) buffer DensityBlock { uint densities[]; };
 const float DENSITY_SCALE = 64.0;
 
 uint densityIndex(ivec2 cell) {
-    uvec2 inside = uvec2(clamp(cell, ivec2(0), ivec2(frame.density_size) - 1));
+    uvec2 inside = uvec2(clamp(cell - ivec2(frame.density_origin), ivec2(0), ivec2(frame.density_size) - 1));
     return inside.y * frame.density_size.x + inside.x;
 }
 

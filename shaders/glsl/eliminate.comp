@@ -56,9 +56,10 @@ void main() {
     uint direction = uint(own.bearing + 0.5) % DIRECTIONS;
     float lost = 0.0;
     int steps = max(int(reach / (STEP * frame.importance_cell) + LAST_STEP), 1);
-    for (int k = -steps; k <= steps; k++) {
-        ivec2 cell = clamp(ivec2(own.place + own.across * (STEP * float(k))), ivec2(0), ivec2(frame.importance_size) - 1);
+    for (int k = -steps;; k++) {
+        ivec2 cell = nearestCell(own.place + own.across * (STEP * float(k)));
         lost = max(lost, suppression(own, cell, direction, reach, has(flags, LINE_HARD)));
+        if (k == steps) break;
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);
     makeClaims(own, candidate * (1.0 - lost));

@@ -14,7 +14,7 @@ layout(push_constant) uniform RangeBlock { vec2 closenessRange; };
 vec4 importanceAt(uvec2 pixel) {
     uvec2 quadrant = pixel * 2 / frame.size;
     uint direction = quadrant.y * 2 + quadrant.x;
-    ivec2 cell = ivec2(vec2(pixel * 2 - quadrant * frame.size) / frame.importance_cell);
+    ivec2 cell = nearestCell(vec2(pixel * 2 - quadrant * frame.size) / frame.importance_cell);
     uint stored = pick(claimsAt(cellIndex(cell)), direction);
     if (stored == 0) return vec4(0);
     Rival rival = rivalOf(stored, direction);

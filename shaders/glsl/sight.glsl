@@ -8,7 +8,7 @@ const float SMOOTH_SLACK = 1.5;
 const float STEEPEST = 10.0;
 
 float closenessAt(vec2 point) {
-    uvec2 pixel = uvec2(clamp(point, vec2(0), vec2(frame.size - 1)));
+    uvec2 pixel = uvec2(clamp(point, vec2(frame.window.xy), vec2(frame.window.zw)));
     return depthAt(pixel.y * frame.size.x + pixel.x);
 }
 

@@ -192,8 +192,13 @@ crate::shared! {
         weights: [Vec4; 8],
         /// A point on the page, the radius of full importance round it, and how much is lost outside.
         focus: Vec4,
+        /// The first and the last pixel of the box in which lines may lie, with bare paper round them.
+        window: UVec4,
         size: UVec2,
+        /// The grids cover that box alone. These are their first cells, and how many they have.
+        density_origin: UVec2,
         density_size: UVec2,
+        importance_origin: UVec2,
         importance_size: UVec2,
         /// One pixel's worth of depth at closeness c is `x c + y`.
         depth_unit: Vec2,

@@ -15,7 +15,9 @@ impl Gpu {
         let times = commands.run(Timing::Isolated, |recorder| {
             // The first pass touches all of the memory.
             recorder.pass("fill", |r| {
-                [&from, &to].into_iter().for_each(|own| r.fill(own, 1))
+                [&from, &to]
+                    .into_iter()
+                    .for_each(|own| r.fill(own, own.size() / 4, 1))
             });
             recorder.pass("copy", |r| {
                 (0..COPIES).for_each(|_| r.copy(&from, &to, 0, COPIED_BYTES))

@@ -224,10 +224,12 @@ impl<'a> Recorder<'a> {
         }
     }
 
-    pub fn fill(&mut self, buffer: &'a Buffer, word: u32) {
-        // SAFETY: see the type.
+    /// Fills the first so many `words`, which are not 0.
+    pub fn fill(&mut self, buffer: &'a Buffer, words: usize, word: u32) {
+        assert!((1..=buffer.size() / 4).contains(&words));
+        // SAFETY: see the type; the range was checked above.
         self.add(vec![buffer.access(COPY_TO)], move |device, raw| unsafe {
-            device.cmd_fill_buffer(raw, buffer.raw, 0, vk::WHOLE_SIZE, word)
+            device.cmd_fill_buffer(raw, buffer.raw, 0, 4 * words as u64, word)
         });
     }
 

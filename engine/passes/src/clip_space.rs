@@ -15,6 +15,8 @@ pub(crate) struct ClipSpace {
     pub diagonal: f64,
     /// The depths of the nearest and farthest corners of the model's box.
     depths: [f64; 2],
+    /// The box on the page round the model's.
+    pub covered: [Vec2; 2],
     /// The depth at which closeness is 0 in a parallel view, and at which w is 1 in perspective.
     pub far: f64,
 }
@@ -24,11 +26,17 @@ impl ClipSpace {
         let bounds = model.bounds;
         let corners = (0..8).map(|k| {
             let upper = BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0);
-            view.to_view(DVec3::select(upper, bounds[1], bounds[0])).z
+            view.to_view(DVec3::select(upper, bounds[1], bounds[0]))
         });
-        let depths = corners.fold([f64::MAX, f64::MIN], |[low, high], z| {
-            [low.min(z), high.max(z)]
+        let placed = corners.map(|corner| view.project(corner).extend(corner.z));
+        let [low, high] = placed.fold([DVec3::MAX, DVec3::MIN], |[low, high], corner| {
+            [low.min(corner), high.max(corner)]
         });
+        let depths = [low.z, high.z];
+        let covered = match view.is_perspective() && low.z <= 0.0 {
+            true => [Vec2::ZERO, view.size.as_vec2()],
+            false => [low, high].map(|corner| corner.truncate().as_vec2()),
+        };
         let diagonal = model.size().max(f64::MIN_POSITIVE);
         let margin = 0.01 * diagonal;
         let near = view
@@ -55,6 +63,7 @@ impl ClipSpace {
             near,
             diagonal,
             depths,
+            covered,
             far,
         }
     }

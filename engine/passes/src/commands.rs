@@ -7,8 +7,8 @@ use std::mem::offset_of;
 
 use drypoint_gpu::{Buffer, Pipeline, Recorder, Target};
 use drypoint_shaders::passes::{
-    AS_TEXELS, BIND_DRAWS, BIND_IMPORTANCE, BIND_QUEUES, GROUP, GROUPS_ACROSS, QUEUE_BANDS,
-    QUEUE_DEPTH, Queue, Slice,
+    AS_TEXELS, BIND_DENSITY, BIND_DRAWS, BIND_IMPORTANCE, BIND_QUEUES, DIRECTIONS, GROUP,
+    GROUPS_ACROSS, QUEUE_BANDS, QUEUE_DEPTH, Queue, Slice,
 };
 use glam::UVec2;
 
@@ -52,8 +52,9 @@ impl<'a> Passes<'a> {
         );
     }
 
+    /// Fills as much of a buffer as this frame uses.
     pub fn fill(&self, r: &mut Recorder<'a>, binding: u32, word: u32) {
-        r.fill(self.whole(binding), word);
+        r.fill(self.whole(binding), self.used_words(binding), word);
     }
 
     pub fn copy_target(&self, r: &mut Recorder<'a>, target: &'a Target, binding: u32) {
@@ -192,10 +193,20 @@ impl<'a> Passes<'a> {
         Some(pipeline)
     }
 
+    fn used_words(&self, binding: u32) -> usize {
+        let cells = |size: UVec2| size.as_usizevec2().element_product();
+        match binding {
+            BIND_IMPORTANCE => DIRECTIONS as usize * cells(self.data.frame.importance_size),
+            // The filtered half is written in any case.
+            BIND_DENSITY => cells(self.data.frame.density_size),
+            _ => self.buffer(binding).size() / 4,
+        }
+    }
+
     /// A buffer that is about to be written whole.
     pub fn whole(&self, binding: u32) -> &'a Buffer {
-        let buffer = self.buffer(binding);
-        (self.traffic.borrow_mut()).push(Traffic::of_whole(self.current.get(), buffer));
-        buffer
+        let bytes = 4 * self.used_words(binding);
+        (self.traffic.borrow_mut()).push(Traffic::of_whole(self.current.get(), bytes));
+        self.buffer(binding)
     }
 }

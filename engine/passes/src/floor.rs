@@ -58,13 +58,13 @@ impl Traffic {
         }
     }
 
-    /// Of a command that writes all of `buffer`.
-    pub fn of_whole(pass: &'static str, buffer: &Buffer) -> Self {
+    /// Of a command that writes so many bytes of a buffer.
+    pub fn of_whole(pass: &'static str, bytes: usize) -> Self {
         Self {
             pass,
             items: Items::Counted(1),
-            item_bytes: buffer.size(),
-            buffer_bytes: buffer.size(),
+            item_bytes: bytes,
+            buffer_bytes: bytes,
             times: 1,
         }
     }

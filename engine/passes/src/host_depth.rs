@@ -3,6 +3,7 @@
 //! clusters and the cached lines that are well hidden.
 
 use std::num::NonZero;
+use std::ops::Range;
 use std::thread;
 
 use drypoint_raster::{BAND_ROWS, Canvas, Projection, Raster, Solid, TILE};
@@ -55,7 +56,9 @@ impl HostDepth {
         let solids = Vec::from_iter(solids);
         let raster = Raster::new(projection, solids.iter().copied());
         let size = data.frame.size.as_usizevec2();
-        self.draw_bands(&raster, &mut depths[..size.element_product()], size.x);
+        let window = data.frame.window.as_usizevec4();
+        let depths = &mut depths[..size.element_product()];
+        self.draw_bands(&raster, depths, size.x, window.x..window.z + 1);
 
         let frame = data.frame;
         let is_hidden = |solid: usize, sphere: Vec4| {
@@ -73,8 +76,16 @@ impl HostDepth {
         data.retain_batches(|instance, sphere| !is_hidden(instance as usize, sphere));
     }
 
+    /// Of each row, only the columns of `window` are sure to be written.
+    ///
     /// On threads of its own, since a caller may hold a lock for which rayon's are waiting.
-    fn draw_bands(&mut self, raster: &Raster, depths: &mut [f32], width: usize) {
+    fn draw_bands(
+        &mut self,
+        raster: &Raster,
+        depths: &mut [f32],
+        width: usize,
+        window: Range<usize>,
+    ) {
         let across = width.div_ceil(TILE);
         (self.farthest).resize(across * (depths.len() / width).div_ceil(TILE), 0.0);
         let tiles = self.farthest.chunks_mut(across * BAND_ROWS / TILE);
@@ -85,9 +96,9 @@ impl HostDepth {
                 canvas.copy_farthest(tiles, across);
                 let columns = canvas.columns();
                 for (y, row) in canvas.rows().zip(rows.chunks_mut(width)) {
-                    row[..columns.start].fill(0.0);
+                    row[window.start..columns.start.max(window.start)].fill(0.0);
                     canvas.copy_nearness(y, &mut row[columns.clone()]);
-                    row[columns.end..].fill(0.0);
+                    row[columns.end.min(window.end)..window.end].fill(0.0);
                 }
             }
         };

@@ -5,7 +5,7 @@ use drypoint_cache::{LineKinds, Model, Store};
 use drypoint_gpu::{Buffer, Commands, Gpu, Memory, PassTime, Result, Timing};
 use drypoint_lines::{Camera, LineSet, Projection, View};
 use drypoint_shaders::passes::{self as shared, Curve, Queue};
-use glam::{DVec3, UVec2};
+use glam::{DVec3, UVec2, Vec2};
 
 use crate::capacity::{Capacity, coarsen};
 use crate::floor::Traffic;
@@ -13,6 +13,7 @@ use crate::frame::FrameData;
 use crate::host_depth::HostDepth;
 use crate::passes::{Passes, Work, targets};
 use crate::pipelines::{Pipelines, SharedPipelines};
+use crate::uniforms::set_window;
 use crate::workspace::Workspace;
 use crate::{GpuModel, PassSettings, Route, Show, SliceLimits, floor, found, selection};
 
@@ -165,6 +166,10 @@ impl Renderer {
         };
         let mut data = FrameData::new(&self.model, view, &settings);
         data.frame.spacing = set.spacing.max(data.frame.spacing);
+        let pixels = set.samples.iter().map(|sample| sample.pixel);
+        data.clip.covered = pixels.fold([Vec2::MAX, Vec2::MIN], |[low, high], pixel| {
+            [low.min(pixel), high.max(pixel)]
+        });
         let (lines, count) = (set.lines.len(), set.samples.len());
         let (curves, samples) = self.workspace.give(lines, count)?;
         selection::write(set, &data, curves, samples);
@@ -260,6 +265,12 @@ impl Renderer {
             true => self.route,
             false => Route::Compute,
         };
+        // The rasteriser's target of claims keeps its size from frame to frame.
+        let covered = match route {
+            Route::Raster => [Vec2::ZERO, data.frame.size.as_vec2()],
+            _ => data.clip.covered,
+        };
+        set_window(&mut data.frame, covered);
         (self.workspace).prepare_targets(&targets(work, &data.frame, settings, route))?;
         let is_indexed = route.has_hardware_depth() && work == Work::Frame;
         (self.workspace).prepare(data, work, settings.show.needs_surface(), route)?;

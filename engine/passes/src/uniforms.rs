@@ -3,7 +3,7 @@
 use drypoint_cache::{LineKind, LineKinds};
 use drypoint_lines::LineSet;
 use drypoint_shaders::passes::{Sample, Uniforms};
-use glam::Vec4;
+use glam::{UVec2, Vec2, Vec4};
 
 use crate::PassSettings;
 use crate::clip_space::ClipSpace;
@@ -23,6 +23,8 @@ const LEAST_LENGTH: f32 = 18.0;
 
 /// The most cells along a side of the density and importance grids, which then fit any binding.
 const MOST_CELLS: f32 = 2800.0;
+/// Cells round the lines: for fairing to move them, for filters to spread them, and to stay empty.
+const EMPTY_CELLS: f32 = 4.0;
 /// The share of importance that is lost far from the focus.
 const FOCUS_LOSS: f32 = 0.6;
 
@@ -49,7 +51,6 @@ pub fn sample_spacing(set: &LineSet, unit: f32) -> f32 {
 pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
     let view = &clip.view;
     let unit = settings.unit(view.size);
-    let cells = |side: f32| (view.size.as_vec2() / side).ceil().as_uvec2();
     // A wider pen needs more room.
     let reach = REACH * unit * settings.tuning.spacing * settings.tuning.width.max(1.0).sqrt();
     let spacing = usual_spacing(unit);
@@ -73,8 +74,6 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
         focus,
         closeness_range: clip.closeness_range(),
         size: view.size,
-        density_size: cells(density_cell),
-        importance_size: cells(importance_cell),
         depth_unit: clip.either(view.focal.recip(), view.focal.recip()),
         emphasis_unit: clip.either(full_step / clip.near, full_step),
         unit,
@@ -100,6 +99,28 @@ pub(crate) fn uniforms(clip: &ClipSpace, settings: &PassSettings) -> Uniforms {
         show: settings.show as u32,
         ..Uniforms::default()
     }
+}
+
+/// The cells of a grid over the whole page.
+pub(crate) fn page_cells(frame: &Uniforms, side: f32) -> UVec2 {
+    (frame.size.as_vec2() / side).ceil().as_uvec2()
+}
+
+/// Fits the window and the grids to lines that lie in a box, so that the rest of the page is neither
+/// cleared nor filtered. A read beyond them takes their edge, which must therefore be empty.
+pub(crate) fn set_window(frame: &mut Uniforms, [low, high]: [Vec2; 2]) {
+    let margin = EMPTY_CELLS * frame.density_cell.max(frame.importance_cell);
+    let last = (frame.size - 1).as_vec2();
+    let low = (low - margin).max(Vec2::ZERO).min(last);
+    let high = (high + margin).min(last).max(low);
+    let grid = |side: f32| {
+        let first = (low / side).as_uvec2();
+        let past = ((high.floor() + 1.0) / side).ceil().as_uvec2();
+        (first, past.saturating_sub(first).max(UVec2::ONE))
+    };
+    (frame.density_origin, frame.density_size) = grid(frame.density_cell);
+    (frame.importance_origin, frame.importance_size) = grid(frame.importance_cell);
+    frame.window = (low.as_uvec2(), high.as_uvec2()).into();
 }
 
 /// What makes the families' importances comparable.

@@ -12,6 +12,7 @@ use crate::Route;
 use crate::capacity::Capacity;
 use crate::frame::FrameData;
 use crate::passes::Work;
+use crate::uniforms::page_cells;
 
 /// The indices of the importance buffers, one for each round of suppression, so that all can be
 /// cleared beforehand. The later ones have no binding of their own.
@@ -104,7 +105,8 @@ impl Workspace {
         } else {
             0
         };
-        let importance = shared::DIRECTIONS as usize * words(frame.importance_size);
+        let importance =
+            shared::DIRECTIONS as usize * words(page_cells(frame, frame.importance_cell));
         let buffers = [
             (shared::BIND_UNIFORMS, "the frame", size_of::<Uniforms>()),
             (
@@ -169,7 +171,7 @@ impl Workspace {
             (
                 shared::BIND_DENSITY,
                 "the picture",
-                2 * words(frame.density_size),
+                2 * words(page_cells(frame, frame.density_cell)),
             ),
             (
                 shared::BIND_DRAWS,
