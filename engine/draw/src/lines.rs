@@ -7,6 +7,7 @@ use drypoint_lines::{LineSet, View};
 use drypoint_passes::{PassSettings, sample_spacing};
 use drypoint_viewmap::{LineFinder, Options, ViewMap};
 
+use crate::styles::StyleInfo;
 use crate::{Engine, LoadedModel, Result};
 
 /// The cosine within which a line of sight is along an axis, but for rounding.
@@ -19,15 +20,16 @@ pub(crate) struct ViewLines {
     pub set: LineSet,
 }
 
+impl ViewLines {
+    pub fn into_map(self, style: &StyleInfo) -> ViewMap {
+        ViewMap::new(self.finder, self.set, style.needs.hidden)
+    }
+}
+
 impl Engine {
     /// The view map that a script with this engine's needs draws from.
     pub fn view_map(&self, loaded: &LoadedModel, view: &View) -> Result<ViewMap> {
-        let lines = self.lines(loaded, view, false)?;
-        Ok(ViewMap::new(
-            lines.finder,
-            lines.set,
-            self.style().needs.hidden,
-        ))
+        Ok(self.lines(loaded, view, false)?.into_map(self.style()))
     }
 
     /// With `hidden`, the set holds hidden lines even if the style has no use for them.

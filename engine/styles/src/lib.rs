@@ -37,7 +37,6 @@ mod texture;
 mod tone_marks;
 
 pub use bundled::{Bundled, bundled};
-pub use drypoint_marks::parse_color;
 pub use drypoint_tone::ToneCache;
 pub use error::{ScriptError, StyleError};
 pub use parameter::{Parameter, ParameterKind, ParameterValue};

@@ -7,7 +7,6 @@ use std::time::Duration;
 use drypoint_cache::LineKinds;
 use drypoint_marks::Drawing;
 use drypoint_styles::{Settings, StyleSummary, ToneCache};
-use drypoint_viewmap::ViewMap;
 
 use super::{Style, StyleInfo};
 use crate::lines::ViewLines;
@@ -95,7 +94,7 @@ impl Style for Script {
     }
 
     fn draw(&self, lines: ViewLines, frame: u32) -> Result<Drawing> {
-        let map = ViewMap::new(lines.finder, lines.set, self.info.needs.hidden);
+        let map = lines.into_map(&self.info);
         let settings = Settings {
             frame,
             ..self.settings.clone()

@@ -20,8 +20,8 @@ use super::{Guide, Removal};
 /// first never counts for more than the part's own size.
 const GAP_BY_MODEL: f32 = 0.04;
 const GAP_BY_PART: f32 = 0.12;
-/// Parts that only brush past each other by this share of the model do not stand in the way.
-const BRUSH: f32 = 5e-5;
+/// Parts that overlap by less than this share of the model do not stand in each other's way.
+const NEAR_MISS: f32 = 5e-5;
 /// Sight is judged on this many of a part's samples, less those that it hides itself.
 const SIGHT_SAMPLES: usize = 48;
 /// A part that moves should show this share of itself, and leave that share of each one behind it.
@@ -218,7 +218,7 @@ impl<'a> Spreader<'a> {
         });
         let is_in_way = |own: Bounds| {
             let apart = (own.middle - outline.middle).abs() - own.half - outline.half;
-            apart.x.max(apart.y) < -BRUSH && own.middle.z + own.half.z > front.get()
+            apart.x.max(apart.y) < -NEAR_MISS && own.middle.z + own.half.z > front.get()
         };
         let bounds = Bounds::around(
             members().map(|(part, offset)| self.bodies[part].bounds.shifted(offset)),

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use drypoint_marks::parse_color;
 use drypoint_studio::named_styles;
 use drypoint_studio::options::Setting;
-use drypoint_styles::{Parameter, ParameterKind, ParameterValue, parse_color};
+use drypoint_styles::{Parameter, ParameterKind, ParameterValue};
 use egui::{TextEdit, Ui};
 
 use super::widgets::{NAME_WIDTH, Slider, menu, row, switch, title};
