@@ -2,11 +2,11 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use glam::{Vec2, Vec4};
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, Table, Vector};
+use mlua::{Buffer, FromLuaMulti, Function, IntoLuaMulti, Lua, RegistryKey, Table, Vector};
 
 use crate::curve::Curve;
 use crate::error::{BRIDGE_CHUNK, Result, fault};
@@ -26,6 +26,17 @@ static BYTECODE: LazyLock<Vec<u8>> = LazyLock::new(|| {
         .compile(include_str!("bridge.luau"));
     compiled.expect("the bridge compiles")
 });
+
+/// One of a style's own functions. Any thread may hold it, but only a [`Bridge`] can call it.
+#[derive(Clone)]
+pub(crate) struct Callback(Arc<RegistryKey>);
+
+impl Callback {
+    pub fn new(function: &Function) -> Result<Self> {
+        let lua = function.weak_lua().upgrade();
+        Ok(Self(lua.create_registry_value(function)?.into()))
+    }
+}
 
 pub(crate) struct Bridge {
     lua: Lua,
@@ -75,7 +86,7 @@ impl Bridge {
     fn call<R: FromLuaMulti>(
         &self,
         name: &str,
-        function: &Function,
+        function: &Callback,
         curves: impl IntoIterator<Item = Curve>,
         rest: impl IntoLuaMulti,
     ) -> Result<R> {
@@ -92,7 +103,7 @@ impl Bridge {
         let result = self
             .functions()?
             .raw_get::<Function>(name)?
-            .call((function, first, rest));
+            .call((&*function.0, first, rest));
         self.depth.set(self.depth.get() - 1);
         self.lent.borrow_mut().truncate(before);
         result
@@ -108,21 +119,21 @@ impl Bridge {
         }
     }
 
-    pub fn over(&self, rule: &Function, curve: Curve) -> Result<f64> {
+    pub fn over(&self, rule: &Callback, curve: Curve) -> Result<f64> {
         self.call("over", rule, [curve], ())
     }
 
-    pub fn at_points(&self, rule: &Function, curve: &Curve) -> Result<Vec<f64>> {
+    pub fn at_points(&self, rule: &Callback, curve: &Curve) -> Result<Vec<f64>> {
         let values: Buffer = self.call("at_points", rule, [curve.clone()], ())?;
         Ok(bytemuck::pod_collect_to_vec(&values.to_vec()))
     }
 
-    pub fn colors(&self, paint: &Function, curve: &Curve) -> Result<Vec<Vec4>> {
+    pub fn colors(&self, paint: &Callback, curve: &Curve) -> Result<Vec<Vec4>> {
         let points = unpack(&self.call("colors", paint, [curve.clone()], ())?, curve)?;
         Ok(points.into_iter().map(|point| point.color).collect())
     }
 
-    pub fn shade(&self, shader: &Function, curve: &Curve) -> Result<Vec<Point>> {
+    pub fn shade(&self, shader: &Callback, curve: &Curve) -> Result<Vec<Point>> {
         match self.call::<Option<Buffer>>("shade", shader, [curve.clone()], ())? {
             Some(points) => unpack(&points, curve),
             None => Ok(curve.points.clone()),
@@ -130,7 +141,7 @@ impl Bridge {
     }
 
     /// The indices of `curves`, sorted.
-    pub fn order(&self, goes_before: &Function, curves: Vec<Curve>) -> Result<Vec<usize>> {
+    pub fn order(&self, goes_before: &Callback, curves: Vec<Curve>) -> Result<Vec<usize>> {
         let count = curves.len();
         self.call("order", goes_before, curves, count)
     }
@@ -139,7 +150,7 @@ impl Bridge {
     /// `joints`: its turn in degrees, and whether it meets the first in space.
     pub fn choose(
         &self,
-        rule: &Function,
+        rule: &Callback,
         curves: Vec<Curve>,
         joints: Vec<(f64, bool)>,
     ) -> Result<Option<usize>> {

@@ -43,6 +43,11 @@ impl CausalDensity {
         }
     }
 
+    /// Adds the ink of `later`, which has not been read.
+    pub fn append(&mut self, mut later: Self) {
+        self.segments.append(&mut later.segments);
+    }
+
     /// Ink is dark by its contrast with the paper, so chalk on a blackboard counts too.
     pub fn add(&mut self, curve: &Curve, paper_lightness: f32) {
         let most_contrast = paper_lightness.max(1.0 - paper_lightness);

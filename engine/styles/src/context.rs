@@ -1,21 +1,25 @@
 //! Everything that a rule or a shader may consult while a style is drawn.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use drypoint_marks::noise::hash;
-use drypoint_marks::{Color, Mark, luma};
+use drypoint_marks::{Mark, luma};
 use drypoint_viewmap::DirectedEdge;
 use glam::Vec2;
+use rayon::prelude::*;
 
 use crate::bridge::Bridge;
 use crate::causal::CausalDensity;
 use crate::curve::{Curve, DEFAULT_STEP};
 use crate::edge_chain::EdgeChain;
-use crate::error::Result;
+use crate::error::{Fault, Result, fault};
+use crate::field::Requirements;
 use crate::limits::Limits;
 use crate::noise::solid;
+use crate::plan::Plan;
 use crate::scaled_map::{Location, ScaledMap};
 use crate::silhouettes::Silhouettes;
 use crate::source::Source;
@@ -25,19 +29,27 @@ use crate::source::Source;
 const RANDOM_WAVELENGTH: f32 = 240.0;
 const RANDOM_WAVELENGTH_OF_DOT: f32 = 4.0;
 
+/// Work goes to other threads in batches of at least and at most so many items, and in about so
+/// many batches for each thread, since one stroke may be a hundred times as long as another.
+const BATCH_SIZES: [usize; 2] = [16, 2048];
+const BATCHES_A_THREAD: usize = 16;
+
+/// One thread's.
 pub(crate) struct Context<'a> {
-    pub scaled: ScaledMap<'a>,
-    pub bridge: Bridge,
+    pub scaled: Arc<ScaledMap<'a>>,
+    /// Only the style's own thread has one.
+    bridge: Option<Bridge>,
     pub limits: Rc<Limits>,
     pub causal: RefCell<CausalDensity>,
-    pub paper_lightness: f32,
+    /// The lightness of the paper, if ink is to be recorded in `causal`.
+    pub ink_against: Option<f32>,
     /// Whether the style asked for importance and verdicts before the view map was built.
     pub has_verdicts: bool,
     /// The pixels that the rasteriser will visit for the strokes drawn so far.
     pub inked: Cell<f64>,
     seed: u32,
     layer: Cell<u32>,
-    silhouettes: OnceCell<Silhouettes>,
+    silhouettes: Arc<OnceLock<Silhouettes>>,
 }
 
 impl<'a> Context<'a> {
@@ -45,22 +57,80 @@ impl<'a> Context<'a> {
         scaled: ScaledMap<'a>,
         bridge: Bridge,
         limits: Rc<Limits>,
-        paper: Color,
-        has_verdicts: bool,
+        plan: &Plan,
         seed: u64,
     ) -> Self {
         Self {
             causal: RefCell::new(CausalDensity::new(scaled.page)),
-            scaled,
-            bridge,
+            scaled: scaled.into(),
+            bridge: Some(bridge),
             limits,
-            paper_lightness: luma(paper.into()),
-            has_verdicts,
+            ink_against: plan.may_read_ink().then(|| luma(plan.paper.into())),
+            has_verdicts: plan.verdicts,
             inked: Cell::new(0.0),
             seed: hash(seed as u32, (seed >> 32) as u32),
             layer: Cell::new(0),
-            silhouettes: OnceCell::new(),
+            silhouettes: Arc::default(),
         }
+    }
+
+    pub fn bridge(&self) -> Result<&Bridge> {
+        let elsewhere = || fault("a function was called off the style's own thread");
+        self.bridge.as_ref().map_or_else(elsewhere, Ok)
+    }
+
+    /// All that `work` makes of the `items`, in their order. It runs on all threads, unless its
+    /// rules, which have these requirements, are serial.
+    pub fn for_each<T: Send, U: Send>(
+        &self,
+        requires: Requirements,
+        items: Vec<T>,
+        work: impl Fn(T, &Context, &mut Vec<U>) -> Result<()> + Sync,
+    ) -> Result<Vec<U>> {
+        let run = |items: Vec<T>, context: &Context| {
+            let mut made = Vec::with_capacity(items.len());
+            for item in items {
+                context.limits.check_time()?;
+                work(item, context, &mut made)?;
+            }
+            Ok(made)
+        };
+        let [least, most] = BATCH_SIZES;
+        if requires.is_serial || items.len() <= least {
+            return run(items, self);
+        }
+        if requires.tone {
+            self.scaled.tone();
+        }
+        let size = items.len() / (BATCHES_A_THREAD * rayon::current_num_threads());
+        let (scaled, silhouettes, layer) = (&self.scaled, &self.silhouettes, self.layer.get());
+        let (ink_against, has_verdicts, seed) = (self.ink_against, self.has_verdicts, self.seed);
+        let batches: Vec<std::result::Result<_, Fault>> = self.limits.share(|allowance| {
+            let batches = items.into_par_iter().chunks(size.clamp(least, most));
+            let run_batch = |batch| {
+                let context = Context {
+                    scaled: scaled.clone(),
+                    bridge: None,
+                    limits: Limits::within(allowance.clone())?.into(),
+                    causal: CausalDensity::new(scaled.page).into(),
+                    ink_against,
+                    has_verdicts,
+                    inked: Cell::new(0.0),
+                    seed,
+                    layer: layer.into(),
+                    silhouettes: silhouettes.clone(),
+                };
+                Ok((run(batch, &context)?, context.causal.into_inner()))
+            };
+            batches.with_max_len(1).map(run_batch).collect()
+        });
+        let mut all = Vec::with_capacity(batches.iter().flatten().map(|own| own.0.len()).sum());
+        for batch in batches {
+            let (mut made, ink) = batch?;
+            all.append(&mut made);
+            self.causal.borrow_mut().append(ink);
+        }
+        Ok(all)
     }
 
     pub fn start_layer(&self, index: usize) {
@@ -72,7 +142,7 @@ impl<'a> Context<'a> {
         let (chain, points) = EdgeChain::new(walks, &self.scaled);
         let mut curve = Curve {
             points,
-            source: Rc::new(Source::Edges(chain)),
+            source: Arc::new(Source::Edges(chain)),
             id: 0,
             mark: Mark::default(),
             pass,

@@ -1,7 +1,7 @@
 //! A stroke in the making: points on the page, each of which remembers where it came from.
 
 use std::ops::{AddAssign, Mul, RangeInclusive, Sub};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use drypoint_marks::{Mark, point_at, points_between};
 use glam::Vec2;
@@ -18,7 +18,7 @@ pub(crate) const DEFAULT_STEP: f32 = 2.5;
 pub(crate) struct Curve {
     /// At least two, except in a shader's result, which is then dropped.
     pub points: Vec<Point>,
-    pub source: Rc<Source>,
+    pub source: Arc<Source>,
     pub mark: Mark,
     /// Which of a chaining's passes made it, from 0.
     pub pass: u32,

@@ -40,10 +40,9 @@ pub(crate) fn draw(mut curve: Curve, context: &Context) -> Result<Option<Stroke>
     context
         .limits
         .hold::<[StrokePoint; 2]>(curve.points.len())?;
-    context
-        .causal
-        .borrow_mut()
-        .add(&curve, context.paper_lightness);
+    if let Some(paper_lightness) = context.ink_against {
+        context.causal.borrow_mut().add(&curve, paper_lightness);
+    }
     let in_pixels = |point: &Point| StrokePoint {
         position: point.position * scale,
         thickness: (point.thickness * scale).to_array(),

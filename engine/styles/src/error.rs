@@ -95,6 +95,22 @@ fn unwrap(error: &mlua::Error) -> (String, Option<usize>) {
     }
 }
 
+/// A built-in's error, in a form that can leave its thread.
+pub(crate) struct Fault(String, Option<usize>);
+
+impl From<mlua::Error> for Fault {
+    fn from(error: mlua::Error) -> Self {
+        let (message, line) = unwrap(&error);
+        Self(message, line)
+    }
+}
+
+impl From<Fault> for mlua::Error {
+    fn from(Fault(message, line): Fault) -> Self {
+        line.into_iter().fold(Self::runtime(message), at_line)
+    }
+}
+
 pub(crate) const COMPARISON: &str =
     "a rule cannot be compared with < or >; write its.length:above(10) or its.length:below(10)";
 pub(crate) const OUT_OF_MEMORY: &str = "the style went over its memory limit";

@@ -4,12 +4,13 @@
 //! is a field of zeros and ones. Built-ins compose into a tree that runs a curve at a time.
 
 use std::borrow::Cow;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use drypoint_cache::LineKinds;
 use drypoint_tone::Sample;
 use drypoint_viewmap::ViewEdgeId;
 
+use crate::bridge::Callback;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
@@ -46,6 +47,11 @@ pub(crate) struct Requirements {
     pub only_visible: bool,
     /// Whether it reads the light that the user may move.
     pub light: bool,
+    /// Whether it reads the lit surface.
+    pub tone: bool,
+    /// Whether it must see the strokes one by one, on the style's own thread: it calls a function
+    /// of the style, or reads what has been drawn so far.
+    pub is_serial: bool,
 }
 
 impl Requirements {
@@ -54,6 +60,12 @@ impl Requirements {
         verdicts: false,
         only_visible: false,
         light: false,
+        tone: false,
+        is_serial: false,
+    };
+    pub const SERIAL: Self = Self {
+        is_serial: true,
+        ..Self::NOTHING
     };
 
     /// For a rule that holds where both do.
@@ -63,6 +75,8 @@ impl Requirements {
             verdicts: self.verdicts || other.verdicts,
             only_visible: self.only_visible || other.only_visible,
             light: self.light || other.light,
+            tone: self.tone || other.tone,
+            is_serial: self.is_serial || other.is_serial,
         }
     }
 
@@ -76,16 +90,16 @@ impl Requirements {
     /// For a rule that only computes with this one.
     pub fn read(self) -> Self {
         Self {
-            verdicts: self.verdicts,
-            light: self.light,
-            ..Self::default()
+            lines: LineKinds::default(),
+            only_visible: false,
+            ..self
         }
     }
 }
 
-type OfEdge = dyn Fn(&ScaledMap, ViewEdgeId) -> f64;
-type OfSample = dyn Fn(&ScaledMap, &Sample) -> f64;
-type OfCurve<T> = dyn Fn(&Curve, &Context) -> Result<T>;
+type OfEdge = dyn Fn(&ScaledMap, ViewEdgeId) -> f64 + Send + Sync;
+type OfSample = dyn Fn(&ScaledMap, &Sample) -> f64 + Send + Sync;
+type OfCurve<T> = dyn Fn(&Curve, &Context) -> Result<T> + Send + Sync;
 
 enum Node {
     Constant(f64),
@@ -93,16 +107,16 @@ enum Node {
     Edge(Box<OfEdge>, Box<OfSample>),
     Points(Box<OfCurve<Vec<f64>>>),
     Whole(Box<OfCurve<f64>>),
-    Map(Field, Box<dyn Fn(f64) -> f64>),
+    Map(Field, Box<dyn Fn(f64) -> f64 + Send + Sync>),
     Zip(Field, Field, fn(f64, f64) -> f64),
     /// All of them if `true`, else any.
     Logic(Vec<Field>, bool),
-    Script(mlua::Function),
+    Script(Callback),
 }
 
 #[derive(Clone)]
 pub(crate) struct Field {
-    node: Rc<Node>,
+    node: Arc<Node>,
     pub requires: Requirements,
     /// Whether a Luau function reads it as true or false.
     pub is_predicate: bool,
@@ -120,7 +134,7 @@ impl Field {
     fn leaf(node: Node) -> Self {
         let varies = !matches!(node, Node::Constant(_) | Node::Whole(_));
         Self {
-            node: Rc::new(node),
+            node: Arc::new(node),
             requires: Requirements::default(),
             is_predicate: false,
             varies,
@@ -133,23 +147,27 @@ impl Field {
     }
 
     pub fn of_edge(
-        value: impl Fn(&ScaledMap, ViewEdgeId) -> f64 + 'static,
-        on_surface: impl Fn(&ScaledMap, &Sample) -> f64 + 'static,
+        value: impl Fn(&ScaledMap, ViewEdgeId) -> f64 + Send + Sync + 'static,
+        on_surface: impl Fn(&ScaledMap, &Sample) -> f64 + Send + Sync + 'static,
     ) -> Self {
         Self::leaf(Node::Edge(Box::new(value), Box::new(on_surface)))
     }
 
-    pub fn of_points(values: impl Fn(&Curve, &Context) -> Result<Vec<f64>> + 'static) -> Self {
+    pub fn of_points(
+        values: impl Fn(&Curve, &Context) -> Result<Vec<f64>> + Send + Sync + 'static,
+    ) -> Self {
         Self::leaf(Node::Points(Box::new(values)))
     }
 
-    pub fn of_curve(value: impl Fn(&Curve, &Context) -> Result<f64> + 'static) -> Self {
+    pub fn of_curve(
+        value: impl Fn(&Curve, &Context) -> Result<f64> + Send + Sync + 'static,
+    ) -> Self {
         Self::leaf(Node::Whole(Box::new(value)))
     }
 
     /// A user's function, which is handed a point or a whole curve as the rule's place demands.
-    pub fn script(function: mlua::Function) -> Self {
-        Self::leaf(Node::Script(function))
+    pub fn script(function: Callback) -> Self {
+        Self::leaf(Node::Script(function)).requiring(Requirements::SERIAL)
     }
 
     pub fn predicate(self) -> Self {
@@ -177,7 +195,7 @@ impl Field {
         Ok(self)
     }
 
-    pub fn map(&self, function: impl Fn(f64) -> f64 + 'static) -> Result<Self> {
+    pub fn map(&self, function: impl Fn(f64) -> f64 + Send + Sync + 'static) -> Result<Self> {
         let field = Self::leaf(Node::Map(self.clone(), Box::new(function)));
         Self {
             varies: self.varies,
@@ -282,7 +300,7 @@ impl Field {
                 }
                 Ok(verdicts)
             }
-            Node::Script(function) => context.bridge.at_points(function, curve),
+            Node::Script(function) => context.bridge()?.at_points(function, curve),
         }
     }
 
@@ -318,7 +336,7 @@ impl Field {
                 Ok(f64::from(*all))
             }
             (Node::Script(function), _) => context
-                .bridge
+                .bridge()?
                 .over(function, operand.curve(context)?.into_owned()),
         }
     }

@@ -5,6 +5,7 @@ use drypoint_tone::Patcher;
 use glam::Vec4;
 
 use crate::context::Context;
+use crate::curve::Curve;
 use crate::error::{Result, at_line};
 use crate::field::{Field, holds};
 use crate::paint::Paint;
@@ -47,16 +48,14 @@ impl Fill {
     fn regions(&self, patcher: &Patcher, context: &Context) -> Result<Vec<Region>> {
         let image = |rule: &Option<Field>, value: fn(f64) -> f32| {
             let of = |rule: &Field| {
-                image_of(
-                    |row| {
-                        Ok(rule
-                            .at_points(row, context)?
-                            .into_iter()
-                            .map(value)
-                            .collect())
-                    },
-                    context,
-                )
+                let values = |row: &Curve, context: &Context| {
+                    Ok(rule
+                        .at_points(row, context)?
+                        .into_iter()
+                        .map(value)
+                        .collect())
+                };
+                image_of(rule.requires, values, context)
             };
             rule.as_ref().map(of).transpose()
         };

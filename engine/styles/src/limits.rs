@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicI64, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
@@ -20,43 +20,68 @@ const WATCH_PERIOD: Duration = Duration::from_millis(4);
 /// times what the built-in rules take, even where they cast rays into a thicket.
 const TIME_A_POINT: Duration = Duration::from_micros(100);
 
-/// Counts the processor time of the style's thread, so that load on the machine fails no drawing.
-struct Clock {
-    start: ThreadTime,
-    limit: Duration,
-    allowance: Cell<Duration>,
-    signals: Arc<Signals>,
-}
+/// Bytes that a thread counts by itself before it tells the others.
+const MOST_UNTOLD: usize = 1 << 16;
 
-/// What the watching thread sets.
-#[derive(Default)]
-struct Signals {
-    /// Enough time has passed on the wall for the clock to be worth reading.
+/// What all the threads of one drawing draw on.
+pub(crate) struct Allowance {
+    limit: Duration,
+    /// In nanoseconds of processor time, so that load on the machine fails no drawing.
+    time_left: AtomicI64,
+    /// Bytes that Rust may still hold for the style. Luau's own heap is limited apart.
+    room: AtomicI64,
+    /// Enough time has passed on the wall for the clocks to be worth reading.
     is_due: AtomicBool,
     is_halted: AtomicBool,
 }
 
+/// Charges one thread's processor time to the allowance.
+struct Clock {
+    since: Cell<ThreadTime>,
+    allowance: Arc<Allowance>,
+}
+
 impl Clock {
+    fn charge(&self) {
+        let now = ThreadTime::now();
+        let spent = now.duration_since(self.since.replace(now));
+        (self.allowance.time_left).fetch_sub(nanoseconds(spent), Ordering::Relaxed);
+    }
+
     fn check(&self) -> Result<()> {
-        let Signals { is_due, is_halted } = &*self.signals;
-        if is_due.load(Ordering::Relaxed) {
-            is_due.store(false, Ordering::Relaxed);
-            let is_over = self.start.elapsed() > self.limit + self.allowance.get();
-            is_halted.fetch_or(is_over, Ordering::Relaxed);
+        let own = &*self.allowance;
+        if own.is_due.load(Ordering::Relaxed) {
+            own.is_due.store(false, Ordering::Relaxed);
+            self.charge();
+            let is_over = own.time_left.load(Ordering::Relaxed) < 0;
+            own.is_halted.fetch_or(is_over, Ordering::Relaxed);
         }
-        match is_halted.load(Ordering::Relaxed) {
-            true => out_of_time(self.limit),
+        match own.is_halted.load(Ordering::Relaxed) {
+            true => out_of_time(own.limit),
             false => Ok(()),
         }
     }
 }
 
+/// Over a century is as good as for ever, and leaves room to add to.
+fn nanoseconds(time: Duration) -> i64 {
+    time.as_nanos().min(1 << 62) as i64
+}
+
+/// One thread's way to the allowance.
 pub(crate) struct Limits {
     clock: Rc<Clock>,
-    /// Bytes that Rust may still hold for the style. Luau's own heap is limited apart.
-    room: Cell<usize>,
+    /// Bytes that it holds, and has not yet taken from the allowance.
+    untold: Cell<usize>,
     /// Dropping it ends the watching thread.
-    _watching: mpsc::Sender<()>,
+    _watching: Option<mpsc::Sender<()>>,
+}
+
+impl Drop for Limits {
+    fn drop(&mut self) {
+        self.clock.charge();
+        self.tell();
+    }
 }
 
 impl Limits {
@@ -64,15 +89,17 @@ impl Limits {
     pub fn start(lua: &Lua, settings: &Settings) -> Result<Self> {
         lua.set_memory_limit(settings.memory_limit)?;
         let (limit, cancel) = (settings.time_limit, settings.cancel.clone());
-        let signals = Arc::new(Signals::default());
-        (signals.is_halted).store(cancel.load(Ordering::Relaxed), Ordering::Relaxed);
-        let clock = Rc::new(Clock {
-            start: ThreadTime::try_now()?,
+        let allowance = Arc::new(Allowance {
             limit,
-            allowance: Cell::default(),
-            signals: signals.clone(),
+            time_left: nanoseconds(limit).into(),
+            room: i64::try_from(settings.memory_limit)
+                .unwrap_or(i64::MAX)
+                .into(),
+            is_due: false.into(),
+            is_halted: cancel.load(Ordering::Relaxed).into(),
         });
-        let own = clock.clone();
+        let mut limits = Self::within(allowance.clone())?;
+        let own = limits.clock.clone();
         let interrupt =
             lua.set_interrupt_oneshot(move |lua| match (own.check(), running_line(lua)) {
                 (Ok(()), _) => Ok(VmState::Continue),
@@ -84,22 +111,44 @@ impl Limits {
             while ended.recv_timeout(WATCH_PERIOD) == Err(RecvTimeoutError::Timeout) {
                 let is_cancelled = cancel.load(Ordering::Relaxed);
                 if is_cancelled || start.elapsed() > limit {
-                    signals.is_halted.fetch_or(is_cancelled, Ordering::Relaxed);
-                    signals.is_due.store(true, Ordering::Relaxed);
+                    allowance
+                        .is_halted
+                        .fetch_or(is_cancelled, Ordering::Relaxed);
+                    allowance.is_due.store(true, Ordering::Relaxed);
                     interrupt.arm();
                 }
             }
         })?;
+        limits._watching = Some(watching);
+        Ok(limits)
+    }
+
+    /// For the thread that calls it.
+    pub fn within(allowance: Arc<Allowance>) -> Result<Self> {
+        let since = ThreadTime::try_now()?.into();
         Ok(Self {
-            clock,
-            room: Cell::new(settings.memory_limit),
-            _watching: watching,
+            clock: Rc::new(Clock { since, allowance }),
+            untold: Cell::new(0),
+            _watching: None,
         })
+    }
+
+    /// Runs `work`, all of which is charged through [`Self::within`], on this thread too.
+    pub fn share<T>(&self, work: impl FnOnce(&Arc<Allowance>) -> T) -> T {
+        self.clock.charge();
+        self.tell();
+        let result = work(&self.clock.allowance);
+        self.clock.since.set(ThreadTime::now());
+        result
+    }
+
+    fn tell(&self) {
+        (self.clock.allowance.room).fetch_sub(self.untold.take() as i64, Ordering::Relaxed);
     }
 
     /// What [`Self::check_time`] reads, for other threads.
     pub fn halted(&self) -> &AtomicBool {
-        &self.clock.signals.is_halted
+        &self.clock.allowance.is_halted
     }
 
     pub fn check_time(&self) -> Result<()> {
@@ -108,14 +157,14 @@ impl Limits {
 
     /// A view map of this many points is about to be drawn. Its size is not the style's fault.
     pub fn allow_for(&self, points: usize) {
-        self.clock
-            .allowance
-            .set(TIME_A_POINT.mul_f64(points as f64));
+        let more = nanoseconds(TIME_A_POINT.mul_f64(points as f64));
+        (self.clock.allowance.time_left).fetch_add(more, Ordering::Relaxed);
     }
 
     /// How many more values of `T` would fit.
     pub fn room_for<T>(&self) -> usize {
-        self.room.get() / size_of::<T>()
+        let room = self.clock.allowance.room.load(Ordering::Relaxed).max(0) as usize;
+        room.saturating_sub(self.untold.get()) / size_of::<T>()
     }
 
     /// Fails unless `count` more values of `T` would fit.
@@ -130,7 +179,10 @@ impl Limits {
     /// Counts `count` values of `T` as held until the style ends.
     pub fn hold<T>(&self, count: usize) -> Result<()> {
         self.check_room::<T>(count)?;
-        self.room.set(self.room.get() - count * size_of::<T>());
+        self.untold.set(self.untold.get() + count * size_of::<T>());
+        if self.untold.get() > MOST_UNTOLD {
+            self.tell();
+        }
         Ok(())
     }
 }

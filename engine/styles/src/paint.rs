@@ -1,9 +1,10 @@
 //! Paints: a colour for every point of a curve.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use glam::{Mat3, Vec3, Vec4};
 
+use crate::bridge::Callback;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
@@ -12,21 +13,30 @@ use crate::field::{Field, Requirements, between_stops};
 /// Evaluation recurses through paints made of paints, so their number bounds the stack.
 const MOST_PARTS: u32 = 64;
 
-type Colors = dyn Fn(&Curve, &Context) -> Result<Vec<Vec4>>;
+type Colors = dyn Fn(&Curve, &Context) -> Result<Vec<Vec4>> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Paint {
-    colors: Rc<Colors>,
+    colors: Arc<Colors>,
     pub requires: Requirements,
     parts: u32,
 }
 
 impl Paint {
-    pub fn new(colors: impl Fn(&Curve, &Context) -> Result<Vec<Vec4>> + 'static) -> Self {
+    pub fn new(
+        colors: impl Fn(&Curve, &Context) -> Result<Vec<Vec4>> + Send + Sync + 'static,
+    ) -> Self {
         Self {
-            colors: Rc::new(colors),
+            colors: Arc::new(colors),
             requires: Requirements::default(),
             parts: 1,
+        }
+    }
+
+    pub fn script(function: Callback) -> Self {
+        Self {
+            requires: Requirements::SERIAL,
+            ..Self::new(move |curve, context| context.bridge()?.colors(&function, curve))
         }
     }
 
@@ -116,7 +126,7 @@ impl Paint {
     }
 
     /// Changes perceived lightness, from 0 to 1, and keeps the hue.
-    pub fn relight(&self, change: impl Fn(f32) -> f32 + 'static) -> Result<Self> {
+    pub fn relight(&self, change: impl Fn(f32) -> f32 + Send + Sync + 'static) -> Result<Self> {
         let paint = self.clone();
         Self::new(move |curve, context| {
             let mut last = (Vec4::NAN, Vec4::NAN);

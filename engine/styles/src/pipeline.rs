@@ -9,14 +9,14 @@ use crate::context::Context;
 use crate::curve::Curve;
 use crate::draw::{draw, finish};
 use crate::error::{Result, at_line};
-use crate::field::{Field, Operand};
+use crate::field::{Field, Operand, Requirements};
 use crate::fill::fill_all;
 use crate::plan::{LayerPlan, Operator, Order, Plan, Step};
 use crate::point::Point;
 use crate::tone_marks::trace_all;
 
 /// The two things that an operator may hold: view edges before the chaining, curves after it.
-trait Member: Sized {
+trait Member: Sized + Send {
     fn operand(&self) -> Operand<'_>;
 }
 
@@ -77,6 +77,12 @@ fn run_layer(
     let (together, in_turn) =
         steps.split_at(steps.iter().rposition(is_barrier).map_or(0, |i| i + 1));
 
+    let requires = in_turn.iter().map(|step| step.requires);
+    let requires = requires.fold(Requirements::NOTHING, Requirements::and);
+    let to_end = |curve, context: &Context, strokes: &mut Vec<Stroke>| {
+        run_to_end(curve, in_turn, layer, strokes, context)
+    };
+
     let (mut edges, mut curves, mut strokes) =
         (context.scaled.edges_of(lines), Vec::new(), Vec::new());
     for step in start {
@@ -88,17 +94,19 @@ fn run_layer(
                 curves = chaining.apply(&edges, lines, context).map_err(blame)?
             }
             // There may be millions of marks, so they are gathered only if they must be.
+            Operator::Tone(marks) if together.is_empty() => {
+                strokes =
+                    (marks.apply(hatching, earlier, context, requires, to_end)).map_err(blame)?
+            }
             Operator::Tone(marks) => {
-                let take = |curve: Curve| match together {
-                    [] => run_to_end(curve, in_turn, layer, &mut strokes, context),
-                    _ => context
-                        .limits
-                        .hold::<Point>(curve.weight())
-                        .map(|()| curves.push(curve)),
+                let gather = |curve: Curve, context: &Context, curves: &mut Vec<Curve>| {
+                    context.limits.hold::<Point>(curve.weight())?;
+                    curves.push(curve);
+                    Ok(())
                 };
-                marks
-                    .apply(hatching, earlier, context, take)
-                    .map_err(blame)?;
+                let gathered =
+                    marks.apply(hatching, earlier, context, Requirements::NOTHING, gather);
+                curves = gathered.map_err(blame)?;
             }
             _ => {}
         }
@@ -106,8 +114,8 @@ fn run_layer(
     for step in together {
         curves = apply(step, curves, context)?;
     }
-    for curve in curves {
-        run_to_end(curve, in_turn, layer, &mut strokes, context)?;
+    if !curves.is_empty() {
+        strokes = context.for_each(requires, curves, to_end)?;
     }
     finish(&mut strokes, context).map_err(|error| at_line(error, layer.line))?;
     Ok(Layer {
@@ -166,14 +174,13 @@ fn apply(step: &Step, curves: Vec<Curve>, context: &Context) -> Result<Vec<Curve
 }
 
 fn select<T: Member>(members: Vec<T>, rule: &Field, context: &Context) -> Result<Vec<T>> {
-    let mut kept = Vec::new();
-    for member in members {
-        context.limits.check_time()?;
-        if rule.holds_over(member.operand(), context)? {
-            kept.push(member);
-        }
-    }
-    Ok(kept)
+    context.for_each(rule.requires, members, |member, context, kept| {
+        kept.extend(
+            rule.holds_over(member.operand(), context)?
+                .then_some(member),
+        );
+        Ok(())
+    })
 }
 
 /// Equals keep their order.
@@ -193,7 +200,7 @@ fn sort<T: Member>(members: Vec<T>, order: &Order, context: &Context) -> Result<
         Order::Comparison(function) => {
             let curves = operands().map(|operand| Ok(operand.curve(context)?.into_owned()));
             indices = context
-                .bridge
+                .bridge()?
                 .order(function, curves.collect::<Result<_>>()?)?;
         }
     }

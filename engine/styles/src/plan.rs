@@ -7,6 +7,7 @@ use drypoint_marks::{Canvas, Color};
 use drypoint_tone::{Follow, Lighting};
 use drypoint_viewmap::Options;
 
+use crate::bridge::Callback;
 use crate::chain::Chaining;
 use crate::field::{Field, Requirements};
 use crate::fill::Fill;
@@ -68,6 +69,8 @@ pub(crate) struct Step {
     pub operator: Operator,
     /// Where the style gives it.
     pub line: usize,
+    /// Those of all the rules that it reads.
+    pub requires: Requirements,
 }
 
 pub(crate) enum Operator {
@@ -86,7 +89,7 @@ pub(crate) enum Order {
     /// Rising, by each key in turn.
     Keys(Vec<Field>),
     /// A user's function that says whether one curve goes before another.
-    Comparison(mlua::Function),
+    Comparison(Callback),
 }
 
 impl Plan {
@@ -123,8 +126,10 @@ impl Plan {
 
     /// Style units between the samples of the surface.
     pub fn sample_pitch(&self) -> f32 {
-        /// Enough for tone, which is smooth. Rulings end where the samples do, and need a unit.
-        const COARSEST: f32 = 1.5;
+        /// Enough for the tone of marks, which is smooth. Rulings end where the samples do, and need a unit.
+        const COARSEST: f32 = 2.0;
+        /// The border of a band of tone shows finer steps than a mark does.
+        const FOR_FILLS: f32 = 1.5;
         /// A sample holds one candidate at most, and a dot needs several to choose from.
         const SAMPLES_BETWEEN_DOTS: f32 = 2.8;
         let pitch = |marks: &ToneMarks| match marks.pattern {
@@ -136,7 +141,14 @@ impl Plan {
             Pattern::Hatch { .. } => COARSEST,
         };
         let marks = self.layers.iter().filter_map(LayerPlan::tone_marks);
-        marks.map(pitch).fold(COARSEST, f32::min)
+        let fills = self.fills.iter().map(|_| FOR_FILLS);
+        marks.map(pitch).chain(fills).fold(COARSEST, f32::min)
+    }
+
+    /// Whether any rule may ask how dark the drawing is so far.
+    pub fn may_read_ink(&self) -> bool {
+        let mut steps = self.layers.iter().flat_map(|layer| &layer.steps);
+        steps.any(|step| step.requires.is_serial)
     }
 
     pub fn pictorial_lines(&self) -> LineKinds {

@@ -1,7 +1,6 @@
 //! The built-in fields that take more than a line: properties of the scene and of the drawing.
 
-use std::cell::OnceCell;
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use drypoint_cache::InstanceId;
 use drypoint_viewmap::{Place, ViewEdgeId, ViewMap, ViewVertexId};
@@ -26,19 +25,24 @@ pub(crate) const LIGHT: Requirements = Requirements {
 };
 
 /// A property of the scene, read where each point began.
-pub(crate) fn of_location(value: impl Fn(&ScaledMap, Location) -> f64 + 'static) -> Field {
+pub(crate) fn of_location(
+    value: impl Fn(&ScaledMap, Location) -> f64 + Send + Sync + 'static,
+) -> Field {
     Field::of_points(move |curve, context| {
-        let locations = curve.source.locations(&curve.points, &context.scaled);
-        Ok(locations
-            .map(|location| value(&context.scaled, location))
-            .collect())
+        let (locations, mut values) = (
+            curve.source.locations(&curve.points, &context.scaled),
+            Vec::with_capacity(curve.points.len()),
+        );
+        // This tells lines from marks once, where `collect` would at every point.
+        locations.for_each(|location| values.push(value(&context.scaled, location)));
+        Ok(values)
     })
 }
 
 /// A property that only lines have. Hatching, stipple and fills have `on_surface` for it.
 pub(crate) fn of_line(
     on_surface: f64,
-    value: impl Fn(&ScaledMap, Place) -> f64 + 'static,
+    value: impl Fn(&ScaledMap, Place) -> f64 + Send + Sync + 'static,
 ) -> Field {
     of_location(move |scaled, location| match location {
         Location::Line(place) => value(scaled, place),
@@ -47,8 +51,12 @@ pub(crate) fn of_line(
 }
 
 pub(crate) fn tone() -> Field {
-    of_location(|scaled, location| scaled.tone().at(&scaled.sample(location)).into())
-        .requiring(LIGHT)
+    of_location(|scaled, location| scaled.tone().at(&scaled.sample(location)).into()).requiring(
+        Requirements {
+            tone: true,
+            ..LIGHT
+        },
+    )
 }
 
 /// The distance to the neighbouring marks of a hatching or a stipple.
@@ -63,7 +71,7 @@ pub(crate) fn spacing() -> Field {
 }
 
 /// A property of each point as it is now.
-pub(crate) fn of_point(value: impl Fn(&ScaledMap, &Point) -> f32 + 'static) -> Field {
+pub(crate) fn of_point(value: impl Fn(&ScaledMap, &Point) -> f32 + Send + Sync + 'static) -> Field {
     Field::of_points(move |curve, context| {
         Ok(curve
             .points
@@ -74,14 +82,16 @@ pub(crate) fn of_point(value: impl Fn(&ScaledMap, &Point) -> f32 + 'static) -> F
 }
 
 /// A property of the curve's present shape.
-pub(crate) fn of_shape<T: Into<f64>>(values: impl Fn(&Curve) -> Vec<T> + 'static) -> Field {
+pub(crate) fn of_shape<T: Into<f64>>(
+    values: impl Fn(&Curve) -> Vec<T> + Send + Sync + 'static,
+) -> Field {
     Field::of_points(move |curve, _| Ok(values(curve).into_iter().map(Into::into).collect()))
 }
 
 /// A property of the view vertex that a point lies at, and `elsewhere` between vertices.
 pub(crate) fn of_vertex(
     elsewhere: f64,
-    value: impl Fn(&ViewMap, ViewVertexId) -> f64 + 'static,
+    value: impl Fn(&ViewMap, ViewVertexId) -> f64 + Send + Sync + 'static,
 ) -> Field {
     Field::of_points(move |curve, context| {
         let map = context.scaled.map;
@@ -95,7 +105,9 @@ pub(crate) fn of_vertex(
     })
 }
 
-pub(crate) fn edge_test(test: impl Fn(&ScaledMap, ViewEdgeId) -> bool + 'static) -> Field {
+pub(crate) fn edge_test(
+    test: impl Fn(&ScaledMap, ViewEdgeId) -> bool + Send + Sync + 'static,
+) -> Field {
     Field::of_edge(move |scaled, edge| test(scaled, edge).into(), |_, _| 0.0).predicate()
 }
 
@@ -236,7 +248,7 @@ pub(crate) fn causal_density(sigma: Field) -> Result<Field> {
         };
         curve.points.iter().zip(sigmas).map(at).collect()
     });
-    density.built_on([&sigma])
+    density.requiring(Requirements::SERIAL).built_on([&sigma])
 }
 
 /// True at the first point, and at the first past each further `spacing`.
@@ -256,8 +268,8 @@ pub(crate) fn names_part(
     is_own: bool,
     parts: fn(&ViewMap, ViewEdgeId, &mut dyn FnMut(InstanceId)),
 ) -> Field {
-    let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    let named = Rc::new(move |scaled: &ScaledMap, part: InstanceId| {
+    let fitting: OnceLock<Vec<bool>> = OnceLock::new();
+    let named = Arc::new(move |scaled: &ScaledMap, part: InstanceId| {
         let names = scaled
             .map
             .model()
@@ -280,8 +292,8 @@ pub(crate) fn names_part(
 }
 
 pub(crate) fn names_material(patterns: String) -> Field {
-    let fitting: OnceCell<Vec<bool>> = OnceCell::new();
-    let named = Rc::new(move |scaled: &ScaledMap, location| {
+    let fitting: OnceLock<Vec<bool>> = OnceLock::new();
+    let named = Arc::new(move |scaled: &ScaledMap, location| {
         let names = scaled
             .map
             .model()

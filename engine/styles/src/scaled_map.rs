@@ -1,6 +1,6 @@
 //! The view map as a style sees it: in style units.
 
-use std::cell::OnceCell;
+use std::sync::OnceLock;
 
 use drypoint_cache::{FaceId, HalfEdge, InstanceId, LineKinds};
 use drypoint_lines::{material_index, place_name, position_at_rest, surface_color};
@@ -18,8 +18,8 @@ pub(crate) struct ScaledMap<'a> {
     pub origin: DVec3,
     pub lighting: Lighting,
     sampling: Sampling,
-    extent: OnceCell<Extent>,
-    tone: OnceCell<Tone>,
+    extent: OnceLock<Extent>,
+    tone: OnceLock<Tone>,
 }
 
 /// Where a point of a curve began.
@@ -51,15 +51,16 @@ impl<'a> ScaledMap<'a> {
                 ..lighting
             },
             sampling,
-            tone: OnceCell::new(),
+            tone: OnceLock::new(),
             map,
             scale,
             page: map.view().size.as_vec2() / scale,
-            extent: OnceCell::new(),
+            extent: OnceLock::new(),
         }
     }
 
-    /// The lit surface, which is sampled when a style first asks about it.
+    /// The lit surface, which is sampled when a style first asks about it. That uses all threads,
+    /// so it must not first be asked for within [`Context::for_each`](crate::context::Context::for_each).
     pub fn tone(&self) -> &Tone {
         self.tone.get_or_init(|| {
             Tone::new(

@@ -1,6 +1,6 @@
 //! The operators that start a layer from tone and not from lines: hatching and stipple.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use drypoint_lines::{Grid, nearest_on};
 use drypoint_marks::{Layer, Mark, simplified_stroke};
@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use crate::context::Context;
 use crate::curve::{Curve, DEFAULT_STEP, in_runs};
 use crate::error::{OUT_OF_MEMORY, Result, at_line, fault};
-use crate::field::Field;
+use crate::field::{Field, Requirements};
 use crate::point::Point;
 use crate::source::{Source, SurfaceMark};
 use crate::split::where_positive;
@@ -63,7 +63,7 @@ pub(crate) fn curve_on_surface(mark: SurfaceMark, id: u32, context: &Context) ->
     }
     Curve {
         points,
-        source: Rc::new(Source::Surface(mark)),
+        source: Arc::new(Source::Surface(mark)),
         mark: Mark::default(),
         pass: 0,
         id,
@@ -79,13 +79,20 @@ pub(crate) fn row_of(samples: Vec<Sample>, context: &Context) -> Curve {
 
 /// A rule's value at every sample of the visible surface.
 pub(crate) fn image_of(
-    rule: impl Fn(&Curve) -> Result<Vec<f32>>,
+    requires: Requirements,
+    rule: impl Fn(&Curve, &Context) -> Result<Vec<f32>> + Sync,
     context: &Context,
 ) -> Result<Vec<f32>> {
-    context.scaled.tone().image(|samples| {
-        context.limits.check_time()?;
-        rule(&row_of(samples, context))
-    })
+    let tone = context.scaled.tone();
+    let mut image = tone.blank_image();
+    context.for_each(
+        requires,
+        tone.rows_of(&mut image),
+        |row, context, _: &mut Vec<()>| {
+            row.fill(|samples| rule(&row_of(samples, context), context))
+        },
+    )?;
+    Ok(image)
 }
 
 /// For each layer, given with its line in the style, the closest lines of its hatching if it has
@@ -138,36 +145,40 @@ fn angles(rule: &Field, context: &Context) -> Result<Vec<f32>> {
 }
 
 impl ToneMarks {
-    /// Hands each mark to `take`. `hatching` is what [`trace_all`] gave for this layer, and `lines`
-    /// are the earlier layers that were drawn from lines.
-    pub fn apply(
+    /// All that `take`, whose rules have these requirements, makes of the marks. `hatching` is what
+    /// [`trace_all`] gave for this layer, and `lines` are the earlier layers that were drawn from lines.
+    pub fn apply<T: Send>(
         &self,
         hatching: &[HatchLine],
         lines: &[&Layer],
         context: &Context,
-        mut take: impl FnMut(Curve) -> Result<()>,
-    ) -> Result<()> {
+        requires: Requirements,
+        take: impl Fn(Curve, &Context, &mut Vec<T>) -> Result<()> + Sync,
+    ) -> Result<Vec<T>> {
         let drawn = self.gap.map(|gap| DrawnLines::new(lines, gap, context));
+        let scale = context.scaled.scale;
         let Pattern::Hatch { raggedness, .. } = self.pattern else {
-            let spacings = image_of(|row| self.spacings(row, context), context)?;
-            for (sample, spacing) in context.scaled.tone().stipple(&spacings, context.seed(0, 0)) {
+            let spacings = |row: &Curve, context: &Context| self.spacings(row, context);
+            let spacings = image_of(self.requires(), spacings, context)?;
+            let dots = context.scaled.tone().stipple(&spacings, context.seed(0, 0));
+            return context.for_each(requires, dots, |(sample, spacing), context, made| {
                 if drawn
                     .as_ref()
-                    .is_none_or(|drawn| drawn.room(sample.pixel) > 0.0)
+                    .is_some_and(|drawn| drawn.room(sample.pixel) <= 0.0)
                 {
-                    let mark = SurfaceMark {
-                        samples: vec![sample],
-                        spacings: vec![spacing / context.scaled.scale],
-                    };
-                    take(curve_on_surface(mark, 0, context))?;
+                    return Ok(());
                 }
-            }
-            return Ok(());
+                let mark = SurfaceMark {
+                    samples: vec![sample],
+                    spacings: vec![spacing / scale],
+                };
+                take(curve_on_surface(mark, 0, context), context, made)
+            });
         };
-        for stroke in self.strokes(hatching, raggedness, context)? {
-            context.limits.check_time()?;
+        let strokes = self.strokes(hatching, raggedness, context)?;
+        context.for_each(requires, strokes, |stroke, context, made| {
             let mut spacings = stroke.spacings;
-            (spacings.iter_mut()).for_each(|spacing| *spacing /= context.scaled.scale);
+            (spacings.iter_mut()).for_each(|spacing| *spacing /= scale);
             let mark = SurfaceMark {
                 samples: stroke.samples,
                 spacings,
@@ -178,19 +189,20 @@ impl ToneMarks {
                 let mut clear = Vec::new();
                 for mut stroke in strokes {
                     stroke.densify(&context.limits)?;
-                    let pixels = stroke
-                        .points
-                        .iter()
-                        .map(|point| point.position * context.scaled.scale);
+                    let pixels = stroke.points.iter().map(|point| point.position * scale);
                     let room: Vec<f32> = pixels.map(|pixel| drawn.room(pixel)).collect();
                     clear.extend(where_positive(&stroke, &room));
                 }
                 strokes = clear;
             }
             strokes.retain(|stroke| stroke.length() >= SHORTEST_STROKE.min(self.closest));
-            strokes.into_iter().try_for_each(&mut take)?;
-        }
-        Ok(())
+            (strokes.into_iter()).try_for_each(|stroke| take(stroke, context, made))
+        })
+    }
+
+    /// Those of [`Self::spacings`].
+    fn requires(&self) -> Requirements {
+        self.tone.requires.and(self.spacing.requires)
     }
 
     /// The pixels wanted between marks at each point. It is infinite where there is no tone.
@@ -230,12 +242,12 @@ impl ToneMarks {
         if lines.is_empty() {
             return Ok(Vec::new());
         }
-        let wanted = |line: &HatchLine| {
-            context.limits.check_time()?;
+        let lent = Vec::from_iter(lines);
+        let wanted = context.for_each(self.requires(), lent, |line, context, wanted| {
             let samples = line.points.iter().map(|point| point.sample);
-            self.spacings(&row_of(samples.collect(), context), context)
-        };
-        let wanted = lines.iter().map(wanted).collect::<Result<Vec<_>>>()?;
+            wanted.push(self.spacings(&row_of(samples.collect(), context), context)?);
+            Ok(())
+        })?;
         let (tone, finder) = (context.scaled.tone(), context.scaled.map.finder());
         let budget = Budget::new(usize::MAX, context.limits.halted());
         let strokes = tone.strokes(lines, &wanted, raggedness, finder, &budget);

@@ -30,23 +30,25 @@ pub struct Hit {
 
 pub struct Surfaces<'a> {
     raster: Raster<'a>,
+    /// If there are none, each image draws its own.
     bands: Vec<Band>,
 }
 
 impl<'a> Surfaces<'a> {
     pub fn new(model: &'a Model, view: &View) -> Self {
-        Self::of(Raster::new(model, view, false))
-    }
-
-    /// As [`Self::new`], but quicker, since the backs of closed shells are left out. They show only
-    /// where a shell passes through itself so far as to turn inside out.
-    pub fn of_fronts(model: &'a Model, view: &View) -> Self {
-        Self::of(Raster::new(model, view, true))
-    }
-
-    fn of(raster: Raster<'a>) -> Self {
+        let raster = Raster::new(model, view, false);
         let bands = raster.bands().collect();
         Self { raster, bands }
+    }
+
+    /// As [`Self::new`], but quicker for a single image. Each band is shaded as soon as it is drawn,
+    /// and the backs of closed shells are left out. They show only where a shell passes through
+    /// itself so far as to turn inside out.
+    pub fn of_fronts(model: &'a Model, view: &View) -> Self {
+        Self {
+            raster: Raster::new(model, view, true),
+            bands: Vec::new(),
+        }
     }
 
     /// A value for each pixel, in rows from the top.
@@ -94,8 +96,7 @@ impl<'a> Surfaces<'a> {
         let (raster, size) = (&self.raster, self.raster.view.size.as_usizevec2());
         let mut image = Vec::with_capacity(size.element_product());
         image.par_extend(rayon::iter::repeat_n(paper, size.element_product()));
-        let bands = image.par_chunks_mut(size.x * BAND_ROWS).zip(&self.bands);
-        bands.for_each(|(pixels, band)| {
+        let shade = |pixels: &mut [T], band: &Band| {
             for (y, row) in band.rows.clone().zip(pixels.chunks_mut(size.x)) {
                 for (number, columns) in band.runs(y).filter(|run| run.0 != PAPER) {
                     let (instance, face) = raster.face(number);
@@ -110,7 +111,14 @@ impl<'a> Surfaces<'a> {
                     }
                 }
             }
-        });
+        };
+        let rows = image.par_chunks_mut(size.x * BAND_ROWS);
+        match self.bands.is_empty() {
+            false => rows.zip(&self.bands).for_each(|(to, band)| shade(to, band)),
+            true => rows
+                .zip(raster.bands())
+                .for_each(|(to, band)| shade(to, &band)),
+        }
         image
     }
 }

@@ -1,9 +1,9 @@
 //! The visible surface as a grid of samples, and filters that do not cross its edges.
 
-use drypoint_cache::{FaceId, InstanceId, Model};
+use drypoint_cache::{Cluster, FaceId, Instance, InstanceId, Model};
 use drypoint_lines::View;
 use drypoint_surfaces::{Sample, Surfaces};
-use glam::{DVec2, DVec3, IVec2, Vec2, Vec3};
+use glam::{DVec2, DVec3, IVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 /// A larger buffer would take gigabytes, so its samples are spread further apart.
@@ -50,6 +50,8 @@ pub(crate) struct Buffer {
     pub width: usize,
     pub base_depth: f64,
     pub texels: Vec<Texel>,
+    /// Those of `texels` once more, for scattered reads: this array stays in the processor's cache.
+    pub depths: Vec<f32>,
     /// Whether each sample's surface goes on smoothly to the next on its right, and below it.
     pub links: Vec<[bool; 2]>,
 }
@@ -79,6 +81,7 @@ impl Buffer {
             origin: low.as_vec2(),
             width: view.size.x as usize,
             base_depth,
+            depths: texels.par_iter().map(|texel| texel.depth).collect(),
             texels,
             links: Vec::new(),
         };
@@ -120,6 +123,13 @@ impl Buffer {
     pub fn get(&self, at: IVec2) -> &Texel {
         self.index(at)
             .map_or(&Texel::PAPER, |index| &self.texels[index])
+    }
+
+    /// As [`Texel::depth`].
+    #[inline]
+    pub fn depth_at(&self, at: IVec2) -> f32 {
+        self.index(at)
+            .map_or(Texel::PAPER.depth, |index| self.depths[index])
     }
 
     #[inline]
@@ -206,7 +216,7 @@ impl Buffer {
     pub fn erase(&mut self, is_erased: impl Fn(usize, &Texel) -> bool) {
         for (index, texel) in self.texels.iter_mut().enumerate() {
             if is_erased(index, texel) {
-                *texel = Texel::PAPER;
+                (*texel, self.depths[index]) = (Texel::PAPER, Texel::PAPER.depth);
             }
         }
     }
@@ -215,13 +225,18 @@ impl Buffer {
     /// surface. Then no edge of anything comes near it.
     #[inline]
     pub fn unbroken_round(&self, [a, b]: [Vec2; 2]) -> Option<(IVec2, &Texel)> {
-        let (low, high) = (self.cell(a.min(b)).0 - 1, self.cell(a.max(b)).0 + 1);
-        let (first, _) = (self.index(low)?, self.index(high)?);
+        // A square corner can reach half way into a cell before it covers a sample.
+        let margin = self.pitch / 2.0;
+        let (low, high) = (
+            self.cell(a.min(b) - margin).0,
+            self.cell(a.max(b) + margin).0,
+        );
+        let (first, last) = (self.index(low)?, self.index(high)?);
         let size = (high - low + 1).as_usizevec2();
         let mut rows = self.links[first..].chunks(self.width).take(size.y);
         let at = (self.locate(a) + 0.5).as_ivec2();
-        rows.all(|row| row[..size.x].iter().all(|links| *links == [true; 2]))
-            .then(|| (at, self.get(at)))
+        let is_unbroken = rows.all(|row| row[..size.x].iter().all(|links| *links == [true; 2]));
+        (is_unbroken && self.links[last + 1][1]).then(|| (at, self.get(at)))
     }
 
     /// The samples round a point of the surface, with weights that add up to 1. Samples of other
@@ -260,9 +275,8 @@ impl Buffer {
         }
         let corner = place.as_ivec2() - 1;
         let front = (depth - self.base_depth) as f32 - 2.0 * self.view.pixel_size(depth) as f32;
-        CORNERS
-            .iter()
-            .all(|&step| self.get(corner + step).depth < front)
+        let depths = Vec4::from(CORNERS.map(|step| self.depth_at(corner + step)));
+        depths.cmplt(Vec4::splat(front)).all()
     }
 
     /// Smooths `values` over about `radius` samples, within each smooth stretch of surface.
@@ -308,15 +322,33 @@ pub(crate) fn corners_of([low, high]: [DVec3; 2]) -> [DVec3; 8] {
     })
 }
 
-/// The part of the page that the model may cover.
+/// The part of the page that the model may cover: what both its box and its clusters' boxes do.
 fn covered_box(model: &Model, view: &View) -> [DVec2; 2] {
-    let corners = corners_of(model.bounds).map(|corner| view.to_view(corner));
     let page = view.size.as_dvec2();
-    if corners.iter().any(|corner| corner.z <= 0.0) {
-        return [DVec2::ZERO, page];
-    }
-    let pixels = corners.map(|corner| view.project(corner));
-    let low = pixels.into_iter().fold(page, DVec2::min).floor() - 1.0;
-    let high = pixels.into_iter().fold(DVec2::ZERO, DVec2::max) + 1.0;
-    [low, high].map(|corner| corner.clamp(DVec2::ZERO, page))
+    let union = |a: [DVec2; 2], b: [DVec2; 2]| [a[0].min(b[0]), a[1].max(b[1])];
+    let round = |points: &[DVec3]| match points.iter().all(|point| point.z > 0.0) {
+        true => (points.iter().map(|&point| [view.project(point); 2])).fold([page, -page], union),
+        false => [DVec2::ZERO, page],
+    };
+    let of_instance = |instance: &Instance| {
+        let to_view = view.part_to_view(&instance.transform);
+        let scale = to_view.matrix3.x_axis.length();
+        let of_cluster = |cluster: &Cluster| {
+            let centre = to_view.transform_point3(cluster.centre.into());
+            let reach = f64::from(cluster.radius) * scale;
+            let corners = [DVec3::ONE, DVec3::new(1.0, 1.0, -1.0)].map(|way| way * reach);
+            round(
+                corners
+                    .map(|way| [centre - way, centre + way])
+                    .as_flattened(),
+            )
+        };
+        let clusters = model.parts[instance.part].geometry.clusters.iter();
+        clusters.map(of_cluster).fold([page, -page], union)
+    };
+    let instances = model.instances.par_iter().map(of_instance);
+    let [low, high] = instances.reduce(|| [page, -page], union);
+    let whole = round(&corners_of(model.bounds).map(|corner| view.to_view(corner)));
+    let low = (low.max(whole[0]).floor() - 1.0).clamp(DVec2::ZERO, page);
+    [low, (high.min(whole[1]) + 1.0).clamp(low, page)]
 }

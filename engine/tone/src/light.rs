@@ -3,7 +3,7 @@
 use drypoint_cache::{InstanceId, Model};
 use drypoint_lines::{View, surface_color};
 use drypoint_marks::luma;
-use glam::{DVec3, IVec2, Vec2, Vec3, Vec4};
+use glam::{DVec3, Vec2, Vec3, Vec4};
 
 use crate::buffer::{Buffer, Texel};
 use crate::shadow::ShadowMap;
@@ -136,15 +136,12 @@ fn cavities(buffer: &Buffer, reach: f32) -> Vec<f32> {
         let lanes = |axis: usize| Vec4::from(steps.map(|step| step[axis]));
         (steps.map(|step| step.as_ivec2()), lanes(0), lanes(1))
     });
-    // Probes lie far apart, so they read an array that is small enough to stay in the cache.
-    let all: Vec<f32> = buffer.texels.iter().map(|texel| texel.depth).collect();
     let view = &buffer.view;
     // How much wider a sample is for each unit of depth.
     let spread = (view.pixel_size(1.0) - view.pixel_size(0.0)) as f32;
     let mut depths = buffer.map(0.0, |at, texel: &Texel| {
         let (steps, right, down) = probes[(at.y as usize % 4) * 4 + at.x as usize % 4];
-        let depth = |step: IVec2| buffer.index(at + step).map_or(f32::INFINITY, |k| all[k]);
-        let z = Vec4::from(steps.map(depth)) - texel.depth;
+        let z = Vec4::from(steps.map(|step| buffer.depth_at(at + step))) - texel.depth;
         let width = view.pixel_size(buffer.depth(texel)) as f32;
         let (widths, ray) = (
             width + z * spread,

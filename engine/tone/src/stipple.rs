@@ -6,13 +6,13 @@
 //! surface is foreshortened, and a turn or a zoom changes mainly the last of them to be placed.
 
 use drypoint_cache::{Instance, InstanceId};
-use drypoint_lines::Grid;
 use drypoint_marks::noise::hash;
 use drypoint_surfaces::Sample;
 use glam::{DAffine3, DVec2, DVec3, IVec2, Mat2, Vec2, Vec3, Vec3Swizzles};
 use rayon::prelude::*;
 
 use crate::buffer::Texel;
+use crate::poisson::{Candidate, Row, spaced_apart};
 use crate::tone::Tone;
 
 /// Points tried for each square of the spacing. More would fill gaps that do not show.
@@ -27,19 +27,8 @@ const STEPS_A_DOUBLING: f32 = 16.0;
 /// A surface that is seen more obliquely than this cosine is taken to be at it.
 const LEAST_FACING: f32 = 0.1;
 
-#[derive(Clone, Copy)]
-struct Candidate {
-    /// In the buffer's samples, as is `distance`.
-    place: Vec2,
-    /// How near another dot may come.
-    distance: f32,
-    depth: f32,
-    texel: u32,
-    order: i16,
-}
-
 impl Tone {
-    /// Dots, each with the spacing round it. `spacings` is an [image](Self::image) of the pixels
+    /// Dots, each with the spacing round it. `spacings` is an [image](Self::blank_image) of the pixels
     /// wanted from dot to dot, and `seed` chooses the pattern.
     pub fn stipple(&self, spacings: &[f32], seed: u32) -> Vec<(Sample, f32)> {
         let buffer = &self.buffer;
@@ -55,13 +44,12 @@ impl Tone {
         };
         let to_parts: Vec<_> = self.model.instances.iter().zip(0..).map(to_part).collect();
         let rows = buffer.texels.par_chunks(buffer.width).enumerate();
-        let rows = rows.flat_map_iter(|(y, row)| {
-            let to_parts = &to_parts;
+        let rows = rows.map(|(y, row)| {
             let covered = row
                 .iter()
                 .enumerate()
                 .filter(|(_, texel)| !texel.is_paper());
-            covered.filter_map(move |(x, texel)| {
+            let candidates = covered.filter_map(|(x, texel)| {
                 let at = IVec2::new(x as i32, y as i32);
                 let spacing = spacings[y * buffer.width + x] / buffer.pitch;
                 let seed = hash(seed, texel.instance.0);
@@ -72,31 +60,12 @@ impl Tone {
                     }
                     (to_part, _) => self.candidate(at, texel, to_part, spacing, seed),
                 }
-            })
-        });
-        let mut candidates: Vec<Candidate> = rows.collect();
-        candidates.par_sort_by_key(|candidate| candidate.order);
-
-        let closest = candidates
-            .iter()
-            .map(|own| own.distance)
-            .fold(WIDEST_SPACING, f32::min);
-        let mut grid = Grid::new((2.5 * closest).max(3.0).into(), candidates.len() / 8);
-        let mut dots: Vec<Candidate> = Vec::new();
-        for candidate in candidates {
-            let mut is_free = true;
-            grid.near(candidate.place.into(), candidate.distance.into(), |index| {
-                let least = candidate.distance.min(dots[index].distance);
-                is_free &= dots[index].place.distance_squared(candidate.place) >= least * least;
             });
-            if is_free {
-                grid.insert(candidate.place.into(), dots.len());
-                dots.push(candidate);
-            }
-        }
-        dots.sort_unstable_by_key(|dot| dot.texel);
-        let dot = |dot: Candidate| {
-            let texel = &buffer.texels[dot.texel as usize];
+            Row::new(buffer.width, candidates.collect())
+        });
+        let mut rows: Vec<Row> = rows.collect();
+        let dot = |(y, dot): (usize, &Candidate)| {
+            let texel = &buffer.texels[y * buffer.width + dot.column as usize];
             let sample = Sample {
                 pixel: buffer.origin + dot.place * buffer.pitch,
                 depth: buffer.base_depth + f64::from(dot.depth),
@@ -105,7 +74,7 @@ impl Tone {
             };
             (sample, dot.distance / LEAST_DISTANCE * buffer.pitch)
         };
-        dots.into_iter().map(dot).collect()
+        spaced_apart(&mut rows).map(dot).collect()
     }
 
     /// The earliest of a part's points that falls within one sample, if the spacing has a use for it.
@@ -166,7 +135,7 @@ impl Tone {
                     place: at.as_vec2() + 0.5 + offset,
                     distance: LEAST_DISTANCE * spacing,
                     depth: texel.depth + slopes.dot(offset) * width as f32,
-                    texel: (at.y as usize * buffer.width + at.x as usize) as u32,
+                    column: at.x as u32,
                     order: ((density.log2() - 2.0 * level as f32) * STEPS_A_DOUBLING).floor()
                         as i16,
                 });

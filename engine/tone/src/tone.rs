@@ -54,6 +54,29 @@ pub struct Sampling {
     pub cache: Arc<ToneCache>,
 }
 
+pub struct ImageRow<'a> {
+    buffer: &'a Buffer,
+    y: usize,
+    values: &'a mut [f32],
+}
+
+impl ImageRow<'_> {
+    /// `values` is given the row's samples of the surface, if it has any.
+    pub fn fill<E>(self, values: impl FnOnce(Vec<Sample>) -> Result<Vec<f32>, E>) -> Result<(), E> {
+        let (buffer, y) = (self.buffer, self.y);
+        let texels = &buffer.texels[y * buffer.width..][..buffer.width];
+        let covered = || (0..).zip(texels).filter(|(_, texel)| !texel.is_paper());
+        let samples = covered().map(|(x, texel)| buffer.sample(IVec2::new(x, y as i32), texel));
+        let samples: Vec<Sample> = samples.collect();
+        if !samples.is_empty() {
+            for ((x, _), value) in covered().zip(values(samples)?) {
+                self.values[x as usize] = value;
+            }
+        }
+        Ok(())
+    }
+}
+
 impl Tone {
     pub fn new(model: &Model, view: &View, lighting: &Lighting, sampling: &Sampling) -> Self {
         let [low, high] = model.subject;
@@ -107,7 +130,7 @@ impl Tone {
         self.read(&self.darkness, sample)
     }
 
-    /// A value of an [image](Self::image), between the samples of the same surface.
+    /// A value of an [image](Self::blank_image), between the samples of the same surface.
     #[inline]
     fn read(&self, image: &[f32], sample: &Sample) -> f32 {
         let linked = self.buffer.read_if_linked(image, sample);
@@ -155,28 +178,16 @@ impl Tone {
         samples.into_iter().flatten().collect()
     }
 
-    /// A value for each sample of the surface, from a function that is given a row at a time.
-    pub fn image<E>(
-        &self,
-        mut values: impl FnMut(Vec<Sample>) -> Result<Vec<f32>, E>,
-    ) -> Result<Vec<f32>, E> {
+    /// An image: a value for each sample of the surface, which is 0 until its row is filled.
+    pub fn blank_image(&self) -> Vec<f32> {
+        vec![0.0; self.buffer.texels.len()]
+    }
+
+    pub fn rows_of<'a>(&'a self, image: &'a mut [f32]) -> Vec<ImageRow<'a>> {
         let buffer = &self.buffer;
-        let mut image = vec![0.0; buffer.texels.len()];
-        let rows = buffer
-            .texels
-            .chunks(buffer.width)
-            .zip(image.chunks_mut(buffer.width));
-        for (y, (texels, row)) in (0..).zip(rows) {
-            let covered = || (0..).zip(texels).filter(|(_, texel)| !texel.is_paper());
-            let samples = covered().map(|(x, texel)| buffer.sample(IVec2::new(x, y), texel));
-            let samples: Vec<Sample> = samples.collect();
-            if !samples.is_empty() {
-                for ((x, _), value) in covered().zip(values(samples)?) {
-                    row[x as usize] = value;
-                }
-            }
-        }
-        Ok(image)
+        let rows = image.chunks_mut(buffer.width).enumerate();
+        rows.map(|(y, values)| ImageRow { buffer, y, values })
+            .collect()
     }
 
     /// What [`Self::patches`] are found with. Their borders will follow these segments of lines.
@@ -185,7 +196,7 @@ impl Tone {
         Patcher::new(&self.model, &self.view, lines, self.buffer.pitch.into())
     }
 
-    /// The areas of each part and material where the [image](Self::image) `within` is at least a
+    /// The areas of each part and material where the [image](Self::blank_image) `within` is at least a
     /// half, cut wherever `bands` passes a whole number.
     pub fn patches(
         &self,

@@ -260,7 +260,7 @@ impl Walker<'_> {
                     .iter()
                     .map(|&to| joint(from, to))
                     .map(|joint| (joint.turn(), joint.meets_in_space()));
-                let chosen = context.bridge.choose(
+                let chosen = context.bridge()?.choose(
                     function,
                     curves.collect::<Result<_>>()?,
                     joints.collect(),

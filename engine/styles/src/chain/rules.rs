@@ -1,12 +1,14 @@
 //! Chaining rules: what each way on from a view vertex costs.
 
 use std::f64::consts::PI;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use drypoint_cache::LineKinds;
 use drypoint_viewmap::{DirectedEdge, ViewEdge};
 
+use crate::bridge::Callback;
 use crate::context::Context;
+use crate::field::Requirements;
 use crate::scaled_map::Location;
 use crate::silhouettes::SILHOUETTES;
 
@@ -64,12 +66,12 @@ impl Joint<'_> {
 }
 
 /// The cost of a way on, or `None` if it is barred.
-type Cost = dyn Fn(&Joint) -> Option<f64>;
+type Cost = dyn Fn(&Joint) -> Option<f64> + Send + Sync;
 
 #[derive(Clone)]
 pub(super) enum Choice {
-    Cheapest(Rc<Cost>),
-    Script(mlua::Function),
+    Cheapest(Arc<Cost>),
+    Script(Callback),
 }
 
 #[derive(Clone)]
@@ -90,12 +92,19 @@ impl Rule {
         }
     }
 
-    fn cheapest(cost: impl Fn(&Joint) -> Option<f64> + 'static) -> Self {
-        Self::new(Choice::Cheapest(Rc::new(cost)))
+    fn cheapest(cost: impl Fn(&Joint) -> Option<f64> + Send + Sync + 'static) -> Self {
+        Self::new(Choice::Cheapest(Arc::new(cost)))
     }
 
-    pub fn script(function: mlua::Function) -> Self {
+    pub fn script(function: Callback) -> Self {
         Self::new(Choice::Script(function))
+    }
+
+    pub fn requires(&self) -> Requirements {
+        match self.choice {
+            Choice::Cheapest(_) => Requirements::NOTHING,
+            Choice::Script(_) => Requirements::SERIAL,
+        }
     }
 
     pub fn none() -> Self {

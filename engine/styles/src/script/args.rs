@@ -9,6 +9,7 @@ use glam::Vec4;
 use mlua::{Function, Lua, MultiValue, Table, UserData, Value};
 
 use super::session::Session;
+use crate::bridge::Callback;
 use crate::chain::Rule;
 use crate::error::{Result, fault, not_among, running_line};
 use crate::field::{Field, Requirements};
@@ -228,13 +229,15 @@ fn is_builtin(function: &Function) -> bool {
 /// A built-in value of type `T`, or a user's function made into one.
 fn own_or_script<T: UserData + Clone + 'static>(
     value: &Value,
-    script: fn(Function) -> T,
-) -> Option<T> {
-    match value {
+    script: fn(Callback) -> T,
+) -> Result<Option<T>> {
+    Ok(match value {
         Value::UserData(data) => data.borrow::<T>().ok().map(|own| own.clone()),
-        Value::Function(function) if !is_builtin(function) => Some(script(function.clone())),
+        Value::Function(function) if !is_builtin(function) => {
+            Some(script(Callback::new(function)?))
+        }
         _ => None,
-    }
+    })
 }
 
 impl Arg for f64 {
@@ -298,9 +301,10 @@ impl Arg for Field {
 
     fn read(value: &Value) -> Result<Option<Self>> {
         let constant = f64::read(value)?.or(value.as_boolean().map(f64::from));
-        Ok(constant
-            .map(Self::constant)
-            .or_else(|| own_or_script(value, Self::script)))
+        match constant {
+            Some(number) => Ok(Some(Self::constant(number))),
+            None => own_or_script(value, Self::script),
+        }
     }
 
     fn requires(&self) -> Requirements {
@@ -312,11 +316,10 @@ impl Arg for Paint {
     const EXPECTED: &'static str = "a colour such as \"#1a2b3c\", a paint or a function";
 
     fn read(value: &Value) -> Result<Option<Self>> {
-        let script =
-            |function| Self::new(move |curve, context| context.bridge.colors(&function, curve));
-        Ok(Vec4::read(value)?
-            .map(Self::constant)
-            .or_else(|| own_or_script(value, script)))
+        match Vec4::read(value)? {
+            Some(color) => Ok(Some(Self::constant(color))),
+            None => own_or_script(value, Self::script),
+        }
     }
 
     fn requires(&self) -> Requirements {
@@ -328,7 +331,7 @@ impl Arg for Shader {
     const EXPECTED: &'static str = "a shader, such as thickness(2), or a function";
 
     fn read(value: &Value) -> Result<Option<Self>> {
-        Ok(own_or_script(value, Self::script))
+        own_or_script(value, Self::script)
     }
 
     fn requires(&self) -> Requirements {
@@ -340,6 +343,10 @@ impl Arg for Rule {
     const EXPECTED: &'static str = "a chaining rule, such as by.nature, or a function";
 
     fn read(value: &Value) -> Result<Option<Self>> {
-        Ok(own_or_script(value, Self::script))
+        own_or_script(value, Self::script)
+    }
+
+    fn requires(&self) -> Requirements {
+        self.requires()
     }
 }

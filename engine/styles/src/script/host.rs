@@ -56,7 +56,7 @@ pub(super) fn serve<T>(
     context: &Context,
     draw: impl FnOnce() -> Result<T>,
 ) -> Result<T> {
-    let curve = |handle: u64| context.bridge.curve(handle);
+    let curve = |handle: u64| context.bridge()?.curve(handle);
     lua.scope(|scope| {
         let points = |lua: &Lua, handle| {
             let curve = curve(handle)?;

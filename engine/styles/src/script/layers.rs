@@ -5,6 +5,7 @@ use mlua::{Lua, Table, UserData, UserDataMethods, Value};
 use super::args::{Arg, Args, LENGTHS};
 use super::define::{Builtin, define, define_methods};
 use super::tone;
+use crate::bridge::Callback;
 use crate::chain::{Chaining, Rule};
 use crate::error::Result;
 use crate::field::Field;
@@ -128,11 +129,13 @@ fn add(
     } else if layer.steps.len() > MOST_STEPS {
         return args.fault(format!("a layer may have {MOST_STEPS} steps at most"));
     }
-    layer.steps.extend(
-        operators
-            .into_iter()
-            .map(|operator| Step { operator, line }),
-    );
+    layer
+        .steps
+        .extend(operators.into_iter().map(|operator| Step {
+            operator,
+            line,
+            requires: args.requires,
+        }));
     Ok(handle)
 }
 
@@ -211,8 +214,8 @@ const OPERATORS: &[(&str, Builtin<LayerHandle>)] = &[
 fn sort(args: &mut Args) -> Result<Vec<Operator>> {
     let order = match args.peek().as_function().cloned() {
         Some(function) if function.info().num_params == 2 => {
-            args.need::<Field>("the comparison")
-                .map(|_| Order::Comparison(function))?
+            args.need::<Field>("the comparison")?;
+            Order::Comparison(Callback::new(&function)?)
         }
         _ => Order::Keys(args.rest("a key", 1)?),
     };

@@ -150,8 +150,7 @@ impl Script {
             ScaledMap::new(map, scale, lighting, sampling),
             bridge,
             self.session.limits.clone(),
-            plan.paper,
-            plan.verdicts,
+            &plan,
             plan.boil.seed(settings.seed, settings.frame),
         );
         let (regions, layers) =

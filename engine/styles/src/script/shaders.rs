@@ -228,7 +228,7 @@ const SHADERS: &[(&str, Builtin<Shader>)] = &[
     }),
 ];
 
-fn marking(change: impl Fn(&mut Mark) + 'static) -> Shader {
+fn marking(change: impl Fn(&mut Mark) + Send + Sync + 'static) -> Shader {
     Shader::new(move |curve, _| {
         change(&mut curve.mark);
         Ok(())

@@ -1,7 +1,8 @@
 //! What every shader is: a function from one curve to any number of them.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
+use crate::bridge::Callback;
 use crate::context::Context;
 use crate::curve::Curve;
 use crate::error::{Result, fault};
@@ -13,11 +14,11 @@ const FARTHEST: f32 = 1e6;
 /// Evaluation recurses through shaders made of shaders, so their number bounds the stack.
 const MOST_PARTS: u32 = 64;
 
-type Apply = dyn Fn(Curve, &Context, &mut Vec<Curve>) -> Result<()>;
+type Apply = dyn Fn(Curve, &Context, &mut Vec<Curve>) -> Result<()> + Send + Sync;
 
 #[derive(Clone)]
 pub(crate) struct Shader {
-    apply: Rc<Apply>,
+    apply: Arc<Apply>,
     pub requires: Requirements,
     parts: u32,
 }
@@ -25,16 +26,16 @@ pub(crate) struct Shader {
 impl Shader {
     /// A shader that makes any number of strokes from one.
     pub fn splitting(
-        apply: impl Fn(Curve, &Context, &mut Vec<Curve>) -> Result<()> + 'static,
+        apply: impl Fn(Curve, &Context, &mut Vec<Curve>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         Self {
-            apply: Rc::new(apply),
+            apply: Arc::new(apply),
             requires: Requirements::default(),
             parts: 1,
         }
     }
 
-    pub fn new(shade: impl Fn(&mut Curve, &Context) -> Result<()> + 'static) -> Self {
+    pub fn new(shade: impl Fn(&mut Curve, &Context) -> Result<()> + Send + Sync + 'static) -> Self {
         Self::splitting(move |mut curve, context, out| {
             shade(&mut curve, context)?;
             out.push(curve);
@@ -43,7 +44,10 @@ impl Shader {
     }
 
     /// Changes each point by the value of `field` there.
-    pub fn pointwise(field: Field, change: impl Fn(&mut Point, f32) + 'static) -> Self {
+    pub fn pointwise(
+        field: Field,
+        change: impl Fn(&mut Point, f32) + Send + Sync + 'static,
+    ) -> Self {
         Self::new(move |curve, context| {
             let values = sampled(&field, curve, context)?;
             for (point, value) in curve.points.iter_mut().zip(values) {
@@ -53,11 +57,15 @@ impl Shader {
         })
     }
 
-    pub fn script(function: mlua::Function) -> Self {
-        Self::new(move |curve, context| {
-            curve.points = context.bridge.shade(&function, curve)?;
+    pub fn script(function: Callback) -> Self {
+        let shader = Self::new(move |curve, context| {
+            curve.points = context.bridge()?.shade(&function, curve)?;
             Ok(())
-        })
+        });
+        Self {
+            requires: Requirements::SERIAL,
+            ..shader
+        }
     }
 
     /// Applies `shaders` to the strokes for which `rule` holds, and passes the rest on as they are.

@@ -327,6 +327,39 @@ fn neither_threads_nor_earlier_views_change_a_drawing() {
 }
 
 #[test]
+fn marks_are_the_same_whether_a_function_or_a_built_in_shades_them() {
+    let draw = |width: &str| {
+        let first = format!(
+            "layer('a'):stipple({{ spacing = 6, tone = 1 }}):shade(thickness({width})):draw()"
+        );
+        let second =
+            "layer('b'):hatch({ tone = 1 }):shade(thickness(1 + 9 * its.causal_density(6))):draw()";
+        ball().draw(&format!("{first} {second}"))
+    };
+    let (built_in, function) = (
+        draw("1 + its.tone"),
+        draw("1 + rule(function(point) return point.tone end)"),
+    );
+    assert!(built_in.layers.iter().all(|layer| layer.strokes.len() > 5));
+    assert!(write::json(&built_in) == write::json(&function));
+}
+
+#[test]
+fn work_on_other_threads_keeps_its_line_and_its_time_limit() {
+    let marks = "layer('a'):hatch({ spacing = 3, tone = 1 })\n";
+    let error = ball().error(&format!("{marks}:shade(thickness(its.x / 0)):draw()"));
+    assert!(error.starts_with("test:2: a shader gave"), "{error}");
+    let slow = ":shade(resample(0.05), diffuse(1e5), diffuse(1e5), diffuse(1e5)):draw()";
+    let limited = Settings {
+        time_limit: std::time::Duration::from_millis(30),
+        ..settings()
+    };
+    let style = Style::from_source("test", &format!("{marks}{slow}"));
+    let error = ball().try_draw(&style, &limited).unwrap_err().to_string();
+    assert!(error.contains("time limit"), "{error}");
+}
+
+#[test]
 fn the_ground_takes_a_shadow_only_if_asked() {
     let mut scene = ball();
     scene.view = view_from(DVec3::new(0.0, -400.0, -900.0), 500.0);

@@ -137,6 +137,9 @@ impl Tone {
             };
             let mut lines = tracer.lines(budget)?;
             ranks::assign(&mut lines, spacing);
+            // Faces are stored near their neighbours, so in this order a line finds in the
+            // processor's cache what the last one read.
+            lines.sort_by_key(|line| line.points[line.points.len() / 2].face);
             Some(lines)
         };
         let lines =

@@ -1,24 +1,38 @@
 //! Finds the points of other lines that lie near a point of the surface.
 
-use glam::{IVec3, Vec3A};
+use glam::{UVec3, Vec3, Vec3A};
 use rustc_hash::FxHashMap;
 
 use crate::trace::TracedPoint;
 
 const NONE: u32 = u32::MAX;
 
+/// Cells along the side of a block. A line stays in one for many steps, and so in the processor's cache.
+const BLOCK: u32 = 4;
+
 struct Entry {
-    position: Vec3A,
-    normal: Vec3A,
+    position: Vec3,
     /// The entry before it in its cell.
     before: u32,
+    normal: Vec3A,
 }
 
 /// Points by cells of space. They are numbered in the order in which they were added.
 pub(super) struct Neighbours {
     cells_per_unit: f32,
-    heads: FxHashMap<u64, u32>,
+    /// For each block that has held a point, where its cells begin in `heads`.
+    blocks: FxHashMap<u64, u32>,
+    /// For each cell, its latest entry.
+    heads: Vec<u32>,
     entries: Vec<Entry>,
+}
+
+/// The key of a cell's block, and its number within that.
+#[inline]
+fn place_of(cell: UVec3) -> (u64, usize) {
+    let (block, within) = ((cell / BLOCK).as_u64vec3(), cell % BLOCK);
+    let number = (within.z * BLOCK + within.y) * BLOCK + within.x;
+    (block.x << 42 ^ block.y << 21 ^ block.z, number as usize)
 }
 
 impl Neighbours {
@@ -26,7 +40,8 @@ impl Neighbours {
     pub fn new(reach: f32) -> Self {
         Self {
             cells_per_unit: 0.4 / reach,
-            heads: FxHashMap::default(),
+            blocks: FxHashMap::default(),
+            heads: Vec::new(),
             entries: Vec::new(),
         }
     }
@@ -37,25 +52,29 @@ impl Neighbours {
 
     /// A part lies within the unit cube, so the offset makes truncation round down.
     #[inline]
-    fn cell(&self, position: Vec3A) -> IVec3 {
-        ((position + 2.0) * self.cells_per_unit).as_ivec3()
+    fn cell(&self, position: Vec3A) -> UVec3 {
+        ((position + 2.0) * self.cells_per_unit).as_uvec3()
     }
 
     #[inline]
-    fn key(x: i32, y: i32, z: i32) -> u64 {
-        (x as u64) << 42 ^ (y as u64) << 21 ^ z as u64
+    fn head(&mut self, position: Vec3A) -> &mut u32 {
+        let (key, number) = place_of(self.cell(position));
+        let first = *self.blocks.entry(key).or_insert_with(|| {
+            let first = self.heads.len();
+            self.heads.resize(first + BLOCK.pow(3) as usize, NONE);
+            first as u32
+        });
+        &mut self.heads[first as usize + number]
     }
 
     #[inline]
     pub fn add(&mut self, point: &TracedPoint) {
-        let IVec3 { x, y, z } = self.cell(point.position);
-        let before = self
-            .heads
-            .insert(Self::key(x, y, z), self.entries.len() as u32);
+        let number = self.entries.len() as u32;
+        let before = std::mem::replace(self.head(point.position), number);
         self.entries.push(Entry {
-            position: point.position,
+            position: point.position.into(),
+            before,
             normal: point.normal,
-            before: before.unwrap_or(NONE),
         });
     }
 
@@ -64,8 +83,7 @@ impl Neighbours {
         while self.entries.len() > first
             && let Some(entry) = self.entries.pop()
         {
-            let IVec3 { x, y, z } = self.cell(entry.position);
-            self.heads.insert(Self::key(x, y, z), entry.before);
+            *self.head(entry.position.into()) = entry.before;
         }
     }
 
@@ -113,12 +131,19 @@ impl Neighbours {
             self.cell(point.position - reach),
             self.cell(point.position + reach),
         );
+        let mut block = (u64::MAX, None);
         for z in low.z..high.z + 1 {
             for y in low.y..high.y + 1 {
                 for x in low.x..high.x + 1 {
-                    let mut next = self.heads.get(&Self::key(x, y, z)).copied().unwrap_or(NONE);
+                    let (key, number) = place_of(UVec3::new(x, y, z));
+                    if key != block.0 {
+                        block = (key, self.blocks.get(&key));
+                    }
+                    let mut next = block
+                        .1
+                        .map_or(NONE, |&first| self.heads[first as usize + number]);
                     while let Some(entry) = self.entries.get(next as usize) {
-                        let offset = entry.position - point.position;
+                        let offset = Vec3A::from(entry.position) - point.position;
                         if offset.length_squared() < reach * reach
                             && entry.normal.dot(point.normal) > -0.3
                             && is_found(next as usize, offset)

@@ -2,6 +2,7 @@
 //! Streamlines of Arbitrary Density" (1997), traced over the mesh and not on the page.
 
 use glam::Vec3A;
+use rayon::prelude::*;
 
 use super::neighbours::Neighbours;
 use super::options::Budget;
@@ -93,9 +94,7 @@ impl Tracer<'_> {
                 done += 1;
             }
         }
-        for line in &mut lines {
-            self.measure_room(&mut line.points, &taken);
-        }
+        (lines.par_iter_mut()).for_each(|line| self.measure_room(&mut line.points, &taken));
         Some(lines)
     }
 
