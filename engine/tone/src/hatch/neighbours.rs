@@ -1,6 +1,6 @@
 //! Finds the points of other lines that lie near a point of the surface.
 
-use glam::{UVec3, Vec3, Vec3A};
+use glam::{I8Vec3, UVec3, Vec3A, Vec4};
 use rustc_hash::FxHashMap;
 
 use crate::trace::TracedPoint;
@@ -10,11 +10,22 @@ const NONE: u32 = u32::MAX;
 /// Cells along the side of a block. A line stays in one for many steps, and so in the processor's cache.
 const BLOCK: u32 = 4;
 
-struct Entry {
-    position: Vec3,
-    /// The entry before it in its cell.
+/// Up to four points of one cell, which are tested at once.
+struct Bucket {
+    /// By axis. A place that is not taken is infinitely far off.
+    positions: [Vec4; 3],
+    /// To 1 part in 127.
+    normals: [I8Vec3; 4],
+    /// The bucket before it in its cell.
     before: u32,
-    normal: Vec3A,
+    numbers: [u32; 4],
+}
+
+impl Bucket {
+    #[inline]
+    fn len(&self) -> usize {
+        self.positions[0].is_finite_mask().bitmask().trailing_ones() as usize
+    }
 }
 
 /// Points by cells of space. They are numbered in the order in which they were added.
@@ -22,9 +33,11 @@ pub(super) struct Neighbours {
     cells_per_unit: f32,
     /// For each block that has held a point, where its cells begin in `heads`.
     blocks: FxHashMap<u64, u32>,
-    /// For each cell, its latest entry.
+    /// For each cell, its latest bucket.
     heads: Vec<u32>,
-    entries: Vec<Entry>,
+    buckets: Vec<Bucket>,
+    /// For each point, its cell's index in `heads`.
+    cells: Vec<u32>,
 }
 
 /// The key of a cell's block, and its number within that.
@@ -42,12 +55,13 @@ impl Neighbours {
             cells_per_unit: 0.4 / reach,
             blocks: FxHashMap::default(),
             heads: Vec::new(),
-            entries: Vec::new(),
+            buckets: Vec::new(),
+            cells: Vec::new(),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.cells.len()
     }
 
     /// A part lies within the unit cube, so the offset makes truncation round down.
@@ -57,33 +71,43 @@ impl Neighbours {
     }
 
     #[inline]
-    fn head(&mut self, position: Vec3A) -> &mut u32 {
-        let (key, number) = place_of(self.cell(position));
+    pub fn add(&mut self, point: &TracedPoint) {
+        let (key, number) = place_of(self.cell(point.position));
         let first = *self.blocks.entry(key).or_insert_with(|| {
             let first = self.heads.len();
             self.heads.resize(first + BLOCK.pow(3) as usize, NONE);
             first as u32
         });
-        &mut self.heads[first as usize + number]
-    }
-
-    #[inline]
-    pub fn add(&mut self, point: &TracedPoint) {
-        let number = self.entries.len() as u32;
-        let before = std::mem::replace(self.head(point.position), number);
-        self.entries.push(Entry {
-            position: point.position.into(),
-            before,
-            normal: point.normal,
-        });
+        let head = &mut self.heads[first as usize + number];
+        if (self.buckets.get(*head as usize)).is_none_or(|bucket| bucket.len() == 4) {
+            let before = std::mem::replace(head, self.buckets.len() as u32);
+            self.buckets.push(Bucket {
+                positions: [Vec4::INFINITY; 3],
+                normals: [I8Vec3::ZERO; 4],
+                before,
+                numbers: [0; 4],
+            });
+        }
+        let bucket = &mut self.buckets[*head as usize];
+        let lane = bucket.len();
+        for (axis, values) in bucket.positions.iter_mut().enumerate() {
+            values[lane] = point.position[axis];
+        }
+        bucket.normals[lane] = (point.normal * 127.0).as_i8vec3();
+        bucket.numbers[lane] = self.cells.len() as u32;
+        self.cells.push(first + number as u32);
     }
 
     /// Takes back the points from number `first` on.
     pub fn truncate(&mut self, first: usize) {
-        while self.entries.len() > first
-            && let Some(entry) = self.entries.pop()
-        {
-            *self.head(entry.position.into()) = entry.before;
+        for cell in self.cells.drain(first..) {
+            let head = &mut self.heads[cell as usize];
+            let bucket = &mut self.buckets[*head as usize];
+            let lane = bucket.len() - 1;
+            bucket.positions[0][lane] = f32::INFINITY;
+            if lane == 0 {
+                *head = bucket.before;
+            }
         }
     }
 
@@ -142,15 +166,23 @@ impl Neighbours {
                     let mut next = block
                         .1
                         .map_or(NONE, |&first| self.heads[first as usize + number]);
-                    while let Some(entry) = self.entries.get(next as usize) {
-                        let offset = Vec3A::from(entry.position) - point.position;
-                        if offset.length_squared() < reach * reach
-                            && entry.normal.dot(point.normal) > -0.3
-                            && is_found(next as usize, offset)
-                        {
-                            return true;
+                    while let Some(bucket) = self.buckets.get(next as usize) {
+                        let [x, y, z] = [0, 1, 2].map(|k| bucket.positions[k] - point.position[k]);
+                        let is_near = (x * x + y * y + z * z).cmplt(Vec4::splat(reach * reach));
+                        let mut lanes = is_near.bitmask();
+                        while lanes != 0 {
+                            let k = lanes.trailing_zeros() as usize;
+                            if bucket.normals[k].as_vec3a().dot(point.normal) > -0.3 * 127.0
+                                && is_found(
+                                    bucket.numbers[k] as usize,
+                                    Vec3A::new(x[k], y[k], z[k]),
+                                )
+                            {
+                                return true;
+                            }
+                            lanes &= lanes - 1;
                         }
-                        next = entry.before;
+                        next = bucket.before;
                     }
                 }
             }

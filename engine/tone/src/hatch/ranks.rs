@@ -19,7 +19,9 @@ pub(super) fn rank_of_number(number: i32) -> u8 {
 /// Raises stretches of the `lines`, which are `spacing` apart, rank by rank.
 pub(super) fn assign(lines: &mut [TracedLine], spacing: f32) {
     // Neighbours' numbers mostly differ by one, so they say which lines should go first.
-    lines.sort_by_key(|line| std::cmp::Reverse((rank_of_number(line.number), line.points.len())));
+    // Of about one length they stay as they were traced, side by side, which spares the processor's cache.
+    let precedence = |line: &TracedLine| (rank_of_number(line.number), line.points.len().ilog2());
+    lines.sort_by_key(|line| std::cmp::Reverse(precedence(line)));
     for rank in 1..=TOP_RANK {
         let (room, stride) = (ROOM * spacing * f32::from(1_u8 << rank), 1 << (rank - 1));
         let mut taken = Neighbours::new(room);
