@@ -4,6 +4,7 @@
 //! whose vertices lie on a circle, while each side of a hexagon ends at a crease, and stays straight.
 
 use std::f64::consts::TAU;
+use std::sync::OnceLock;
 
 use drypoint_cache::{LineKind, Lines, Model};
 use drypoint_lines::View;
@@ -29,10 +30,18 @@ const MOST_SAG: f64 = 1.5;
 /// An arc that reaches this many pictures' widths away is not worth indexing.
 const FARTHEST: f64 = 20.0;
 
+/// The arcs of each part of one model. They are found for its first view, and clones share them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct PartArcs(std::sync::Arc<OnceLock<Vec<Vec<Arc>>>>);
+
 /// The arcs among the model's edges that may show in a view.
-pub(crate) fn arcs(model: &Model, view: &View) -> Vec<CircularArc> {
-    let parts = model.parts.par_iter();
-    let of_parts: Vec<_> = parts.map(|part| arcs_of(&part.geometry.lines)).collect();
+pub(crate) fn arcs(model: &Model, known: &PartArcs, view: &View) -> Vec<CircularArc> {
+    // No thread waits for another here, since a waiting one may be needed for the search.
+    let of_parts = known.0.get().unwrap_or_else(|| {
+        let parts = model.parts.par_iter();
+        let found = parts.map(|part| arcs_of(&part.geometry.lines)).collect();
+        known.0.get_or_init(|| found)
+    });
     let instances = model.instances.par_iter();
     instances
         .flat_map_iter(|instance| {
@@ -44,6 +53,7 @@ pub(crate) fn arcs(model: &Model, view: &View) -> Vec<CircularArc> {
 }
 
 /// An arc in a part's coordinates.
+#[derive(Debug)]
 pub(crate) struct Arc {
     pub circle: Circle,
     /// Those of its vertices, rising from zero.
@@ -52,7 +62,7 @@ pub(crate) struct Arc {
     pub start: usize,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Circle {
     pub centre: DVec3,
     /// To its points at the angles of zero and a quarter turn.
@@ -187,7 +197,8 @@ impl Arc {
             to_page: lens * in_view,
             angles: Vec::new(),
         };
-        let [right, down, left, up] = [0.0, 0.25, 0.5, 0.75].map(|turns| arc.at(turns * TAU));
+        let [right, down, left, up] =
+            [DVec2::X, DVec2::Y, DVec2::NEG_X, DVec2::NEG_Y].map(|way| arc.towards(way));
         let (a, b, middle) = (
             (right - left) / 2.0,
             (down - up) / 2.0,

@@ -179,7 +179,7 @@ impl Engine {
                 (background.color(), 0.0, None);
         }
         if !options.flat {
-            drawing.arcs = circles::arcs(&loaded.whole, view);
+            drawing.arcs = circles::arcs(&loaded.whole, &loaded.arcs, view);
         }
         let has_ghosts = loaded.has_ghosts();
         if wants_hidden || has_ghosts {

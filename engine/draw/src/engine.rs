@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 use drypoint_cache::{LineKind, Model, Needs};
 use drypoint_passes::GpuModel;
 
+use crate::circles::PartArcs;
 use crate::device::{Device, Upload};
 use crate::layout::Contents;
 use crate::options::{OptionGroup, Size};
@@ -36,6 +37,8 @@ pub struct LoadedModel {
     /// Every part that is drawn: those of `solid`, and then the ghosts.
     pub(crate) whole: Model,
     pub(crate) solid: Model,
+    /// Of `whole`.
+    pub(crate) arcs: PartArcs,
     /// Of `solid`.
     pub(crate) upload: Upload,
     /// For each view of a sheet, its own model if that is arranged or drawn differently.
@@ -295,6 +298,7 @@ impl Engine {
         Ok(LoadedModel {
             pictures: Vec::new(),
             files: Vec::new(),
+            arcs: PartArcs::default(),
             upload: Upload::default(),
             views: Vec::new(),
             whole,

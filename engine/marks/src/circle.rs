@@ -17,7 +17,12 @@ pub struct CircularArc {
 
 impl CircularArc {
     pub fn at(&self, angle: f64) -> DVec2 {
-        let point = self.to_page * DVec2::from_angle(angle).extend(1.0);
+        self.towards(DVec2::from_angle(angle))
+    }
+
+    /// As [`Self::at`], from the angle's cosine and sine.
+    pub fn towards(&self, way: DVec2) -> DVec2 {
+        let point = self.to_page * way.extend(1.0);
         point.truncate() / point.z
     }
 

@@ -2,16 +2,14 @@
 //! octagon of a long, thin, slanted face is mostly empty, and its band is not.
 
 use drypoint_cache::Cluster;
+use drypoint_lanes::{Floats, LANES};
+use fearless_simd::prelude::*;
 use glam::{Vec2, Vec4};
 
-/// Four faces: the unit normals of their bands, and where each begins and ends along its normal.
-#[derive(Clone, Copy, Default)]
-struct Four {
-    normal: [Vec4; 2],
-    range: [Vec4; 2],
-}
-
-pub(super) struct Bands([Four; Cluster::MOST_FACES / 4]);
+/// For sixteen faces at a time: x and y of the unit normals of their bands, and where each begins
+/// and ends along its normal.
+#[repr(align(64))]
+pub(super) struct Bands([[[f32; LANES]; 4]; Cluster::MOST_FACES / LANES]);
 
 impl Bands {
     pub fn new() -> Box<Self> {
@@ -34,24 +32,26 @@ impl Bands {
         let shrink = (squared + f32::MIN_POSITIVE).map(f32::sqrt).recip();
         let normal = [y * shrink, -x * shrink];
         let [a, b, c] = corners.map(|[x, y]| x * normal[0] + y * normal[1]);
-        self.0[group] = Four {
-            normal,
-            range: [a.min(b).min(c), a.max(b).max(c)],
-        };
+        let values = [normal[0], normal[1], a.min(b).min(c), a.max(b).max(c)];
+        for (sixteen, four) in self.0[4 * group / LANES].iter_mut().zip(values) {
+            four.write_to_slice(&mut sixteen[4 * group % LANES..]);
+        }
     }
 
-    /// Those of `faces`, a bit for each, whose bands come within `margin` of a segment.
-    #[inline]
-    pub fn meeting(&self, faces: u128, ends: [Vec2; 2], margin: f32) -> u128 {
-        let (mut left, mut meeting) = (faces, 0);
-        while left != 0 {
-            let first = left.trailing_zeros() & !3;
-            let Four { normal, range } = &self.0[first as usize / 4];
-            let [a, b] = ends.map(|end| normal[0] * end.x + normal[1] * end.y);
-            let meets = a.max(b).cmpge(range[0] - margin) & a.min(b).cmple(range[1] + margin);
-            meeting |= u128::from(meets.bitmask()) << first;
-            left &= !(0xf << first);
+    /// A bit for each face whose band comes within `margin` of a segment.
+    #[inline(always)]
+    pub fn meeting<S: Simd>(&self, simd: S, [from, to]: [Vec2; 2], margin: f32) -> u128 {
+        let mut meeting = 0;
+        for (group, [x, y, low, high]) in self.0.iter().enumerate() {
+            let (x, y) = (
+                Floats::load_array_ref(simd, x),
+                Floats::load_array_ref(simd, y),
+            );
+            let (a, b) = (x * from.x + y * from.y, x * to.x + y * to.y);
+            let meets = (a.max(b) + margin).simd_ge(Floats::load_array_ref(simd, low))
+                & (a.min(b) - margin).simd_le(Floats::load_array_ref(simd, high));
+            meeting |= u128::from(meets.to_bitmask()) << (LANES * group);
         }
-        faces & meeting
+        meeting
     }
 }

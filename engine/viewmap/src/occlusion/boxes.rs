@@ -1,6 +1,8 @@
-//! Boxes on the page with a nearest depth, tested four at a time. They only ever rule things out.
+//! Boxes on the page with a nearest depth, tested sixteen at a time. They only ever rule things out.
 
-use glam::{DVec2, Mat4, Vec2, Vec4, Vec4Swizzles};
+use drypoint_lanes::{Floats, LANES};
+use fearless_simd::prelude::*;
+use glam::{DVec2, Vec2, Vec4, Vec4Swizzles};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Extent {
@@ -10,11 +12,6 @@ pub(crate) struct Extent {
 }
 
 impl Extent {
-    pub const EMPTY: Self = Self {
-        sides: Vec4::MAX,
-        near: f32::MAX,
-    };
-
     /// Rounded outwards.
     #[inline]
     pub fn new([low, high]: [DVec2; 2], near: f64) -> Self {
@@ -90,64 +87,54 @@ impl Window {
     }
 }
 
-pub(super) const FAN: usize = 16;
+pub(super) const FAN: usize = LANES;
 
-/// [`FAN`] extents, in fours: their four sides and their nearest depths.
-pub(super) struct Extents([[Vec4; 5]; FAN / 4]);
+/// [`FAN`] extents: their four sides and their nearest depths.
+#[repr(align(64))]
+pub(super) struct Extents([[f32; FAN]; 5]);
 
 impl Extents {
     /// At most [`FAN`].
     pub fn new(extents: &[Extent]) -> Self {
-        Self(std::array::from_fn(|group| {
-            let at = |k: usize| extents.get(4 * group + k).unwrap_or(&Extent::EMPTY);
-            let sides =
-                Mat4::from_cols(at(0).sides, at(1).sides, at(2).sides, at(3).sides).transpose();
-            let near = Vec4::new(at(0).near, at(1).near, at(2).near, at(3).near);
-            [sides.x_axis, sides.y_axis, sides.z_axis, sides.w_axis, near]
-        }))
+        let mut rows = [[f32::MAX; FAN]; 5];
+        for (lane, extent) in extents.iter().enumerate() {
+            let [left, top, right, bottom] = extent.sides.to_array();
+            for (row, value) in rows.iter_mut().zip([left, top, right, bottom, extent.near]) {
+                row[lane] = value;
+            }
+        }
+        Self(rows)
     }
 
-    #[inline]
     pub fn union(&self) -> Extent {
-        let least = |k: usize| {
-            self.0
-                .iter()
-                .fold(Vec4::MAX, |least, four| least.min(four[k]))
-        };
-        let sides = Mat4::from_cols(least(0), least(1), least(2), least(3)).transpose();
-        Extent {
-            sides: sides
-                .x_axis
-                .min(sides.y_axis)
-                .min(sides.z_axis.min(sides.w_axis)),
-            near: least(4).min_element(),
-        }
+        let [sides @ .., near] = self.0.map(|row| row.into_iter().fold(f32::MAX, f32::min));
+        let sides = sides.into();
+        Extent { sides, near }
     }
 
     /// A bit for each extent that meets the window.
-    #[inline]
-    pub fn meeting(&self, window: &Window) -> u32 {
+    #[inline(always)]
+    pub fn meeting<S: Simd>(&self, simd: S, window: &Window) -> u32 {
+        let [left, top, right, bottom, near] = &self.0;
+        let (left, top) = (
+            Floats::load_array_ref(simd, left),
+            Floats::load_array_ref(simd, top),
+        );
+        let (right, bottom) = (
+            Floats::load_array_ref(simd, right),
+            Floats::load_array_ref(simd, bottom),
+        );
         let limits = window.limits;
-        let mut mask = 0;
-        for (group, [left, top, right, bottom, near]) in self.0.iter().enumerate() {
-            let across = left.cmple(limits.xxxx()) & right.cmple(limits.zzzz());
-            let down = top.cmple(limits.yyyy()) & bottom.cmple(limits.wwww());
-            mask |= (across & down & near.cmple(Vec4::splat(window.far))).bitmask() << (4 * group);
+        let mut meets = left.simd_le(limits.x) & right.simd_le(limits.z);
+        meets &= top.simd_le(limits.y) & bottom.simd_le(limits.w);
+        meets &= Floats::load_array_ref(simd, near).simd_le(window.far);
+        if let Some((normal, [low, high])) = window.band {
+            let x = [left * normal.x, right * -normal.x];
+            let y = [top * normal.y, bottom * -normal.y];
+            meets &= (x[0].max(x[1]) + y[0].max(y[1])).simd_ge(low);
+            meets &= (x[0].min(x[1]) + y[0].min(y[1])).simd_le(high);
         }
-        if let Some((normal, [low, high])) = window.band
-            && mask != 0
-        {
-            let mut within = 0;
-            for (group, &[left, top, right, bottom, _]) in self.0.iter().enumerate() {
-                let x = [left * normal.x, right * -normal.x];
-                let y = [top * normal.y, bottom * -normal.y];
-                let reaches = (x[0].max(x[1]) + y[0].max(y[1])).cmpge(Vec4::splat(low));
-                let starts = (x[0].min(x[1]) + y[0].min(y[1])).cmple(Vec4::splat(high));
-                within |= (reaches & starts).bitmask() << (4 * group);
-            }
-            mask &= within;
-        }
-        mask
+        meets.to_bitmask() as u32
     }
 }
 

@@ -6,12 +6,15 @@
 mod bands;
 mod boxes;
 mod cover;
+mod hull;
 mod octagons;
 mod patch;
 mod query;
 mod queue;
 mod ray;
 mod sight_plane;
+
+use fearless_simd::{Level, Simd, dispatch};
 
 use boxes::{Extent, Extents, FAN, Window, bits};
 pub(crate) use patch::Patch;
@@ -87,16 +90,29 @@ impl Occluders {
 
     /// Calls `visit` with the index of each patch whose sphere meets the window.
     fn near(&self, window: &Window, visit: &mut impl FnMut(u32)) {
-        if let Some(top) = self.levels.len().checked_sub(1) {
-            self.descend(top, 0, window, visit);
-        }
+        dispatch!(Level::new(), simd => self.descend(simd, window, visit))
     }
 
-    fn descend(&self, level: usize, node: usize, window: &Window, visit: &mut impl FnMut(u32)) {
-        for child in bits(self.levels[level][node].meeting(window)).map(|k| node * FAN + k) {
-            match level {
-                0 => visit(self.order[child]),
-                _ => self.descend(level - 1, child, window, visit),
+    #[inline(always)]
+    fn descend<S: Simd>(&self, simd: S, window: &Window, visit: &mut impl FnMut(u32)) {
+        let Some(top) = self.levels.len().checked_sub(1) else {
+            return;
+        };
+        // For the node that is open at each level, a bit for each child that is still to be visited.
+        let mut waiting = [0; u32::BITS as usize / FAN.ilog2() as usize];
+        let (mut level, mut node) = (top, 0);
+        waiting[top] = self.levels[top][0].meeting(simd, window);
+        while level <= top {
+            let children = waiting[level];
+            if level == 0 {
+                bits(children).for_each(|k| visit(self.order[node * FAN + k]));
+            }
+            if level == 0 || children == 0 {
+                (level, node) = (level + 1, node / FAN);
+            } else {
+                waiting[level] &= children - 1;
+                (level, node) = (level - 1, node * FAN + children.trailing_zeros() as usize);
+                waiting[level] = self.levels[level][node].meeting(simd, window);
             }
         }
     }

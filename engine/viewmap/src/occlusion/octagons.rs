@@ -1,7 +1,9 @@
 //! The faces of one cluster as octagons on the page, a byte to a side, so that a line is tested
-//! against all of them in a few dozen vector instructions. They only ever rule things out.
+//! against all of them in a few vector instructions. They only ever rule things out.
 
 use drypoint_cache::{Cluster, FaceId};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use glam::{DVec2, DVec3, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use super::Patch;
@@ -19,16 +21,16 @@ const BANDED_WIDTH: f64 = 160.0;
 const SIDES: usize = 9;
 type Sides<T> = [T; SIDES];
 
+/// Its sides come first, so that each of their vectors is one line of the processor's cache.
+#[repr(C, align(64))]
 pub(crate) struct Octagons {
-    /// Round all the faces.
-    pub whole: Extent,
+    sides: Sides<[u8; FACES]>,
     cell_map: CellMap,
     /// Pixels by which a face may be misplaced, and depth.
     error: [f32; 2],
     first_face: u32,
     /// A bit for each face that may hide something.
     present: u128,
-    sides: Sides<[u8; FACES]>,
     /// In cells, if the cluster is large on the page.
     bands: Option<Box<Bands>>,
 }
@@ -79,7 +81,8 @@ fn edge_on(quartet: &Quartet, sight: Vec3) -> u32 {
 }
 
 impl Octagons {
-    pub fn new(scene: &Scene, patch: &Patch) -> Box<Self> {
+    /// With the extent of all the faces.
+    pub fn new(scene: &Scene, patch: &Patch) -> (Extent, Box<Self>) {
         let geometry = scene.geometry(patch.instance);
         let cluster = &geometry.clusters[patch.cluster as usize];
         let faces = &geometry.faces[cluster.first_face as usize..][..cluster.face_count as usize];
@@ -131,8 +134,6 @@ impl Octagons {
             back(DVec3::new(-right, -bottom, 0.0)) + slack,
         );
         let mut octagons = Box::new(Self {
-            whole: Extent::new([low.truncate(), high.truncate()], low.z.max(0.0))
-                .within(&patch.rough),
             cell_map,
             error: error.map(|error| error as f32),
             first_face: cluster.first_face,
@@ -144,12 +145,18 @@ impl Octagons {
         for (byte, &word) in octagons.sides.as_flattened_mut().iter_mut().zip(words) {
             *byte = word as u8;
         }
-        octagons
+        let whole = Extent::new([low.truncate(), high.truncate()], low.z.max(0.0));
+        (whole.within(&patch.rough), octagons)
     }
 
     /// The faces that may come within `margin` pixels of a segment, before the depth `far`.
     #[inline]
     pub fn meeting(&self, ends: [DVec2; 2], margin: f32, far: f64) -> Faces {
+        dispatch!(Level::new(), simd => self.meeting_with(simd, ends, margin, far))
+    }
+
+    #[inline(always)]
+    fn meeting_with<S: Simd>(&self, simd: S, ends: [DVec2; 2], margin: f32, far: f64) -> Faces {
         let [a, b] = ends.map(|end| self.cell_map.apply(end, far + f64::from(self.error[1])));
         let margin = (margin + self.error[0]) * self.cell_map.scale.x as f32;
         let (a_measures, b_measures) = (measures_of(a), measures_of(b));
@@ -158,26 +165,21 @@ impl Octagons {
         let high = bytes(a_measures.max(b_measures) + margin);
         let far = bytes(Vec4::splat(a.z as f32))[0];
 
-        let mut meets = [0_u8; FACES];
-        for (face, meets) in meets.iter_mut().enumerate() {
-            let mut apart = self.sides[8][face].saturating_sub(far);
+        let mut mask = 0;
+        for first in [0, 64] {
+            let mut meets = u8x64::from_slice(simd, &self.sides[8][first..][..64]).simd_le(far);
             for k in 0..4 {
-                apart |= self.sides[k][face].saturating_sub(high[k])
-                    | low[k].saturating_sub(self.sides[4 + k][face]);
+                let least = u8x64::from_slice(simd, &self.sides[k][first..][..64]);
+                let greatest = u8x64::from_slice(simd, &self.sides[4 + k][first..][..64]);
+                meets &= least.simd_le(high[k]) & greatest.simd_ge(low[k]);
             }
-            *meets = u8::from(apart == 0);
+            mask |= u128::from(meets.to_bitmask()) << first;
         }
-        let mut halves = [0_u64; 2];
-        for (k, eight) in meets.as_chunks::<8>().0.iter().enumerate() {
-            // The product gathers the low bit of each byte in its top byte.
-            halves[k / 8] |=
-                u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56 << (k % 8 * 8);
-        }
-        let mut mask = (u128::from(halves[0]) | u128::from(halves[1]) << 64) & self.present;
-        if let Some(bands) = &self.bands {
+        mask &= self.present;
+        if let Some(bands) = self.bands.as_ref().filter(|_| mask != 0) {
             let ends = [a, b].map(|end| end.truncate().as_vec2());
             let rounding = 8.0 * f32::EPSILON * ends[0].abs().max(ends[1].abs()).element_sum();
-            mask = bands.meeting(mask, ends, 2.0 * margin + rounding);
+            mask &= bands.meeting(simd, ends, 2.0 * margin + rounding);
         }
         Faces {
             first: self.first_face,
@@ -196,6 +198,11 @@ impl Faces {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.mask == 0
+    }
+
+    #[inline]
+    pub fn len(&self) -> u32 {
+        self.mask.count_ones()
     }
 
     #[inline]

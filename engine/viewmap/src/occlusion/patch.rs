@@ -6,6 +6,7 @@ use drypoint_cache::{Cluster, InstanceId};
 use glam::DVec3;
 
 use super::boxes::Extent;
+use super::hull::Hull;
 use super::octagons::Octagons;
 use crate::scene::Scene;
 
@@ -15,7 +16,9 @@ pub(crate) struct Patch {
     pub cluster: u32,
     /// Round the cluster's sphere.
     pub rough: Extent,
-    octagons: OnceLock<Box<Octagons>>,
+    /// With the extent of the faces themselves.
+    octagons: OnceLock<(Extent, Box<Octagons>)>,
+    hull: OnceLock<Box<Hull>>,
 }
 
 impl Patch {
@@ -38,19 +41,24 @@ impl Patch {
             cluster: index as u32,
             rough: Extent::new(pixels, (centre.z - radius).max(0.0)),
             octagons: OnceLock::new(),
+            hull: OnceLock::new(),
         })
     }
 
     /// The tightest extent known so far.
     #[inline]
     pub fn extent(&self) -> Extent {
-        self.octagons
-            .get()
-            .map_or(self.rough, |octagons| octagons.whole)
+        self.octagons.get().map_or(self.rough, |known| known.0)
     }
 
     #[inline]
-    pub fn octagons(&self, scene: &Scene) -> &Octagons {
-        self.octagons.get_or_init(|| Octagons::new(scene, self))
+    pub fn octagons(&self, scene: &Scene) -> (&Extent, &Octagons) {
+        let (whole, octagons) = self.octagons.get_or_init(|| Octagons::new(scene, self));
+        (whole, octagons)
+    }
+
+    #[inline]
+    pub(super) fn hull(&self, scene: &Scene) -> &Hull {
+        self.hull.get_or_init(|| Hull::new(scene, self).into())
     }
 }

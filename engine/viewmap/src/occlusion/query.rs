@@ -17,6 +17,9 @@ const MARGIN: f64 = MERGE_TOLERANCE / 4.0;
 /// Pixels. It pays to cut a longer line down to the part of it that is over a patch.
 const LONG: f64 = 12.0;
 
+/// Before so many faces of a patch are tested, it pays to test its hull.
+const CROWD: u32 = 16;
+
 /// The faces that hid the ends of the latest hidden lines. A line that shares such an end starts
 /// under the same face.
 struct RecentOccluders {
@@ -120,11 +123,11 @@ impl<'a> SegmentQuery<'a> {
 
     /// Adds what a patch hides to the cover, and tells whether nothing is left.
     pub fn is_hidden_by(&mut self, patch: &Patch) -> bool {
-        let (span, octagons) = (&self.line.span, patch.octagons(self.scene));
+        let (span, (whole, octagons)) = (&self.line.span, patch.octagons(self.scene));
         let open = self.scratch.cover.open_range();
         let (mut ends, mut depths) = (span.pixels, span.depths);
         if ends[0].distance_squared(ends[1]) > LONG * LONG {
-            let sides = octagons.whole.sides;
+            let sides = whole.sides;
             let bounds = [
                 sides.xy().as_dvec2() - MARGIN,
                 MARGIN - sides.zw().as_dvec2(),
@@ -146,6 +149,13 @@ impl<'a> SegmentQuery<'a> {
         }
         if faces.is_empty() {
             return false;
+        }
+        if faces.len() >= CROWD {
+            let [thickness, clearance] = self.plane.tolerances(patch.instance, allowance);
+            let points = [0, 1].map(|end| self.scene.view.lift(ends[end], depths[end]));
+            if !(patch.hull(self.scene)).meets(self.scene, points, clearance, thickness) {
+                return false;
+            }
         }
 
         let plane = self.plane.in_part(patch.instance, allowance);

@@ -177,7 +177,7 @@ impl<'a> VisibilityQueue<'a> {
                 && let patch = self.occluders.patch(nearby)
                 && !tried.is_some_and(|tried| std::ptr::eq(tried, patch))
             {
-                *extent = patch.octagons(scene).whole;
+                *extent = *patch.octagons(scene).0;
                 if query.window.meets(extent) && query.is_hidden_by(patch) {
                     self.likely = Some(patch);
                     return;

@@ -26,8 +26,14 @@ impl Occluders {
 
     /// Whether any face covers `pixel`.
     pub fn covers(&self, scene: &Scene, pixel: DVec2) -> bool {
-        let is_hit = |patch| hits(scene, patch, pixel, f64::INFINITY).next().is_some();
-        self.patches_under(pixel).any(is_hit)
+        let (window, mut is_hit) = (Window::of_box([pixel; 2], f64::INFINITY), false);
+        self.near(&window, &mut |index| {
+            let patch = &self.patches[index as usize];
+            is_hit = is_hit
+                || window.meets(&patch.extent())
+                    && hits(scene, patch, pixel, f64::INFINITY).next().is_some();
+        });
+        is_hit
     }
 
     /// The first face that covers `pixel` beyond the depth `from`.
@@ -52,7 +58,7 @@ impl Occluders {
 
 fn hits(scene: &Scene, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<Item = Hit> {
     let instance = patch.instance;
-    let faces = patch.octagons(scene).meeting([pixel; 2], 0.0, far);
+    let faces = patch.octagons(scene).1.meeting([pixel; 2], 0.0, far);
     let depths =
         faces.filter_map(move |face| depth_under(scene, pixel, scene.face(instance, face).1));
     depths

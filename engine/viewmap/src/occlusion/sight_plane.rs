@@ -120,14 +120,25 @@ impl<'a> SightPlane<'a> {
         }
     }
 
-    /// `allowance` is a further depth within which the part's faces do not hide the line.
+    /// The thickness and the clearance of a [`PartSightPlane`]. `allowance` is a further depth
+    /// within which the part's faces do not hide the line.
+    #[inline]
+    pub fn tolerances(&self, instance: InstanceId, allowance: f64) -> [f64; 2] {
+        let rounding = self.rounding + self.scene.placement(instance).rounding();
+        [
+            self.touching / 4.0 + rounding,
+            self.touching + rounding + allowance,
+        ]
+    }
+
     #[inline]
     pub fn in_part(&'a self, instance: InstanceId, allowance: f64) -> PartSightPlane<'a> {
         let (placement, geometry) = (
             self.scene.placement(instance),
             self.scene.geometry(instance),
         );
-        let (to_view, rounding) = (&placement.to_view, self.rounding + placement.rounding());
+        let (to_view, [thickness, clearance]) =
+            (&placement.to_view, self.tolerances(instance, allowance));
         PartSightPlane {
             plane: self,
             geometry,
@@ -137,8 +148,8 @@ impl<'a> SightPlane<'a> {
             height: self.height.before(to_view),
             along: self.along.before(to_view),
             depth: Linear(to_view.matrix3.row(2), to_view.translation.z),
-            thickness: self.touching / 4.0 + rounding,
-            clearance: self.touching + rounding + allowance,
+            thickness,
+            clearance,
         }
     }
 }
