@@ -149,9 +149,11 @@ impl LineFinder {
     /// The surface behind a visible line, on its open side. That is the left of a smooth contour.
     /// Where edges were merged it may be either, and is the one that sees further.
     pub(crate) fn behind(&self, probes: &Probes, is_smooth: bool) -> Option<Hit> {
-        let hit = |side: usize| (self.occluders).first_hit(&self.scene, probes.pixels[side], 0.0);
-        let left = hit(0)?;
-        let right = if is_smooth { left } else { hit(1)? };
+        if is_smooth {
+            return (self.occluders).first_hits(&self.scene, [probes.pixels[0]], 0.0)[0];
+        }
+        let [left, right] = self.occluders.first_hits(&self.scene, probes.pixels, 0.0);
+        let (left, right) = (left?, right?);
         Some(if left.depth > right.depth {
             left
         } else {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use drypoint_cache::{HalfEdge, LineKind, LineKinds, Lines};
+use drypoint_cache::{FaceId, HalfEdge, LineKind, LineKinds, Lines};
 
 use super::Surface;
 use crate::Options;
@@ -20,6 +20,43 @@ const ON_EDGES: LineKinds = LineKinds::of(&[
 
 /// The families that run with their surface on the right.
 const ORIENTED: LineKinds = LineKinds::of(&[LineKind::Contour, LineKind::Border]);
+
+/// The faces on the two sides of a line that runs along an edge.
+#[inline]
+fn faces_along(surface: &Surface, kinds: LineKinds, edge: HalfEdge) -> Option<[FaceId; 2]> {
+    (kinds.intersects(ON_EDGES) && edge != HalfEdge::NONE)
+        .then(|| [edge.face(), surface.twin(edge).unwrap_or(edge).face()])
+}
+
+/// Across a smooth edge the contour is found with the others.
+#[inline]
+fn is_contour(surface: &Surface, edge: HalfEdge, facings: [i8; 2]) -> bool {
+    facings[0] != facings[1] && surface.faces[edge.face().index()].is_sharp(edge.edge())
+}
+
+/// Tells whether a span that [`find`] has queued is a contour too, and gives it its direction. This
+/// reads the mesh, so it waits until the hidden spans have gone.
+pub(super) fn classify(surface: &Surface, span: &mut Span) {
+    let (edge, kinds) = (span.anchor.half_edge, &mut span.nature.kinds);
+    let Some(faces) = faces_along(surface, *kinds, edge) else {
+        return;
+    };
+    let facings = faces.map(|face| surface.facing(face));
+    if is_contour(surface, edge, facings) {
+        *kinds = *kinds | LineKind::Contour.into();
+    }
+    if kinds.intersects(ORIENTED) {
+        let [start, end, _] = surface.corners(edge);
+        let [start, end] = surface
+            .orient([start, end], facings)
+            .map(|k| surface.to_view(surface.position(k)));
+        let [from, to] = [0, 1].map(|k| surface.scene.view.lift(span.pixels[k], span.depths[k]));
+        if (end - start).dot(to - from) < 0.0 {
+            span.pixels.reverse();
+            span.depths.reverse();
+        }
+    }
+}
 
 /// The segments that start at `points`.
 pub(super) fn find(
@@ -44,30 +81,21 @@ pub(super) fn find(
             continue;
         };
         let polyline = &polylines[from.polyline as usize];
-        let mut kinds = polyline.kinds;
-        let mut ends = [from.position.as_dvec3(), to.position.as_dvec3()];
-        let mut own_faces = [from.edge.face().0; 2];
-        if kinds.intersects(ON_EDGES) && from.edge != HalfEdge::NONE {
-            let twin = surface.twin(from.edge);
-            let faces = [from.edge.face(), twin.unwrap_or(from.edge).face()];
-            own_faces[1] = faces[1].0;
-            let facings = [surface.facing(faces[0]), surface.facing(faces[1])];
-            let is_contour = facings[0] != facings[1];
-            // Across a smooth edge the contour is found with the others.
-            if is_contour && surface.faces[faces[0].index()].is_sharp(from.edge.edge()) {
-                kinds = kinds | LineKind::Contour.into();
-            }
-            if kinds.intersects(ORIENTED) {
-                let [start, end, _] = surface.corners(from.edge);
-                if (surface.position(end) - surface.position(start)).dot(ends[1] - ends[0]) < 0.0 {
-                    ends.reverse();
-                }
-                ends = surface.orient(ends, facings);
-            }
-        }
-        if !kinds.intersects(options.lines) {
+        let (kinds, ends) = (
+            polyline.kinds,
+            [from.position.as_dvec3(), to.position.as_dvec3()],
+        );
+        let faces = faces_along(surface, kinds, from.edge);
+        let is_wanted_contour = || {
+            options.lines.contains(LineKind::Contour)
+                && faces.is_some_and(|faces| {
+                    is_contour(surface, from.edge, faces.map(|own| surface.facing(own)))
+                })
+        };
+        if !(kinds.intersects(options.lines) || is_wanted_contour()) {
             continue;
         }
+        let own_faces = faces.unwrap_or([from.edge.face(); 2]).map(|face| face.0);
         let nature = Nature {
             kinds,
             instance: surface.instance,

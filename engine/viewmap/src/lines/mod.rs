@@ -47,7 +47,12 @@ pub(crate) fn spans(scene: &Scene, occluders: &Occluders, options: &Options) -> 
                 );
             }
         }
-        queue.finish()
+        let mut spans = queue.finish();
+        if let Job::Cached(instance, ..) = job {
+            let surface = Surface::new(scene, *instance);
+            (spans.iter_mut()).for_each(|span| cached::classify(&surface, span));
+        }
+        spans
     };
     jobs.par_iter().with_min_len(2).map(run).collect()
 }

@@ -1,4 +1,5 @@
-//! Rays through a pixel, for the properties that look in front of a line or behind it.
+//! Rays through a pixel, for the properties that look in front of a line or behind it. The two
+//! rays beside a line pass the same faces, and so share one search.
 
 use drypoint_cache::InstanceId;
 use glam::{DVec2, DVec3};
@@ -18,52 +19,77 @@ impl Occluders {
     /// Every face that covers `pixel` before the depth `far`, in no order.
     pub fn hits_before(&self, scene: &Scene, pixel: DVec2, far: f64) -> Vec<Hit> {
         let mut found = Vec::new();
-        self.near(&Window::of_box([pixel; 2], far), &mut |index| {
-            found.extend(hits(scene, &self.patches[index as usize], pixel, far))
+        self.near(&window_round([pixel], far), &mut |index| {
+            let patch = &self.patches[index as usize];
+            hits(scene, patch, [pixel], far, |_, hit| found.push(hit));
         });
         found
     }
 
-    /// Whether any face covers `pixel`.
-    pub fn covers(&self, scene: &Scene, pixel: DVec2) -> bool {
-        let (window, mut is_hit) = (Window::of_box([pixel; 2], f64::INFINITY), false);
+    /// Whether any face covers each of two pixels that are close together.
+    pub fn covers(&self, scene: &Scene, pixels: [DVec2; 2]) -> [bool; 2] {
+        let (window, mut covered) = (window_round(pixels, f64::INFINITY), [false; 2]);
         self.near(&window, &mut |index| {
             let patch = &self.patches[index as usize];
-            is_hit = is_hit
-                || window.meets(&patch.extent())
-                    && hits(scene, patch, pixel, f64::INFINITY).next().is_some();
+            if covered != [true; 2] && window.meets(&patch.extent()) {
+                hits(scene, patch, pixels, f64::INFINITY, |ray, _| {
+                    covered[ray] = true
+                });
+            }
         });
-        is_hit
+        covered
     }
 
-    /// The first face that covers `pixel` beyond the depth `from`.
-    pub fn first_hit(&self, scene: &Scene, pixel: DVec2, from: f64) -> Option<Hit> {
-        let mut first: Option<Hit> = None;
-        for patch in self.patches_under(pixel) {
-            let far = first.map_or(f64::INFINITY, |hit| hit.depth);
-            if f64::from(patch.extent().near) < far {
-                let beyond = hits(scene, patch, pixel, far).filter(|hit| hit.depth > from);
-                first = beyond.min_by(|a, b| a.depth.total_cmp(&b.depth)).or(first);
+    /// For one pixel, or two that are close together, the first face that covers it beyond the depth `from`.
+    pub fn first_hits<const N: usize>(
+        &self,
+        scene: &Scene,
+        pixels: [DVec2; N],
+        from: f64,
+    ) -> [Option<Hit>; N] {
+        let (mut firsts, mut patches) = ([None::<Hit>; N], Vec::with_capacity(32));
+        self.nearest_first(&window_round(pixels, f64::INFINITY), &mut patches);
+        let depth = |first: Option<Hit>| first.map_or(f64::INFINITY, |hit| hit.depth);
+        for patch in patches.into_iter().map(|nearby| self.patch(nearby)) {
+            let far = firsts.map(depth).into_iter().fold(0.0, f64::max);
+            if f64::from(patch.rough.near) >= far {
+                break;
+            } else if f64::from(patch.extent().near) < far {
+                hits(scene, patch, pixels, far, |ray, hit| {
+                    if hit.depth > from && hit.depth < depth(firsts[ray]) {
+                        firsts[ray] = Some(hit);
+                    }
+                });
             }
         }
-        first
-    }
-
-    fn patches_under(&self, pixel: DVec2) -> impl Iterator<Item = &Patch> {
-        let mut patches = Vec::with_capacity(32);
-        self.nearest_first(&Window::of_box([pixel; 2], f64::INFINITY), &mut patches);
-        patches.into_iter().map(|nearby| self.patch(nearby))
+        firsts
     }
 }
 
-fn hits(scene: &Scene, patch: &Patch, pixel: DVec2, far: f64) -> impl Iterator<Item = Hit> {
-    let instance = patch.instance;
-    let faces = patch.octagons(scene).1.meeting([pixel; 2], 0.0, far);
-    let depths =
-        faces.filter_map(move |face| depth_under(scene, pixel, scene.face(instance, face).1));
-    depths
-        .filter(move |depth| (scene.near..far).contains(depth))
-        .map(move |depth| Hit { depth, instance })
+fn window_round<const N: usize>(pixels: [DVec2; N], far: f64) -> Window {
+    let (first, last) = (pixels[0], pixels[N - 1]);
+    Window::of_box([first.min(last), first.max(last)], far)
+}
+
+/// Calls `visit` with the number of a pixel, for each face of a patch that covers it before `far`.
+fn hits<const N: usize>(
+    scene: &Scene,
+    patch: &Patch,
+    pixels: [DVec2; N],
+    far: f64,
+    mut visit: impl FnMut(usize, Hit),
+) {
+    let (instance, (_, octagons)) = (patch.instance, patch.octagons(scene));
+    for face in octagons.meeting([pixels[0], pixels[N - 1]], 0.0, far) {
+        let (_, corners) = scene.face(instance, face);
+        for (ray, pixel) in pixels.into_iter().enumerate() {
+            if let Some(depth) = depth_under(scene, pixel, corners)
+                && (scene.near..far).contains(&depth)
+            {
+                visit(ray, Hit { depth, instance });
+            }
+        }
+    }
 }
 
 /// The depth at which the line of sight through `pixel` meets a triangle in view space. The corners

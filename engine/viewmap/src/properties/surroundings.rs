@@ -40,7 +40,8 @@ impl ViewMap {
         }
         *self.lazy.paper.get(self, edge, || {
             let pixels = self.middle_probes(edge).pixels;
-            pixels.map(|pixel| !self.finder.occluders.covers(&self.finder.scene, pixel))
+            let covered = self.finder.occluders.covers(&self.finder.scene, pixels);
+            covered.map(|is_covered| !is_covered)
         })
     }
 
@@ -111,7 +112,9 @@ impl ViewMap {
         let (edge, finder) = (self.edge(id), &self.finder);
         match edge.is_visible() {
             true => finder.behind(&probes, edge.smooth),
-            false => (finder.occluders).first_hit(&finder.scene, probes.pixels[0], probes.depth),
+            false => {
+                (finder.occluders).first_hits(&finder.scene, [probes.pixels[0]], probes.depth)[0]
+            }
         }
     }
 
