@@ -3,12 +3,21 @@
 
 layout(local_size_x = GROUP) in;
 
+// Along a row.
+uint filteredAt(ivec2 cell) {
+    return densityCountAt(densityIndex(cell - ivec2(1, 0))) + 2 * densityCountAt(densityIndex(cell)) + densityCountAt(densityIndex(cell + ivec2(1, 0)));
+}
+
+// A thread goes down a column, so that each row's sum serves three cells.
 void main() {
     if (gl_GlobalInvocationID.x >= frame.density_size.x) return;
-    ivec2 cell = ivec2(frame.density_origin + gl_GlobalInvocationID.xy);
-    uint sum = 0;
-    for (int y = -1; y <= 1; y++) {
-        for (int x = -1; x <= 1; x++) sum += densityCountAt(densityIndex(cell + ivec2(x, y))) << (2 - abs(x) - abs(y));
+    uvec2 first = gl_GlobalInvocationID.xy * uvec2(1, FILTER_ROWS);
+    ivec2 cell = ivec2(frame.density_origin + first);
+    uvec2 above = uvec2(filteredAt(cell - ivec2(0, 1)), filteredAt(cell));
+    for (uint rows = min(FILTER_ROWS, frame.density_size.y - first.y);; cell.y++) {
+        uint below = filteredAt(cell + ivec2(0, 1));
+        densities[filteredIndex(cell)] = (above.x + 2 * above.y + below) / 16;
+        above = uvec2(above.y, below);
+        if (--rows == 0) break;
     }
-    densities[filteredIndex(cell)] = sum / 16;
 }

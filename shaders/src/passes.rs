@@ -127,6 +127,8 @@ crate::shared! {
         GROUP: u32 = 64;
         /// Workgroups to a row of a dispatch; only 65,535 are guaranteed.
         GROUPS_ACROSS: u32 = 4096;
+        /// The cells of the density buffer that one thread filters.
+        FILTER_ROWS: u32 = 8;
         /// The words of an indexed draw's arguments.
         DRAW_WORDS: u32 = 5;
         /// The pixels in a unit of [`Queue::area`].

@@ -20,6 +20,7 @@ const OVERHEAD: (f64, f64) = (0.25, 1.0);
 pub struct Profile {
     pub device: String,
     pub pipeline: String,
+    /// As the window draws it: with no timestamps, and so with passes that overlap.
     pub frame_ms: Spread,
     /// Medians.
     pub passes: Vec<PassProfile>,
@@ -125,12 +126,14 @@ impl Engine {
         // The first lap builds pipelines and grows buffers; it also times each pass alone.
         let alone = lap(Timing::Isolated)?;
         let frames = lap(Timing::Timestamps)?;
-        let frame_ms = Spread::of(frames.iter().map(|(_, stats)| stats.wall_ms));
+        let wall =
+            |frames: &[(f64, FrameStats)]| Spread::of(frames.iter().map(|own| own.1.wall_ms));
+        let (timed_ms, frame_ms) = (wall(&frames).median, wall(&lap(Timing::None)?));
         let stats = &frames[0].1;
         let counted: f64 = (0..stats.passes.len())
             .map(|pass| median(&frames, pass))
             .sum();
-        let adds_up = frame_ms.median - counted <= (OVERHEAD.0 * frame_ms.median).max(OVERHEAD.1);
+        let adds_up = timed_ms - counted <= (OVERHEAD.0 * timed_ms).max(OVERHEAD.1);
         let (device, route, bytes_a_ms) =
             self.device
                 .run(&self.options, (loaded, &first, &settings), |renderer| {
@@ -169,9 +172,8 @@ impl Engine {
             samples: stats.samples,
             note: (!adds_up).then(|| {
                 format!(
-                    "this driver's timestamps do not add up: {counted:.2} ms of a {:.2} ms frame. \
-                     Each pass was also submitted alone and timed by the clock",
-                    frame_ms.median
+                    "this driver's timestamps do not add up: {counted:.2} ms of a {timed_ms:.2} ms frame. \
+                     Each pass was also submitted alone and timed by the clock"
                 )
             }),
             frames: frames.clone(),

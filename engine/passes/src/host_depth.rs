@@ -6,9 +6,9 @@ use std::num::NonZero;
 use std::ops::Range;
 use std::thread;
 
-use drypoint_raster::{BAND_ROWS, Canvas, Projection, Raster, Solid, TILE};
+use drypoint_raster::{BAND_ROWS, Canvas, Footprint, Projection, Raster, Solid, TILE};
 use drypoint_shaders::passes as shared;
-use glam::{DVec2, Vec4};
+use glam::{DVec2, USizeVec2, Vec4};
 use parking_lot::Mutex;
 
 use crate::GpuModel;
@@ -61,18 +61,22 @@ impl HostDepth {
         self.draw_bands(&raster, depths, size.x, window.x..window.z + 1);
 
         let frame = data.frame;
+        let is_covered = |own: Footprint| {
+            let unit = frame.depth_unit.x * own.nearest + frame.depth_unit.y;
+            self.covers(own.pixels, own.nearest + HIDDEN_BEHIND * unit, size.x)
+        };
         let is_hidden = |solid: usize, sphere: Vec4| {
-            let footprint = raster.footprint(solid, sphere.truncate(), sphere.w);
-            footprint.is_some_and(|own| {
-                let unit = frame.depth_unit.x * own.nearest + frame.depth_unit.y;
-                self.covers(own.pixels, own.nearest + HIDDEN_BEHIND * unit, size.x)
-            })
+            (raster.footprint(solid, sphere.truncate(), sphere.w)).is_some_and(is_covered)
         };
         let clusters = solids.iter().enumerate().flat_map(|(index, solid)| {
             let clusters = solid.geometry.clusters.iter();
             clusters.map(move |own| (index, own.centre.extend(own.radius)))
         });
         data.hidden = Vec::from_iter(clusters.map(|own| u32::from(is_hidden(own.0, own.1))));
+        for (solid, cluster, footprint) in raster.drawn() {
+            let placement = data.instances[solid].first_placement as usize + cluster;
+            data.hidden[placement] = is_covered(footprint).into();
+        }
         data.retain_batches(|instance, sphere| !is_hidden(instance as usize, sphere));
     }
 
@@ -92,13 +96,13 @@ impl HostDepth {
         let bands = Mutex::new(depths.chunks_mut(width * BAND_ROWS).zip(tiles).enumerate());
         let work = |canvas: &mut Canvas| {
             for (band, (rows, tiles)) in std::iter::from_fn(|| bands.lock().next()) {
-                raster.draw(band, canvas);
+                raster.draw(band, window.clone(), canvas);
                 canvas.copy_farthest(tiles, across);
                 let columns = canvas.columns();
                 for (y, row) in canvas.rows().zip(rows.chunks_mut(width)) {
                     row[window.start..columns.start.max(window.start)].fill(0.0);
                     canvas.copy_nearness(y, &mut row[columns.clone()]);
-                    row[columns.end.min(window.end)..window.end].fill(0.0);
+                    row[columns.end.max(window.start)..window.end].fill(0.0);
                 }
             }
         };
@@ -114,10 +118,11 @@ impl HostDepth {
     /// Whether every pixel in and beside a box is closer than `closeness`.
     fn covers(&self, [low, high]: [DVec2; 2], closeness: f32, width: usize) -> bool {
         let [low, high] = [low - HIDDEN_BESIDE, high + HIDDEN_BESIDE];
-        let [low, high] = [low, high].map(|corner| corner.as_usizevec2() / TILE);
         let across = width.div_ceil(TILE);
+        let last = USizeVec2::new(across, self.farthest.len() / across) - 1;
+        let [low, high] = [low, high].map(|corner| (corner.as_usizevec2() / TILE).min(last));
         let rows = self.farthest.chunks(across).take(high.y + 1).skip(low.y);
-        let mut tiles = rows.flat_map(|row| &row[low.x..across.min(high.x + 1)]);
+        let mut tiles = rows.flat_map(|row| &row[low.x..=high.x]);
         tiles.all(|&farthest| farthest > closeness)
     }
 }

@@ -253,7 +253,9 @@ impl<'a> Passes<'a> {
     fn density(&self, r: &mut Recorder<'a>) {
         self.fill(r, BIND_DENSITY, 0);
         self.each(r, "density.comp", QUEUE_SAMPLES);
-        self.grid(r, "density_filter.comp", self.data.frame.density_size);
+        let cells = self.data.frame.density_size;
+        let threads = cells.with_y(cells.y.div_ceil(FILTER_ROWS));
+        self.grid(r, "density_filter.comp", threads);
     }
 
     /// Runs a shader over the candidates, which then claim for a `round` of suppression if one is given.

@@ -127,7 +127,8 @@ impl Canvas {
     pub(crate) fn is_open<S: Simd>(&mut self, simd: S, footprint: &Footprint) -> bool {
         let [across, down] = [0, 1].map(|axis| {
             let [low, high] = (footprint.pixels).map(|end| end[axis] - self.origin[axis] as f64);
-            low as usize / TILE..(high as usize / TILE + 1).min(self.tiles[axis])
+            let past = (high + TILE as f64) as usize / TILE;
+            low as usize / TILE..past.min(self.tiles[axis])
         });
         let Coplanar { slope, offset } = self.coplanar.unwrap_or_default();
         let reach = footprint.nearest + (slope * footprint.nearest + offset).powi(2);

@@ -21,16 +21,11 @@ const NARROW: usize = 4;
 #[inline(always)]
 pub fn fill<S: Simd>(
     canvas: &mut Canvas,
-    corners: &Corners<S>,
+    [a, b, c]: [Vec3s<S>; 3],
     numbers: &[u32; LANES],
     lanes: u64,
     backwards: f32,
 ) {
-    let [a, b, c] = [
-        project(corners[0]),
-        project(corners[1]),
-        project(corners[2]),
-    ];
     let area = (b.x - a.x) * (c.y - a.y) - (b.y - a.y) * (c.x - a.x);
     let (columns, has_columns) = blocks(canvas, 0, [a.x, b.x, c.x]);
     let (rows, has_rows) = blocks(canvas, 1, [a.y, b.y, c.y]);
@@ -43,9 +38,14 @@ pub fn fill<S: Simd>(
     }
 }
 
+/// To pixels and nearness.
 #[inline(always)]
-fn project<S: Simd>([x, y, z, w]: [Floats<S>; 4]) -> Vec3s<S> {
-    Vec3s::new(x, y, z) * w.recip()
+pub fn project<S: Simd>(corners: &Corners<S>) -> [Vec3s<S>; 3] {
+    let mut points = [Vec3s::zero(corners[0][0].simd); 3];
+    for (point, &[x, y, z, w]) in points.iter_mut().zip(corners) {
+        *point = Vec3s::new(x, y, z) * w.recip();
+    }
+    points
 }
 
 /// Along an axis, the first and the last of the canvas's blocks that have a pixel's centre among

@@ -10,16 +10,21 @@
 mod canvas;
 mod clip;
 mod fill;
+mod footprint;
 mod solid;
 
-use drypoint_cache::Cluster;
+use std::ops::Range;
+use std::sync::OnceLock;
+
 use drypoint_lanes::{Floats, LANES, Vec3s};
 use fearless_simd::prelude::*;
 use glam::{DMat4, DVec2, DVec3, Mat4, UVec2, Vec3, Vec4};
 
 pub use canvas::{BAND_ROWS, Canvas, Coplanar, PAPER, TILE};
 use clip::Volume;
-use fill::{Corners, fill};
+use fill::{Corners, fill, project};
+use footprint::Bounds;
+pub use footprint::Footprint;
 pub use solid::Solid;
 
 /// How a view lays its space on the picture.
@@ -32,23 +37,13 @@ pub struct Projection {
     pub depths: [f64; 2],
 }
 
-/// The bounds of a sphere in the picture.
-#[derive(Clone, Copy)]
-pub struct Footprint {
-    /// Pixels' centres are at whole numbers.
-    pub pixels: [DVec2; 2],
-    /// The nearness of its nearest point.
-    pub nearest: f32,
-    /// Whether nothing in it needs clipping.
-    is_whole: bool,
-}
-
 /// A cluster of a solid that may be seen.
-#[derive(Clone, Copy)]
-struct Seen<'a> {
+struct Seen {
     solid: usize,
-    cluster: &'a Cluster,
-    footprint: Footprint,
+    cluster: usize,
+    sphere: Footprint,
+    /// That of its faces, once a band has drawn them. It spares the others work.
+    drawn: OnceLock<Footprint>,
     /// Of its centre.
     depth: f64,
 }
@@ -60,7 +55,7 @@ pub struct Raster<'a> {
     /// With the map from the coordinates of each to clip space.
     solids: Vec<(Solid<'a>, Mat4)>,
     /// From front to back.
-    seen: Vec<Seen<'a>>,
+    seen: Vec<Seen>,
     /// For each band, indices into `seen`.
     bins: Vec<Vec<u32>>,
 }
@@ -85,7 +80,7 @@ impl<'a> Raster<'a> {
         raster.seen = solids.flat_map(|solid| raster.see(solid)).collect();
         (raster.seen).sort_by(|a, b| a.depth.total_cmp(&b.depth));
         for (index, seen) in (0..).zip(&raster.seen) {
-            let rows = seen.footprint.pixels.map(|end| end.y as usize);
+            let rows = seen.sphere.pixels.map(|end| end.y as usize);
             let [top, bottom] = rows.map(|row| row.min(height - 1) / BAND_ROWS);
             for bin in &mut raster.bins[top..=bottom] {
                 bin.push(index);
@@ -118,35 +113,37 @@ impl<'a> Raster<'a> {
         })
     }
 
-    fn see(&self, index: usize) -> impl Iterator<Item = Seen<'a>> {
+    fn see(&self, index: usize) -> impl Iterator<Item = Seen> {
         let solid = &self.solids[index].0;
         let eye = solid.eye(self.projection.to_clip.z_axis.w != 0.0);
-        let clusters = solid.geometry.clusters.iter();
-        let clusters = clusters.filter(move |own| solid.hides && !solid.is_hidden_back(own, eye));
-        clusters.filter_map(move |cluster| {
+        let clusters = solid.geometry.clusters.iter().enumerate();
+        let clusters =
+            clusters.filter(move |(_, own)| solid.hides && !solid.is_hidden_back(own, eye));
+        clusters.filter_map(move |(number, cluster)| {
             Some(Seen {
                 solid: index,
-                cluster,
-                footprint: self.footprint(index, cluster.centre, cluster.radius)?,
+                cluster: number,
+                drawn: OnceLock::new(),
+                sphere: self.footprint(index, cluster.centre, cluster.radius)?,
                 depth: solid.to_view.transform_point3(cluster.centre.into()).z,
             })
         })
     }
 
-    /// Clears `canvas`, and draws a band on it.
-    pub fn draw(&self, band: usize, canvas: &mut Canvas) {
+    /// Clears `canvas`, and draws a band on it. What lies outside `columns` may be left out.
+    pub fn draw(&self, band: usize, columns: Range<usize>, canvas: &mut Canvas) {
         let size = self.projection.size.as_usizevec2();
         let bin = || self.bins[band].iter().map(|&own| &self.seen[own as usize]);
-        let ends = |end: usize| bin().map(move |seen| seen.footprint.pixels[end].x as usize);
-        let past = ends(1).max().map_or(0, |last| last.min(size.x - 1) + 1);
+        let ends = |end: usize| bin().map(move |seen| seen.sphere.pixels[end].x as usize);
+        let past = ends(1)
+            .max()
+            .map_or(0, |last| last.min(columns.end - 1) + 1);
+        let first = ends(0).min().unwrap_or(0).max(columns.start).min(past);
         let top = band * BAND_ROWS;
-        canvas.clear(
-            top..size.y.min(top + BAND_ROWS),
-            ends(0).min().unwrap_or(0)..past,
-        );
+        canvas.clear(top..size.y.min(top + BAND_ROWS), first..past);
         fearless_simd::dispatch!(fearless_simd::Level::new(), simd => {
             for seen in bin() {
-                if canvas.is_open(simd, &seen.footprint) {
+                if canvas.is_open(simd, seen.drawn.get().unwrap_or(&seen.sphere)) {
                     self.draw_cluster(simd, seen, canvas);
                 }
             }
@@ -155,11 +152,12 @@ impl<'a> Raster<'a> {
 
     #[inline(always)]
     fn draw_cluster<S: Simd>(&self, simd: S, seen: &Seen, canvas: &mut Canvas) {
-        let ((solid, to_clip), cluster) = (&self.solids[seen.solid], seen.cluster);
+        let (solid, to_clip) = &self.solids[seen.solid];
+        let cluster = &solid.geometry.clusters[seen.cluster];
         let (vertices, backwards) = (&solid.geometry.vertices[..], solid.backwards(cluster));
         let faces = &solid.geometry.faces[cluster.first_face as usize..];
         let mut first = solid.first_face + cluster.first_face;
-        let mut pieces = Vec::new();
+        let (mut pieces, mut bounds) = (Vec::new(), Bounds::new(simd));
         for faces in faces[..cluster.face_count as usize].chunks(LANES) {
             let mut corners = [[Floats::splat(simd, 0.0); 4]; 3];
             for (k, corner) in corners.iter_mut().enumerate() {
@@ -175,22 +173,29 @@ impl<'a> Raster<'a> {
             }
             let mut lanes = (1 << faces.len()) - 1;
             let numbers = std::array::from_fn(|lane| first + lane as u32);
-            if !seen.footprint.is_whole {
+            if !seen.sphere.is_whole {
                 lanes = self.volume.clip(&corners, &numbers, lanes, &mut pieces);
             }
-            fill(canvas, &corners, &numbers, lanes, backwards);
+            let points = project(&corners);
+            bounds.add(&points);
+            fill(canvas, points, &numbers, lanes, backwards);
             first += LANES as u32;
         }
         for pieces in pieces.chunks(LANES) {
             let (corners, numbers) = in_lanes(simd, pieces);
-            fill(
-                canvas,
-                &corners,
-                &numbers,
-                (1 << pieces.len()) - 1,
-                backwards,
-            );
+            let lanes = (1 << pieces.len()) - 1;
+            fill(canvas, project(&corners), &numbers, lanes, backwards);
         }
+        if seen.sphere.is_whole && seen.drawn.get().is_none() {
+            // Another band may have just found the same.
+            let _ = seen.drawn.set(bounds.footprint());
+        }
+    }
+
+    /// The clusters that were drawn, as a solid's index and a cluster's, with their exact footprints.
+    pub fn drawn(&self) -> impl Iterator<Item = (usize, usize, Footprint)> {
+        let drawn = |seen: &Seen| Some((seen.solid, seen.cluster, *seen.drawn.get()?));
+        self.seen.iter().filter_map(drawn)
     }
 }
 

@@ -105,7 +105,7 @@ impl<'a> Raster<'a> {
         let canvas = || Canvas::with_faces(self.nearness.coplanar);
         let bands = (0..self.solids.band_count()).into_par_iter();
         bands.map_init(canvas, |canvas, band| {
-            self.solids.draw(band, canvas);
+            self.solids.draw(band, 0..self.view.size.x as usize, canvas);
             Band::new(canvas)
         })
     }

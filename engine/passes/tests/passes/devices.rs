@@ -53,6 +53,14 @@ fn what_the_host_finds_hidden_is_skipped_and_changes_nothing() {
 }
 
 #[test]
+fn the_host_draws_what_leaves_the_page_on_every_side() {
+    let view = View::new(from_above(0.9).camera, UVec2::new(203, 157)).unwrap();
+    let [compute, host] = [Route::Compute, Route::Host]
+        .map(|route| Fixture::by(route, carved_ball()).draw(&view, &usual()));
+    assert!(host.pixels == compute.pixels);
+}
+
+#[test]
 fn wide_workgroups_and_the_least_limits_draw_the_same_picture() {
     assert!(LEAST_GPU.reads_by_address());
     for (mesh, view) in scenes() {
