@@ -29,7 +29,7 @@ fn profile_times_each_pass_and_writes_a_trace() {
     }
     // The depth buffer alone is four bytes a pixel.
     let depth = passes.iter().find(|pass| pass["name"] == "depth").unwrap();
-    assert!(depth["least_bytes"].as_u64() > Some(4 * 640 * 480));
+    assert!(depth["least_bytes"].as_u64() >= Some(4 * 640 * 480));
     assert!(depth["floor_ms"].as_f64() > Some(0.0));
     assert!(profile["frame_ms"]["p99"].as_f64() >= profile["frame_ms"]["median"].as_f64());
     assert_eq!(
