@@ -52,7 +52,7 @@ fn write_animated(
     sandbox.write("a.bin", bytes);
 }
 
-fn write_slide(sandbox: &Sandbox) {
+pub fn write_slide(sandbox: &Sandbox) {
     write_animated(
         sandbox,
         ("translation", "LINEAR"),

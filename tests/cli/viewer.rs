@@ -9,6 +9,7 @@ use std::time::Duration;
 use drypoint_samples::{Encoding, torus, write_ply};
 
 use crate::display::{Window, are_alike};
+use crate::motion::write_slide;
 use crate::support::{Outcome, Picture, Sandbox, box_obj};
 
 pub const SIZE: &str = "--size 360x480";
@@ -76,6 +77,21 @@ fn mouse_and_keys_move_the_camera_and_the_command_reproduces_it() {
     assert!(window.viewer.busyness() <= 1, "a still view draws nothing");
     window.press("ctrl+q");
     window.viewer.succeeds();
+}
+
+#[test]
+fn the_camera_fits_the_whole_clip_as_it_does_for_files() {
+    let sandbox = Sandbox::new();
+    write_slide(&sandbox);
+    let words = format!("a.gltf {SIZE} --style plain");
+    let second_frame = |view: &str| {
+        sandbox.ok(&format!("render {words} {view} --fps 1 -o {{frame}}.png"));
+        sandbox.picture("0001.png")
+    };
+    let window = Window::open(&sandbox, &format!("{words} --time 1"));
+    window.shows(&second_frame(""));
+    window.press("1");
+    window.shows(&second_frame("--view front"));
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub use drypoint_draw::*;
 pub use figures::{Built, FigureFile, figure_file_schema};
 pub use fineness::finer;
 pub use mesh::{Mesh, Placement, scene_of};
-pub use motion::{Animation, moment};
+pub use motion::{Animation, Sweep, moment};
 pub use output::{exit_between_writes, write_sparing};
 pub use source::{Source, params};
 pub use studio::Studio;

@@ -1,11 +1,12 @@
 //! The frames of a model's animation, under a camera that holds still.
 
 use drypoint_cache::{Clip, Model};
-use drypoint_service::{Cancel, Job, Moment};
+use drypoint_service::{Cancel, Job, Loader, Moment};
 use glam::DVec3;
+use rayon::prelude::*;
 
-use crate::options::MotionOptions;
-use crate::{LoadedModel, Picture, Result, Source, Studio, arrange};
+use crate::options::{MendingOptions, MotionOptions};
+use crate::{DrawingOptions, LoadedModel, Picture, Result, Source, Studio, arrange};
 
 /// The camera is fitted to the poses at the ends of so many equal steps, whatever the frame rate.
 /// The margin covers the moments between.
@@ -18,6 +19,46 @@ pub fn moment(options: &MotionOptions) -> Option<Moment> {
         time: options.time.unwrap_or(0.0),
         fps: options.fps,
     })
+}
+
+/// Poses from all through a clip, to which a camera is fitted.
+pub struct Sweep {
+    poses: Vec<Model>,
+    seconds: f64,
+}
+
+impl Sweep {
+    /// Of the clip that `moment` lies in.
+    pub fn new(
+        loader: &Loader,
+        source: &Source,
+        mending: MendingOptions,
+        moment: Moment,
+    ) -> Result<Self> {
+        let pose = |time: f64| {
+            let (mut job, moment) = (loader.job(Cancel::default()), moment.clone());
+            job.moment = Some(Moment { time, ..moment });
+            source.open(&mut job, mending)
+        };
+        let first = pose(0.0)?;
+        let clips = &first.report.clips;
+        let seconds = Clip::find(clips, moment.clip.as_deref()).map_or(0.0, |k| clips[k].seconds);
+        let at_step = |step: u32| pose(seconds * f64::from(step) / f64::from(FITTED_STEPS));
+        let later: Vec<_> = (1..=FITTED_STEPS).into_par_iter().map(at_step).collect();
+        let poses = std::iter::once(Ok(first))
+            .chain(later)
+            .collect::<Result<_>>()?;
+        Ok(Self { poses, seconds })
+    }
+
+    /// One model that holds every pose, each arranged as the options say.
+    pub fn arranged(&self, options: &DrawingOptions) -> Result<Model> {
+        let mut swept = arrange(options, &self.poses[0])?;
+        for pose in &self.poses[1..] {
+            add_pose(&mut swept, arrange(options, pose)?);
+        }
+        Ok(swept)
+    }
 }
 
 /// A model's animation, as `--animation` and `--fps` ask for it.
@@ -40,26 +81,13 @@ impl Studio {
         let Some(fps) = motion.fps.filter(|_| !only_turns) else {
             return Ok(None);
         };
-        let pose = |time: f64| {
-            let mut job = self.loader().job(Cancel::default());
-            job.moment = Some(self.moment_at(time));
-            arrange(options, &source.open(&mut job, options.mending)?)
-        };
-        let mut swept = pose(0.0)?;
-        let clips = &swept.report.clips;
-        let seconds =
-            Clip::find(clips, motion.animation.as_deref()).map_or(0.0, |own| clips[own].seconds);
-        for step in 1..=FITTED_STEPS {
-            add_pose(
-                &mut swept,
-                pose(seconds * f64::from(step) / f64::from(FITTED_STEPS))?,
-            );
-        }
+        let sweep = Sweep::new(self.loader(), source, options.mending, self.moment_at(0.0))?;
+        let swept = sweep.arranged(options)?;
         Ok(Some(Animation {
             source: source.clone(),
             fps,
             // Keys' times are stored in single precision.
-            frames: ((seconds * fps - 1e-3).ceil() as u32).max(1),
+            frames: ((sweep.seconds * fps - 1e-3).ceil() as u32).max(1),
             subject: swept.subject,
             pictures: self.engine().pictures(&swept)?,
         }))

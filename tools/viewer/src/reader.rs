@@ -6,9 +6,11 @@ use std::thread;
 use std::time::Instant;
 
 use drypoint_cache::Model;
-use drypoint_service::{Cancel, Fineness, Held, Loader, Notice, Sequence, WatchOptions, Watcher};
+use drypoint_service::{
+    Cancel, Fineness, Held, Job, Loader, Notice, Sequence, WatchOptions, Watcher,
+};
 use drypoint_studio::options::MendingOptions;
-use drypoint_studio::{Error, Source};
+use drypoint_studio::{Error, Source, Sweep};
 use parking_lot::Mutex;
 
 use crate::stats::Reload;
@@ -18,6 +20,8 @@ use crate::updates::{Problem, Update, UpdateSender};
 #[derive(Clone)]
 pub struct Opened {
     pub model: Model,
+    /// Of the clip that it is a moment of.
+    pub sweep: Option<Arc<Sweep>>,
     pub fineness: Fineness,
     /// What it was read from, and its textures: no export replaces one.
     pub files: Vec<PathBuf>,
@@ -41,6 +45,8 @@ struct Opener {
     sender: UpdateSender,
     /// The last save's parts, of which an assembly keeps most.
     held: Mutex<Held>,
+    /// The last save's, after the name of its clip.
+    sweep: Mutex<Option<(Option<String>, Arc<Sweep>)>>,
 }
 
 impl ModelReader {
@@ -62,6 +68,7 @@ impl ModelReader {
             loader: loader.clone(),
             sender: sender.unless(&end),
             held: Mutex::default(),
+            sweep: Mutex::default(),
         });
         let watcher = source
             .path()
@@ -115,6 +122,19 @@ impl Opener {
         }
     }
 
+    /// Of the clip that `job` poses, if it poses one. A fault in another of its moments is told
+    /// when the timeline gets there.
+    fn sweep(&self, job: &Job) -> Option<Arc<Sweep>> {
+        let moment = job.moment.clone()?;
+        let clip = moment.clip.clone();
+        if let Some((_, known)) = self.sweep.lock().clone().filter(|own| own.0 == clip) {
+            return Some(known);
+        }
+        let sweep = Arc::new(Sweep::new(&self.loader, &self.source, self.mending, moment).ok()?);
+        *self.sweep.lock() = Some((clip, sweep.clone()));
+        Some(sweep)
+    }
+
     /// Gives the files that were read.
     fn open(&self, mut reload: Reload, cancel: &Cancel) -> Vec<PathBuf> {
         let sender = self.sender.unless(cancel);
@@ -123,13 +143,17 @@ impl Opener {
         job.fineness = self.fineness;
         job.moment = self.moment.lock().clone();
         job.earlier = self.held.lock().clone();
-        let opened = job.apart(|job| self.source.open(job, self.mending));
+        if reload.is_save {
+            *self.sweep.lock() = None;
+        }
+        let opened = job.apart(|job| Ok((self.source.open(job, self.mending)?, self.sweep(job))));
         match opened.map_err(Error::load).flatten() {
-            Ok(model) => {
+            Ok((model, sweep)) => {
                 reload.add_work(&job.work);
                 let files = [&job.files[..], &job.textures].concat();
                 sender.send(Update::Opened(Box::new(Opened {
                     model,
+                    sweep,
                     fineness: self.fineness,
                     files,
                     reload,

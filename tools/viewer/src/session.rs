@@ -50,8 +50,9 @@ pub struct Session {
     pub size: UVec2,
     /// `None` until the model is there to be fitted.
     pub orbit: Option<Orbit>,
-    /// The first view. While the camera is left there, it is fitted anew to each size.
-    home: Option<(Orbit, UVec2)>,
+    /// The first view, and the size at which it fits, if any. While the camera is left there, it is
+    /// fitted anew to each size and each clip.
+    home: Option<(Orbit, Option<UVec2>)>,
     /// The first view's near and far planes, which hold until the camera leaves it.
     home_clip: [f64; 2],
     pub parts: PartTree,
@@ -197,6 +198,10 @@ impl Session {
                 if opened.reload.is_save {
                     self.parts = PartTree::default();
                 }
+                let is_new_clip = self.timeline.take_sweep(opened.sweep.clone());
+                if let Some((_, size)) = &mut self.home {
+                    size.take_if(|_| is_new_clip && !opened.reload.is_save);
+                }
                 self.preparer.take_opened(*opened);
             }
             Update::Prepared(prepared) => self.take_prepared(*prepared),
@@ -271,8 +276,10 @@ impl Session {
                 prepared.view.camera,
                 up.unwrap_or(prepared.shown.model.up.vector()),
             );
-            (self.orbit, self.home) = (Some(orbit), Some((orbit, prepared.view.size)));
+            let size = Some(prepared.view.size).filter(|_| prepared.shown.model.pose.is_none());
+            (self.orbit, self.home) = (Some(orbit), Some((orbit, size)));
             self.home_clip = prepared.view.clip;
+            self.refit_at_home();
         }
         self.unreported = prepared.reload.or(self.unreported.take());
         self.pending.model = Some(prepared.shown.uploaded);
@@ -295,6 +302,16 @@ impl Session {
 
     pub fn model(&self) -> Option<&Model> {
         self.preparer.shown.as_ref().map(|shown| &shown.model)
+    }
+
+    /// The model that is shown, or all of its clip if it is a moment of one.
+    pub fn model_to_fit(&mut self) -> Option<Model> {
+        let shown = &self.preparer.shown.as_ref()?.model;
+        Some(Model {
+            // The file's own cameras are where the present moment has them.
+            cameras: shown.cameras.clone(),
+            ..self.timeline.swept(&self.options).unwrap_or(shown).clone()
+        })
     }
 
     pub fn view(&self) -> Option<View> {
@@ -401,12 +418,13 @@ impl Session {
     fn refit_at_home(&mut self) {
         let home = self
             .home
-            .filter(|&(home, size)| Some(home) == self.orbit && size != self.size);
-        if let Some(((mut orbit, _), model)) = home.zip(self.model())
-            && let Ok(view) = self.options.first_view(model, self.size)
+            .filter(|&(home, size)| Some(home) == self.orbit && size != Some(self.size));
+        if let Some((mut orbit, _)) = home
+            && let Some(model) = self.model_to_fit()
+            && let Ok(view) = self.options.first_view(&model, self.size)
         {
             orbit.camera = view.camera;
-            (self.orbit, self.home) = (Some(orbit), Some((orbit, self.size)));
+            (self.orbit, self.home) = (Some(orbit), Some((orbit, Some(self.size))));
         }
     }
 

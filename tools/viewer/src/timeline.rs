@@ -3,10 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use drypoint_cache::Clip;
+use drypoint_cache::{Clip, Model};
 use drypoint_service::Moment;
-use drypoint_studio::moment;
-use drypoint_studio::options::MotionOptions;
+use drypoint_studio::options::{MotionOptions, PartOptions};
+use drypoint_studio::{DrawingOptions, Sweep, moment};
 use parking_lot::Mutex;
 
 /// Playing shows this many fixed moments a second, and skips those that it has no time for.
@@ -19,15 +19,42 @@ pub struct Timeline {
     pub moment: SharedMoment,
     /// While it plays: an instant, and the clip's time then.
     pub playing: Option<(Instant, f64)>,
+    sweep: Option<Arc<Sweep>>,
+    /// That, as it was last arranged.
+    swept: Option<(PartOptions, Model)>,
 }
 
 impl Timeline {
     /// `--fps` asks for the whole animation, so it plays from the start.
     pub fn new(options: &MotionOptions) -> Self {
+        let start = options.fps.map(|_| Moment {
+            fps: options.fps,
+            ..Moment::default()
+        });
         Self {
-            moment: Arc::new(moment(options).into()),
+            moment: Arc::new(moment(options).or(start).into()),
             playing: options.fps.map(|_| (Instant::now(), 0.0)),
+            sweep: None,
+            swept: None,
         }
+    }
+
+    /// Tells whether it is another than the last.
+    pub fn take_sweep(&mut self, sweep: Option<Arc<Sweep>>) -> bool {
+        let is_new = self.sweep.as_ref().map(Arc::as_ptr) != sweep.as_ref().map(Arc::as_ptr);
+        self.swept.take_if(|_| is_new);
+        self.sweep = sweep;
+        is_new
+    }
+
+    /// Every pose of the clip that is shown, if one is.
+    pub fn swept(&mut self, options: &DrawingOptions) -> Option<&Model> {
+        self.swept.take_if(|own| own.0 != options.parts);
+        if self.swept.is_none() {
+            let swept = self.sweep.as_ref()?.arranged(options).ok()?;
+            self.swept = Some((options.parts.clone(), swept));
+        }
+        self.swept.as_ref().map(|own| &own.1)
     }
 
     /// Moves `options` on if it is playing. Tells whether the model must be read again.

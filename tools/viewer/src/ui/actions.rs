@@ -156,10 +156,10 @@ impl Interface {
 }
 
 fn move_camera(action: Action, session: &mut Session) {
-    let (Some(orbit), Some(shown)) = (&mut session.orbit, &session.preparer.shown) else {
+    let (Some(model), Some(orbit)) = (session.model_to_fit(), &mut session.orbit) else {
         return;
     };
-    let (size, extent) = (session.size, &Extent::of(&shown.model));
+    let (size, extent) = (session.size, &Extent::of(&model));
     match action {
         Action::Fit => orbit.fit(size, extent),
         Action::LookFrom(view) => orbit.look_from(view, size, extent),
