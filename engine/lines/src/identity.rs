@@ -32,8 +32,7 @@ impl LineSet {
     pub fn stroke_id(&self, path: &Path, kind: LineKind) -> u32 {
         let names = path.pieces.iter().flat_map(|piece| {
             let line = self.line(piece.line);
-            let vertices = &self.vertices[line.vertices.start as usize..line.vertices.end as usize];
-            let [from, to] = [f32::min, f32::max].map(|pick| pick(piece.arcs[0], piece.arcs[1]));
+            let (vertices, [from, to]) = (self.vertices_of(piece.line), piece.range());
             let first = vertices.partition_point(|own| own.arc <= from).max(1) - 1;
             let end = vertices.partition_point(|own| own.arc < to).max(first + 1);
             vertices[first..end]

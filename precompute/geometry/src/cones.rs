@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use bytemuck::Zeroable;
 use drypoint_cache::{Cluster, Face, HalfEdge, Vertex};
 use glam::{Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::mesh::face_of;
+use crate::mesh::{Facet, face_of};
+use crate::runs::Runs;
 use crate::tree::Aabb;
 use crate::warm::warm;
 
@@ -22,6 +24,14 @@ pub struct Sorted<'a> {
     pub vertices: &'a [Vertex],
 }
 
+/// What a cluster's sphere and cone hold besides its faces. It follows from the topology alone.
+#[derive(Default)]
+pub struct Reach {
+    corners: Vec<u32>,
+    /// The faces across its smooth edges.
+    beyond: Vec<u32>,
+}
+
 impl Sorted<'_> {
     /// The clusters of these sizes, and the box round them. `is_closed` says whether all of a
     /// cluster's faces, given with its index, are in closed shells that face outward.
@@ -30,22 +40,40 @@ impl Sorted<'_> {
         sizes: &[u32],
         is_closed: impl Fn(usize, Range<usize>) -> bool + Sync,
     ) -> (Vec<Cluster>, Aabb) {
-        let mut end = 0;
-        let run = |&size: &u32| {
-            end += size as usize;
-            end - size as usize..end
+        let runs = Runs::of_lengths(sizes.iter().map(|&size| size as usize));
+        each_cluster(runs.count(), |(reach, scratch): &mut (Reach, _), index| {
+            let run = runs.get(index);
+            let closed = u32::from(is_closed(index, run.clone())) * Cluster::CLOSED;
+            let cluster = Cluster {
+                first_face: run.start as u32,
+                face_count: run.len() as u32,
+                flags: self.survey(run, reach) | closed,
+                ..Cluster::zeroed()
+            };
+            self.enclose((cluster, reach), |face| self.normal(face), scratch)
+        })
+    }
+
+    /// The reach of each of these clusters.
+    pub fn reaches(&self, clusters: &[Cluster]) -> Vec<Reach> {
+        let reach = |cluster| {
+            let mut reach = Reach::default();
+            self.survey(faces_of(cluster), &mut reach);
+            reach
         };
-        let runs: Vec<_> = sizes.iter().map(run).collect();
-        let describe = |scratch: &mut _, (index, run): (usize, Range<usize>)| {
-            self.describe(run.clone(), is_closed(index, run), scratch)
-        };
-        let (clusters, boxes): (_, Vec<Aabb>) = runs
-            .into_par_iter()
-            .enumerate()
-            .with_min_len(64)
-            .map_init(Default::default, describe)
-            .unzip();
-        (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
+        clusters.iter().map(reach).collect()
+    }
+
+    /// As [`Self::clusters_like`], and quicker, where their `reaches` and the `facets` are known.
+    pub fn moved_clusters(
+        &self,
+        (rest, reaches): (&[Cluster], &[Reach]),
+        facets: &[Facet],
+    ) -> (Vec<Cluster>, Aabb) {
+        let normal = |face: usize| Vec3A::from_vec4(facets[face].into());
+        each_cluster(rest.len(), |scratch, index| {
+            self.enclose((rest[index], &reaches[index]), normal, scratch)
+        })
     }
 
     /// As [`Self::clusters`], for the faces that these clusters had at rest.
@@ -81,12 +109,9 @@ impl Sorted<'_> {
         (b - a).cross(c - a)
     }
 
-    fn describe(
-        &self,
-        run: Range<usize>,
-        is_closed: bool,
-        [points, normals]: &mut [Vec<Vec3A>; 2],
-    ) -> (Cluster, Aabb) {
+    /// Lists what the cluster of a `run` of faces must hold besides them, and gives its flags.
+    #[inline]
+    fn survey(&self, run: Range<usize>, reach: &mut Reach) -> u32 {
         // Lists are filled without branches: each item is written, and counted only if it is wanted.
         let (mut corners, mut corner_count) = ([0; MOST_CORNERS + 1], 0);
         let (mut beyond, mut beyond_count) = ([0; MOST_CORNERS + 1], 0);
@@ -95,8 +120,6 @@ impl Sorted<'_> {
         // Many of the faces beyond a cluster are in the next few.
         let ahead = run.start + AHEAD..run.end + AHEAD;
         warm(self.faces.get(ahead).unwrap_or_default());
-        points.clear();
-        normals.clear();
         for index in run.clone() {
             let face = self.faces[index];
             for (edge, corner) in face.corners.into_iter().enumerate() {
@@ -105,26 +128,39 @@ impl Sorted<'_> {
                     std::mem::replace(&mut latest[corner as usize % 256], corner) != corner,
                 );
                 let other = face_of(self.twins[index][edge].0);
-                beyond[beyond_count] = other;
+                beyond[beyond_count] = other as u32;
                 beyond_count += usize::from(
                     !face.is_sharp(edge) & (other.wrapping_sub(run.start) >= run.len()),
                 );
             }
-            normals.push(self.normal(index));
             flags |= if face.is_faceted() {
                 Cluster::HAS_FACETED
             } else {
                 Cluster::HAS_SMOOTH
             };
         }
-        normals.extend(beyond[..beyond_count].iter().map(|&face| self.normal(face)));
-        for vertex in corners[..corner_count]
-            .iter()
-            .map(|&corner| self.vertices[corner as usize])
-        {
-            points.push(vertex.position.into());
-            normals.push(vertex.normal.direction().into());
-        }
+        corners[..corner_count].clone_into(&mut reach.corners);
+        beyond[..beyond_count].clone_into(&mut reach.beyond);
+        flags
+    }
+
+    /// Gives a cluster that has its faces and flags the sphere and the cone, and finds its box.
+    /// `normal` is a face's, of any length.
+    #[inline]
+    fn enclose(
+        &self,
+        (cluster, reach): (Cluster, &Reach),
+        normal: impl Fn(usize) -> Vec3A,
+        [points, normals]: &mut [Vec<Vec3A>; 2],
+    ) -> (Cluster, Aabb) {
+        let vertices = (reach.corners.iter()).map(|&corner| &self.vertices[corner as usize]);
+        points.clear();
+        points.extend(vertices.clone().map(|own| Vec3A::from(own.position)));
+        normals.clear();
+        normals.extend(faces_of(&cluster).map(&normal));
+        normals.extend(reach.beyond.iter().map(|&face| normal(face as usize)));
+        let packed = vertices.map(|own| own.normal);
+        normals.extend(packed.map(|own| Vec3A::from(own.direction())));
 
         let bounds = Aabb::of(points.iter().copied());
         let centre = bounds.centre();
@@ -144,13 +180,24 @@ impl Sorted<'_> {
             } else {
                 -1.0
             },
-            first_face: run.start as u32,
-            face_count: run.len() as u32,
-            flags: flags | if is_closed { Cluster::CLOSED } else { 0 },
-            padding: 0,
+            ..cluster
         };
         (cluster, bounds)
     }
+}
+
+pub fn faces_of(cluster: &Cluster) -> Range<usize> {
+    cluster.first_face as usize..(cluster.first_face + cluster.face_count) as usize
+}
+
+/// The clusters that `describe` makes of the numbers below `count`, and the box round them.
+fn each_cluster<Scratch: Default>(
+    count: usize,
+    describe: impl Fn(&mut Scratch, usize) -> (Cluster, Aabb) + Sync + Send,
+) -> (Vec<Cluster>, Aabb) {
+    let all = (0..count).into_par_iter().with_min_len(64);
+    let (clusters, boxes): (_, Vec<Aabb>) = all.map_init(Scratch::default, describe).unzip();
+    (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
 }
 
 /// An axis, and the least cosine between it and any of `directions`, which are taken four at a time.

@@ -19,6 +19,7 @@ mod creases;
 mod crossings;
 mod deform;
 mod division;
+mod edges;
 mod findings;
 mod flaps;
 mod inferred;

@@ -77,17 +77,11 @@ impl Normalization {
         }
     }
 
-    /// The one that [`Self::to_mesh`] came from, if it still holds the box, and else a new one.
-    /// What has not moved then has the coordinates that it had.
-    pub fn keeping(to_mesh: DAffine3, bounds: [DVec3; 2]) -> Self {
-        let known = Self {
+    /// The one that [`Self::to_mesh`] came from.
+    pub fn of(to_mesh: DAffine3) -> Self {
+        Self {
             centre: to_mesh.translation,
             shrink: to_mesh.matrix3.x_axis.x.recip(),
-        };
-        let reach = bounds.map(|corner| known.place(corner).abs().max_element());
-        match reach[0].max(reach[1]) <= 0.5 {
-            true => known,
-            false => Self::around(bounds),
         }
     }
 

@@ -3,15 +3,15 @@
 use std::borrow::Cow;
 use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use drypoint_cache::{EntryKey, Held, Instance, Model, Part, Pose, Rest};
 use drypoint_import::{RawScene, ScenePose};
-use glam::{DAffine3, DMat3, DVec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
 
 use crate::bounds::{Bounds, subject};
-use crate::deform::deform;
+use crate::deform::{Topology, deform};
 use crate::normalization::Normalization;
 use crate::runs::tabulate;
 use crate::scene::{Plan, Planned};
@@ -28,6 +28,8 @@ pub struct RestModel {
     params: Params,
     /// For each of the model's parts.
     built: Vec<Built>,
+    /// Likewise, once the part has been deformed.
+    topologies: Vec<OnceLock<Topology>>,
     /// Each planned mesh, with its run of the model's parts.
     planned: Vec<(Planned, Range<usize>)>,
     /// As [`Plan::placements`].
@@ -77,6 +79,7 @@ impl RestModel {
             planned: plan.parts.into_iter().zip(runs).collect(),
             placements: plan.placements,
             built: built.into_iter().flatten().map(|own| own.built).collect(),
+            topologies: model.parts.iter().map(|_| OnceLock::new()).collect(),
             keys: Arc::new(model.parts.iter().map(|part| part.key).collect()),
             params: *params,
             model,
@@ -197,21 +200,49 @@ impl RestModel {
     fn parts_of(&self, shape: Shape, pose: &ScenePose) -> Option<Vec<Posed>> {
         let (planned, parts) = &self.planned[shape.planned];
         let positions = self.positions_of(planned, pose);
+        let stretched = |by: Option<DMat3>, point: DVec3| by.map_or(point, |by| by * point);
         let posed = |index: usize| {
-            let (part, built) = (&self.model.parts[index], &self.built[index]);
-            let mut points = match &positions {
-                Some(positions) => moved_points(built, positions, planned.stretch)?,
-                None if shape.stretch.is_some() => points_at_rest(built),
-                None => Vec::new(),
+            let built = &self.built[index];
+            let points = match positions.as_deref() {
+                Some(positions) => {
+                    let position = |origin| stretched(planned.stretch, positions[origin as usize]);
+                    if is_torn(built, position) {
+                        return None;
+                    }
+                    let origins = &*built.origins.of_points;
+                    let point = |k: usize| stretched(shape.stretch, position(origins[k]));
+                    normalized(built, origins.len(), point)?
+                }
+                None if shape.stretch.is_some() => {
+                    let in_mesh = |point: Vec3| built.to_mesh.transform_point3(point.into());
+                    let points: Vec<_> = built.geometry.points().map(in_mesh).collect();
+                    normalized(built, points.len(), |k| stretched(shape.stretch, points[k]))?
+                }
+                None => {
+                    let (part, to_mesh) = (self.model.parts[index].clone(), built.to_mesh);
+                    return Some(Posed { part, to_mesh });
+                }
             };
-            if let Some(stretch) = shape.stretch {
-                points
-                    .iter_mut()
-                    .for_each(|point| *point = stretch * *point);
-            }
-            deformed(part, built, &points, &self.params)
+            self.deformed(index, points)
         };
         parts.clone().into_par_iter().map(posed).collect()
+    }
+
+    /// A part through `points`. With those that it has at rest, it is the part itself.
+    fn deformed(
+        &self,
+        index: usize,
+        (normalization, points): (Normalization, Vec<Vec3A>),
+    ) -> Option<Posed> {
+        let (mut part, to_mesh) = (self.model.parts[index].clone(), normalization.to_mesh());
+        let at_rest = self.built[index].geometry.points();
+        if !at_rest.eq(points.iter().map(|&point| point.into())) {
+            let topology = self.topologies[index].get_or_init(|| Topology::new(&part.geometry));
+            part.geometry = deform((&part.geometry, topology), &points, &self.params)?;
+            let key = part.key.then("deformed").with(&part.geometry.vertices);
+            part.key = key.with(&part.geometry.lines.points).finish();
+        }
+        Some(Posed { part, to_mesh })
     }
 
     /// The new positions of a planned mesh and its chunks, if any has them.
@@ -229,48 +260,32 @@ impl RestModel {
     }
 }
 
-/// A part's vertices and the points of its lines, in its mesh's coordinates. `None` if it has torn.
-fn moved_points(built: &Built, positions: &[DVec3], baked: Option<DMat3>) -> Option<Vec<DVec3>> {
-    let position = |origin: u32| {
-        let position = positions[origin as usize];
-        baked.map_or(position, |stretch| stretch * position)
-    };
+/// Whether positions that were welded have come apart.
+fn is_torn(built: &Built, position: impl Fn(u32) -> DVec3) -> bool {
     let most = (TORN * built.to_mesh.matrix3.x_axis.x).powi(2);
     let holds = |&[a, b]: &[u32; 2]| position(a).distance_squared(position(b)) <= most;
-    let origins = &*built.origins.of_points;
-    (built.origins.welds.iter().all(holds))
-        .then(|| tabulate(origins.len(), |index| position(origins[index])))
+    !built.origins.welds.iter().all(holds)
 }
 
-fn points_at_rest(built: &Built) -> Vec<DVec3> {
-    let in_mesh = |point: glam::Vec3| built.to_mesh.transform_point3(point.into());
-    built.geometry.points().map(in_mesh).collect()
-}
-
-/// The part through `points`. With none, or with those that it has at rest, it is the part itself.
-fn deformed(part: &Part, built: &Built, points: &[DVec3], params: &Params) -> Option<Posed> {
-    let grow = |[low, high]: [DVec3; 2], point: &DVec3| [low.min(*point), high.max(*point)];
-    let bounds = (points.iter()).fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grow);
-    let mut posed = Posed {
-        part: part.clone(),
-        to_mesh: built.to_mesh,
+/// `count` points of a part's mesh, in the part's coordinates at rest if those still hold them.
+/// `None` if one is not finite.
+#[inline]
+fn normalized(
+    built: &Built,
+    count: usize,
+    point: impl Fn(usize) -> DVec3 + Sync,
+) -> Option<(Normalization, Vec<Vec3A>)> {
+    let place = |own: Normalization| (own, tabulate(count, |index| own.place(point(index))));
+    let at_rest = place(Normalization::of(built.to_mesh));
+    if (at_rest.1.iter()).all(|point| point.abs().cmple(Vec3A::splat(0.5)).all()) {
+        return Some(at_rest);
+    }
+    let grow = |[low, high]: [DVec3; 2], point: DVec3| {
+        point.is_finite().then(|| [low.min(point), high.max(point)])
     };
-    if points.is_empty() {
-        return Some(posed);
-    }
-    points.iter().all(|point| point.is_finite()).then_some(())?;
-    let normalization = Normalization::keeping(built.to_mesh, bounds);
-    let placed = tabulate(points.len(), |index| normalization.place(points[index]));
-    posed.to_mesh = normalization.to_mesh();
-    if !built
-        .geometry
-        .points()
-        .eq(placed.iter().map(|&point| point.into()))
-    {
-        let geometry = deform(&part.geometry, &placed, params)?;
-        let key = part.key.then("deformed").with(&geometry.vertices);
-        posed.part.key = key.with(&geometry.lines.points).finish();
-        posed.part.geometry = geometry;
-    }
-    Some(posed)
+    let bounds = (0..count)
+        .map(&point)
+        .try_fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grow)?;
+    drop(at_rest);
+    Some(place(Normalization::around(bounds)))
 }

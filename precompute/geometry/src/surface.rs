@@ -1,15 +1,14 @@
 //! The mended mesh with its normals and twins, on which lines are marked.
 
 use drypoint_cache::{Face, LineKind, LineKinds};
-use glam::{Mat4, Vec3A, Vec4};
+use glam::Vec3A;
 
 use crate::NONE;
 use crate::adjacency::Adjacency;
 use crate::bodies::Bodies;
-use crate::mesh::{Mesh, face_of, facets_beside, next, previous};
+use crate::edges::{Edges, sharp_flag};
+use crate::mesh::{Mesh, face_of, next, previous};
 use crate::orient::Shells;
-use crate::runs::gather;
-use crate::warm::warm_around;
 
 /// An edge that draws as a line.
 #[derive(Clone, Copy)]
@@ -56,7 +55,7 @@ impl<'a> Surface<'a> {
         let mut flags = vec![0; mesh.faces.len()];
         let listed = junctions.iter().flatten().chain(&borders);
         for &half in listed.filter(|&&half| twins[half as usize] == NONE) {
-            flags[face_of(half)] |= Face::SHARP_EDGE << (half % 3);
+            flags[face_of(half)] |= sharp_flag(half);
         }
         Self {
             mesh,
@@ -71,8 +70,16 @@ impl<'a> Surface<'a> {
     }
 
     #[inline]
+    fn edges(&self) -> Edges<'_> {
+        Edges {
+            facets: &self.mesh.facets,
+            twins: &self.twins,
+        }
+    }
+
+    #[inline]
     pub fn twin(&self, half: u32) -> u32 {
-        self.twins.as_flattened()[half as usize]
+        self.edges().twin(half)
     }
 
     #[inline]
@@ -90,18 +97,15 @@ impl<'a> Surface<'a> {
         smooth_neighbours(face, self.flags[face], self.twins[face])
     }
 
-    /// The cosine of the angle between the normals at an edge, or 1 if it has no twin.
+    /// See [`Edges::cos_bend`].
     #[inline]
     pub fn cos_bend(&self, half: u32) -> f32 {
-        match self.twin(half) {
-            NONE => 1.0,
-            twin => self.normal(face_of(half)).dot(self.normal(face_of(twin))),
-        }
+        self.edges().cos_bend(half)
     }
 
     #[inline]
     pub fn is_sharp(&self, half: u32) -> bool {
-        self.flags[face_of(half)] & Face::SHARP_EDGE << (half % 3) != 0
+        self.flags[face_of(half)] & sharp_flag(half) != 0
     }
 
     /// The angle between the normals at an edge that has a twin, in degrees: positive where convex.
@@ -152,38 +156,15 @@ impl<'a> Surface<'a> {
         cos_limit: impl Fn(usize) -> f32 + Sync,
         test: impl Fn(u32) -> bool + Sync,
     ) -> Vec<u32> {
-        gather(self.twins.len(), |faces| {
-            let mut found = Vec::new();
-            if faces.clone().all(|face| cos_limit(face) <= -1.0) {
-                return found;
-            }
-            let facets = &self.mesh.facets[..];
-            warm_around(facets, faces.clone());
-            for (face, &twins) in faces.clone().zip(&self.twins[faces]) {
-                let own = Vec4::from(facets[face]);
-                let [a, b, c] = facets_beside(facets, face, twins).map(|other| other * own);
-                let products = Mat4::from_cols(a, b, c, c).transpose();
-                let cosines = products.x_axis + products.y_axis + products.z_axis;
-                let mut edges = cosines.cmplt(Vec4::splat(cos_limit(face))).bitmask() & 7;
-                while edges != 0 {
-                    let half = face as u32 * 3 + edges.trailing_zeros();
-                    edges &= edges - 1;
-                    // Adding one turns NONE to zero.
-                    if half < self.twin(half).wrapping_add(1) {
-                        found.push(half);
-                    }
-                }
-            }
-            found.retain(|&half| test(half) && self.dropped.binary_search(&(half / 3)).is_err());
-            found
-        })
+        let is_left = |half: u32| self.dropped.binary_search(&(half / 3)).is_err();
+        (self.edges()).select_bent(cos_limit, |half| test(half) && is_left(half))
     }
 
     /// Each has a twin.
     pub fn add_creases(&mut self, halves: impl IntoIterator<Item = u32>) {
         for half in halves {
             for side in [half, self.twin(half)] {
-                self.flags[face_of(side)] |= Face::SHARP_EDGE << (side % 3);
+                self.flags[face_of(side)] |= sharp_flag(side);
             }
             self.mark(half, LineKind::Crease);
         }

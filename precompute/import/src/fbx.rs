@@ -298,6 +298,7 @@ fn deformer(mesh: &ufbx::Mesh) -> Parsed<Deformer> {
             });
         }
     }
+    deformer.influences.sort_by_key(|own| own.vertex);
     Ok(deformer)
 }
 

@@ -3,17 +3,19 @@
 //! A [`Deformer`] is what never changes, and a [`Pose`] is the few numbers that an animation drives.
 //! The readers apply the pose that was saved, and a [`Motion`](crate::Motion) applies any other.
 
-use glam::{DAffine3, DMat3, DVec3, DVec4, Vec3};
+use glam::{DAffine3, DMat3, DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::RawMesh;
+
+const VERTICES_A_JOB: usize = 8192;
 
 /// How a mesh's vertices follow a pose. Every index is in range.
 #[derive(Clone, Debug, Default)]
 pub struct Deformer {
     /// For each morph target, the vertices that it moves.
     pub targets: Vec<Vec<Offset>>,
-    /// In any order. Empty where there is no skin.
+    /// In order of their vertices. Empty where there is no skin.
     pub influences: Vec<Influence>,
 }
 
@@ -90,20 +92,25 @@ impl Deformer {
         for (offset, weight) in self.weighted_offsets(pose) {
             positions[offset.vertex as usize] += weight * offset.position.as_dvec3();
         }
-        if self.influences.is_empty() {
-            return positions;
-        }
-        let mut sums = vec![DVec4::ZERO; positions.len()];
-        for influence in &self.influences {
-            let (vertex, joint) = (influence.vertex as usize, influence.joint as usize);
-            let pulled = pose.joints[joint].transform_point3(positions[vertex]);
-            sums[vertex] += pulled.extend(1.0) * f64::from(influence.weight);
-        }
-        for (position, sum) in positions.iter_mut().zip(sums) {
-            if sum.w > 0.0 {
-                *position = sum.truncate() / sum.w;
+        let skin = |(run, positions): (usize, &mut [DVec3])| {
+            let first = run * VERTICES_A_JOB;
+            let start = (self.influences).partition_point(|own| (own.vertex as usize) < first);
+            for pulls in self.influences[start..].chunk_by(|a, b| a.vertex == b.vertex) {
+                let Some(position) = positions.get_mut(pulls[0].vertex as usize - first) else {
+                    break;
+                };
+                let (mut sum, mut total) = (DVec3::ZERO, 0.0);
+                for pull in pulls {
+                    let weight = f64::from(pull.weight);
+                    sum += pose.joints[pull.joint as usize].transform_point3(*position) * weight;
+                    total += weight;
+                }
+                if total > 0.0 {
+                    *position = sum / total;
+                }
             }
-        }
+        };
+        (positions.par_chunks_mut(VERTICES_A_JOB).enumerate()).for_each(skin);
         positions
     }
 

@@ -110,5 +110,6 @@ pub fn deformer<'a>(
             }
         }
     }
+    deformer.influences.sort_by_key(|own| own.vertex);
     Ok(deformer)
 }

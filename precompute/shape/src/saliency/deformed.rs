@@ -4,41 +4,41 @@
 //! is normalised in each frame, it does not change where the surface has not.
 
 use drypoint_cache::{Geometry, Saliency, Vertex};
-use glam::{Vec2, Vec3};
+use glam::{Mat3A, Vec2, Vec3, Vec3A};
 
 /// A pose that adds the mean curvature of a ball with this radius makes a place fully salient.
 /// It is a share of the diagonal of the part's box.
 const SALIENT_RADIUS: f32 = 0.08;
 
-/// The angle by which the normal turns along an edge, positive where convex, and the edge's length.
+/// For a face's three edges: the angle by which the normal turns along each, positive where convex,
+/// and its length.
 #[inline]
-fn turn(from: &(Vec3, Vec3), to: &(Vec3, Vec3)) -> Vec2 {
-    let along = to.0 - from.0;
-    let length = along.length().max(f32::MIN_POSITIVE);
-    Vec2::new((to.1 - from.1).dot(along) / length, length)
+fn turns(vertices: &[[Vec3A; 2]], [a, b, c]: [usize; 3]) -> [Vec3A; 2] {
+    let [a, b, c] = [&vertices[a], &vertices[b], &vertices[c]];
+    let steps = |k: usize| Mat3A::from_cols(b[k] - a[k], c[k] - b[k], a[k] - c[k]).transpose();
+    let dot = |a: Mat3A, b: Mat3A| a.x_axis * b.x_axis + a.y_axis * b.y_axis + a.z_axis * b.z_axis;
+    let along = steps(0);
+    let lengths = (dot(along, along) + f32::MIN_POSITIVE).sqrt();
+    [dot(steps(1), along) / lengths, lengths]
 }
 
 /// The two geometries have the same faces, and `at_rest` is the saliency of the first.
 pub fn of_deformed(rest: &Geometry, at_rest: &Saliency, deformed: &Geometry) -> Saliency {
-    let unpacked = |vertex: &Vertex| (vertex.position, vertex.normal.get());
+    let unpacked = |vertex: &Vertex| {
+        let normal = Vec3A::from(vertex.normal.direction()).normalize();
+        [vertex.position.into(), normal]
+    };
     let [before, after] =
         [rest, deformed].map(|own| Vec::from_iter(own.vertices.iter().map(unpacked)));
-    // For each vertex, the turn that its edges have gained, and their length at rest.
+    // For each vertex, the turn that its edges have gained, and their length at rest. The edges that
+    // leave it, one in each face, are all of them.
     let mut sums = vec![Vec2::ZERO; before.len()];
     for face in rest.faces.iter().filter(|face| !face.is_faceted()) {
-        let [a, b, c] = face.corners.map(|corner| corner as usize);
-        // The face across an edge runs along it the other way, so one of the two is enough.
-        for [from, to] in [[a, b], [b, c], [c, a]]
-            .into_iter()
-            .filter(|[from, to]| from < to)
-        {
-            let (was, is) = (
-                turn(&before[from], &before[to]),
-                turn(&after[from], &after[to]),
-            );
-            let gained = Vec2::new(is.x - was.x, was.y);
-            sums[from] += gained;
-            sums[to] += gained;
+        let corners = face.corners.map(|corner| corner as usize);
+        let ([was, lengths], [is, _]) = (turns(&before, corners), turns(&after, corners));
+        let gained = is - was;
+        for (edge, corner) in corners.into_iter().enumerate() {
+            sums[corner] += Vec2::new(gained[edge], lengths[edge]);
         }
     }
     let [low, high] = rest.bounds.map(Vec3::from);
