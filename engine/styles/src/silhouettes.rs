@@ -125,13 +125,15 @@ impl Silhouettes {
     /// on a line whose left is `outward`.
     pub fn free_run(&self, start: Vec2, outward: Vec2, direction: Vec2, length: f32) -> f32 {
         let end = start + direction * length;
+        // At a fine angle it stays beside its own line for longer.
+        let leaving = LEAVING.max(SPACING / direction.dot(outward).abs());
         let met = |sample: &Sample| {
             let offset = sample.position - start;
-            // The far side of a rope or a blade stops the ray however near it is.
-            let nearest = if sample.outward.dot(outward) < -0.5 {
-                -SPACING
-            } else {
-                LEAVING
+            let nearest = match sample.outward.dot(outward) {
+                // The far side of a rope or a blade stops the ray however near it is.
+                ..-0.5 => -SPACING,
+                0.5.. => leaving,
+                _ => LEAVING,
             };
             Some(offset.dot(direction)).filter(|along| {
                 *along > nearest && offset.perp_dot(direction).abs() < 0.55 * SPACING

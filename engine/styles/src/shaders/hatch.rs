@@ -13,6 +13,8 @@ use crate::point::Point;
 const REACH: f32 = 10.0;
 /// A shorter line would only thicken the stroke that it grows from.
 const SHORTEST: f32 = 4.0;
+/// Lines that leave the stroke at a lesser sine are shorter, since they come and go as it turns.
+const GLANCING: f32 = 0.35;
 
 /// Lines `spacing` apart that run `length` to the stroke's right, or to its left if that is
 /// negative, and stop at the first silhouette or crease. With `degrees` they are parallel, and lie
@@ -42,12 +44,13 @@ pub(crate) fn hatch(length: Field, spacing: f32, degrees: Option<f32>) -> Shader
                 let length = (lengths[i] + (lengths[i + 1] - lengths[i]) * f64::from(share)) as f32;
                 let side = -left_of(tangents[i]) * length.signum();
                 let direction = ruling.map_or(side, |ruling| ruling * ruling.dot(side).signum());
-                if length.abs() >= SHORTEST {
+                let length = length.abs() * (direction.dot(side) / GLANCING).min(1.0);
+                if length >= SHORTEST {
                     let run = context.silhouettes().free_run(
                         start.position,
                         left_of(tangents[i]),
                         direction,
-                        length.abs(),
+                        length,
                     );
                     if run >= SHORTEST {
                         let end = start.moved_to(start.position + direction * run);

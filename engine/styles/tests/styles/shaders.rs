@@ -299,6 +299,21 @@ fn a_halo_shortens_only_what_passes_behind() {
 }
 
 #[test]
+fn hatching_at_a_fine_angle_is_not_stopped_by_its_own_stroke() {
+    // Each line is a chord of the ball, unless it is cut short.
+    let ruled = ball().chained(":keep(its.x:above(200)):shade(hatch(12, 0.5, 0))");
+    let lengths = ruled
+        .iter()
+        .map(bounds)
+        .map(|[left, top, right, _]| (top, right - left));
+    let mut lengths: Vec<_> = lengths.collect();
+    lengths.sort_by(|a, b| a.0.total_cmp(&b.0));
+    for [a, b] in lengths.array_windows() {
+        assert!(b.0 - a.0 < 0.6 && (a.1 - b.1).abs() < 3.0, "{lengths:?}");
+    }
+}
+
+#[test]
 fn hatching_grows_from_a_stroke_and_stops_at_a_silhouette() {
     let square = line().chained(":shade(hatch(-30, 50))");
     assert_eq!(
