@@ -21,10 +21,16 @@ const float RANKS_AN_OCTAVE = 5.0;
 // Ranks: a line of one class suppresses every line of the classes below.
 const uint CLASS_CURVATURE = 0, CLASS_EDGE = 1, CLASS_OCCLUDING = 2, CLASS_OUTLINE = 3;
 
-uint claimOf(uint lineClass, float mass, uint name) {
-    uint rank = lineClass << MASS_BITS | uint(clamp(RANKS_AN_OCTAVE * log2(1.0 + mass), 0.0, float((1u << MASS_BITS) - 1)));
-    return rank << NAME_BITS | name >> (32 - NAME_BITS);
+// Names settle ties. One that changes with the view would settle them by turns, so it gives
+// `finerBits` of its own to the mass.
+uint claimOf(uint lineClass, float mass, uint name, uint finerBits) {
+    float rank = clamp(RANKS_AN_OCTAVE * log2(1.0 + mass), 0.0, float((1u << MASS_BITS) - 1));
+    uint nameBits = NAME_BITS - finerBits;
+    return lineClass << (MASS_BITS + NAME_BITS) | uint(rank * float(1u << finerBits)) << nameBits | name >> (32 - nameBits);
 }
+
+// A curve's class changes along it. Its name alone is so short that two neighbours in most pictures share one.
+bool areOfOneCurve(uint claim, uint other) { return bitfieldExtract(claim ^ other, 0, int(MASS_BITS + NAME_BITS)) == 0; }
 
 uint classOf(uint claim) { return claim >> (MASS_BITS + NAME_BITS); }
 

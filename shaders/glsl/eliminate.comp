@@ -33,8 +33,7 @@ float reachOf(uint flags) {
 
 float suppression(Claimant own, ivec2 cell, uint direction, float reach, bool isHard) {
     Rival rival = rivalOf(pick(claimsAt(cellIndex(cell)), direction), direction);
-    uint names = (1u << NAME_BITS) - 1;
-    if (rival.claim <= own.claim || (rival.claim & names) == (own.claim & names)) return 0.0;
+    if (rival.claim <= own.claim || areOfOneCurve(rival.claim, own.claim)) return 0.0;
     float turn = abs(rival.bearing - own.bearing);
     // Bearings wrap at half a turn, where a line's two sides change places.
     bool wraps = turn > float(DIRECTIONS) / 2.0;

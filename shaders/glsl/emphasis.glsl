@@ -10,6 +10,14 @@ const float SHORT_OCTAVES = 4.0, LONG_OCTAVES = 10.0;
 // A contour's normal is square to the line of sight, give or take this cosine.
 const float SEEN_FROM_BEHIND = -0.5;
 
+// A line that slides over the faces has each one's noise in turn, so it would break at a weak one.
+float meanImportance(uint index) {
+    Walk walk = walkFrom(index);
+    float sum = 0.0;
+    for (int k = -2; k <= 2; k++) sum += sampleAt(along(walk, k)).found.w;
+    return sum / 5.0;
+}
+
 void emphasise(uint index, uint flags, uint packedNormal, float step) {
     vec4 found = sampleAt(index).found;
     Curve curve = curveAt(sampleAt(index).curve);
@@ -21,7 +29,7 @@ void emphasise(uint index, uint flags, uint packedNormal, float step) {
     float side = dot(normal, normalize(instance.eye.xyz)) < SEEN_FROM_BEHIND ? -1.0 : 1.0;
     samples[index].shade = -side * dot(normal, instance.light.xyz);
 
-    float importance = found.w;
+    float importance = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? meanImportance(index) : found.w;
     // Curvature lines were weighted as they were found, so that the weakest could be dropped there.
     if (!isCurvatureLine(flags)) {
         importance *= instance.weight * familyWeight(flags & KIND_BITS) * paintOfFace(instance, sampleAt(index).face);

@@ -15,7 +15,10 @@ const float VALLEY_MASS = 0.2, RIDGE_MASS = 0.1;
 // the least mass of a line that stays.
 const float SLIDING_POWER = 0.3, LEAST_STAYING_MASS = 7.0;
 // A smooth contour is where the surface really ends, so it outranks every curvature line.
-const float LEAST_CONTOUR_MASS = 1000.0;
+// This power spreads the contours over the ranks that are left.
+const float LEAST_CONTOUR_MASS = 1000.0, CONTOUR_POWER = 0.2;
+// The bits of a sliding line's name that rank it more finely.
+const uint FINER_BITS = 4;
 
 // A whole curve has one mass, so two neighbours do not take turns to win along their length. A
 // cached line's comes from the model alone, so that like lines do not swap as the camera moves.
@@ -27,7 +30,7 @@ float massOf(Curve curve, uint flags) {
         return size * (mass > OCCLUDING_LENGTH * frame.unit ? OCCLUDING_WORTH : 1.0);
     }
     if (has(VIEW_CURVATURE_KINDS, 1u << kind)) return pow(mass, SLIDING_POWER) - 1.0;
-    if (!isCurvatureLine(flags)) return LEAST_CONTOUR_MASS + mass;
+    if (!isCurvatureLine(flags)) return LEAST_CONTOUR_MASS * pow(1.0 + mass, CONTOUR_POWER);
     return LEAST_STAYING_MASS + curve.model_length * (kind == RIDGE ? RIDGE_MASS : VALLEY_MASS);
 }
 
@@ -52,7 +55,7 @@ void main() {
     samples[index].across = acrossBearing(bearing);
 
     Curve curve = curveAt(sampleAt(index).curve);
-    uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(curve.instance, curve.id));
+    uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(curve.instance, curve.id), has(flags, LINE_HARD) || isFixed(curve.id) ? 0 : FINER_BITS);
     // Hatching is a tone, and neither gives way nor takes room.
     if ((flags & KIND_BITS) == HATCH) claim = 0;
     samples[index].claim = claim;

@@ -33,9 +33,11 @@ Walk walkFrom(uint index) {
     return Walk(int(index), int(sampleAt(index).before), int(sampleAt(index).after), has(sampleAt(index).flags, LINE_CLOSED));
 }
 
-// Whether the curve goes on for `steps` more. A loop goes on once round.
-bool reaches(Walk walk, int steps) {
-    return walk.isClosed ? abs(steps) <= walk.before + walk.after : steps >= -walk.before && steps <= walk.after;
+// Of the `stride` that ends `steps` away, the share that the curve covers backwards and forwards.
+// A loop goes on once round.
+vec2 sharesOfStride(Walk walk, int steps, int stride) {
+    vec2 left = walk.isClosed ? vec2(walk.before + walk.after) : vec2(walk.before, walk.after);
+    return clamp((left - float(steps - stride)) / float(stride), 0.0, 1.0);
 }
 
 // The sample `steps` along, or the last one that way. A loop's last sample repeats its first.

@@ -13,9 +13,8 @@ vec2 extentOf(Walk walk, uint array, float most) {
     for (int k = 1, stride = 1; float(k - stride) * frame.spacing < most && max(level.x, level.y) > 0.0; k += stride) {
         vec2 pair = vec2(valueOf(array, along(walk, -k)), valueOf(array, along(walk, k)));
         level = min(level, pair);
-        vec2 left = walk.isClosed ? vec2(walk.before + walk.after) : vec2(walk.before, walk.after);
-        vec2 shares = clamp(left - float(k - stride), 0.0, float(stride));
-        extent += level * shares;
+        vec2 shares = sharesOfStride(walk, k, stride);
+        extent += level * shares * float(stride);
         level *= sign(shares);
         stride = k < FINE_STEPS ? 1 : COARSE_STRIDE;
     }

@@ -56,9 +56,13 @@ void main() {
         // A cached line was weighed by its length beforehand; one found in this view looks farther.
         int stride = slides ? FAR_STRIDE : 1;
         int window = stepsFor(WINDOW * frame.unit);
+        // Sliding lines part and join where they are faint, so what lies past such a place is no support.
+        vec2 joined = vec2(1);
         for (int k = 1; k <= window; k++) {
             vec2 pair = vec2(valueOf(VALUE_SEEN, along(walk, -k * stride)), valueOf(VALUE_SEEN, along(walk, k * stride)));
-            vec2 counts = vec2(reaches(walk, -k * stride) && pair.x >= 0.0, reaches(walk, k * stride) && pair.y >= 0.0);
+            vec2 counts = sharesOfStride(walk, k * stride, stride) * step(0.0, pair);
+            if (slides) joined = min(joined, clamp(2.0 * pair / frame.threshold - 1.0, 0.0, 1.0));
+            counts *= joined;
             float weight = 1.0 - 0.5 * float(k) / float(window);
             sum += weight * dot(pair, counts);
             total += weight * dot(mix(vec2(beyond), vec2(1), counts), vec2(1));

@@ -38,7 +38,7 @@ fn write_slow_turn(sandbox: &Sandbox, count: u32) {
 fn little_ink_jumps_in_a_slow_turn() {
     let sandbox = Sandbox::new();
     write_slow_turn(&sandbox, 4);
-    for style in ["brush", "pencil", "stitch"] {
+    for style in ["ink", "brush", "pencil", "stitch", "hatching"] {
         // Ink is found by its darkness, so the thread is dark and the cloth is white.
         let colours = match style {
             "stitch" => "--background white --set thread=black --set cord=black",

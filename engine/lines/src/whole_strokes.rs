@@ -22,6 +22,8 @@ const GAP: f64 = 24.0;
 const OVERLAP: f64 = 20.0;
 /// How far to one side the next line may be.
 const ASIDE: f64 = 6.5;
+/// How far the middle of a bridge must be from other ink, or it would only double that.
+const CLEARANCE: f64 = 4.0;
 /// A tip's direction is taken over this length.
 const TIP: f32 = 7.0;
 
@@ -29,6 +31,8 @@ const TIP: f32 = 7.0;
 const EASE: f64 = 3.5;
 /// A bridge is no longer than this share of the two strokes, or specks would join into lines.
 const MOST_BRIDGED: f64 = 0.5;
+/// The cosine within which a tip that is cut back must keep its direction, or a bend would be lost.
+const SAME_WAY: f64 = 0.6;
 /// No more than this share of a stroke is cut off to make room for a bridge.
 const MOST_CUT: f32 = 0.4;
 /// The cosine of the angle within which both tips must point along their bridge.
@@ -98,7 +102,7 @@ impl LineSet {
             match pair.iter().all(|tip| tip.is_free_form) {
                 true => self
                     .fair_bridge(&paths, pair, unit)
-                    .filter(|bridge| is_clear(bridge.1, ink(), view)),
+                    .filter(|bridge| is_clear(bridge.1, ink(), view, unit)),
                 false => straight_bridge(pair, unit).filter(|&(_, tips)| {
                     runs_along(tips, visible())
                         && !ink()
@@ -186,26 +190,28 @@ impl LineSet {
             _ => lengths[0] / (lengths[0] + lengths[1]),
         };
         let cut_back = |tip: Tip, inset: f32, length: f32| {
-            let tip = self.tip(&paths[tip.path], [tip.path, tip.side], inset, unit);
-            tip.filter(|_| inset <= MOST_CUT * length)
+            let cut = self.tip(&paths[tip.path], [tip.path, tip.side], inset, unit);
+            cut.filter(|own| inset <= MOST_CUT * length && own.outward.dot(tip.outward) > SAME_WAY)
         };
         let (a, b) = (
             cut_back(a, cut * share, lengths[0])?,
             cut_back(b, cut * (1.0 - share), lengths[1])?,
         );
-        let chord = (b.vertex.pixel - a.vertex.pixel).try_normalize()?;
+        let (chord, span) = (b.vertex.pixel - a.vertex.pixel).normalize_and_length();
         let facing = a.outward.dot(chord).min(-b.outward.dot(chord));
         let margins = [
             (ASIDE - aside) / ASIDE,
             (longest - ahead) / GAP,
             (facing - FACING) / (1.0 - FACING),
+            // It is no longer than either stroke, so a speck that comes brings no more than its like.
+            1.0 - span / f64::from(lengths[0].min(lengths[1])),
         ];
         let sureness = margins.into_iter().fold(SURE, f64::min) / SURE;
         let [a, b] = [a, b].map(|tip| Tip {
             kept: tip.kept.min(ENOUGH.lerp(FIRM, sureness as f32)),
             ..tip
         });
-        (facing >= FACING).then_some((ahead.abs() + EASE * aside + GAP * (1.0 - facing), [a, b]))
+        (sureness >= 0.0).then_some((ahead.abs() + EASE * aside + GAP * (1.0 - facing), [a, b]))
     }
 
     /// Takes these lengths off a path's start and end. Nothing may be left of it.
@@ -291,13 +297,14 @@ fn near_pairs(tips: &[Tip], reach: f64, build: impl Fn([Tip; 2]) -> Option<Bridg
 }
 
 /// Whether a bridge stays on one form, and meets no ink but that of its own two strokes.
-fn is_clear([from, to]: [Tip; 2], ink: &InkGrid, view: &View) -> bool {
+fn is_clear([from, to]: [Tip; 2], ink: &InkGrid, view: &View, unit: f32) -> bool {
     let (ends, own) = ([from.vertex.pixel, to.vertex.pixel], [from.path, to.path]);
     let width = view.pixel_size(from.vertex.depth) * (ends[0].distance(ends[1]) + 4.0);
     let mut is_crossed = false;
     ink.crossings(ends, |path, _, _| is_crossed |= !own.contains(&path));
     (from.vertex.depth - to.vertex.depth).abs() <= STEEPEST * width
         && !is_crossed
+        && !ink.touches(ends[0].midpoint(ends[1]), CLEARANCE * f64::from(unit), &own)
         && !ends.iter().any(|&end| ink.touches(end, TOUCHING, &own))
 }
 
@@ -343,4 +350,63 @@ fn overshoots(ink: &InkGrid, paths: &[Path], unit: f32) -> Vec<[f32; 2]> {
         });
     }
     cuts
+}
+
+#[cfg(test)]
+mod tests {
+    use drypoint_cache::{HalfEdge, InstanceId};
+    use glam::{DVec3, UVec2};
+
+    use super::*;
+    use crate::{Camera, Nature, Projection, SurfacePoint};
+
+    /// How many bridges these valleys get, when selection keeps all of them.
+    fn bridges(lines: &[&[[f64; 2]]]) -> usize {
+        let vertex = |&pixel: &[f64; 2]| LineVertex {
+            pixel: pixel.into(),
+            depth: 1.0,
+            arc: 0.0,
+            junction: None,
+            nature: Nature {
+                kinds: LineKind::Valley.into(),
+                instance: InstanceId(0),
+                invisibility: 0,
+                smooth: false,
+            },
+            surface: SurfacePoint {
+                half_edge: HalfEdge::NONE,
+                far_normal: None,
+                importance: 1.0,
+            },
+            is_reversed: false,
+        };
+        let mut set = LineSet::default();
+        for (line, id) in lines.iter().zip(0..) {
+            let curve = (CurveId::new(CurveSource::View, id), 0.0);
+            set.push(LineKind::Valley, curve, line.iter().map(vertex));
+        }
+        set.sample(2.0);
+        set.samples.iter_mut().for_each(|sample| sample.kept = 1.0);
+        let camera = Camera {
+            eye: DVec3::Z,
+            target: DVec3::ZERO,
+            up: DVec3::Y,
+            projection: Projection::Perspective { fov: 30.0 },
+        };
+        set.decide(&View::new(camera, UVec2::splat(400)).unwrap(), 1.0, 1.0);
+        set.lines.len() - lines.len()
+    }
+
+    #[test]
+    fn a_bridge_neither_doubles_ink_nor_outgrows_a_stroke_nor_cuts_off_a_bend() {
+        let (left, right) = ([[0.0, 50.0], [100.0, 50.0]], [[118.0, 50.0], [200.0, 50.0]]);
+        assert_eq!(bridges(&[&left, &right]), 1);
+        assert_eq!(bridges(&[&left, &right, &[[50.0, 53.0], [170.0, 53.0]]]), 0);
+        assert_eq!(bridges(&[&left, &[[118.0, 50.0], [133.0, 50.0]]]), 0);
+        let hook = [[0.0, 50.0], [100.0, 50.0], [101.0, 42.0]];
+        assert_eq!(
+            bridges(&[&hook, &[[94.0, 48.0], [96.0, 53.0], [200.0, 53.0]]]),
+            0
+        );
+    }
 }
