@@ -18,6 +18,11 @@ const float LAST_STEP = 0.3;
 // Shares of the usual reach. Edges are real, and may run closer than lines that only describe a
 // form. A ridge or a suggestive contour beside another line mostly tells of the same step again.
 const float EDGE_REACH = 0.72, CONTOUR_REACH = 0.82, CURVATURE_REACH = 1.25, RIDGE_REACH = 1.7, SUGGESTIVE_REACH = 2.7;
+// The most that a ridge keeps from an edge or from a line that hides something, since that line
+// tells of another face.
+const float RIDGE_CLEARANCE = 1.35;
+// An edge keeps this many times as far from the outline, whose pen is wider.
+const float OUTLINE_CLEARANCE = 1.12;
 // The two sides of a fillet that is narrower than this share get one line.
 const float TANGENT_REACH = 1.6;
 // In pixels, or in units where those are smaller. The outline gives way only to an outline whose
@@ -31,7 +36,7 @@ float reachOf(uint flags) {
     return frame.reach * (kind == SUGGESTIVE ? SUGGESTIVE_REACH : kind == RIDGE ? RIDGE_REACH : kind == CONTOUR ? CONTOUR_REACH : CURVATURE_REACH);
 }
 
-float suppression(Claimant own, ivec2 cell, uint direction, float reach, bool isHard) {
+float suppression(Claimant own, ivec2 cell, uint direction, float reach, uint flags) {
     Rival rival = rivalOf(pick(claimsAt(cellIndex(cell)), direction), direction);
     if (rival.claim <= own.claim || areOfOneCurve(rival.claim, own.claim)) return 0.0;
     float turn = abs(rival.bearing - own.bearing);
@@ -39,6 +44,9 @@ float suppression(Claimant own, ivec2 cell, uint direction, float reach, bool is
     bool wraps = turn > float(DIRECTIONS) / 2.0;
     float apart = abs((wraps ? -rival.offset : rival.offset) + dot(own.place - vec2(cell) - 0.5, own.across));
     turn = wraps ? float(DIRECTIONS) - turn : turn;
+    bool isHard = has(flags, LINE_HARD);
+    if ((flags & KIND_BITS) == RIDGE && classOf(rival.claim) != CLASS_CURVATURE) reach = RIDGE_CLEARANCE * frame.reach;
+    if (isHard && !has(flags, LINE_OUTLINE) && classOf(rival.claim) == CLASS_OUTLINE) reach *= OUTLINE_CLEARANCE;
     float nearness = ramp(reach, (isHard ? EDGE_RETURN : SMOOTH_RETURN) * reach, apart * frame.importance_cell);
     return rival.strength * nearness * ramp(CROSSING, PARALLEL, turn * (isHard ? EDGE_TURN : 1.0));
 }
@@ -57,7 +65,7 @@ void main() {
     int steps = max(int(reach / (STEP * frame.importance_cell) + LAST_STEP), 1);
     for (int k = -steps;; k++) {
         ivec2 cell = nearestCell(own.place + own.across * (STEP * float(k)));
-        lost = max(lost, suppression(own, cell, direction, reach, has(flags, LINE_HARD)));
+        lost = max(lost, suppression(own, cell, direction, reach, flags));
         if (k == steps) break;
     }
     VALUE(VALUE_FREE, index) = candidate * (1.0 - lost);

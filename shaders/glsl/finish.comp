@@ -5,7 +5,13 @@
 layout(local_size_x = GROUP) in;
 
 // Shares of the pen's width: of the least important line, and of an edge that hides nothing.
-const float LIGHTEST = 0.45, EDGE = 0.8;
+const float LIGHTEST = 0.45, EDGE = 0.72;
+// On a machined part, a line with air behind it is this much heavier, as in technical illustration.
+const float HIDING_EDGE = 1.25;
+// It loses that between these densities, or a row of fins would be a dark band.
+const vec2 FIN_DENSITY = vec2(0.08, 0.18);
+// The share of the thinning in crowded places that the outline takes part in.
+const float OUTLINE_THINNING = 0.4;
 // An edge has its full weight from this importance, which is about that of a right angle.
 const float FULL_EDGE = 0.526;
 // The thinnest line that is kept whole, in pixels: a thinner one would only be grey.
@@ -38,6 +44,8 @@ const float COMPANY_REACH = 24.0;
 const vec2 COMPANY_DENSITY = vec2(0.012, 0.04);
 // A curvature line by itself must be this many times as long.
 const float LONE_LENGTH = 1.4;
+// And so must one on a machined part, where a short one is a flaw of the tessellation.
+const float MACHINED_LENGTH = 2.0;
 
 // How far a line has others round it, from 0 to 1. A short line among others is a tooth, a lash or
 // a scale, and by itself it is a scratch.
@@ -68,7 +76,9 @@ void main() {
         Walk walk = walkFrom(index);
         uint flags = sampleAt(index).flags;
         float importance = sampleAt(index).importance, needed = neededLength(flags, importance);
-        if (isCurvatureLine(flags)) needed *= mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position));
+        Curve curve = curveAt(sampleAt(index).curve);
+        float sculpted = instanceAt(curve.instance).light.w;
+        if (isCurvatureLine(flags)) needed *= mix(MACHINED_LENGTH * coarsenessOf(instanceAt(curve.instance)), mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position)), sculpted);
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);
         vec2 extent = extentOf(walk, VALUE_MENDED, max(SURELY_LONG * REMNANT * needed, tapers ? frame.taper : 0.0));
         vec2 before = extentOf(walk, VALUE_CANDIDATE, SURELY_LONG * REMNANT * needed);
@@ -83,17 +93,18 @@ void main() {
             shares += vec3(isOutline, isOutline ? 1.0 : saturate(sampleAt(there).step), sampleAt(along(walk, 2 * k)).shade) / float(EASE + 1);
         }
         if (has(flags, LINE_OUTLINE)) shares.xy = max(shares.xy, LEAST_OUTLINE);
-        Curve curve = curveAt(sampleAt(index).curve);
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : weightOfForm(curve, flags, importance);
         weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
+        float density = densityAt(sampleAt(index).position) * mix(1.0, OUTLINE_THINNING, shares.x);
+        weight *= mix(1.0, HIDING_EDGE, shares.y * (1.0 - sculpted) * max(shares.x, ramp(FIN_DENSITY.y, FIN_DENSITY.x, density)));
         if (!has(flags, LINE_HARD)) {
             float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
             float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;
-            weight *= exp2(instanceAt(curve.instance).light.w * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
+            weight *= exp2(sculpted * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
         }
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
         // The pen is finer where lines are dense (eq. 5).
-        width = max(weight * frame.pen / (frame.crowding + densityAt(sampleAt(index).position)), THINNEST);
+        width = max(weight * frame.pen / (frame.crowding + density), THINNEST);
         taper = smoothstep(FAINTEST, FULLEST, kept);
         if (tapers && frame.eliminate != 0) {
             float toEnd = min(extent.x, extent.y) / max(frame.taper, 1e-3);

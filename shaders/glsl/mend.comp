@@ -4,7 +4,7 @@
 layout(local_size_x = GROUP) in;
 
 // In samples: how far a claim reaches past the end of the line that made it, and the longest gap.
-const float REGAINED = 1.3;
+const float REGAINED = 1.1;
 const int GAP = 4;
 // Samples to either side over which a curvature line's share of freedom is averaged, and the factor
 // that then lets it run on a little towards the line that suppresses it.

@@ -52,13 +52,14 @@ void main() {
     }
     float bearing = bearingOf(direction);
     samples[index].bearing = bearing;
-    samples[index].across = acrossBearing(bearing);
+    vec2 across = acrossBearing(bearing);
+    samples[index].across = across;
 
     Curve curve = curveAt(sampleAt(index).curve);
     uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(curve.instance, curve.id), has(flags, LINE_HARD) || isFixed(curve.id) ? 0 : FINER_BITS);
     // Hatching is a tone, and neither gives way nor takes room.
     if ((flags & KIND_BITS) == HATCH) claim = 0;
     samples[index].claim = claim;
-    Claimant claimant = Claimant(claim, sampleAt(index).position / frame.importance_cell, acrossBearing(bearing), bearing, 0.0);
+    Claimant claimant = Claimant(claim, sampleAt(index).position / frame.importance_cell, across, bearing, 0.0);
     makeClaims(claimant, valueOf(VALUE_FREE, index));
 }

@@ -20,15 +20,17 @@ const float CURVATURE_SHIFT = 3.0, CONTOUR_SHIFT = 1.0;
 
 // A filter of the fourth order takes out wobble and leaves an arc its bend. It is narrowed at the
 // ends, so that they stay where they are.
-vec2 faired(Walk walk, int reach, float most) {
-    if (!walk.isClosed) reach = min(reach, min(walk.before, walk.after));
-    else reach = min(reach, (walk.before + walk.after) / 3);
+vec2 faired(Walk walk, int reach, float stride, float most) {
+    int room = walk.isClosed ? (walk.before + walk.after) / 3 : min(walk.before, walk.after);
+    reach = min(reach, room);
+    stride = min(stride, float(room) / float(max(reach, 1)));
     vec2 own = sampleAt(walk.index).found.xy, sum = vec2(0);
     float total = 1.0;
     for (int k = 1; k <= reach; k++) {
         float share = float(k * k) / float((reach + 1) * (reach + 1));
         float weight = (1.0 - share) * (1.0 - share) * (1.0 - 3.0 * share);
-        sum += weight * (sampleAt(along(walk, k)).found.xy + sampleAt(along(walk, -k)).found.xy - 2.0 * own);
+        int steps = int(float(k) * stride + 0.5);
+        sum += weight * (sampleAt(along(walk, steps)).found.xy + sampleAt(along(walk, -steps)).found.xy - 2.0 * own);
         total += 2.0 * weight;
     }
     sum /= total;
@@ -72,7 +74,9 @@ void main() {
         passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
     }
     int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
-    samples[index].position = faired(walk, importance < HYSTERESIS * frame.threshold || isHard ? 0 : reach, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
+    if (importance < HYSTERESIS * frame.threshold || isHard) reach = 0;
+    float stride = isCurvatureLine(flags) ? coarsenessOf(instanceAt(curveAt(sampleAt(index).curve).instance)) : 1.0;
+    samples[index].position = faired(walk, reach, stride, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;
 }

@@ -228,7 +228,7 @@ fn next_to_no_ink_jumps_in_a_slow_turn() {
 }
 
 #[test]
-fn a_ring_that_brushes_past_an_edge_leaves_both_whole() {
+fn a_ring_that_passes_close_by_an_edge_leaves_both_whole() {
     let sandbox = Sandbox::new();
     // At this scale a unit of the model is a pixel.
     let mut wires = String::from("v -400 0 0\nv 400 0 0\nl 1 2\n");
@@ -304,4 +304,46 @@ fn a_speck_goes_unless_every_line_is_asked_for() {
             .any(|stroke| stroke.kind == "wire")
     };
     assert!(!has_wire("") && has_wire("--no-eliminate"));
+}
+
+#[test]
+fn a_machined_outline_is_twice_as_heavy_as_its_inner_edges_at_any_size() {
+    let sandbox = Sandbox::new();
+    sandbox.write("box.obj", box_obj([0.0; 3], [1.0; 3]));
+    for size in ["400x300", "1600x1200"] {
+        sandbox.ok(&format!("render box.obj --size {size} -o a.json"));
+        let strokes = sandbox.strokes("a.json");
+        let widths = strokes.iter().flat_map(|stroke| stroke.widths.clone());
+        let ratio = widths.clone().fold(0.0, f64::max) / widths.fold(f64::MAX, f64::min);
+        assert!((1.9..2.5).contains(&ratio), "{ratio} at {size}");
+    }
+}
+
+#[test]
+fn a_dense_scan_gives_as_much_ink_reduced_as_whole() {
+    let sandbox = Sandbox::new();
+    let grooves = |p: DVec3| {
+        let groove = |at: f64| -0.002 * (-(at.sin() / 0.3).powi(2)).exp();
+        groove(30.0 * p.x + 9.0 * p.z * p.y) * (1.0 + p.y + p.z).abs()
+    };
+    let ball = drypoint_samples::displace(&drypoint_samples::sphere(1.0, 7), grooves);
+    let mut obj = String::new();
+    for DVec3 { x, y, z } in &ball.positions {
+        writeln!(obj, "v {x:.6} {y:.6} {z:.6} 0.5 0.5 0.5").unwrap();
+    }
+    for [a, b, c] in &ball.triangles {
+        writeln!(obj, "f {} {} {}", a + 1, b + 1, c + 1).unwrap();
+    }
+    sandbox.write("ball.obj", obj);
+    // Paint is read from the full mesh, and grey paint changes nothing else.
+    let [reduced, whole] = ["", "--painted 0.001"].map(|words| {
+        sandbox.ok(&format!(
+            "render ball.obj --size 190x190 --lines valley {words} -o a.json"
+        ));
+        ink_length(&sandbox.strokes("a.json"))
+    });
+    assert!(
+        whole > 500.0 && (reduced / whole - 1.0).abs() < 0.05,
+        "{reduced} {whole}"
+    );
 }

@@ -64,6 +64,7 @@ impl Engine {
         let mut settings = PassSettings {
             lines: needs.lines,
             unit: Some(unit),
+            is_exact: true,
             ..self.options.pass_settings(&loaded.solid)
         };
         settings.tuning.detail = (settings.tuning.detail + needs.more_detail).clamp(0.0, 1.0);

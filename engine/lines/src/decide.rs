@@ -20,11 +20,13 @@ pub(crate) const SPECK: f32 = 5.5;
 /// Between two strokes that run on in one direction, a shorter gap reads as a fault.
 const GAP: f32 = 14.0;
 
-/// In units: an edge that only brushes past another for this long, as a hole's rim may, stays whole.
-const BRUSH: f32 = 28.0;
+/// In units: an edge that passes close by another for only this long, as a hole's rim may, stays whole.
+const NEAR_MISS: f32 = 28.0;
 
 /// The cosine of the angle within which an end must point at the end across a gap.
 const FACING: f64 = 0.75;
+/// The same for two edges that meet at a corner which is rounded off within a speck.
+const CORNER_FACING: f64 = 0.15;
 /// The line that closes a gap may be this many times as long as the gap, since it may zigzag.
 const DETOUR: f32 = 2.5;
 /// In pixels: the widest occluder that any pen covers. The line under it turns by less than the
@@ -39,6 +41,7 @@ impl LineSet {
     /// `least_length` is a factor on the length that a smooth stroke needs. At 0, specks stay too.
     pub fn decide(&mut self, view: &View, unit: f32, least_length: f32) {
         self.follow_samples();
+        self.run_on(unit);
         let mut graph = PieceGraph::new(self, unit.max(1.0));
         if least_length > 0.0 {
             graph.drop_specks();
@@ -112,7 +115,7 @@ impl<'a> PieceGraph<'a> {
             let first = graph.pieces.len();
             graph.cut(line);
             if !set.line(line).is_smooth {
-                graph.keep_brushing(first);
+                graph.keep_near_misses(first);
             }
         }
         graph.link_under_hairs();
@@ -124,7 +127,7 @@ impl<'a> PieceGraph<'a> {
 
     /// Gives an edge, whose pieces begin at `first`, its short lost stretches back. One that runs
     /// into the outline does not come away again, and is left to end beside it.
-    fn keep_brushing(&mut self, first: usize) {
+    fn keep_near_misses(&mut self, first: usize) {
         let mut start = first;
         while start < self.pieces.len() {
             let end = start + self.is_kept[start..].iter().take_while(|&&is| !is).count();
@@ -136,7 +139,9 @@ impl<'a> PieceGraph<'a> {
                     sample.is_some_and(|own| own.kept >= ENOUGH && !own.is_outline())
                 };
                 let beyond = SPECK * self.unit;
-                if to - from < BRUSH * self.unit && is_clear(from - beyond) && is_clear(to + beyond)
+                if to - from < NEAR_MISS * self.unit
+                    && is_clear(from - beyond)
+                    && is_clear(to + beyond)
                 {
                     self.is_kept[start..end].fill(true);
                 }
@@ -266,6 +271,7 @@ impl<'a> PieceGraph<'a> {
                     junction: piece.junctions[side],
                     pixel: self.set.pixel_at(piece.line, piece.arcs[side]),
                     outward: -self.set.heading(piece, side),
+                    is_smooth: self.set.line(piece.line).is_smooth,
                     piece: indices[end / 2],
                     path,
                 }
@@ -292,10 +298,12 @@ impl<'a> PieceGraph<'a> {
     /// The nearest tip along visible lines that faces `start`, and the pieces that lead there.
     fn way_across_gap<'t>(&self, start: &Tip, tips: &'t [Tip]) -> Option<(&'t Tip, Vec<usize>)> {
         let gap = GAP * self.unit;
-        let faces = |tip: &&Tip| {
+        let faces = |tip: &Tip, way: f32| {
             let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
             let is_near = length > 0.0 && length <= gap.into();
-            is_near && start.outward.dot(step).min(-tip.outward.dot(step)) > FACING
+            let facing = start.outward.dot(step).min(-tip.outward.dot(step));
+            let is_corner = !(start.is_smooth || tip.is_smooth) && way < SPECK * self.unit;
+            is_near && facing > if is_corner { CORNER_FACING } else { FACING }
         };
         // Each junction that has been reached, with the piece and the entry that led there.
         let mut reached: Vec<(JunctionId, usize, usize)> = Vec::new();
@@ -308,8 +316,8 @@ impl<'a> PieceGraph<'a> {
             let entry = reached.len();
             reached.push((junction, piece, before));
             let here = &tips[tips.partition_point(|tip| tip.junction < junction)..];
-            if let Some(far) = (here.iter().take_while(|tip| tip.junction == junction)).find(faces)
-            {
+            let mut here = here.iter().take_while(|tip| tip.junction == junction);
+            if let Some(far) = here.find(|tip| faces(tip, f32::from_bits(bits))) {
                 let way = std::iter::successors(Some(entry), |&k| Some(reached[k].2));
                 let way = way.take_while(|&k| k > 0).map(|k| reached[k].1);
                 return Some((far, way.collect()));
@@ -343,6 +351,7 @@ struct Tip {
     pixel: DVec2,
     /// The unit direction in which the stroke would go on.
     outward: DVec2,
+    is_smooth: bool,
     piece: usize,
     path: usize,
 }

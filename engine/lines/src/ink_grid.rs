@@ -5,9 +5,10 @@ use glam::DVec2;
 use crate::{Grid, LineSet, Path, nearest_on};
 
 /// In pixels. Most lookups reach about this far.
-const CELL: f64 = 12.0;
-/// Ink within these pixels of a gap's middle, and this cosine of its direction, fills it for the eye.
+pub(crate) const CELL: f64 = 12.0;
+/// Ink that runs within these pixels of a gap's middle fills it for the eye.
 const FILLS: f64 = 1.9;
+/// The cosine within which two lines run side by side.
 const BESIDE: f64 = 0.92;
 /// In pixels. To close a shorter gap adds too little ink to matter, and saves lifting the pen.
 const SHORT_GAP: f64 = 4.5;
@@ -61,13 +62,10 @@ impl InkGrid {
     /// Whether paths other than those `ignored` run so close beside a gap that it does not show, as
     /// where an edge runs into the outline at a fine angle. To close it would only make a blot.
     pub fn stands_in(&self, [from, to]: [DVec2; 2], ignored: &[usize]) -> bool {
-        let (middle, direction) = (from.midpoint(to), (to - from).normalize_or_zero());
-        let mut is_beside = false;
+        let (middle, mut is_beside) = (from.midpoint(to), false);
         self.grid.near(middle, FILLS, |item| {
             let Segment { path, ends, .. } = self.segments[item];
-            is_beside |= !ignored.contains(&path)
-                && nearest_on(ends, middle).1 <= FILLS
-                && (ends[1] - ends[0]).normalize_or_zero().dot(direction).abs() > BESIDE;
+            is_beside |= !ignored.contains(&path) && runs_beside(ends, middle, to - from, FILLS);
         });
         is_beside && from.distance(to) > SHORT_GAP
     }
@@ -85,4 +83,10 @@ impl InkGrid {
             }
         });
     }
+}
+
+/// Whether a segment passes within `reach` of a pixel, in much the given direction.
+pub(crate) fn runs_beside(ends: [DVec2; 2], pixel: DVec2, direction: DVec2, reach: f64) -> bool {
+    let [own, other] = [ends[1] - ends[0], direction].map(DVec2::normalize_or_zero);
+    own.dot(other).abs() > BESIDE && nearest_on(ends, pixel).1 <= reach
 }

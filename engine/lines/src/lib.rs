@@ -15,6 +15,7 @@ mod join;
 mod line_set;
 mod paths;
 mod pattern;
+mod run_on;
 mod samples;
 mod scratches;
 mod whole_strokes;

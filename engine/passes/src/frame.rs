@@ -116,7 +116,7 @@ impl FrameData {
                 let gain = (USUAL_RELIEF / relief).sqrt().clamp(1.0, MOST_GAIN);
                 // A gentle hollow deserves its line on a calm surface, or on a coarse mesh, whose
                 // sigma is wide. But a ridge stands for an edge, and must look sharp on the page.
-                placed.gain = gain;
+                placed.gain = gain.powf(part.sculpted);
                 placed.ridge_gain = blend.sharpness.powf(RIDGE_BLUNTING);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.

@@ -6,12 +6,13 @@ use std::sync::{Arc, OnceLock};
 
 use bytemuck::Pod;
 use drypoint_cache::{
-    Array, Cluster, Curvature, Face, FaceId, Geometry, HalfEdge, Intersections, Level, LinePoint,
-    Lines, Lod, LodMesh, Model, Polyline, Vertex,
+    Array, Cluster, Curvature, Face, FaceId, Geometry, HalfEdge, Intersections, Level, LineKind,
+    LinePoint, Lines, Lod, LodMesh, Model, Polyline, Vertex,
 };
 use drypoint_gpu::{Buffer, Gpu, Result};
 use drypoint_lines::CurveSource;
 use drypoint_shaders::passes::{self as shared, NONE};
+use glam::Vec3;
 
 use crate::Route;
 use crate::batches::{LineRun, runs};
@@ -71,11 +72,14 @@ pub(crate) struct ShapePlace {
     pub lines: Vec<LineRun>,
 }
 
-/// A scan has next to no flat or coarsely faceted area, and a machined part has much.
+/// A scan has next to no creases, nor flat or coarsely faceted area. A machined part has much of
+/// one or the other.
 fn sculpted(geometry: &Geometry) -> f32 {
     const FACES_TRIED: usize = 2048;
     /// The shares of the area between which a part comes to count as machined.
     const FACETED: [f32; 2] = [0.1, 0.3];
+    /// The same for the length of its creases, in diagonals of its box.
+    const CREASED: [f32; 2] = [3.0, 5.0];
     let (mut faceted, mut all) = (0.0, f32::MIN_POSITIVE);
     for face in geometry
         .faces
@@ -86,7 +90,13 @@ fn sculpted(geometry: &Geometry) -> f32 {
         let area = (b - a).cross(c - a).length();
         (faceted, all) = (faceted + area * f32::from(face.is_faceted()), all + area);
     }
-    ((FACETED[1] - faceted / all) / (FACETED[1] - FACETED[0])).clamp(0.0, 1.0)
+    let lines = geometry.lines.polylines.iter();
+    let creases = lines.filter(|line| line.kinds.contains(LineKind::Crease));
+    let [low, high] = geometry.bounds.map(Vec3::from);
+    let creased =
+        creases.map(|line| line.length).sum::<f32>() / low.distance(high).max(f32::MIN_POSITIVE);
+    let below = |value: f32, [low, high]: [f32; 2]| ((high - value) / (high - low)).clamp(0.0, 1.0);
+    below(faceted / all, FACETED).min(below(creased, CREASED))
 }
 
 impl PartPlace {

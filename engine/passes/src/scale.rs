@@ -6,6 +6,10 @@ use glam::Vec3;
 
 use crate::PassSettings;
 
+/// The share of a moving frame's edges at which a reduced mesh still has the finest grooves that
+/// the smoothing leaves.
+const EXACT_EDGES: f32 = 0.5;
+
 /// The later stages of `model` that this drawing uses.
 pub fn needs(model: &Model, view: &View, settings: &PassSettings) -> Needs {
     let zoom = Zoom::new(model, view, settings);
@@ -69,8 +73,17 @@ impl<'a> Zoom<'a> {
         {
             return Lod::FULL;
         }
+        let share = if self.settings.is_exact {
+            EXACT_EDGES
+        } else {
+            1.0
+        };
         let sigma = self.sigma * self.pixel(instance);
-        Lod::suiting(geometry, sigma, self.least_pixel(instance, geometry))
+        Lod::suiting(
+            geometry,
+            share * sigma,
+            share * self.least_pixel(instance, geometry),
+        )
     }
 
     /// The width of a pixel on an instance, in its part's coordinates.

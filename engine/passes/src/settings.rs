@@ -114,6 +114,8 @@ pub struct PassSettings {
     pub lines: LineKinds,
     /// Contours follow the mesh's edges.
     pub flat: bool,
+    /// Curvature comes from a mesh that loses no lines, and not from the quickest that looks alike.
+    pub is_exact: bool,
     /// Whether the threshold and the neighbours remove lines.
     pub eliminate: bool,
     pub show: Show,
@@ -151,6 +153,7 @@ impl Default for PassSettings {
         Self {
             lines: LineKinds::INK,
             flat: false,
+            is_exact: false,
             eliminate: true,
             show: Show::Drawing,
             tuning: Tuning::USUAL,

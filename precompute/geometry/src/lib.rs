@@ -44,6 +44,7 @@ mod segments;
 mod sets;
 mod stretch;
 mod surface;
+mod tangents;
 mod tree;
 mod vertices;
 mod warm;

@@ -6,7 +6,7 @@ use glam::Vec3A;
 use crate::chain::{Chains, End};
 
 /// The cosine of the turn at which a polyline ends. An octagon is a coarse circle; a hexagon has corners.
-const CORNER: f32 = 0.64;
+pub const CORNER: f32 = 0.64;
 
 #[derive(Clone, Copy)]
 pub struct Segment {

@@ -6,6 +6,8 @@ use crate::NONE;
 use crate::mesh::{face_of, next, previous};
 use crate::surface::Surface;
 
+/// Degrees. A slighter turn lies within one facet of a curve.
+pub const LEAST_STEP: f32 = 0.7;
 /// Faces crossed before a flank is taken to run on for good.
 const MOST_STEPS: usize = 24;
 /// Off the middle, where a cut would run into vertices of regular meshes.

@@ -4,11 +4,11 @@ use drypoint_cache::{LineKind, LineKinds};
 use glam::Vec3A;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::NONE;
 use crate::chain::network_spans;
 use crate::mesh::face_of;
 use crate::polylines::{Segment, fold_strength};
 use crate::surface::{Marked, Surface};
+use crate::{NONE, tangents};
 
 /// On a finely meshed surface, a hole that spans less than the first of these shares of its body's
 /// size is a pinhole and counts for nothing. Past the second it counts in full.
@@ -72,6 +72,7 @@ pub fn segments(surface: &Surface) -> Vec<Segment> {
     {
         segment.importance = strength(segment) * weight(surface, segment, span);
     }
+    tangents::weigh(surface, &mut segments);
     segments
 }
 

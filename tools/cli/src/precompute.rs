@@ -98,8 +98,9 @@ pub fn flush(loader: &Loader) -> anyhow::Result<()> {
 fn usual_needs(model: &Model) -> Needs {
     let options = DrawingOptions::default();
     let view = options.first_view(model, options.size());
-    let needs =
-        view.map(|view| drypoint_passes::needs(model, &view, &options.pass_settings(model)));
+    let mut settings = options.pass_settings(model);
+    settings.is_exact = true;
+    let needs = view.map(|view| drypoint_passes::needs(model, &view, &settings));
     needs.unwrap_or_default()
 }
 

@@ -14,6 +14,7 @@ mod polygons;
 mod precision;
 mod primitive;
 mod regions;
+mod roundings;
 mod shape;
 
 use rayon::prelude::*;
@@ -93,7 +94,9 @@ pub fn recover(surface: &Surface, patches: &Patches) -> Recovered {
             .flat_map_iter(|index| polygons.folds(index));
         folds
             .filter(|fold| fold.half < surface.twin(fold.half))
-            .filter_map(|fold| faces.judge(fold.half))
+            .filter_map(|fold| {
+                (faces.judge(fold.half)).or_else(|| roundings::judge(surface, fold.half))
+            })
             .collect::<Vec<_>>()
     };
     let verdicts = segmented.into_par_iter().flat_map_iter(judge).collect();

@@ -133,3 +133,39 @@ fn facets_that_a_boolean_cut_are_still_one_cylinder() {
     }
     assert_edges(&mesh, 0.0, 0.0);
 }
+
+/// A wall that turns a corner by these degrees in turn, with facets of this width between them.
+fn rounded_corner(turns: &[f64], facet: f64) -> RawMesh {
+    let (mut path, mut angle) = (vec![DVec2::NEG_X, DVec2::ZERO], 0.0);
+    for (k, turn) in turns.iter().enumerate() {
+        angle += turn.to_radians();
+        let width = if k + 1 == turns.len() { 1.0 } else { facet };
+        path.push(path[k + 1] + width * DVec2::from_angle(angle));
+    }
+    extruded(&path)
+}
+
+#[test]
+fn a_rounding_on_no_primitive_has_an_edge_on_each_side() {
+    for turns in [
+        &[4.0, 19.0, 9.0, 24.0, 13.0, 17.0, 4.0][..],
+        &[2.0, 4.5, 4.0, 2.0],
+    ] {
+        assert_edges(&rounded_corner(turns, 0.02), 0.0, 2.0);
+    }
+}
+
+#[test]
+fn a_tangent_edge_matters_more_the_longer_it_is_for_its_radius() {
+    let importance = |facet: f64| {
+        let turns = [7.5, 15.0, 15.0, 15.0, 15.0, 15.0, 7.5];
+        let lines = built(&rounded_corner(&turns, facet)).geometry.lines;
+        let tangent = lines
+            .polylines
+            .iter()
+            .find(|line| line.kinds.contains(Tangent));
+        lines.points[tangent.expect("there is a fillet").first_point as usize].importance
+    };
+    assert_eq!(importance(0.02), importance(0.05));
+    assert!(importance(0.2) < 0.7 * importance(0.05));
+}
