@@ -7,7 +7,7 @@ use std::sync::Arc;
 use drypoint_cache::LineKinds;
 use drypoint_lines::View;
 use drypoint_marks::write::{self, Channels};
-use drypoint_marks::{Drawing, Image, Travel, rasterise};
+use drypoint_marks::{Drawing, Image, Travel, rasterise, rasterise_in_bands};
 use drypoint_passes::{PassSettings, Show};
 use glam::{DVec2, UVec2};
 
@@ -16,7 +16,7 @@ use crate::options::Size;
 use crate::{Engine, Error, Frame, Insets, LoadedModel, Panel, Picture, Result};
 
 /// A larger PNG is drawn and encoded in bands of about this many pixels.
-const BAND_PIXELS: u32 = 1 << 24;
+const BAND_PIXELS: u32 = 1 << 23;
 
 /// What `--show` adds is drawn with no longer a side than this, which every device can, and enlarged.
 const LONGEST_SHOWN_SIDE: u32 = 2880;
@@ -275,15 +275,12 @@ impl Raster {
             return Ok(write::png(size, &self.pixels(drawing), pixel_mm)?);
         }
         let drawing = &*self.resampled(drawing);
-        let band = |top: u32| {
-            Ok(rasterise(
-                drawing,
-                UVec2::Y * top,
-                size.with_y(rows.min(size.y - top)),
-            ))
-        };
-        let bands = (0..size.y).step_by(rows as usize).map(band);
-        write::png_in_bands(size, channels_of(drawing), pixel_mm, bands)
+        Ok(write::png_in_bands(
+            size,
+            channels_of(drawing),
+            pixel_mm,
+            |take| rasterise_in_bands(drawing, size, rows, take),
+        )?)
     }
 }
 

@@ -23,6 +23,6 @@ pub use drawing::{
     StrokePoint, Texture, left_of,
 };
 pub use plot::{Travel, plot};
-pub use raster::rasterise;
+pub use raster::{rasterise, rasterise_in_bands};
 pub use simplify::{simplified, simplified_stroke};
 pub use text::{Align, Label};

@@ -58,9 +58,14 @@ impl<'a> Ground<'a> {
         for (y, row) in (corner.y..).zip(pixels.chunks_mut(BLOCK.x as usize)) {
             let repeat = self.paper[y as usize % side * side..][..side].iter();
             let paper = repeat.cycle().skip(corner.x as usize % side);
-            for ((x, pixel), paper) in (corner.x..).zip(row).zip(paper) {
+            row.iter_mut()
+                .zip(paper)
+                .for_each(|(pixel, paper)| *pixel = *paper);
+            if drawing.canvas.image.is_none() && drawing.underlay.is_none() {
+                continue;
+            }
+            for (x, pixel) in (corner.x..).zip(row) {
                 let centre = UVec2::new(x, y).as_vec2() + 0.5;
-                *pixel = *paper;
                 if let Some(image) = &drawing.canvas.image {
                     let tint = sample(image, centre / drawing.canvas.scale, IVec2::rem_euclid);
                     *pixel = to_bytes(from_bytes(*pixel) * (tint + 1.0 - tint.w));

@@ -3,6 +3,7 @@
 //! A pixel finds the nearest segment of a stroke and is painted once for it, so a stroke that
 //! folds over itself at a sharp turn shows no overlap, whatever its alpha and medium.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{UVec2, Vec2, Vec4};
@@ -45,7 +46,7 @@ struct Mapping {
 }
 
 /// A pixel as one segment sees it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Hit {
     /// Pixels outside the ink, and negative within it.
     outside: f32,
@@ -55,7 +56,59 @@ struct Hit {
     along: f32,
     /// How far from the segment's start to its end, from 0 to 1.
     share: f32,
-    segment: u32,
+}
+
+/// Between two nodes of a strip, in a block's pixels.
+struct Segment {
+    ends: [Vec2; 2],
+    direction: Vec2,
+    span: f32,
+    /// Pixels from the stroke's start to its own.
+    along: f32,
+    radii: [f32; 2],
+    cuts: [f32; 2],
+}
+
+impl Segment {
+    /// The rows of the block that its ink may reach, each with the columns.
+    #[inline]
+    fn rows(&self) -> impl Iterator<Item = (u32, Range<u32>)> {
+        let ([start, end], margin) = (self.ends, self.radii[0].max(self.radii[1]) + HALF_PIXEL);
+        let centres = move |a: f32, b: f32, count: u32| {
+            let past = ((a.max(b) + margin + 0.5) as u32).min(count);
+            ((a.min(b) - margin + 0.5) as u32).min(past)..past
+        };
+        centres(start.y, end.y, BLOCK.y).map(move |y| {
+            let (rise, height) = (end.y - start.y, y as f32 + 0.5 - start.y);
+            let x_at = |y: f32| start.x + (end.x - start.x) * (y / rise).clamp(0.0, 1.0);
+            match rise.abs() > 1e-3 {
+                true => (
+                    y,
+                    centres(x_at(height - margin), x_at(height + margin), BLOCK.x),
+                ),
+                false => (y, centres(start.x, end.x, BLOCK.x)),
+            }
+        })
+    }
+
+    /// It has no branch, so that a row is measured several pixels at a time.
+    #[inline(always)]
+    fn hit(&self, x: i32, y: u32) -> Hit {
+        let greater = |a: f32, b: f32| if a > b { a } else { b };
+        let offset = Vec2::new(x as f32, y as f32) + 0.5 - self.ends[0];
+        let forward = offset.dot(self.direction);
+        let share = (forward / self.span).clamp(0.0, 1.0);
+        let distance = (offset - self.direction * (share * self.span)).length();
+        let along = self.along + forward;
+        let radius = self.radii[0] + (self.radii[1] - self.radii[0]) * share;
+        let beyond_cuts = greater(self.cuts[0] - along, along - self.cuts[1]);
+        Hit {
+            outside: greater(beyond_cuts, distance - radius),
+            across: distance.copysign(self.direction.perp_dot(offset)),
+            along,
+            share,
+        }
+    }
 }
 
 impl Strip {
@@ -86,55 +139,28 @@ impl Strip {
         }
     }
 
-    /// Visits the pixels of the block at `corner` that a segment's ink reaches.
+    /// A segment, as the block at `corner` sees it.
     #[inline]
-    fn scan(&self, segment: u32, corner: Vec2, mut visit: impl FnMut(usize, Hit)) {
-        let (from, to) = (
-            self.nodes[segment as usize],
-            self.nodes[segment as usize + 1],
-        );
-        let (start, end) = (from.centre - corner, to.centre - corner);
-        let (direction, span) = (end - start).normalize_and_length();
-        let (span, margin) = (span.max(1e-6), from.radius.max(to.radius) + HALF_PIXEL);
-        let centres = |a: f32, b: f32, count: u32| {
-            (a.min(b) - margin + 0.5) as u32..((a.max(b) + margin + 0.5) as u32).min(count)
-        };
-        for y in centres(start.y, end.y, BLOCK.y) {
-            let (rise, height) = (end.y - start.y, y as f32 + 0.5 - start.y);
-            let x_at = |y: f32| start.x + (end.x - start.x) * (y / rise).clamp(0.0, 1.0);
-            let columns = match rise.abs() > 1e-3 {
-                true => centres(x_at(height - margin), x_at(height + margin), BLOCK.x),
-                false => centres(start.x, end.x, BLOCK.x),
-            };
-            for x in columns {
-                let offset = Vec2::new(x as f32 + 0.5 - start.x, height);
-                let forward = offset.dot(direction);
-                let share = (forward / span).clamp(0.0, 1.0);
-                let distance = (offset - direction * (share * span)).length();
-                let along = from.along + forward;
-                let radius = from.radius + (to.radius - from.radius) * share;
-                let outside =
-                    (distance - radius).max((self.cuts[0] - along).max(along - self.cuts[1]));
-                if outside < HALF_PIXEL {
-                    let hit = Hit {
-                        outside,
-                        across: distance.copysign(direction.perp_dot(offset)),
-                        along,
-                        share,
-                        segment,
-                    };
-                    visit((y * BLOCK.x + x) as usize, hit);
-                }
-            }
+    fn segment(&self, number: u32, corner: Vec2) -> Segment {
+        let (from, to) = (self.nodes[number as usize], self.nodes[number as usize + 1]);
+        let ends = [from.centre - corner, to.centre - corner];
+        let (direction, span) = (ends[1] - ends[0]).normalize_and_length();
+        Segment {
+            ends,
+            direction,
+            span: span.max(1e-6),
+            along: from.along,
+            radii: [from.radius, to.radius],
+            cuts: self.cuts,
         }
     }
 
     /// The colour that the stroke lays on a pixel, with its coverage in its alpha.
     #[inline]
-    fn ink(&self, hit: Hit, tooth: impl FnOnce() -> f32) -> Vec4 {
+    fn ink(&self, segment: u32, hit: Hit, tooth: impl FnOnce() -> f32) -> Vec4 {
         let (from, to) = (
-            &self.nodes[hit.segment as usize],
-            &self.nodes[hit.segment as usize + 1],
+            &self.nodes[segment as usize],
+            &self.nodes[segment as usize + 1],
         );
         let color = from.color.lerp(to.color, hit.share);
         let (radius, mut alpha) = (from.radius + (to.radius - from.radius) * hit.share, color.w);
@@ -165,29 +191,45 @@ pub(super) struct Block<'a> {
 
 #[derive(Default)]
 pub(super) struct MediaPainter {
-    /// For each pixel of a block, the nearest segment of the stroke at hand.
-    nearest: Vec<Option<Hit>>,
-    /// The pixels that have one.
-    touched: Vec<usize>,
+    /// The segments of the stroke at hand, each with its number.
+    segments: Vec<(u32, Segment)>,
+    /// For each pixel of a block, how far outside the nearest of them it is, and that one's index.
+    outside: Vec<f32>,
+    nearest: Vec<u32>,
 }
 
 impl MediaPainter {
     pub fn paint(&mut self, strip: &Strip, runs: &[Run], block: Block) {
-        self.nearest.resize(BLOCK_AREA, None);
-        for segment in runs.iter().flat_map(|run| run.segments.clone()) {
-            strip.scan(segment, block.corner.as_vec2(), |index, hit| {
-                match self.nearest[index] {
-                    Some(nearest) if nearest.outside <= hit.outside => return,
-                    Some(_) => {}
-                    None => self.touched.push(index),
+        self.outside.resize(BLOCK_AREA, HALF_PIXEL);
+        self.nearest.resize(BLOCK_AREA, 0);
+        let numbers = runs.iter().flat_map(|run| run.segments.clone());
+        self.segments.clear();
+        (self.segments).extend(numbers.map(|k| (k, strip.segment(k, block.corner.as_vec2()))));
+        let mut touched = [[BLOCK.x, 0]; BLOCK.y as usize];
+        for (index, (_, segment)) in (0..).zip(&self.segments) {
+            for (y, columns) in segment.rows().filter(|row| !row.1.is_empty()) {
+                let [left, right] = &mut touched[y as usize];
+                (*left, *right) = (columns.start.min(*left), columns.end.max(*right));
+                let first = (y * BLOCK.x + columns.start) as usize;
+                let outside = self.outside[first..][..columns.len()].iter_mut();
+                let pixels = outside.zip(&mut self.nearest[first..]).enumerate();
+                for (step, (least, nearest)) in pixels {
+                    let own = segment.hit(columns.start as i32 + step as i32, y).outside;
+                    let mask = u32::from(own < *least).wrapping_neg();
+                    *nearest = index & mask | *nearest & !mask;
+                    *least = if own < *least { own } else { *least };
                 }
-                self.nearest[index] = Some(hit);
-            });
+            }
         }
-        for index in self.touched.drain(..) {
-            let pixel = block.corner + UVec2::new(index as u32 % BLOCK.x, index as u32 / BLOCK.x);
-            let hit = self.nearest[index].take().unwrap_or_default();
-            let ink = strip.ink(hit, || block.tooth.height(pixel));
+        let rows = (0..).zip(touched);
+        for (x, y) in rows.flat_map(|(y, [left, right])| (left..right).map(move |x| (x, y))) {
+            let index = (y * BLOCK.x + x) as usize;
+            if std::mem::replace(&mut self.outside[index], HALF_PIXEL) >= HALF_PIXEL {
+                continue;
+            }
+            let (number, segment) = &self.segments[self.nearest[index] as usize];
+            let tooth = || block.tooth.height(block.corner + UVec2::new(x, y));
+            let ink = strip.ink(*number, segment.hit(x as i32, y), tooth);
             let (under, color) = (from_bytes(block.pixels[index]), ink.with_w(1.0));
             block.pixels[index] = to_bytes(match strip.medium {
                 Medium::Thick => under.lerp(color, ink.w),

@@ -34,13 +34,42 @@ type Pixel = [u8; 4];
 /// The `size` pixels of `drawing` whose top left is `origin`, as rows of RGBA8 with straight
 /// alpha. Tiles of one drawing meet without a seam, and may be of any size.
 pub fn rasterise(drawing: &Drawing, origin: UVec2, size: UVec2) -> Vec<u8> {
+    let drawing = drawing.with_loose_dashes();
+    tile(&drawing, &Ground::new(&drawing), origin, size)
+}
+
+/// Hands `take` the same pixels from the top left, in bands of so many `rows`. Each band is painted
+/// while the one before is taken.
+pub fn rasterise_in_bands<E>(
+    drawing: &Drawing,
+    size: UVec2,
+    rows: u32,
+    mut take: impl FnMut(&[u8]) -> Result<(), E>,
+) -> Result<(), E> {
+    let drawing = &*drawing.with_loose_dashes();
+    let (ground, mut before) = (&Ground::new(drawing), Vec::new());
+    for top in (0..size.y).step_by(rows as usize) {
+        let (origin, size, mut band) = (
+            UVec2::Y * top,
+            size.with_y(rows.min(size.y - top)),
+            Vec::new(),
+        );
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| band = tile(drawing, ground, origin, size));
+            take(&before)
+        })?;
+        before = band;
+    }
+    take(&before)
+}
+
+fn tile(drawing: &Drawing, ground: &Ground, origin: UVec2, size: UVec2) -> Vec<u8> {
     let row_bytes = 4 * size.x as usize;
     let mut picture = vec![0; row_bytes * size.y as usize];
     if picture.is_empty() {
         return picture;
     }
-    let drawing = drawing.with_loose_dashes();
-    let prepared = Prepared::new(&drawing, origin, size);
+    let prepared = Prepared::new(drawing, ground, origin, size);
     let (first, rest) =
         picture.split_at_mut(row_bytes * size.y.min(BLOCK.y - origin.y % BLOCK.y) as usize);
     let bands = rayon::iter::once(first).chain(rest.par_chunks_mut(row_bytes * BLOCK.y as usize));
@@ -67,11 +96,11 @@ struct Prepared<'a> {
     letters: Vec<Region>,
     /// For each stroke that is in sight and is not flat.
     strips: Vec<Option<Box<Strip>>>,
-    ground: Ground<'a>,
+    ground: &'a Ground<'a>,
 }
 
 impl<'a> Prepared<'a> {
-    fn new(drawing: &'a Drawing, origin: UVec2, size: UVec2) -> Self {
+    fn new(drawing: &'a Drawing, ground: &'a Ground, origin: UVec2, size: UVec2) -> Self {
         let strokes: Vec<&Stroke> = drawing.strokes().collect();
         let letters: Vec<Region> = drawing.labels.iter().flat_map(Label::letters).collect();
         let regions: Vec<&Region> = drawing.regions.iter().chain(&letters).collect();
@@ -87,7 +116,7 @@ impl<'a> Prepared<'a> {
             strokes,
             bins,
             letters,
-            ground: Ground::new(drawing),
+            ground,
         }
     }
 }

@@ -30,21 +30,17 @@ impl Channels {
 
 /// RGBA pixels with straight alpha, in rows from the top.
 pub fn png(size: UVec2, rgba: &[u8], pixel_mm: Option<f64>) -> io::Result<Vec<u8>> {
-    png_in_bands(
-        size,
-        Channels::of(rgba),
-        pixel_mm,
-        [Ok::<_, io::Error>(rgba)],
-    )
+    png_in_bands(size, Channels::of(rgba), pixel_mm, |take| take(rgba))
 }
 
-/// As [`png()`], from bands of whole rows, so that a huge picture is never held at once.
-pub fn png_in_bands<E: From<io::Error>>(
+/// As [`png()`], from the bands of whole rows that `paint` hands to its argument, so that a huge
+/// picture is never held at once.
+pub fn png_in_bands(
     size: UVec2,
     channels: Channels,
     pixel_mm: Option<f64>,
-    bands: impl IntoIterator<Item = Result<impl AsRef<[u8]>, E>>,
-) -> Result<Vec<u8>, E> {
+    paint: impl FnOnce(&mut dyn FnMut(&[u8]) -> io::Result<()>) -> io::Result<()>,
+) -> io::Result<Vec<u8>> {
     type Pick = fn(&[[u8; 4]], &mut Vec<u8>);
     let (color, pick): (ColorType, Pick) = match (channels.color, channels.alpha) {
         (false, false) => (ColorType::Grayscale, |row, to| {
@@ -65,20 +61,19 @@ pub fn png_in_bands<E: From<io::Error>>(
         yppu: (1e3 / mm).round() as u32,
         unit: Unit::Meter,
     }));
-    let mut writer = encoder.write_header().map_err(io::Error::from)?;
-    let mut stream = writer
-        .stream_writer_with_size(1 << 16)
-        .map_err(io::Error::from)?;
+    let mut writer = encoder.write_header()?;
+    let mut stream = writer.stream_writer_with_size(1 << 16)?;
     let mut samples = Vec::new();
-    for band in bands {
-        for row in band?.as_ref().as_chunks().0.chunks(size.x as usize) {
+    paint(&mut |band| {
+        for row in band.as_chunks().0.chunks(size.x as usize) {
             samples.clear();
             pick(row, &mut samples);
             stream.write_all(&samples)?;
         }
-    }
-    stream.finish().map_err(io::Error::from)?;
-    writer.finish().map_err(io::Error::from)?;
+        Ok(())
+    })?;
+    stream.finish()?;
+    writer.finish()?;
     Ok(file)
 }
 
