@@ -141,6 +141,10 @@ fn a_clip_or_a_turntable_makes_one_file_that_loops() {
     );
     sandbox.ok(&format!("render a.gltf {FIXED} --turntable 3 -o turn.apng"));
     assert_eq!(frames("turn.apng"), (3, 0));
+    sandbox.ok(&format!(
+        "render a.gltf {FIXED} --turntable 3 --fps 5 -o {{frame}}.svg"
+    ));
+    assert!(sandbox.read("0000.svg") != sandbox.read("0002.svg"));
 }
 
 #[test]

@@ -70,6 +70,23 @@ fn a_ghost_hides_nothing_and_a_highlight_stands_out() {
 }
 
 #[test]
+fn a_highlight_takes_its_own_share_of_an_outline_round_several_parts() {
+    let sandbox = sandbox();
+    let outline = "layer('a'):select(is.outline):chain(by.outline):draw()";
+    sandbox.write("outline.luau", outline);
+    let front = FRONT.replace("plain", "outline.luau");
+    sandbox.ok(&format!("{front} --highlight lid -o a.json"));
+    let strokes = sandbox.strokes("a.json");
+    let lengths = ["lid", "Wall"].map(|name| {
+        let own = strokes
+            .iter()
+            .filter(|own| own.part.as_deref() == Some(name));
+        ink_length(own).round()
+    });
+    assert_eq!(lengths, [120.0, 240.0]);
+}
+
+#[test]
 fn exploding_parts_them() {
     let strokes = drawn(&sandbox(), "--explode 0.5 --explode-along y");
     let [low, high] = bounds_of(&strokes);

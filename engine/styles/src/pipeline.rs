@@ -13,6 +13,7 @@ use crate::field::{Field, Operand, Requirements};
 use crate::fill::fill_all;
 use crate::plan::{LayerPlan, Operator, Order, Plan, Step};
 use crate::point::Point;
+use crate::split::by_part;
 use crate::tone_marks::trace_all;
 
 /// The two things that an operator may hold: view edges before the chaining, curves after it.
@@ -32,8 +33,12 @@ impl Member for Curve {
     }
 }
 
-/// A style's fills and its layers.
-pub(crate) fn run(plan: &Plan, context: &Context) -> Result<(Vec<Region>, Vec<Layer>)> {
+/// A style's fills and its layers. See [`Settings::cuts_at_parts`](crate::Settings::cuts_at_parts).
+pub(crate) fn run(
+    plan: &Plan,
+    cuts_at_parts: bool,
+    context: &Context,
+) -> Result<(Vec<Region>, Vec<Layer>)> {
     let (regions, mut layers) = (fill_all(&plan.fills, context)?, Vec::new());
     let marks = plan
         .layers
@@ -50,6 +55,7 @@ pub(crate) fn run(plan: &Plan, context: &Context) -> Result<(Vec<Region>, Vec<La
             plan.lines_of(layer) | plan.pictorial_lines(),
             &hatching,
             &lines,
+            cuts_at_parts,
             context,
         )?);
     }
@@ -62,6 +68,7 @@ fn run_layer(
     lines: LineKinds,
     hatching: &[HatchLine],
     earlier: &[&Layer],
+    cuts_at_parts: bool,
     context: &Context,
 ) -> Result<Layer> {
     let makes_strokes =
@@ -80,7 +87,14 @@ fn run_layer(
     let requires = in_turn.iter().map(|step| step.requires);
     let requires = requires.fold(Requirements::NOTHING, Requirements::and);
     let to_end = |curve, context: &Context, strokes: &mut Vec<Stroke>| {
-        run_to_end(curve, in_turn, layer, strokes, context)
+        let mut draw = |curve| {
+            strokes.extend(draw(curve, context).map_err(|error| at_line(error, layer.line))?);
+            Ok(())
+        };
+        run_to_end(curve, in_turn, context, |curve| match cuts_at_parts {
+            true => by_part(curve, context).into_iter().try_for_each(&mut draw),
+            false => draw(curve),
+        })
     };
 
     let (mut edges, mut curves, mut strokes) =
@@ -128,14 +142,13 @@ fn run_layer(
 fn run_to_end(
     curve: Curve,
     steps: &[Step],
-    layer: &LayerPlan,
-    strokes: &mut Vec<Stroke>,
     context: &Context,
+    mut draw: impl FnMut(Curve) -> Result<()>,
 ) -> Result<()> {
     let mut pending = vec![(curve, 0)];
     while let Some((curve, done)) = pending.pop() {
         let Some(step) = steps.get(done) else {
-            strokes.extend(draw(curve, context).map_err(|error| at_line(error, layer.line))?);
+            draw(curve)?;
             continue;
         };
         let made = apply(step, vec![curve], context)?;

@@ -51,12 +51,14 @@ pub(crate) fn of_line(
 }
 
 pub(crate) fn tone() -> Field {
-    of_location(|scaled, location| scaled.tone().at(&scaled.sample(location)).into()).requiring(
-        Requirements {
-            tone: true,
-            ..LIGHT
-        },
-    )
+    of_location(|scaled, location| match location {
+        Location::Line(_) => scaled.tone().at(&scaled.sample(location)).into(),
+        Location::Surface(sample) => scaled.tone().on_face(&sample).into(),
+    })
+    .requiring(Requirements {
+        tone: true,
+        ..LIGHT
+    })
 }
 
 /// The distance to the neighbouring marks of a hatching or a stipple.

@@ -23,6 +23,9 @@ pub struct Settings {
     pub scale: Option<f32>,
     /// Towards the light, and not zero: x to the right, y up and z towards the eye.
     pub light: DVec3,
+    /// Whether a finished stroke is cut where it passes from one part to another, so that each
+    /// part's strokes can be given a colour.
+    pub cuts_at_parts: bool,
     /// Drawings that share it trace the hatching of a model once, and not for each view.
     pub tone_cache: Arc<ToneCache>,
     pub time_limit: Duration,
@@ -40,6 +43,7 @@ impl Default for Settings {
             frame: 0,
             lines: None,
             scale: None,
+            cuts_at_parts: false,
             tone_cache: Arc::default(),
             light: Lighting::default().direction,
             time_limit: Duration::from_secs(10),

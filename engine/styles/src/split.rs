@@ -67,6 +67,21 @@ fn partition(curve: &Curve, cuts: &[bool]) -> Vec<Curve> {
     pieces
 }
 
+/// The stretches of a curve that each lie on one part.
+pub(crate) fn by_part(curve: Curve, context: &Context) -> Vec<Curve> {
+    let (scaled, mut before) = (&context.scaled, None);
+    let parts = (curve.source.locations(&curve.points, scaled)).map(|at| scaled.instance(at));
+    let mut cuts: Vec<bool> = parts
+        .map(|own| before.replace(own).is_some_and(|last| last != own))
+        .collect();
+    if !cuts.contains(&true) {
+        return vec![curve];
+    }
+    // The seam of a closed curve may be a border between parts too.
+    cuts[0] = true;
+    partition(&curve, &cuts)
+}
+
 /// The runs of points that are `kept`. With `whole_segments`, each also takes the segment that
 /// leaves its last point, since a point at a junction speaks for the edge that follows it.
 pub(crate) fn stretches(curve: &Curve, kept: &[bool], whole_segments: bool) -> Vec<Curve> {

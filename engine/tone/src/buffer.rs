@@ -240,9 +240,9 @@ impl Buffer {
     }
 
     /// The samples round a point of the surface, with weights that add up to 1. Samples of other
-    /// surfaces have next to none.
+    /// surfaces have next to none, and so have those that turn sharply from the point's `normal`.
     #[inline]
-    pub fn weights(&self, sample: &Sample) -> [(usize, f32); 4] {
+    pub fn weights(&self, sample: &Sample, normal: Option<Vec3>) -> [(usize, f32); 4] {
         /// Small enough to vanish beside a sample of the same surface.
         const STRANGER: f32 = 1e-6;
         let (corner, share) = self.cell(sample.pixel);
@@ -255,7 +255,10 @@ impl Buffer {
             let texel = &self.texels[index];
             let nearness = ((1 - step).as_vec2() - share).abs().element_product() + 1e-3;
             let is_same = texel.instance == sample.instance && (texel.depth - depth).abs() < reach;
+            let is_beyond_crease =
+                normal.is_some_and(|own| own.dot(texel.normal).abs() < SMOOTH_COSINE);
             let kinship = match (is_same, texel.is_paper()) {
+                (true, _) if is_beyond_crease => 10.0 * STRANGER,
                 (true, _) => 1.0,
                 (false, false) => STRANGER,
                 (false, true) => STRANGER * STRANGER,

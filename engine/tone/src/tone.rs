@@ -12,7 +12,7 @@ use crate::cache::{PartRegions, ToneCache};
 use crate::deformed::Deformed;
 use crate::ground::add_ground;
 use crate::light::{Lighting, darkness};
-use crate::regions::Regions;
+use crate::regions::{Mesh, Regions};
 use crate::zones::{Zones, zones};
 
 /// Ground that is lighter than this is left as bare paper, which most of it is.
@@ -130,15 +130,37 @@ impl Tone {
         self.read(&self.darkness, sample)
     }
 
+    /// As [`Self::at`], for a point that belongs to its face alone. Beside a crease it has none of
+    /// the other side's tone, where a line along the crease has both.
+    #[inline]
+    pub fn on_face(&self, sample: &Sample) -> f32 {
+        let linked = self.buffer.read_if_linked(&self.darkness, sample);
+        linked
+            .unwrap_or_else(|| self.read_at_edge(&self.darkness, sample, self.facet_normal(sample)))
+    }
+
+    /// The unit normal in view space of a face that is faceted. A scan's would be too rough to go by.
+    fn facet_normal(&self, sample: &Sample) -> Option<Vec3> {
+        let mesh = Mesh::of(self.geometry(sample.instance));
+        mesh.faces
+            .get(sample.face.index())
+            .filter(|face| face.is_faceted())?;
+        let to_file = self.model.instances[sample.instance.index()]
+            .transform
+            .matrix3;
+        let normal = self.view.rotation * (to_file * mesh.area_normal(sample.face.0).as_dvec3());
+        Some(normal.try_normalize()?.as_vec3())
+    }
+
     /// A value of an [image](Self::blank_image), between the samples of the same surface.
     #[inline]
     fn read(&self, image: &[f32], sample: &Sample) -> f32 {
         let linked = self.buffer.read_if_linked(image, sample);
-        linked.unwrap_or_else(|| self.read_at_edge(image, sample))
+        linked.unwrap_or_else(|| self.read_at_edge(image, sample, None))
     }
 
-    fn read_at_edge(&self, image: &[f32], sample: &Sample) -> f32 {
-        let weights = self.buffer.weights(sample);
+    fn read_at_edge(&self, image: &[f32], sample: &Sample, normal: Option<Vec3>) -> f32 {
+        let weights = self.buffer.weights(sample, normal);
         weights
             .iter()
             .map(|&(index, weight)| image[index] * weight)
@@ -149,7 +171,12 @@ impl Tone {
     #[inline]
     pub fn normal(&self, sample: &Sample) -> Vec3 {
         let weighted = |(index, weight): (usize, f32)| self.buffer.texels[index].normal * weight;
-        let sum: Vec3 = self.buffer.weights(sample).into_iter().map(weighted).sum();
+        let sum: Vec3 = self
+            .buffer
+            .weights(sample, None)
+            .into_iter()
+            .map(weighted)
+            .sum();
         sum.normalize_or(Vec3::NEG_Z)
     }
 

@@ -62,6 +62,7 @@ impl Script {
             seed: options.camera.seed,
             scale: Some(options.unit(options.size())),
             light: options.light.0,
+            cuts_at_parts: !options.parts.highlight.is_empty(),
             time_limit: Duration::from_secs_f64(options.style_time_limit),
             cancel: cancel.clone(),
             tone_cache: cache.tone.clone(),

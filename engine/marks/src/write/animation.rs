@@ -44,8 +44,10 @@ pub fn animation(format: AnimationFormat, frames: &[Vec<u8>], fps: f64) -> io::R
             let [width, height] = size.to_array().map(u16::try_from);
             let too_large = |_| io::Error::other("a GIF is at most 65,535 pixels a side");
             let (width, height) = (width.map_err(too_large)?, height.map_err(too_large)?);
+            // Each frame has its own palette. But where that is just the greys, Pillow takes this one.
+            let greys = Vec::from_iter((0..=u8::MAX).flat_map(|grey| [grey; 3]));
             let mut writer =
-                gif::Encoder::new(&mut file, width, height, &[]).map_err(io::Error::other)?;
+                gif::Encoder::new(&mut file, width, height, &greys).map_err(io::Error::other)?;
             writer
                 .set_repeat(gif::Repeat::Infinite)
                 .map_err(io::Error::other)?;

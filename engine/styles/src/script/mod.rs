@@ -153,8 +153,9 @@ impl Script {
             &plan,
             plan.boil.seed(settings.seed, settings.frame),
         );
-        let (regions, layers) =
-            host::serve(&self.lua, &context, || pipeline::run(&plan, &context))?;
+        let (regions, layers) = host::serve(&self.lua, &context, || {
+            pipeline::run(&plan, settings.cuts_at_parts, &context)
+        })?;
         Ok(Drawing {
             size,
             paper: plan.paper,

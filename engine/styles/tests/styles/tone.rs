@@ -129,6 +129,24 @@ fn a_flat_face_has_straight_even_lines_and_a_lighter_tone_has_every_second() {
 }
 
 #[test]
+fn a_mark_beside_a_crease_has_none_of_the_other_sides_tone() {
+    let mut scene = Scene::of(vec![("cube", block([200.0, 150.0, 0.0], [120.0; 3]))]);
+    scene.view = view_from(DVec3::new(600.0, -500.0, -700.0), 300.0);
+    let drawing = scene.draw(
+        "lighting({ shadows = 0, cavities = 0 })
+        layer('a'):hatch({ tone = 1, gap = false }):shade(thickness(1 + 10 * its.tone)):draw()",
+    );
+    assert!(drawing.strokes().count() > 50);
+    for stroke in drawing.strokes() {
+        let widths = Vec::from_iter(stroke.points.iter().map(|point| point.width()));
+        assert!(
+            widths.iter().all(|own| (own - widths[0]).abs() < 0.3),
+            "{widths:?}"
+        );
+    }
+}
+
+#[test]
 fn lines_go_round_or_along_a_slanting_cylinder() {
     let turn = DAffine3::from_rotation_z(0.5) * DAffine3::from_rotation_y(FRAC_PI_2);
     let axis = turn.transform_vector3(DVec3::Z).truncate().as_vec2();

@@ -73,7 +73,8 @@ pub struct Disassembly<'a> {
 #[derive(Clone, Debug, Default)]
 pub struct Moves {
     offsets: Vec<DVec3>,
-    trails: Vec<Trail>,
+    /// Each with the first node of its part.
+    trails: Vec<(usize, Trail)>,
 }
 
 fn middle([low, high]: [DVec3; 2]) -> DVec3 {
@@ -206,11 +207,12 @@ impl Moves {
             .nodes
             .iter()
             .for_each(|&node| self.offsets[node] = offset);
-        if own != DVec3::ZERO {
-            self.trails.extend(starts.iter().map(|start| Trail {
+        if let Some(&node) = instance.nodes.first().filter(|_| own != DVec3::ZERO) {
+            let trail = |start: &DVec3| Trail {
                 from: start + offset - own,
                 to: start + offset,
-            }));
+            };
+            (self.trails).extend(starts.iter().map(|start| (node, trail(start))));
         }
     }
 
@@ -224,9 +226,36 @@ impl Moves {
                 .map_or(DVec3::ZERO, |&node| self.offsets[node]);
             (instance, None)
         };
+        let model = rearranged(model, model.instances.iter().map(moved));
         Model {
-            trails: self.trails.clone(),
-            ..rearranged(model, model.instances.iter().map(moved))
+            trails: self.trails_to(&model),
+            ..model
         }
+    }
+
+    /// The trails that still lead to something, where a section has taken parts or corners away.
+    fn trails_to(&self, moved: &Model) -> Vec<Trail> {
+        /// As a share of a part's size. The middle of a part that is cut in half lies on its border.
+        const MARGIN: f64 = 0.02;
+        let mut bounds = vec![[DVec3::INFINITY, DVec3::NEG_INFINITY]; self.offsets.len()];
+        for instance in &moved.instances {
+            let [low, high] =
+                placed_bounds(&moved.parts[instance.part].geometry, &instance.transform);
+            let margin = MARGIN * low.distance(high);
+            for &node in instance.nodes.iter() {
+                bounds[node] = [
+                    bounds[node][0].min(low - margin),
+                    bounds[node][1].max(high + margin),
+                ];
+            }
+        }
+        let is_left = |(node, trail): &&(usize, Trail)| {
+            (trail.to.cmpge(bounds[*node][0]) & trail.to.cmple(bounds[*node][1])).all()
+        };
+        self.trails
+            .iter()
+            .filter(is_left)
+            .map(|own| own.1)
+            .collect()
     }
 }

@@ -240,7 +240,7 @@ fn a_part_that_is_shut_in_is_forced_and_ends_outside() {
     let model = model_of(parts, DAffine3::IDENTITY);
     let apart = taken_apart(&model);
     assert_eq!(apart.forced(), [1]);
-    assert!(apart.moves(TO_EYE, 1.0).trails[0].to.abs().max_element() > 7.0);
+    assert!(apart.moves(TO_EYE, 1.0).trails[0].1.to.abs().max_element() > 7.0);
 }
 
 #[test]
@@ -251,14 +251,16 @@ fn a_move_by_hand_is_kept_and_carries_what_is_fixed_to_the_part() {
         "nut" | "base" => Guide::Stays,
         _ => Guide::Free,
     };
-    let exploded = Disassembly::of(&model, DVec3::Z, guide)
-        .moves(TO_EYE, 1.0)
-        .apply(&model);
+    let moves = Disassembly::of(&model, DVec3::Z, guide).moves(TO_EYE, 1.0);
+    let exploded = moves.apply(&model);
     let rise = |k: usize| {
         (exploded.instances[k].transform.translation - model.instances[k].transform.translation).z
     };
     assert!((rise(1) - 70.0).abs() < 1e-3 && rise(0) > 70.0 + 40.0);
     assert_eq!((rise(2), rise(3), exploded.trails.len()), (0.0, 0.0, 2));
+    // A section may take a part away after the moves are made, and its trail goes with it.
+    let without_lid = crate::select(&model, |instance| instance.name != "lid");
+    assert_eq!(moves.apply(&without_lid).trails.len(), 1);
 }
 
 #[test]

@@ -248,7 +248,11 @@ impl Batch {
 
     fn paths(&self, (model, view): Job) -> impl Iterator<Item = PathBuf> {
         let outputs = self.outputs.iter();
-        outputs.map(move |output| output.template.path(&self.models[model], &self.views[view]))
+        outputs.map(move |output| {
+            output
+                .template
+                .path(&self.models[model], (view, &self.views[view]))
+        })
     }
 
     /// The number of pictures left to make.

@@ -46,16 +46,17 @@ impl Template {
         self.0.iter().any(|piece| matches!(piece, Piece::Frame))
     }
 
-    pub(super) fn path(&self, model: &Entry, view: &str) -> PathBuf {
+    pub(super) fn path(&self, model: &Entry, (number, view): (usize, &str)) -> PathBuf {
         let mut path = OsString::new();
         for piece in &self.0 {
             match piece {
                 Piece::Text(text) => path.push(text),
                 Piece::Model => path.push(&model.name),
                 Piece::Extension => path.push(model.source.extension()),
+                // With no animation, the frames are a turntable's views.
                 Piece::Frame => path.push(format!(
                     "{:04}",
-                    model.frame.as_ref().map_or(0, |own| own.1)
+                    model.frame.as_ref().map_or(number, |own| own.1 as usize)
                 )),
                 Piece::View => path.push(one_component(view)),
             }
@@ -102,7 +103,7 @@ mod tests {
         };
         let template = Template::new("out/{model}.{ext}/{view}.svg").unwrap();
         assert_eq!(
-            template.path(&model, "../x\n"),
+            template.path(&model, (0, "../x\n")),
             PathBuf::from("out/{view}.obj/_._x_.svg")
         );
         assert_eq!(
