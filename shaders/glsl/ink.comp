@@ -9,6 +9,7 @@ layout(binding = BIND_PICTURE) buffer PictureBlock { uint picture[]; };
 // In square pixels: neighbouring strokes overlap by so much, so that rounding opens no crack.
 const float OVERLAP = 1e-3;
 
+// A sample of no width has no taper either, so this may then be no number.
 float radiusAt(uint index) { return sampleAt(index).width * sampleAt(index).taper / 2.0; }
 
 void main() {
@@ -26,7 +27,7 @@ void main() {
     if (any(lessThan(high, low))) return;
 
     // Writes are dear, so a round end is left out where the neighbouring stroke covers it.
-    bool isFirst = walk.before == 0 || radiusAt(index - 1) == 0.0;
+    bool isFirst = walk.before == 0 || !(radiusAt(index - 1) > 0.0);
     vec2 onward = radiusAt(afterNext) > 0.0 ? sampleAt(afterNext).position - to : vec2(0);
     for (ivec2 pixel = low;;) {
         vec2 offset = vec2(pixel) + 0.5 - from;

@@ -34,11 +34,13 @@ Choices choicesOf(uint segment) {
     return Choices(texel.xy, texel.z, texel.w);
 }
 
-// Ends that picked each other are joined.
-uint joinedTo(uint node) {
-    uint partner = pick(choicesOf(node / 2).partners, node);
-    return partner != NONE && pick(choicesOf(partner / 2).partners, partner) == node ? partner : NONE;
-}
+// A run as a round finds it.
+struct Known {
+    Run run;
+    uint leastIdentity;
+    // In the first round, of the segment that the run leads into. So each step reads one texel.
+    Choices ahead;
+};
 
 Run runOf(uint round, uint node) {
     uvec4 run = runAt((round & 1) * 2 * frame.segment_capacity + node);

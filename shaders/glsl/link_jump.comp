@@ -3,7 +3,10 @@
 
 layout(push_constant) uniform RoundBlock { uint round; };
 
-Run knownRun(uint node) { return runOf(round, node); }
+Known knownRun(uint node, Choices unread) {
+    Run run = runOf(round, node);
+    return Known(run, choicesOf(run.least / 2).identity, unread);
+}
 
 #include "jump.glsl"
 

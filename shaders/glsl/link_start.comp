@@ -3,9 +3,12 @@
 
 const uint round = 0;
 
-Run knownRun(uint node) {
-    uint partner = joinedTo(node), length = choicesOf(node / 2).arc;
-    return Run(partner != NONE ? partner ^ 1 : ENDED | node, length, node, length);
+// Ends that picked each other are joined.
+Known knownRun(uint node, Choices own) {
+    uint partner = pick(own.partners, node);
+    Choices ahead = choicesOf((partner != NONE ? partner : node) / 2);
+    bool isJoined = partner != NONE && pick(ahead.partners, partner) == node;
+    return Known(Run(isJoined ? partner ^ 1 : ENDED | node, own.arc, node, own.arc), own.identity, ahead);
 }
 
 #include "jump.glsl"
