@@ -5,8 +5,7 @@ use std::{fmt, thread};
 
 use drypoint_cache::{Model, Needs, Store};
 use drypoint_gpu::{Gpu, GpuError, GpuOptions};
-use drypoint_lines::View;
-use drypoint_passes::{GpuModel, PassSettings, Renderer, needs};
+use drypoint_passes::{GpuModel, Renderer};
 use parking_lot::Mutex;
 
 use crate::{DrawingOptions, Error, LoadedModel, Result};
@@ -86,18 +85,17 @@ impl Device {
         }
     }
 
-    /// Computes and uploads what this view needs of the model, and hands `work` a renderer that
+    /// Computes and uploads what a view `needs` of the model, and hands `work` a renderer that
     /// holds it. If the device is lost meanwhile, it is opened anew and `work` is tried once more.
     /// `work` runs under a lock, so it must not wait for rayon's threads.
     pub(crate) fn run<T>(
         &self,
         options: &DrawingOptions,
-        (loaded, view, settings): (&LoadedModel, &View, &PassSettings),
+        (loaded, needs): (&LoadedModel, &Needs),
         mut work: impl FnMut(&mut Renderer) -> drypoint_gpu::Result<T>,
     ) -> Result<T> {
-        let needs = needs(&loaded.solid, view, settings);
         let mut attempt = || {
-            let uploaded = self.upload(options, loaded, &needs)?;
+            let uploaded = self.upload(options, loaded, needs)?;
             let (gpu, route) = (uploaded.gpu(), options.ink.route());
             let suits = |renderer: &Renderer| {
                 Arc::ptr_eq(renderer.gpu(), gpu) && route.is_none_or(|own| own == renderer.route())

@@ -8,7 +8,7 @@ use drypoint_cache::LineKinds;
 use drypoint_lines::View;
 use drypoint_marks::write::{self, Channels};
 use drypoint_marks::{Drawing, Image, Travel, rasterise, rasterise_in_bands};
-use drypoint_passes::{PassSettings, Show};
+use drypoint_passes::{PassSettings, Show, needs};
 use glam::{DVec2, UVec2};
 
 use crate::layout::Contents;
@@ -118,12 +118,11 @@ impl Engine {
             unit: Some(unit),
             ..self.options.pass_settings(&loaded.solid)
         };
-        let pixels = self
-            .device
-            .run(&self.options, (loaded, &view, &settings), |passes| {
-                passes.draw(&view, &settings)?;
-                Ok(passes.picture()?.to_vec())
-            })?;
+        let needs = needs(&loaded.solid, &view, &settings);
+        let pixels = self.device.run(&self.options, (loaded, &needs), |passes| {
+            passes.draw(&view, &settings)?;
+            Ok(passes.picture()?.to_vec())
+        })?;
         let size = view.size;
         Ok(Image { size, pixels })
     }

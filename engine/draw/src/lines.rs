@@ -22,7 +22,7 @@ pub(crate) struct ViewLines {
 
 impl ViewLines {
     pub fn into_map(self, style: &StyleInfo) -> ViewMap {
-        ViewMap::new(self.finder, self.set, style.needs.hidden)
+        ViewMap::new(self.finder, self.set, style.needs.deepest > 0)
     }
 }
 
@@ -46,8 +46,9 @@ impl Engine {
                 false => needs.lines,
             },
             flat: self.options.flat,
-            hidden: hidden || needs.hidden,
-            counts: needs.hidden,
+            hidden: hidden || needs.deepest > 0,
+            counts: needs.deepest > 0,
+            deepest: if hidden { u32::MAX } else { needs.deepest },
         };
         let finder = LineFinder::new(&self.hatched(&loaded.solid, view), view, &options);
         let set = match self.style().selects() {
@@ -68,14 +69,14 @@ impl Engine {
             ..self.options.pass_settings(&loaded.solid)
         };
         settings.tuning.detail = (settings.tuning.detail + needs.more_detail).clamp(0.0, 1.0);
-        let job = (loaded, view, &settings);
+        let stages = drypoint_passes::needs(&loaded.solid, view, &settings);
+        let job = (loaded, &stages);
 
         // The mesh's own lines are found while the device finds the others.
         let (mut set, found) = thread::scope(|scope| {
             let mesh_lines = scope.spawn(|| finder.mesh_lines());
-            let levels = drypoint_passes::needs(&loaded.solid, view, &settings).lod_meshes;
             let found = match needs.lines.intersects(LineKinds::CURVATURE)
-                && levels.values().any(|own| !own.is_empty())
+                && stages.lod_meshes.values().any(|own| !own.is_empty())
             {
                 true => {
                     (self.device).run(&self.options, job, |passes| passes.find(view, &settings))

@@ -3,9 +3,10 @@
 use std::f64::consts::TAU;
 use std::time::Instant;
 
+use drypoint_cache::Needs;
 use drypoint_gpu::Timing;
 use drypoint_lines::{Camera, View};
-use drypoint_passes::FrameStats;
+use drypoint_passes::{FrameStats, needs};
 use glam::DQuat;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -74,7 +75,8 @@ impl Engine {
     pub fn real_time_pixels(&self, loaded: &LoadedModel) -> Result<Vec<[u8; 4]>> {
         let view = &loaded.pictures[0].panels[0].view;
         let settings = self.options.pass_settings(&loaded.solid);
-        (self.device).run(&self.options, (loaded, view, &settings), |renderer| {
+        let needs = needs(&loaded.solid, view, &settings);
+        (self.device).run(&self.options, (loaded, &needs), |renderer| {
             renderer.draw(view, &settings)?;
             Ok(renderer.picture()?.to_vec())
         })
@@ -85,8 +87,9 @@ impl Engine {
         let (model, first) = (&loaded.solid, loaded.pictures[0].panels[0].view);
         let settings = self.options.pass_settings(model);
         let frame = |view: &View, timing: Timing| {
+            let needs = needs(model, view, &settings);
             self.device
-                .run(&self.options, (loaded, view, &settings), |renderer| {
+                .run(&self.options, (loaded, &needs), |renderer| {
                     renderer.timing = timing;
                     renderer.draw(view, &settings)
                 })
@@ -136,7 +139,7 @@ impl Engine {
         let adds_up = timed_ms - counted <= (OVERHEAD.0 * timed_ms).max(OVERHEAD.1);
         let (device, route, bytes_a_ms) =
             self.device
-                .run(&self.options, (loaded, &first, &settings), |renderer| {
+                .run(&self.options, (loaded, &Needs::default()), |renderer| {
                     let gpu = renderer.gpu();
                     Ok((
                         gpu.adapter.name.clone(),

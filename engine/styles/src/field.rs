@@ -37,14 +37,14 @@ impl<'a> Operand<'a> {
 }
 
 /// What a rule tells of the view map that it will need.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Requirements {
     /// Families that it picks out.
     pub lines: LineKinds,
     /// Whether it reads importance or the verdict of elimination.
     pub verdicts: bool,
-    /// Whether it holds for visible lines only.
-    pub only_visible: bool,
+    /// It holds for no line that is behind more surfaces than this.
+    pub deepest: u32,
     /// Whether it reads the light that the user may move.
     pub light: bool,
     /// Whether it reads the lit surface.
@@ -54,11 +54,17 @@ pub(crate) struct Requirements {
     pub is_serial: bool,
 }
 
+impl Default for Requirements {
+    fn default() -> Self {
+        Self::NOTHING
+    }
+}
+
 impl Requirements {
     pub const NOTHING: Self = Self {
         lines: LineKinds(0),
         verdicts: false,
-        only_visible: false,
+        deepest: u32::MAX,
         light: false,
         tone: false,
         is_serial: false,
@@ -73,7 +79,7 @@ impl Requirements {
         Self {
             lines: self.lines | other.lines,
             verdicts: self.verdicts || other.verdicts,
-            only_visible: self.only_visible || other.only_visible,
+            deepest: self.deepest.min(other.deepest),
             light: self.light || other.light,
             tone: self.tone || other.tone,
             is_serial: self.is_serial || other.is_serial,
@@ -82,7 +88,7 @@ impl Requirements {
 
     fn or(self, other: Self) -> Self {
         Self {
-            only_visible: self.only_visible && other.only_visible,
+            deepest: self.deepest.max(other.deepest),
             ..self.and(other)
         }
     }
@@ -91,7 +97,7 @@ impl Requirements {
     pub fn read(self) -> Self {
         Self {
             lines: LineKinds::default(),
-            only_visible: false,
+            deepest: u32::MAX,
             ..self
         }
     }
@@ -122,6 +128,8 @@ pub(crate) struct Field {
     pub is_predicate: bool,
     /// Whether it may differ from point to point.
     pub varies: bool,
+    /// Whether it is the number of surfaces in front, so that a bound on it is a bound on the lines.
+    is_invisibility: bool,
     nodes: u32,
 }
 
@@ -138,6 +146,7 @@ impl Field {
             requires: Requirements::default(),
             is_predicate: false,
             varies,
+            is_invisibility: false,
             nodes: 1,
         }
     }
@@ -151,6 +160,14 @@ impl Field {
         on_surface: impl Fn(&ScaledMap, &Sample) -> f64 + Send + Sync + 'static,
     ) -> Self {
         Self::leaf(Node::Edge(Box::new(value), Box::new(on_surface)))
+    }
+
+    pub fn invisibility() -> Self {
+        let of_edge = |scaled: &ScaledMap, edge| scaled.map.edge(edge).invisibility.into();
+        Self {
+            is_invisibility: true,
+            ..Self::of_edge(of_edge, |_, _| 0.0)
+        }
     }
 
     pub fn of_points(
@@ -179,6 +196,21 @@ impl Field {
 
     pub fn requiring(self, requires: Requirements) -> Self {
         Self { requires, ..self }
+    }
+
+    /// Declares that this predicate fails wherever `field` is above `most`.
+    pub fn bounding(mut self, field: &Self, most: Option<f64>) -> Self {
+        if let Some(most) = most.filter(|_| field.is_invisibility) {
+            self.requires.deepest = most as u32;
+        }
+        self
+    }
+
+    pub fn as_constant(&self) -> Option<f64> {
+        match *self.node {
+            Node::Constant(value) => Some(value),
+            _ => None,
+        }
     }
 
     /// Declares the fields that this one evaluates.

@@ -168,7 +168,7 @@ impl Plan {
         Needs {
             lines: lines.fold(LineKinds::default(), |all, lines| all | lines),
             pictorial_lines: self.pictorial_lines(),
-            hidden: of_lines().any(LayerPlan::may_reach_hidden),
+            deepest: of_lines().map(LayerPlan::deepest).max().unwrap_or(0),
             light: self.reads_light,
             verdicts: self.verdicts,
             more_detail: self.more_detail,
@@ -205,7 +205,8 @@ impl LayerPlan {
             )
     }
 
-    fn may_reach_hidden(&self) -> bool {
-        !self.selection().only_visible || self.chaining().is_some_and(Chaining::may_reach_hidden)
+    /// The most surfaces in front of a line that it may reach.
+    fn deepest(&self) -> u32 {
+        (self.selection().deepest).max(self.chaining().map_or(0, Chaining::deepest))
     }
 }

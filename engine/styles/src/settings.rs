@@ -59,7 +59,8 @@ pub struct Needs {
     pub lines: LineKinds,
     /// More families, for every view but a parallel one along an axis.
     pub pictorial_lines: LineKinds,
-    pub hidden: bool,
+    /// The most surfaces behind which it may draw a line. At 0 it needs no hidden lines.
+    pub deepest: u32,
     /// Importance and the verdicts of elimination, from the GPU passes.
     pub verdicts: bool,
     /// Whether the direction of the light changes the drawing.

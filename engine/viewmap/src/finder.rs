@@ -22,6 +22,8 @@ pub struct Options {
     /// Count the surfaces before a hidden line. Without, no invisibility is over 1, which is
     /// several times quicker.
     pub counts: bool,
+    /// With `counts`, a line behind more surfaces than this may be left out.
+    pub deepest: u32,
 }
 
 impl Options {
@@ -43,6 +45,7 @@ impl Default for Options {
             flat: false,
             hidden: false,
             counts: true,
+            deepest: u32::MAX,
         }
     }
 }

@@ -49,10 +49,13 @@ fn a_sphere_is_one_closed_circle_on_empty_paper() {
             .iter()
             .all(|point| (point.depth - 2.4).abs() < 0.01)
     );
+    let widths = circle.points.iter().map(|point| point.width);
+    let reach = widths.fold(0.0, f32::max) / 2.0 + 0.5;
+    assert!(reach < 3.5, "{reach}");
     assert!(
         result
             .ink()
-            .all(|pixel| off_circle(pixel.as_vec2() + 0.5) < 2.5)
+            .all(|pixel| off_circle(pixel.as_vec2() + 0.5) < reach)
     );
 }
 

@@ -19,7 +19,7 @@ const VERDICTS: Requirements = Requirements {
     ..Requirements::NOTHING
 };
 const VISIBLE: Requirements = Requirements {
-    only_visible: true,
+    deepest: 0,
     ..Requirements::NOTHING
 };
 
@@ -163,13 +163,7 @@ fn of_the_scene() -> Vec<(&'static str, Field)> {
         ),
         ("firmness", firmness().requiring(VERDICTS)),
         ("kept", of_line(1.0, kept).requiring(VERDICTS)),
-        (
-            "invisibility",
-            Field::of_edge(
-                |scaled, edge| scaled.map.edge(edge).invisibility.into(),
-                |_, _| 0.0,
-            ),
-        ),
+        ("invisibility", Field::invisibility()),
         (
             "part_number",
             Field::of_edge(

@@ -71,15 +71,22 @@ fn pair(args: &mut Args, function: Arithmetic) -> Result<Field> {
     receiver(args)?.zip(&args.need("the other operand")?, function)
 }
 
+/// A comparison that holds for no whole number above `most` of the other operand.
+fn bounded(args: &mut Args, function: Arithmetic, most: fn(f64) -> f64) -> Result<Field> {
+    let (field, other): (_, Field) = (receiver(args)?, args.need("the other operand")?);
+    let test = field.zip(&other, function)?.predicate();
+    Ok(test.bounding(&field, other.as_constant().map(most)))
+}
+
 const RULE_METHODS: &[(&str, Builtin<Field>)] = &[
     ("above", |args| {
         pair(args, |a, b| f64::from(a > b)).map(Field::predicate)
     }),
     ("below", |args| {
-        pair(args, |a, b| f64::from(a < b)).map(Field::predicate)
+        bounded(args, |a, b| f64::from(a < b), f64::next_down)
     }),
     ("equals", |args| {
-        pair(args, |a, b| f64::from((a - b).abs() < 1e-6)).map(Field::predicate)
+        bounded(args, |a, b| f64::from((a - b).abs() < 1e-6), f64::round)
     }),
     ("between", |args| {
         let (field, low, high): (_, f64, f64) = (
@@ -87,9 +94,8 @@ const RULE_METHODS: &[(&str, Builtin<Field>)] = &[
             args.need("the low end")?,
             args.need("the high end")?,
         );
-        field
-            .map(move |value| f64::from(low <= value && value <= high))
-            .map(Field::predicate)
+        let test = field.map(move |value| f64::from(low <= value && value <= high))?;
+        Ok(test.predicate().bounding(&field, Some(high)))
     }),
     ("at_least", |args| pair(args, f64::max)),
     ("at_most", |args| pair(args, f64::min)),

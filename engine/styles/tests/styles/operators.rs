@@ -132,32 +132,44 @@ fn causal_density_is_the_ink_under_a_gaussian_at_any_scale() {
     }
 }
 
-fn needs(source: &str) -> (bool, bool, LineKinds) {
+fn needs(source: &str) -> (u32, bool, LineKinds) {
     let needs = Style::from_source("test", source)
         .summary(&Settings::default())
         .unwrap()
         .needs;
-    (needs.hidden, needs.verdicts, needs.lines)
+    (needs.deepest, needs.verdicts, needs.lines)
 }
 
 #[test]
-fn hidden_lines_are_asked_for_only_if_a_layer_could_draw_them() {
-    for (steps, hidden) in [
-        (":select(is.visible):chain()", false),
+fn hidden_lines_are_asked_for_only_as_deep_as_a_layer_could_draw_them() {
+    for (steps, deepest) in [
+        (":select(is.visible):chain()", 0),
         (
             ":select(any(is.outline, all(is.visible, is.crease))):chain()",
-            false,
+            0,
         ),
-        (":select(is.outline):chain({ within = is.visible })", false),
-        (":chain()", true),
-        (":reject(is.visible):chain()", true),
-        (":select(any(is.visible, is.crease)):chain()", true),
-        (":select(is.visible):chain({ within = true })", true),
-        (":select(is.visible):chain(by.bridging(5))", true),
+        (":select(is.outline):chain({ within = is.visible })", 0),
+        (":chain()", u32::MAX),
+        (":reject(is.visible):chain()", u32::MAX),
+        (":select(any(is.visible, is.crease)):chain()", u32::MAX),
+        (":select(is.visible):chain({ within = true })", u32::MAX),
+        (":select(is.visible):chain(by.bridging(5))", 4),
+        (":select(its.invisibility:between(1, 2)):chain()", 2),
+        (":select(is.hidden, its.invisibility:below(4)):chain()", 3),
+        (
+            ":select(any(is.visible, its.invisibility:equals(5))):chain()",
+            5,
+        ),
+        (":reject(its.invisibility:below(4)):chain()", u32::MAX),
+        (
+            ":select(its.invisibility:below(its.length)):chain()",
+            u32::MAX,
+        ),
+        (":select((its.invisibility / 2):below(2)):chain()", u32::MAX),
     ] {
         assert_eq!(
             needs(&format!("layer('a'){steps}:draw()")).0,
-            hidden,
+            deepest,
             "{steps}"
         );
     }

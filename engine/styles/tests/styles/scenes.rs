@@ -69,7 +69,8 @@ impl Scene {
         let needs = style.summary(settings)?.needs;
         let options = Options {
             lines: needs.lines,
-            hidden: needs.hidden,
+            hidden: needs.deepest > 0,
+            deepest: needs.deepest,
             ..Options::default()
         };
         let finder = LineFinder::new(&self.model, &self.view, &options);
@@ -80,7 +81,7 @@ impl Scene {
             set.samples.iter_mut().for_each(judge);
             set.decide(&self.view, 1.0, 1.0);
         }
-        style.draw(&ViewMap::new(finder, set, needs.hidden), settings)
+        style.draw(&ViewMap::new(finder, set, options.hidden), settings)
     }
 
     pub fn draw(&self, source: &str) -> Drawing {

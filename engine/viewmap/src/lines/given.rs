@@ -34,7 +34,7 @@ impl LineFinder {
     }
 
     fn visible_spans(&self, found: &LineSet, ids: &[LineId]) -> Vec<Span> {
-        let mut queue = VisibilityQueue::new(&self.scene, &self.occluders, false);
+        let mut queue = VisibilityQueue::new(&self.scene, &self.occluders, None);
         for &id in ids {
             let surface = Surface::new(&self.scene, found.line(id).instance);
             let is_before_far_plane =

@@ -32,7 +32,8 @@ enum Job<'a> {
 pub(crate) fn spans(scene: &Scene, occluders: &Occluders, options: &Options) -> Vec<Vec<Span>> {
     let jobs = jobs(scene, occluders, options);
     let run = |job: &Job| {
-        let mut queue = VisibilityQueue::new(scene, occluders, options.counts);
+        let deepest = options.counts.then_some(options.deepest);
+        let mut queue = VisibilityQueue::new(scene, occluders, deepest);
         match job {
             Job::Contours(patches) => patches
                 .iter()

@@ -44,7 +44,7 @@ impl LineFinder {
             far_normal: None,
             importance: 0.0,
         };
-        let mut queue = VisibilityQueue::new(&self.scene, &self.occluders, false);
+        let mut queue = VisibilityQueue::new(&self.scene, &self.occluders, None);
         for (index, &SurfaceSegment { ends, allowance }) in (0..).zip(segments) {
             let origin = Origin::Segment(LineId(index), 0);
             if let Some(span) = Span::project(&self.scene, ends, nature, anchor, origin) {

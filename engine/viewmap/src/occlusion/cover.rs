@@ -6,11 +6,13 @@ type Range = [f64; 2];
 
 #[derive(Default)]
 pub(super) struct Cover {
-    /// Whether the surfaces before each stretch are counted.
-    counting: bool,
+    /// If the surfaces before each stretch are counted, the most that are of interest.
+    deepest: Option<u32>,
+    /// The number of steps at which it is next worth looking for stretches that lie deeper.
+    next_look: usize,
     /// A shorter stretch is a crack between two surfaces.
     least: f64,
-    /// What nothing hides yet, in order. Not kept while counting.
+    /// What nothing hides yet, in order. While counting, what is not known to lie too deep.
     open: Vec<Range>,
     /// Where a surface starts or stops covering each side. Only one-sided ones, unless counting.
     steps: Vec<(f64, [i32; 2])>,
@@ -18,8 +20,9 @@ pub(super) struct Cover {
 
 impl Cover {
     #[inline]
-    pub fn reset(&mut self, counting: bool, least: f64) {
-        (self.counting, self.least) = (counting, least);
+    pub fn reset(&mut self, deepest: Option<u32>, least: f64) {
+        (self.deepest, self.least) = (deepest, least);
+        self.next_look = deepest.map_or(usize::MAX, |own| (own as usize).saturating_mul(2));
         self.open.clear();
         self.open.push([0.0, 1.0]);
         self.steps.clear();
@@ -28,7 +31,7 @@ impl Cover {
     #[inline]
     pub fn add(&mut self, [from, to]: Range, sides: Sides) {
         let step = match sides {
-            Sides::Both if !self.counting => {
+            Sides::Both if !self.is_counting() => {
                 return subtract(&mut self.open, [from, to], self.least);
             }
             Sides::Both => [1, 1],
@@ -37,6 +40,18 @@ impl Cover {
         };
         self.steps
             .extend([(from, step), (to, step.map(|count| -count))]);
+        if self.steps.len() > self.next_look {
+            self.close_deeper_than(self.deepest.unwrap_or(0));
+            self.next_look = self.steps.len() + self.steps.len() / 4;
+        }
+    }
+
+    fn close_deeper_than(&mut self, deepest: u32) {
+        sweep(&mut self.steps, self.least, |range, count| {
+            if count > deepest {
+                subtract(&mut self.open, range, self.least);
+            }
+        });
     }
 
     /// From the first open point to the last; `None` once nothing more can matter.
@@ -47,7 +62,7 @@ impl Cover {
 
     #[inline]
     pub fn is_counting(&self) -> bool {
-        self.counting
+        self.deepest.is_some()
     }
 
     #[inline]
@@ -60,15 +75,11 @@ impl Cover {
     /// Reports the line's stretches in order, each with its invisibility: at most 1 unless counting.
     #[inline]
     pub fn finish(&mut self, mut report: impl FnMut(Range, u32)) {
-        if self.counting {
+        if self.is_counting() {
             return sweep(&mut self.steps, self.least, report);
         }
         if !self.steps.is_empty() && !self.open.is_empty() {
-            sweep(&mut self.steps, self.least, |range, count| {
-                if count > 0 {
-                    subtract(&mut self.open, range, self.least);
-                }
-            });
+            self.close_deeper_than(0);
         }
         let mut reached = 0.0;
         for &[from, to] in &self.open {
@@ -110,7 +121,7 @@ fn subtract(open: &mut Vec<Range>, [from, to]: Range, least: f64) {
 /// Reports the runs of one invisibility that make up 0..1. A run shorter than `least` joins the next.
 fn sweep(steps: &mut Vec<(f64, [i32; 2])>, least: f64, mut report: impl FnMut(Range, u32)) {
     steps.push((1.0, [0; 2]));
-    steps.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    steps.sort_by(|a, b| a.0.total_cmp(&b.0));
     let (mut counts, mut before) = ([0, 0], 0.0);
     let mut run: Option<(Range, u32)> = None;
     for &(t, step) in steps.iter() {

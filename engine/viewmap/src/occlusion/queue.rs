@@ -18,6 +18,10 @@ const MOST_GIRTH: f32 = 96.0;
 /// Pixels. A line that is shorter is seen end on, and a gap that is shorter is a crack.
 const NEGLIGIBLE: f64 = MERGE_TOLERANCE / 16.0;
 
+/// The surfaces that a smooth contour's own rough fold may add here and there. Its invisibility is
+/// settled later, by a vote.
+const ROUGH_FOLDS: u32 = 4;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Wanted {
     Visible,
@@ -60,8 +64,8 @@ impl Candidate {
 pub(crate) struct VisibilityQueue<'a> {
     scene: &'a Scene,
     occluders: &'a Occluders,
-    /// Whether the surfaces before a hidden line are counted.
-    counts: bool,
+    /// If the surfaces before a hidden line are counted, the most behind which it is still wanted.
+    deepest: Option<u32>,
     batch: Vec<(Candidate, Window)>,
     /// Round the batch.
     window: Window,
@@ -76,9 +80,9 @@ pub(crate) struct VisibilityQueue<'a> {
 }
 
 impl<'a> VisibilityQueue<'a> {
-    pub fn new(scene: &'a Scene, occluders: &'a Occluders, counts: bool) -> Self {
+    pub fn new(scene: &'a Scene, occluders: &'a Occluders, deepest: Option<u32>) -> Self {
         Self {
-            counts,
+            deepest,
             scene,
             occluders,
             batch: Vec::with_capacity(MOST_IN_BATCH),
@@ -127,18 +131,22 @@ impl<'a> VisibilityQueue<'a> {
     }
 
     fn decide(&mut self, line: &Candidate, window: Window, searched: &mut bool) {
-        let counting = self.counts && line.wanted != Wanted::Visible;
+        let deepest = match line.wanted {
+            Wanted::Visible => None,
+            Wanted::Hidden { .. } => self.deepest.map(|own| own.saturating_add(ROUGH_FOLDS)),
+            _ => self.deepest,
+        };
         let least = (NEGLIGIBLE / line.span.length()).min(0.25);
-        self.scratch.cover.reset(counting, least);
+        self.scratch.cover.reset(deepest, least);
         self.try_patches(line, window, searched);
-        let most = if self.counts { u32::MAX } else { 1 };
+        let most = self.deepest.map_or(1, |_| u32::MAX);
         self.scratch.cover.finish(|range, count| {
             let (invisibility, is_wanted) = match line.wanted {
                 Wanted::Visible | Wanted::VisibleOnSurface { .. } => (count, count == 0),
                 Wanted::All => (count, true),
                 Wanted::Hidden { least, .. } => (count.max(least), count.max(least) > 0),
             };
-            if is_wanted {
+            if is_wanted && deepest.is_none_or(|deepest| count <= deepest) {
                 let mut span = if range == [0.0, 1.0] {
                     line.span
                 } else {

@@ -9,6 +9,9 @@ use crate::depth_steps::Probes;
 use crate::occlusion::Hit;
 use crate::{Place, PointId, ViewEdgeId, ViewMap};
 
+/// In pixels. What lies behind a shorter edge is looked for only at its middle.
+const SHORT_EDGE: f64 = 6.0;
+
 /// A value for each edge, worked out when it is first asked for.
 pub(super) struct ByEdge<T>(OnceLock<Box<[OnceLock<T>]>>);
 
@@ -82,12 +85,15 @@ impl ViewMap {
             return 0.0;
         }
         let points = &self.edge(id).points;
-        let gaps = self.lazy.depth_gaps.get(self, id, || {
-            points
-                .clone()
-                .map(|point| self.depth_gap(id, point))
-                .collect()
-        });
+        let gaps = self
+            .lazy
+            .depth_gaps
+            .get(self, id, || match self.edge(id).length < SHORT_EDGE {
+                true => vec![self.depth_gap(id, self.middle_probes(id)); points.len()],
+                false => (points.clone())
+                    .map(|point| self.depth_gap(id, self.probes_at(id, point)))
+                    .collect(),
+            });
         let [from, to] = self.around(place).map(|k| gaps[k - points.start as usize]);
         match (from + to).is_finite() {
             true => from + (to - from) * f64::from(place.t),
@@ -96,13 +102,16 @@ impl ViewMap {
         }
     }
 
-    fn depth_gap(&self, id: ViewEdgeId, point: u32) -> f64 {
+    fn probes_at(&self, id: ViewEdgeId, point: u32) -> Probes {
         // A little way in, since at a junction another line's surfaces are as near as its own.
         let is_last = point + 1 == self.edge(id).points.end;
         let segment = (point - u32::from(is_last)) as usize;
         let length = self.points()[segment + 1].arc - self.points()[segment].arc;
         let inset = (1.0 / length).min(0.5);
-        let probes = self.probes(segment, if is_last { 1.0 - inset } else { inset });
+        self.probes(segment, if is_last { 1.0 - inset } else { inset })
+    }
+
+    fn depth_gap(&self, id: ViewEdgeId, probes: Probes) -> f64 {
         self.behind(id, probes)
             .map_or(f64::INFINITY, |hit| (hit.depth - probes.depth).max(0.0))
     }

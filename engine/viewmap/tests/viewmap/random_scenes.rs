@@ -54,25 +54,42 @@ fn judge(solids: &[Solid], in_one_mesh: bool, view: &View) -> usize {
         )
     });
     assert!(uncounted.edges().iter().all(|edge| edge.invisibility <= 1));
-    for (one, other) in [(&counted, &uncounted), (&uncounted, &counted)] {
-        caster.judge_visible(one);
-        let joined = other
-            .points()
-            .array_windows()
-            .filter(|[a, b]| a.edge == b.edge);
+    caster.judge_visible(&counted);
+    caster.judge_visible(&uncounted);
+    assert_alike([&counted, &uncounted], u32::MAX);
+    for deepest in [1, 2] {
+        let options = Options {
+            deepest,
+            ..WITH_HIDDEN
+        };
+        let shallow = ViewMap::build(&model, view, &options);
+        assert!(
+            shallow
+                .edges()
+                .iter()
+                .all(|own| own.invisibility <= deepest)
+        );
+        (1..=deepest).for_each(|depth| assert_alike([&counted, &shallow], depth));
+    }
+    caster.judge_visible(&map)
+}
+
+/// Two maps have the same lines behind at most `deepest` surfaces.
+fn assert_alike([a, b]: [&ViewMap; 2], deepest: u32) {
+    for (one, other) in [(a, b), (b, a)] {
+        let joined = other.points().array_windows();
+        let joined =
+            joined.filter(|[a, b]| a.edge == b.edge && other.edge(a.edge).invisibility <= deepest);
         let ink: Vec<_> = joined.map(|[a, b]| [a.pixel, b.pixel]).collect();
-        for pixel in one
-            .edge_ids()
-            .flat_map(|id| places(one, id, 20.0))
-            .map(|place| one.pixel(place))
-        {
+        let edges = (one.edge_ids()).filter(|&id| one.edge(id).invisibility <= deepest);
+        for place in edges.flat_map(|id| places(one, id, 20.0)) {
+            let pixel = one.pixel(place);
             assert!(
                 ink.iter().any(|&ends| distance_to(ends, pixel) < 0.3),
-                "counting changes the line at {pixel}"
+                "one map lacks the line at {pixel}, behind at most {deepest} surfaces"
             );
         }
     }
-    caster.judge_visible(&map)
 }
 
 /// A shape, a place, three angles, a scale, and whether it is mirrored.

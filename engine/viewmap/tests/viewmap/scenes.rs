@@ -18,6 +18,7 @@ pub const FLAT: Options = Options {
     flat: true,
     hidden: false,
     counts: true,
+    deepest: u32::MAX,
 };
 
 pub const WITH_HIDDEN: Options = Options {
