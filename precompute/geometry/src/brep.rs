@@ -75,7 +75,10 @@ impl Edges {
     pub fn mark(&self, surface: &mut Surface, params: &Params, findings: &mut Findings) {
         let mut steep = Vec::new();
         match params.crease_angle {
-            Some(_) => steep = creases::mark_steep(surface, params),
+            Some(_) => {
+                steep = creases::steep(surface, params);
+                creases::mark_steep(surface, &steep, params);
+            }
             None => surface.add_creases(self.with(Join::Sharp)),
         }
         creases::count(surface, &steep, findings);

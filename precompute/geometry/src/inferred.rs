@@ -3,7 +3,7 @@
 use drypoint_cache::LineKind;
 use rustc_hash::FxHashSet;
 
-use crate::creases::{self, is_hard};
+use crate::creases::{self, Pleats, is_hard};
 use crate::patches::Patches;
 use crate::recovery::{Join, Recovered, recover};
 use crate::surface::Surface;
@@ -11,7 +11,13 @@ use crate::{Findings, Params, flaps};
 
 /// Also marks the faceted patches that lie between them.
 pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
-    let steep = creases::mark_steep(surface, params);
+    let mut steep = creases::steep(surface, params);
+    let is_inferred = params.crease_angle.is_none();
+    let pleats = Pleats::flatten(surface, if is_inferred { &steep } else { &[] });
+    if !pleats.is_empty() {
+        steep = creases::steep(surface, params);
+    }
+    creases::mark_steep(surface, &steep, params);
     flaps::drop_flaps(surface, findings);
     let mut patches = Patches::new(surface);
     let Recovered {
@@ -20,7 +26,7 @@ pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
     } = recover(surface, &patches);
 
     // A given crease angle has the last word on what is a crease, and so has an author's smooth edge.
-    if params.crease_angle.is_none() {
+    if is_inferred {
         let before = surface.marked.len();
         let is_crease = |&(half, join): &(u32, Join)| {
             (join == Join::Crease && is_hard(surface, half) != Some(false)).then_some(half)
@@ -45,4 +51,5 @@ pub fn mark(surface: &mut Surface, params: &Params, findings: &mut Findings) {
             surface.mark(half, LineKind::Tangent);
         }
     }
+    pleats.restore(surface);
 }

@@ -4,10 +4,12 @@ mod authored;
 mod choose;
 mod fading;
 mod folds;
+mod pleats;
 mod steps;
 
 pub use self::authored::{is_hard, normal_at};
 pub use self::fading::follow_fading;
+pub use self::pleats::Pleats;
 use crate::mesh::{face_of, next, previous};
 use crate::profile::flanks;
 use crate::surface::Surface;
@@ -28,19 +30,21 @@ pub fn limit(params: &Params) -> f32 {
     (params.crease_angle.unwrap_or(DEFAULT_ANGLE) + ANGLE_MARGIN).min(180.0)
 }
 
-/// Marks the creases that their angle or the file's shading gives away. Returns all the edges that
-/// bend by more than the [`limit`].
-pub fn mark_steep(surface: &mut Surface, params: &Params) -> Vec<u32> {
+/// The edges that bend by more than the [`limit`].
+pub fn steep(surface: &Surface, params: &Params) -> Vec<u32> {
     let cos_limit = limit(params).to_radians().cos();
-    let steep = surface.select_bent(|_| cos_limit, |_| cos_limit > -1.0);
+    surface.select_bent(|_| cos_limit, |_| cos_limit > -1.0)
+}
+
+/// Marks the creases that their angle or the file's shading gives away.
+pub fn mark_steep(surface: &mut Surface, steep: &[u32], params: &Params) {
     if params.crease_angle.is_some() {
         surface.add_creases(steep.iter().copied());
     } else {
-        choose::choose(surface, &between_polygons(surface, &steep), limit(params));
+        choose::choose(surface, &between_polygons(surface, steep), limit(params));
         // On a designed body this waits until its faces are known.
         follow_fading(surface, |surface, half| surface.bodies.of(half).is_freeform);
     }
-    steep
 }
 
 /// All creases have been marked, and nothing else.

@@ -326,3 +326,16 @@ fn a_twisted_polygon_shows_no_diagonal() {
         0.0
     );
 }
+
+#[test]
+fn a_twisted_bar_has_its_four_edges_and_no_pleats() {
+    for twist in [-TAU, TAU, 1.5 * TAU] {
+        let mut bar = drypoint_samples::tube(1.4, 12.0, 4, 60);
+        let axis = DVec3::Z;
+        for position in &mut bar.positions {
+            *position = position.rotate_axis(axis, twist * position.dot(axis) / 12.0);
+        }
+        let helices = 4.0 * (1.4 * twist).hypot(12.0);
+        assert_near(length(&built(&bar), Crease), helices, 0.01);
+    }
+}

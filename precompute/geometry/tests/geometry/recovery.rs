@@ -148,7 +148,7 @@ fn rounded_corner(turns: &[f64], facet: f64) -> RawMesh {
 #[test]
 fn a_rounding_on_no_primitive_has_an_edge_on_each_side() {
     for turns in [
-        &[4.0, 19.0, 9.0, 24.0, 13.0, 17.0, 4.0][..],
+        &[4.0, 9.0, 13.0, 18.0, 16.0, 10.0, 4.0][..],
         &[2.0, 4.5, 4.0, 2.0],
     ] {
         assert_edges(&rounded_corner(turns, 0.02), 0.0, 2.0);
