@@ -10,8 +10,8 @@ const float LIGHTEST = 0.45, EDGE = 0.72;
 const float HIDING_EDGE = 1.25;
 // It loses that between these densities, or a row of fins would be a dark band.
 const vec2 FIN_DENSITY = vec2(0.08, 0.18);
-// The share of the thinning in crowded places that the outline takes part in.
-const float OUTLINE_THINNING = 0.4;
+// The outline loses its extra weight between these, or it would clog a railing or a small figure.
+const vec2 CLOGGING_DENSITY = vec2(0.07, 0.2);
 // An edge has its full weight from this importance, which is about that of a right angle.
 const float FULL_EDGE = 0.526;
 // The thinnest line that is kept whole, in pixels: a thinner one would only be grey.
@@ -45,7 +45,10 @@ const vec2 COMPANY_DENSITY = vec2(0.012, 0.04);
 // A curvature line by itself must be this many times as long.
 const float LONE_LENGTH = 1.4;
 // And so must one on a machined part, where a short one is a flaw of the tessellation.
-const float MACHINED_LENGTH = 2.0;
+const float MACHINED_LENGTH = 5.0;
+// The same holds on a mesh of few polygons, which is one between these gains of its ridges.
+const float LOW_POLY_LENGTH = 3.5;
+const vec2 LOW_POLY = vec2(0.38, 0.26);
 
 // How far a line has others round it, from 0 to 1. A short line among others is a tooth, a lash or
 // a scale, and by itself it is a scratch.
@@ -78,7 +81,11 @@ void main() {
         float importance = sampleAt(index).importance, needed = neededLength(flags, importance);
         Curve curve = curveAt(sampleAt(index).curve);
         float sculpted = instanceAt(curve.instance).light.w;
-        if (isCurvatureLine(flags)) needed *= mix(MACHINED_LENGTH * coarsenessOf(instanceAt(curve.instance)), mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position)), sculpted);
+        if (isCurvatureLine(flags)) {
+            float lowPoly = ramp(LOW_POLY.x, LOW_POLY.y, instanceAt(curve.instance).ridge_gain);
+            float ofSculpted = mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position)) * mix(1.0, LOW_POLY_LENGTH, lowPoly);
+            needed *= mix(MACHINED_LENGTH, ofSculpted, sculpted);
+        }
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);
         vec2 extent = extentOf(walk, VALUE_MENDED, max(SURELY_LONG * REMNANT * needed, tapers ? frame.taper : 0.0));
         vec2 before = extentOf(walk, VALUE_CANDIDATE, SURELY_LONG * REMNANT * needed);
@@ -94,9 +101,9 @@ void main() {
         }
         if (has(flags, LINE_OUTLINE)) shares.xy = max(shares.xy, LEAST_OUTLINE);
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : weightOfForm(curve, flags, importance);
-        weight = mix(mix(weight, 1.0, shares.y), frame.outline_weight, shares.x);
-        float density = densityAt(sampleAt(index).position) * mix(1.0, OUTLINE_THINNING, shares.x);
-        weight *= mix(1.0, HIDING_EDGE, shares.y * (1.0 - sculpted) * max(shares.x, ramp(FIN_DENSITY.y, FIN_DENSITY.x, density)));
+        float density = densityAt(sampleAt(index).position);
+        weight = mix(mix(weight, 1.0, shares.y), mix(frame.outline_weight, 1.0, ramp(CLOGGING_DENSITY.x, CLOGGING_DENSITY.y, density)), shares.x);
+        weight *= mix(1.0, HIDING_EDGE, shares.y * (1.0 - sculpted) * ramp(FIN_DENSITY.y, FIN_DENSITY.x, density));
         if (!has(flags, LINE_HARD)) {
             float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
             float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;

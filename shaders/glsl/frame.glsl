@@ -62,17 +62,14 @@ float neededOfCurvature(float importance) {
     return frame.least_length * FAINT_LENGTH * pow(SHARP_LENGTH / FAINT_LENGTH, sharpness);
 }
 
-const float MACHINED_SUGGESTION = 0.2;
+// Shares of their usual strength on a machined part, where suggestive contours mostly show the
+// tessellation, and tangent edges already mark most of what ridges and valleys would.
+const float MACHINED_SUGGESTION = 0.2, MACHINED_CREST = 0.6;
 
 // The importance of a curvature line, as the user and its part's relief weight it.
 float weighted(float importance, uint kind, Instance instance) {
     // Suggestive contours keep far from other lines, so they fill only the calm places of any part.
-    // On a machined one they mostly show its tessellation.
-    float suggestive = mix(MACHINED_SUGGESTION, 1.0, instance.light.w);
-    float gain = kind == RIDGE ? instance.ridge_gain : kind == SUGGESTIVE ? suggestive : instance.gain;
+    float gain = kind == RIDGE ? instance.ridge_gain : kind == SUGGESTIVE ? 1.0 : instance.gain;
+    gain *= mix(kind == SUGGESTIVE ? MACHINED_SUGGESTION : MACHINED_CREST, 1.0, instance.light.w);
     return strengthened(importance, instance.weight * gain * familyWeight(kind));
 }
-
-// How many times wider than usual the curvature is smoothed, because the mesh is coarse. Its lines
-// wobble, and its noise runs, over that many times the usual length.
-float coarsenessOf(Instance instance) { return clamp(1.0 / instance.ridge_gain, 1.0, 2.5); }

@@ -15,6 +15,8 @@ const float PAST_THE_END = 0.15, PAST_A_SLIDING_END = 0.4;
 // Samples to either side over which a course is smoothed: of a curvature line, of a contour that
 // follows the mesh's edges, and of one that is smooth already.
 const int CURVATURE_SMOOTHING = 15, FACETED_SMOOTHING = 7, CONTOUR_SMOOTHING = 3;
+// A curvature line wobbles over a longer stretch, so its samples are read this far apart.
+const float CURVATURE_STRIDE = 2.5;
 // The most by which that moves a curvature line, in units, and a contour, in pixels.
 const float CURVATURE_SHIFT = 3.0, CONTOUR_SHIFT = 1.0;
 
@@ -75,7 +77,7 @@ void main() {
     }
     int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
     if (importance < HYSTERESIS * frame.threshold || isHard) reach = 0;
-    float stride = isCurvatureLine(flags) ? coarsenessOf(instanceAt(curveAt(sampleAt(index).curve).instance)) : 1.0;
+    float stride = isCurvatureLine(flags) ? CURVATURE_STRIDE : 1.0;
     samples[index].position = faired(walk, reach, stride, isCurvatureLine(flags) ? CURVATURE_SHIFT * frame.unit : CONTOUR_SHIFT);
     samples[index].importance = importance;
     VALUE(VALUE_PASSED, index) = passed;

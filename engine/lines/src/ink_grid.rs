@@ -59,15 +59,32 @@ impl InkGrid {
         touches
     }
 
+    /// How many paths other than `own` come within `reach` of a pixel.
+    pub fn count_near(&self, pixel: DVec2, reach: f64, own: usize) -> usize {
+        let mut paths = vec![own];
+        self.grid.near(pixel, reach, |item| {
+            let Segment { path, ends, .. } = self.segments[item];
+            if !paths.contains(&path) && nearest_on(ends, pixel).1 <= reach {
+                paths.push(path);
+            }
+        });
+        paths.len() - 1
+    }
+
     /// Whether paths other than those `ignored` run so close beside a gap that it does not show, as
     /// where an edge runs into the outline at a fine angle. To close it would only make a blot.
     pub fn stands_in(&self, [from, to]: [DVec2; 2], ignored: &[usize]) -> bool {
+        from.distance(to) > SHORT_GAP && self.is_beside([from, to], FILLS, ignored)
+    }
+
+    /// Whether a path other than those `ignored` runs a segment's way within `reach` of its middle.
+    pub fn is_beside(&self, [from, to]: [DVec2; 2], reach: f64, ignored: &[usize]) -> bool {
         let (middle, mut is_beside) = (from.midpoint(to), false);
-        self.grid.near(middle, FILLS, |item| {
+        self.grid.near(middle, reach, |item| {
             let Segment { path, ends, .. } = self.segments[item];
-            is_beside |= !ignored.contains(&path) && runs_beside(ends, middle, to - from, FILLS);
+            is_beside |= !ignored.contains(&path) && runs_beside(ends, middle, to - from, reach);
         });
-        is_beside && from.distance(to) > SHORT_GAP
+        is_beside
     }
 
     /// Visits the paths that cross a segment, each with the share of the way along the segment and

@@ -17,9 +17,10 @@ const ATTACHED_SCRATCH: f32 = 8.0;
 const STRAY_EDGE: f32 = 100.0;
 /// The importance of a crease of about 20 degrees.
 const SLIGHT_CREASE: f32 = 0.51;
-/// In pixels. The ink of the strokes that a shorter one lies between covers it, as it does any that
-/// is shorter than it is wide.
+/// In pixels. The ink of the strokes that a shorter one lies between covers it.
 const COVERED: f32 = 1.3;
+/// Between other strokes, one that is shorter than this many times its width is only a dot.
+const DOT: f32 = 1.5;
 
 impl LineSet {
     /// `unit` and `least_length` are as for [`Self::decide`].
@@ -86,7 +87,7 @@ impl LineSet {
     fn covered_length(&self, path: &Path) -> f32 {
         let (line, arc) = path.place(0, path.length() / 2.0);
         let width = self.sample_at(line, arc).map_or(0.0, |sample| sample.width);
-        width.clamp(COVERED, SPECK)
+        (DOT * width).clamp(COVERED, SPECK)
     }
 
     fn is_slight(&self, path: &Path) -> bool {

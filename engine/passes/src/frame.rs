@@ -105,6 +105,8 @@ impl FrameData {
             if settings.flat || geometry.smooth_edge.is_some_and(is_coarse) {
                 placed.flags |= shared::INSTANCE_FOLLOWS_EDGES;
             }
+            // A ridge stands for an edge, and must look sharp on the page. Selection reads this too.
+            placed.ridge_gain = zoom.sharpness(instance, geometry).powf(RIDGE_BLUNTING);
             if let Some(blend) = zoom.blend(instance, geometry)
                 && let Some([fine, wide]) = nearest_shapes(place, &blend)
             {
@@ -115,9 +117,8 @@ impl FrameData {
                 let relief = fine.relief + (wide.relief - fine.relief) * blend.share;
                 let gain = (USUAL_RELIEF / relief).sqrt().clamp(1.0, MOST_GAIN);
                 // A gentle hollow deserves its line on a calm surface, or on a coarse mesh, whose
-                // sigma is wide. But a ridge stands for an edge, and must look sharp on the page.
+                // sigma is wide.
                 placed.gain = gain.powf(part.sculpted);
-                placed.ridge_gain = blend.sharpness.powf(RIDGE_BLUNTING);
                 let weight = weight * placed.gain;
                 // Cached lines cannot be blended: one level's come in before the other's go.
                 let fade =

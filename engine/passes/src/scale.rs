@@ -67,6 +67,12 @@ impl<'a> Zoom<'a> {
         })
     }
 
+    /// As [`Blend::sharpness`], whether or not the drawing uses curvature.
+    pub fn sharpness(&self, instance: &Instance, geometry: &Geometry) -> f32 {
+        let blend = |edge| Level::blend(edge, self.sigma * self.pixel(instance));
+        (geometry.smooth_edge.and_then(blend)).map_or(1.0, |blend| blend.sharpness)
+    }
+
     pub fn lod(&self, instance: &Instance, geometry: &Geometry) -> Lod {
         // These settings show the mesh's own edges and vertices.
         if self.settings.flat || self.settings.tuning.painted != 0.0 && !geometry.colors.is_empty()

@@ -12,6 +12,10 @@ use crate::surface::Surface;
 
 /// An edge has its full importance once it is this many times as long as its rounding's radius.
 const LONG: f32 = 2.4;
+/// As shares of its body's size: the least length that counts for an edge which spans a wall from
+/// crease to crease, and the most for any, since a wide curve is a form and no rounded edge.
+const SPANNING: f32 = 0.12;
+const LONGEST: f32 = 0.16;
 /// The share of that which the shortest keeps, so that more detail brings it back.
 const STUB: f32 = 0.5;
 /// Degrees. A fold that was shaded smooth shows from this angle, with no rounding beside it.
@@ -43,7 +47,19 @@ pub fn weigh(surface: &Surface, segments: &mut [Segment]) {
             .map(|end| curvature_across(surface, own[end.segment()].edges[0]))
             .collect();
         curvatures.sort_by(f32::total_cmp);
-        let radii = length * curvatures[curvatures.len() / 2];
+        let size = surface.bodies.of(own[chain[0].segment()].edges[0]).size;
+        let edge_at = |end: End| {
+            let half = own[end.segment()].edges[0];
+            let is_own = surface.mesh.origin(half) == end.vertex(&ends);
+            if is_own { half } else { surface.twin(half) }
+        };
+        let is_at_crease = |end: End| {
+            let mut around = surface.edges_around(edge_at(end));
+            around.any(|half| surface.is_sharp(half))
+        };
+        let spans_face = is_at_crease(chain[0]) && is_at_crease(chain[chain.len() - 1].opposite());
+        let least = if spans_face { SPANNING * size } else { 0.0 };
+        let radii = length.clamp(least, LONGEST * size) * curvatures[curvatures.len() / 2];
         let weight = (radii / LONG).clamp(STUB, 1.0);
         for end in chain {
             own[end.segment()].importance *= weight;

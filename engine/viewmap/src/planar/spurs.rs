@@ -19,6 +19,9 @@ use drypoint_lines::Grid;
 const LEAST_REACH: f64 = 1.0;
 /// Pixels. A smooth contour with a free end that is shorter is roughness, and reads as dirt.
 const SPECK: f64 = 4.0;
+/// One edge is a fold in any case if it is longer than this share of the page's height, and the
+/// cosine of its bend is under this.
+const PLAIN_FOLD: (f64, f64) = (0.02, 0.4);
 /// Removing a run joins or frees others, which get their turn in the next round.
 const ROUNDS: usize = 3;
 
@@ -217,7 +220,8 @@ impl<'a> Pruner<'a> {
                 }
                 let walk = std::iter::successors(Some(tip), |&end| onward(net, end));
                 let mut rest = walk.clone().skip_while(|&end| {
-                    let is_spare = !self.is_on_smooth_contour(net.span(end));
+                    let is_spare = !self.is_on_smooth_contour(net.span(end))
+                        && !self.is_plain_fold(net.span(end));
                     run.extend(is_spare.then_some(end));
                     is_spare
                 });
@@ -233,6 +237,20 @@ impl<'a> Pruner<'a> {
                 run.drain(..).for_each(|end| net.remove(end.link()));
             }
         }
+    }
+
+    /// On a very coarse mesh, the normals of a thin form such as an ear cancel out, and the smooth
+    /// contour misses it.
+    fn is_plain_fold(&self, span: &Span) -> bool {
+        let surface = Surface::new(self.scene, span.nature.instance);
+        let normal = |half_edge| {
+            let [a, b, c] = surface.corners(half_edge).map(|k| surface.position(k));
+            (b - a).cross(c - a).normalize_or_zero()
+        };
+        let half_edge = span.anchor.half_edge;
+        span.length() > PLAIN_FOLD.0 * f64::from(self.scene.view.size.y)
+            && (surface.twin(half_edge))
+                .is_some_and(|twin| normal(twin).dot(normal(half_edge)) < PLAIN_FOLD.1)
     }
 
     /// Whether the smooth contour crosses one of the two faces along a span.

@@ -166,6 +166,6 @@ fn a_tangent_edge_matters_more_the_longer_it_is_for_its_radius() {
             .find(|line| line.kinds.contains(Tangent));
         lines.points[tangent.expect("there is a fillet").first_point as usize].importance
     };
-    assert_eq!(importance(0.02), importance(0.05));
-    assert!(importance(0.2) < 0.7 * importance(0.05));
+    assert_eq!(importance(0.01), importance(0.02));
+    assert!(importance(0.06) < 0.7 * importance(0.02));
 }

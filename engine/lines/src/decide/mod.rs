@@ -3,9 +3,9 @@
 //! Selection judges each line by itself. Only once the kept stretches are joined does it show which
 //! are specks, and where a stroke has lost a short piece of itself.
 
+mod gaps;
+
 use std::cell::OnceCell;
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use glam::DVec2;
 
@@ -14,27 +14,17 @@ use crate::paths::{TOUCHING, length_of};
 use crate::samples::ENOUGH;
 use crate::{JunctionId, LineId, LineSet, Path, Piece, View};
 
-// In units, or in pixels where those are longer.
-/// A shorter stroke reads as dirt.
+/// In units, or in pixels where those are longer. A shorter stroke reads as dirt.
 pub(crate) const SPECK: f32 = 5.5;
-/// Between two strokes that run on in one direction, a shorter gap reads as a fault.
-const GAP: f32 = 14.0;
 
-/// In units: an edge that passes close by another for only this long, as a hole's rim may, stays whole.
-const NEAR_MISS: f32 = 28.0;
-
-/// The cosine of the angle within which an end must point at the end across a gap.
-const FACING: f64 = 0.75;
-/// The same for two edges that meet at a corner which is rounded off within a speck.
-const CORNER_FACING: f64 = 0.15;
-/// The line that closes a gap may be this many times as long as the gap, since it may zigzag.
-const DETOUR: f32 = 2.5;
 /// In pixels: the widest occluder that any pen covers. The line under it turns by less than the
 /// angle of this cosine.
 const HAIR: f64 = 1.6;
 const STRAIGHT: f64 = 0.95;
 /// Closing a gap may join strokes anew, and so bare other ends.
 const ROUNDS: usize = 3;
+/// The most junctions that one search visits.
+const MOST_JUNCTIONS: usize = 64;
 
 impl LineSet {
     /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels, and
@@ -46,6 +36,7 @@ impl LineSet {
         if least_length > 0.0 {
             graph.drop_specks();
         }
+        graph.finish_edges();
         for _ in 0..ROUNDS {
             if !graph.close_gaps() {
                 break;
@@ -112,42 +103,13 @@ impl<'a> PieceGraph<'a> {
             junction_count: set.junction_count,
         };
         for line in set.ids().filter(|&id| set.line(id).is_visible) {
-            let first = graph.pieces.len();
             graph.cut(line);
-            if !set.line(line).is_smooth {
-                graph.keep_near_misses(first);
-            }
         }
         graph.link_under_hairs();
         let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
         graph.ends = junctions.zip(0..).collect();
         graph.ends.sort_unstable();
         graph
-    }
-
-    /// Gives an edge, whose pieces begin at `first`, its short lost stretches back. One that runs
-    /// into the outline does not come away again, and is left to end beside it.
-    fn keep_near_misses(&mut self, first: usize) {
-        let mut start = first;
-        while start < self.pieces.len() {
-            let end = start + self.is_kept[start..].iter().take_while(|&&is| !is).count();
-            if start > first && end > start && end < self.pieces.len() {
-                let (line, set) = (self.pieces[start].line, self.set);
-                let [from, to] = [self.pieces[start].arcs[0], self.pieces[end].arcs[0]];
-                let is_clear = |arc: f32| {
-                    let sample = set.sample_at(line, arc.clamp(0.0, set.length(line)));
-                    sample.is_some_and(|own| own.kept >= ENOUGH && !own.is_outline())
-                };
-                let beyond = SPECK * self.unit;
-                if to - from < NEAR_MISS * self.unit
-                    && is_clear(from - beyond)
-                    && is_clear(to + beyond)
-                {
-                    self.is_kept[start..end].fill(true);
-                }
-            }
-            start = end + 1;
-        }
     }
 
     /// A line that passes under something thinner than the pen, as a fret does under its strings,
@@ -254,104 +216,4 @@ impl<'a> PieceGraph<'a> {
             }
         }
     }
-
-    /// Gives back the short stretches of line that lie between two strokes' ends. Tells whether
-    /// there were any.
-    fn close_gaps(&mut self) -> bool {
-        let (indices, kept) = self.kept();
-        let joined = self.set.joined(&kept, SPECK * self.unit);
-        let ends = joined.iter().enumerate().flat_map(|(path, joined)| {
-            let ends = joined.free_ends().into_iter().flatten();
-            ends.map(move |end| (path, end))
-        });
-        let mut tips: Vec<Tip> = ends
-            .map(|(path, end)| {
-                let (piece, side) = (&kept[end / 2], end % 2);
-                Tip {
-                    junction: piece.junctions[side],
-                    pixel: self.set.pixel_at(piece.line, piece.arcs[side]),
-                    outward: -self.set.heading(piece, side),
-                    is_smooth: self.set.line(piece.line).is_smooth,
-                    piece: indices[end / 2],
-                    path,
-                }
-            })
-            .collect();
-        tips.sort_by_key(|tip| (tip.junction, tip.piece));
-        let mut has_closed = false;
-        let (set, speck, ink) = (self.set, SPECK * self.unit, OnceCell::new());
-        for tip in &tips {
-            let Some((far, way)) = self.way_across_gap(tip, &tips) else {
-                continue;
-            };
-            let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, speck)));
-            if ink.stands_in([tip.pixel, far.pixel], &[tip.path, far.path]) {
-                continue;
-            }
-            for piece in way {
-                has_closed |= !std::mem::replace(&mut self.is_kept[piece], true);
-            }
-        }
-        has_closed
-    }
-
-    /// The nearest tip along visible lines that faces `start`, and the pieces that lead there.
-    fn way_across_gap<'t>(&self, start: &Tip, tips: &'t [Tip]) -> Option<(&'t Tip, Vec<usize>)> {
-        let gap = GAP * self.unit;
-        let faces = |tip: &Tip, way: f32| {
-            let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
-            let is_near = length > 0.0 && length <= gap.into();
-            let facing = start.outward.dot(step).min(-tip.outward.dot(step));
-            let is_corner = !(start.is_smooth || tip.is_smooth) && way < SPECK * self.unit;
-            is_near && facing > if is_corner { CORNER_FACING } else { FACING }
-        };
-        // Each junction that has been reached, with the piece and the entry that led there.
-        let mut reached: Vec<(JunctionId, usize, usize)> = Vec::new();
-        // Lengths are not negative, so their bits are in their order.
-        let mut waiting = BinaryHeap::from([Reverse((0, start.junction, start.piece, 0))]);
-        while let Some(Reverse((bits, junction, piece, before))) = waiting.pop() {
-            if reached.iter().any(|entry| entry.0 == junction) {
-                continue;
-            }
-            let entry = reached.len();
-            reached.push((junction, piece, before));
-            let here = &tips[tips.partition_point(|tip| tip.junction < junction)..];
-            let mut here = here.iter().take_while(|tip| tip.junction == junction);
-            if let Some(far) = here.find(|tip| faces(tip, f32::from_bits(bits))) {
-                let way = std::iter::successors(Some(entry), |&k| Some(reached[k].2));
-                let way = way.take_while(|&k| k > 0).map(|k| reached[k].1);
-                return Some((far, way.collect()));
-            }
-            // Where lines lie so thick that they are a tone, no gap shows.
-            if entry >= MOST_JUNCTIONS {
-                break;
-            }
-            for far in self.across(junction).filter(|far| far / 2 != start.piece) {
-                let length = f32::from_bits(bits) + self.pieces[far / 2].length();
-                if length <= DETOUR * gap {
-                    waiting.push(Reverse((
-                        length.to_bits(),
-                        self.junction(far),
-                        far / 2,
-                        entry,
-                    )));
-                }
-            }
-        }
-        None
-    }
-}
-
-/// The most junctions that the search across one gap visits.
-const MOST_JUNCTIONS: usize = 64;
-
-/// The free end of a stroke.
-struct Tip {
-    junction: JunctionId,
-    pixel: DVec2,
-    /// The unit direction in which the stroke would go on.
-    outward: DVec2,
-    is_smooth: bool,
-    piece: usize,
-    path: usize,
 }
