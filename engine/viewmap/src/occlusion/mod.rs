@@ -1,7 +1,7 @@
 //! What lies in front of a line, or along a ray.
 //!
-//! A view indexes only the clusters' spheres. The faces of a cluster are projected when a line
-//! first comes near it, so the work follows the lines.
+//! A view indexes the spheres of small clusters. Their faces are projected when a line first comes
+//! near, so the work follows the lines. Large clusters are projected at once, and indexed tightly.
 
 mod bands;
 mod boxes;
@@ -15,6 +15,7 @@ mod ray;
 mod sight_plane;
 
 use fearless_simd::{Level, Simd, dispatch};
+use rayon::prelude::*;
 
 use boxes::{Extent, Extents, FAN, Window, bits};
 pub(crate) use patch::Patch;
@@ -45,6 +46,9 @@ impl Occluders {
                 clusters.filter_map(|(k, cluster)| Patch::new(scene, instance, k, cluster)),
             );
         }
+        let large = patches.iter_mut().filter(|patch| patch.is_large());
+        (Vec::from_iter(large).into_par_iter().with_min_len(32))
+            .for_each(|patch| patch.rough = *patch.octagons(scene).0);
         let page = scene.view.size.max_element() as f32 + 2.0;
         let hides = |patch: &Patch| !scene.model.instances[patch.instance.index()].is_transparent;
         let keyed = patches.iter().zip(0..).filter(|(patch, _)| hides(patch));
@@ -88,7 +92,7 @@ impl Occluders {
         &self.patches[nearby.0 as u32 as usize]
     }
 
-    /// Calls `visit` with the index of each patch whose sphere meets the window.
+    /// Calls `visit` with the index of each patch whose rough extent meets the window.
     fn near(&self, window: &Window, visit: &mut impl FnMut(u32)) {
         dispatch!(Level::new(), simd => self.descend(simd, window, visit))
     }

@@ -14,7 +14,7 @@ pub(crate) struct Patch {
     pub instance: InstanceId,
     /// Index into the part's clusters.
     pub cluster: u32,
-    /// Round the cluster's sphere.
+    /// What it is indexed by: round the cluster's sphere, or round its faces if it is large.
     pub rough: Extent,
     /// With the extent of the faces themselves.
     octagons: OnceLock<(Extent, Box<Octagons>)>,
@@ -43,6 +43,14 @@ impl Patch {
             octagons: OnceLock::new(),
             hull: OnceLock::new(),
         })
+    }
+
+    /// Whether some line is sure to come near it. The sphere of such a cluster, which may be long
+    /// and thin, would also draw in many lines that pass its faces by.
+    pub fn is_large(&self) -> bool {
+        /// In pixels: its width and height added.
+        const GIRTH: f32 = 160.0;
+        -self.rough.sides.element_sum() > GIRTH
     }
 
     /// The tightest extent known so far.
