@@ -29,7 +29,7 @@ void emphasise(uint index, uint flags, uint packedNormal, float step) {
     float side = dot(normal, normalize(instance.eye.xyz)) < SEEN_FROM_BEHIND ? -1.0 : 1.0;
     samples[index].shade = -side * dot(normal, instance.light.xyz);
 
-    float importance = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? meanImportance(index) : found.w;
+    float importance = has(VIEW_CURVATURE_KINDS, 1u << (flags & KIND_BITS)) ? meanImportance(index) : isSmoothContour(flags) ? CONTOUR_IMPORTANCE : found.w;
     // Curvature lines were weighted as they were found, so that the weakest could be dropped there.
     if (!isCurvatureLine(flags)) {
         importance *= instance.weight * familyWeight(flags & KIND_BITS) * paintOfFace(instance, sampleAt(index).face);

@@ -20,7 +20,7 @@ vec4 pointOnEdge(Instance instance, uint kind, Vertex a, Field f, Vertex b, Fiel
     vec3 normal = unitOrZero(mix(a.normal, b.normal, t));
     float height = max(dot(normal, a.position - point), dot(normal, b.position - point));
     float pixel = toClip(instance, point).w / instance.scale;
-    return vec4(point + normal * clamp(height - CONTOUR_INSET * pixel, 0.0, MOST_LIFT * pixel), CONTOUR_IMPORTANCE);
+    return vec4(point + normal * clamp(height - CONTOUR_INSET * pixel, 0.0, MOST_LIFT * pixel), 1.0);
 }
 
 // False where the zero is a trough of the field's strength and not a crest.
@@ -69,8 +69,8 @@ void extractLine(uint instanceIndex, uint face, uint line) {
     Piece piece = Piece(vec4(0), vec4(0), uvec2(0), vec3(0), face, 0, FIRST_VIEW_CURVE, 0.0);
     if (line >= FIRST_EDGE) {
         bool isHard = has(corners.w, FACE_FACETED) || frame.flat_contours != 0;
-        piece.start = vec4(a.position, isHard ? 1.0 : CONTOUR_IMPORTANCE);
-        piece.end = vec4(b.position, isHard ? 1.0 : CONTOUR_IMPORTANCE);
+        piece.start = vec4(a.position, 1.0);
+        piece.end = vec4(b.position, 1.0);
         piece.keys = uvec2(keyOfPoint(0, a.position), keyOfPoint(0, b.position));
         piece.flags = CONTOUR | LINE_OCCLUDES | LINE_EXACT | (isHard ? LINE_HARD : 0);
     } else if (!isolinePiece(instance, line, a, b, c, piece)) {

@@ -24,6 +24,9 @@ uint sampleCount() { return countOf(QUEUE_SAMPLES, frame.sample_capacity); }
 
 uint candidateSampleCount() { return queues[QUEUE_CANDIDATE_SAMPLES].count; }
 
+// What such a line was found with is not its importance, but how far it has faded in.
+bool isSmoothContour(uint flags) { return (flags & (KIND_BITS | LINE_HARD)) == CONTOUR; }
+
 struct Walk {
     int index, before, after;
     bool isClosed;

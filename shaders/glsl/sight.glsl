@@ -18,7 +18,7 @@ float depthUnitAt(float closeness) { return frame.depth_unit.x * closeness + fra
 // So neither its own surface nor the width of the ink can cut a line. A smooth contour lies inside
 // the mesh's own, and looks past that instead: `near` and `far` away, to either side.
 bool isSeen(vec3 point, vec2 near, vec2 far, uint flags, vec2 slope, float extraSlack) {
-    bool isSmoothContour = (flags & (KIND_BITS | LINE_EXACT)) == CONTOUR;
+    bool isInterpolated = (flags & (KIND_BITS | LINE_EXACT)) == CONTOUR;
     bool isExact = has(flags, LINE_EXACT);
     float slack = extraSlack + (isExact ? EXACT_SLACK + 0.05 * length(slope) : SMOOTH_SLACK + 0.4 * length(slope));
     // Every other line lies on edges that a reduced mesh keeps, or was found on that mesh.
@@ -27,7 +27,7 @@ bool isSeen(vec3 point, vec2 near, vec2 far, uint flags, vec2 slope, float extra
     vec2 corner = floor(point.xy - 0.5) + 0.5;
     bool seen = false;
     for (int k = 0; k < 4; k++) {
-        vec2 tap = isSmoothContour ? point.xy + (k < 2 ? near : far) * (float(k & 1) * 2.0 - 1.0) : corner + vec2(k & 1, k >> 1);
+        vec2 tap = isInterpolated ? point.xy + (k < 2 ? near : far) * (float(k & 1) * 2.0 - 1.0) : corner + vec2(k & 1, k >> 1);
         seen = closenessAt(tap) <= point.z + unit * (dot(slope, tap - point.xy) + slack) || seen;
     }
     return seen;

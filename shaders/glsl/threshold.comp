@@ -73,7 +73,9 @@ void main() {
         }
         importance = sum / total;
         float score = min(importance, own / HYSTERESIS) / frame.threshold;
-        passed = frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE) ? 1.0 : ramp(1.0 - FADE, 1.0 + FADE, score);
+        passed = ramp(1.0 - FADE, 1.0 + FADE, score);
+        if (isSmoothContour(flags)) passed = min(passed, sampleAt(index).found.w);
+        if (frame.eliminate == 0 || own == 1.0 && has(flags, LINE_OUTLINE)) passed = 1.0;
     }
     int reach = isCurvatureLine(flags) ? CURVATURE_SMOOTHING : has(flags, LINE_EXACT) ? FACETED_SMOOTHING : CONTOUR_SMOOTHING;
     if (importance < HYSTERESIS * frame.threshold || isHard) reach = 0;

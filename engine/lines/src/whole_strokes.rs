@@ -17,9 +17,8 @@ use crate::{CurveId, CurveSource, Grid, LineId, LineSet, LineVertex, Path, Piece
 // Lengths are in units.
 /// A curvature line that runs on past a crossing for less than this is cut back to it.
 const OVERSHOOT: f32 = 30.0;
-/// The longest gap that is bridged, and the most by which two ends may pass each other.
+/// The longest gap that is bridged.
 const GAP: f64 = 24.0;
-const OVERLAP: f64 = 20.0;
 /// How far to one side the next line may be.
 const ASIDE: f64 = 6.5;
 /// How far the middle of a bridge must be from other ink, or it would only double that.
@@ -35,6 +34,8 @@ const MOST_BRIDGED: f64 = 0.5;
 const SAME_WAY: f64 = 0.6;
 /// No more than this share of a stroke is cut off to make room for a bridge.
 const MOST_CUT: f32 = 0.4;
+/// The most that is cut off the two together, since all that ink moves when the bridge comes or goes.
+const LONGEST_CUT: f32 = 18.0;
 /// The cosine of the angle within which both tips must point along their bridge.
 const FACING: f64 = 0.82;
 /// A bridge is firm if it is within each of its limits by this share, and fades towards them.
@@ -89,7 +90,7 @@ impl LineSet {
         let visible =
             || visible.get_or_init(|| InkGrid::new(self, &self.paths(&self.visible_pieces(), 0.0)));
         let mut cuts = match paths.iter().any(can_yield) {
-            true => overshoots(ink(), &paths, unit),
+            true => overshoots(self, ink(), &paths, unit),
             false => vec![[0.0; 2]; paths.len()],
         };
         let ends = (0..paths.len()).flat_map(|path| [[path, 0], [path, 1]]);
@@ -178,7 +179,7 @@ impl LineSet {
             [step.dot(direction), step.perp_dot(direction).abs()].map(|own| own / f64::from(unit));
         let lengths = [a, b].map(|tip| paths[tip.path].length());
         let longest = GAP.min(MOST_BRIDGED * f64::from((lengths[0] + lengths[1]) / unit));
-        let is_near = (-OVERLAP..=longest).contains(&ahead) && aside <= ASIDE;
+        let is_near = ahead <= longest && aside <= ASIDE;
         if !is_near || a.vertex.nature.instance != b.vertex.nature.instance {
             return None;
         }
@@ -203,6 +204,7 @@ impl LineSet {
             (ASIDE - aside) / ASIDE,
             (longest - ahead) / GAP,
             (facing - FACING) / (1.0 - FACING),
+            1.0 - f64::from(cut / (LONGEST_CUT * unit)),
             // It is no longer than either stroke, so a speck that comes brings no more than its like.
             1.0 - span / f64::from(lengths[0].min(lengths[1])),
         ];
@@ -327,13 +329,12 @@ fn can_yield(path: &Path) -> bool {
 }
 
 /// How much to cut from the start and the end of each path. Of two curvature lines that cross, the
-/// one with the shorter arm loses it, so that an X becomes a T.
-fn overshoots(ink: &InkGrid, paths: &[Path], unit: f32) -> Vec<[f32; 2]> {
+/// one with the shorter arm loses it, so that an X becomes a T. But a line that slides with the view
+/// yields to one that stays, or the two would take turns.
+fn overshoots(set: &LineSet, ink: &InkGrid, paths: &[Path], unit: f32) -> Vec<[f32; 2]> {
     let lengths: Vec<f32> = paths.iter().map(Path::length).collect();
-    let arm = |path: usize, arc: f32| match can_yield(&paths[path]) {
-        true => arc.min(lengths[path] - arc),
-        false => f32::INFINITY,
-    };
+    let arm = |path: usize, arc: f32| arc.min(lengths[path] - arc);
+    let stays = |path: usize, arc: f32| set.line(paths[path].place(0, arc).0).curve.is_fixed();
     let mut cuts = vec![[0.0_f32; 2]; paths.len()];
     for own in ink
         .segments
@@ -343,7 +344,12 @@ fn overshoots(ink: &InkGrid, paths: &[Path], unit: f32) -> Vec<[f32; 2]> {
         ink.crossings(own.ends, |other, share, other_arc| {
             let arc = own.arcs[0].lerp(own.arcs[1], share);
             let own_arm = arm(own.path, arc);
-            if other != own.path && own_arm < arm(other, other_arc).min(OVERSHOOT * unit) {
+            let yields = || match [stays(own.path, arc), stays(other, other_arc)] {
+                _ if !can_yield(&paths[other]) => true,
+                [own, other] if own != other => other,
+                _ => own_arm < arm(other, other_arc),
+            };
+            if other != own.path && own_arm < OVERSHOOT * unit && yields() {
                 let cut = &mut cuts[own.path][usize::from(arc > own_arm)];
                 *cut = cut.max(own_arm);
             }
@@ -403,6 +409,9 @@ mod tests {
         assert_eq!(bridges(&[&left, &right]), 1);
         assert_eq!(bridges(&[&left, &right, &[[50.0, 53.0], [170.0, 53.0]]]), 0);
         assert_eq!(bridges(&[&left, &[[118.0, 50.0], [133.0, 50.0]]]), 0);
+        // To ease a step aside between ends that overlap, much of both would have to go.
+        assert_eq!(bridges(&[&left, &[[104.0, 54.0], [200.0, 54.0]]]), 1);
+        assert_eq!(bridges(&[&left, &[[90.0, 54.0], [200.0, 54.0]]]), 0);
         let hook = [[0.0, 50.0], [100.0, 50.0], [101.0, 42.0]];
         assert_eq!(
             bridges(&[&hook, &[[94.0, 48.0], [96.0, 53.0], [200.0, 53.0]]]),

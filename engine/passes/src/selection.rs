@@ -1,6 +1,6 @@
 //! A line set's samples as the passes read them, and their verdicts on the way back.
 
-use drypoint_cache::{HalfEdge, LineKind, LineKinds};
+use drypoint_cache::{HalfEdge, LineKinds};
 use drypoint_lines::{LineId, LineSet};
 use drypoint_shaders::passes::{self as shared, Curve, NONE, Sample};
 use glam::{Vec2, Vec4};
@@ -38,16 +38,15 @@ fn write_line(set: &LineSet, id: LineId, data: &FrameData, samples: &mut [Sample
             shared::LINE_EXACT,
         )
         | flag(set.is_closed(id) && count > 2, shared::LINE_CLOSED);
-    let is_smooth_contour = line.is_smooth && line.kind == LineKind::Contour;
     for ((before, given), sample) in (0..).zip(set.samples_of(id)).zip(samples) {
         let [from, to] = [0, 1].map(|k| &set.vertices[given.vertex as usize + k]);
-        let importance = match is_smooth_contour {
-            true => shared::CONTOUR_IMPORTANCE,
-            false => given.importance,
-        };
         let half_edge = from.surface.half_edge;
         *sample = Sample {
-            found: Vec4::from((given.pixel, data.clip.closeness(from.depth), importance)),
+            found: Vec4::from((
+                given.pixel,
+                data.clip.closeness(from.depth),
+                given.importance,
+            )),
             across: (to.pixel - from.pixel)
                 .as_vec2()
                 .normalize_or(Vec2::X)

@@ -49,6 +49,7 @@ impl LineFinder {
                 sample.normal = mesh.vertices[mesh.corners(surface.half_edge)[0] as usize].normal;
             }
         }
+        ids.into_iter().for_each(|id| self.weigh_contour(set, id));
     }
 
     fn depth_steps(&self, set: &LineSet, id: LineId) -> Vec<f32> {

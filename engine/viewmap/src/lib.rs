@@ -14,6 +14,7 @@ mod finder;
 mod lines;
 mod map;
 mod occlusion;
+mod overhang;
 mod planar;
 mod properties;
 mod quartet;

@@ -42,9 +42,20 @@ impl ViewMap {
             return [false; 2];
         }
         *self.lazy.paper.get(self, edge, || {
-            let pixels = self.middle_probes(edge).pixels;
-            let covered = self.finder.occluders.covers(&self.finder.scene, pixels);
-            covered.map(|is_covered| !is_covered)
+            let bare = |share: f64| {
+                let pixels = self.probes_along(edge, share).pixels;
+                let covered = self.finder.occluders.covers(&self.finder.scene, pixels);
+                covered.map(|is_covered| !is_covered)
+            };
+            let middle = bare(0.5);
+            if middle == [false; 2] || !self.edge(edge).smooth {
+                return middle;
+            }
+            // An inner contour may pass so near the outline that a ray beside it reaches the paper.
+            let is_confirmed = [0.2, 0.8]
+                .into_iter()
+                .any(|share| bare(share) != [false; 2]);
+            middle.map(|is_bare| is_bare && is_confirmed)
         })
     }
 
@@ -54,7 +65,7 @@ impl ViewMap {
             return None;
         }
         *self.lazy.occludees.get(self, edge, || {
-            Some(self.behind(edge, self.middle_probes(edge))?.instance)
+            Some(self.behind(edge, self.probes_along(edge, 0.5))?.instance)
         })
     }
 
@@ -67,7 +78,7 @@ impl ViewMap {
             let Probes {
                 pixels: [left, right],
                 depth,
-            } = self.middle_probes(edge);
+            } = self.probes_along(edge, 0.5);
             let before = depth - self.finder.scene.touching(depth);
             let hits =
                 self.finder
@@ -89,7 +100,7 @@ impl ViewMap {
             .lazy
             .depth_gaps
             .get(self, id, || match self.edge(id).length < SHORT_EDGE {
-                true => vec![self.depth_gap(id, self.middle_probes(id)); points.len()],
+                true => vec![self.depth_gap(id, self.probes_along(id, 0.5)); points.len()],
                 false => (points.clone())
                     .map(|point| self.depth_gap(id, self.probes_at(id, point)))
                     .collect(),
@@ -131,9 +142,12 @@ impl ViewMap {
         (self.finder).is_rim(&self.edge(id).nature(), &self.edge_points(id)[0].anchor)
     }
 
-    fn middle_probes(&self, id: ViewEdgeId) -> Probes {
+    /// At the middle of the segment that lies this `share` of the way along an edge.
+    fn probes_along(&self, id: ViewEdgeId, share: f64) -> Probes {
         self.probes(
-            self.place_at(id, self.edge(id).length / 2.0).point.index(),
+            self.place_at(id, self.edge(id).length * share)
+                .point
+                .index(),
             0.5,
         )
     }

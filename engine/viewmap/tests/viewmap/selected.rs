@@ -120,7 +120,7 @@ fn lines_that_run_on_in_one_direction_are_one_stroke_whatever_their_families() {
         [[160, 150], [240, 150]]
     );
     assert_eq!(
-        ends([197.0, 151.0], [240.0, 151.0]),
+        ends([199.0, 151.0], [240.0, 151.0]),
         [[160, 150], [240, 151]]
     );
     // Too far on, and round a corner.

@@ -1,9 +1,10 @@
 //! Smooth contours.
 
 use drypoint_cache::LineKind;
-use drypoint_samples::{cylinder, roughen, sphere, torus};
-use drypoint_viewmap::{DirectedEdge, Junction, Options, ViewEdgeId, ViewMap};
-use glam::{DVec2, dvec2};
+use drypoint_lines::View;
+use drypoint_samples::{cylinder, grid, roughen, sphere, torus};
+use drypoint_viewmap::{DirectedEdge, Junction, LineFinder, Options, ViewEdgeId, ViewMap};
+use glam::{DAffine3, DVec2, DVec3, dvec2, uvec2};
 
 use crate::ray_casting::Caster;
 use crate::scenes::*;
@@ -179,14 +180,56 @@ fn a_map_without_counts_hides_the_same_smooth_contours() {
 #[test]
 fn an_ear_of_few_faces_keeps_its_contour_in_front_of_the_head() {
     let mut head = sphere(2.0, 2);
-    let base = glam::DVec3::new(0.5, -1.9, 0.0);
+    let base = DVec3::new(0.5, -1.9, 0.0);
     let tip = (head.positions.iter_mut())
         .min_by(|a, b| a.distance(base).total_cmp(&b.distance(base)))
         .expect("a sphere has vertices");
-    *tip += glam::DVec3::new(0.9, -2.0, 0.0);
+    *tip += DVec3::new(0.9, -2.0, 0.0);
     let tip = *tip;
     let model = model(&[in_place(head)]);
     let map = ViewMap::build(&model, &parallel([0.0, -10.0, 0.0]), &SMOOTH);
     let mut all = map.edge_ids().flat_map(|id| places(&map, id, 1.0));
     assert!(all.any(|place| map.position(place).distance(tip) < 0.2));
+}
+
+#[test]
+fn a_contour_fades_in_as_its_bump_tilts_past_the_line_of_sight() {
+    // The far side of each ripple falls away at 30 degrees.
+    let steepest = 30_f64.to_radians();
+    let ripples = |at: DVec2| steepest.tan() * (20.0 * at.y).sin() / 20.0;
+    let model = model(&[in_place(grid(DVec2::splat(2.0), 120, ripples))]);
+    let weight = |overhang: f64| {
+        let (up, back) = (steepest - overhang).sin_cos();
+        let camera = parallel([0.0, -10.0 * back, 10.0 * up]).camera;
+        let view = View::new(camera, uvec2(3200, 2400)).unwrap();
+        let finder = LineFinder::new(&model, &view, &SMOOTH);
+        let mut set = finder.mesh_lines();
+        set.sample(2.0);
+        finder.measure_depth_steps(&mut set);
+        let smooth = set.ids().filter(|&id| set.line(id).is_smooth);
+        let samples = smooth.flat_map(|id| set.samples_of(id));
+        let mut weights = Vec::from_iter(samples.map(|sample| sample.importance));
+        weights.sort_by(f32::total_cmp);
+        f64::from(weights[weights.len() / 2])
+    };
+    assert_near(weight(0.06), 0.4, 0.15);
+    assert_near(weight(0.11), 0.7, 0.15);
+    assert_near(weight(0.2), 1.0, 0.0);
+}
+
+#[test]
+fn a_contour_that_passes_just_within_the_outline_is_not_the_outline() {
+    let balls = [2.0, 0.8].map(|radius| sphere(radius, 5));
+    for step in 0..24 {
+        // A third of a pixel within.
+        let aside = DVec2::from_angle(f64::from(15 * step).to_radians()) * (1.2 - 0.007);
+        let place = DAffine3::from_translation(DVec3::new(aside.x, -4.0, aside.y));
+        let model = model(&[in_place(balls[0].clone()), (balls[1].clone(), place)]);
+        let map = ViewMap::build(&model, &front(), &SMOOTH);
+        let is_outline_of = |ball: u32| {
+            let mut own = map.edge_ids().filter(|&id| map.edge(id).instance.0 == ball);
+            own.any(|id| map.is_outer_contour(id))
+        };
+        assert_eq!([0, 1].map(is_outline_of), [true, false], "{step}");
+    }
 }
