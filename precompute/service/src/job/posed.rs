@@ -10,7 +10,7 @@ use drypoint_cache::{
 };
 use drypoint_geometry::{Built, RestModel, Store, assemble_through, deform_reduced};
 use drypoint_import::{RawScene, ScenePose};
-use drypoint_shape::saliency;
+use drypoint_shape::saliency::RestSaliency;
 use rayon::prelude::*;
 
 use super::Job;
@@ -152,7 +152,11 @@ impl Job<'_> {
 
         let follow = |&(index, lod, at_rest): &(usize, Lod, Lod)| {
             let (rest, deformed) = (&shared.parts[index], &model.parts[index].geometry);
-            (index, lod, deformed_lod_mesh(rest, at_rest, deformed))
+            (
+                index,
+                lod,
+                deformed_lod_mesh(rest, at_rest, deformed, &pose.held),
+            )
         };
         let followed = self.timed("deform", |_| following.par_iter().map(follow).collect());
         super::stages::add_lod_meshes(model, followed);
@@ -165,18 +169,21 @@ impl Job<'_> {
     }
 }
 
-fn deformed_lod_mesh(rest: &Part, lod: Lod, deformed: &Geometry) -> LodMesh {
+fn deformed_lod_mesh(rest: &Part, lod: Lod, deformed: &Geometry, held: &Held) -> LodMesh {
     let at_rest = &rest.lod_meshes[&lod];
     let mut lod_mesh = LodMesh {
         reduced: (at_rest.reduced.as_ref()).map(|own| deform_reduced(own, deformed)),
         ..LodMesh::default()
     };
-    let [before, after] = [
-        at_rest.geometry(&rest.geometry),
-        lod_mesh.geometry(deformed),
-    ];
-    let saliency = at_rest.saliency.as_ref();
-    lod_mesh.saliency = saliency.map(|own| saliency::of_deformed(before, own, after));
+    lod_mesh.saliency = at_rest.saliency.as_ref().map(|own| {
+        let key = rest.key.then("saliency at rest").with(&[lod.0]).finish();
+        let shared = held.get(key).unwrap_or_else(|| {
+            let made = RestSaliency::new(at_rest.geometry(&rest.geometry), own);
+            held.insert(key, made.clone());
+            made
+        });
+        shared.deformed(lod_mesh.geometry(deformed))
+    });
     lod_mesh
 }
 

@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use rayon::prelude::*;
 
-pub use self::deformed::of_deformed;
+pub use self::deformed::RestSaliency;
 use crate::lanes::{Block, Floats, Ids, gather, items, only, per_block, splat};
 use crate::meyer::Principals;
 use crate::{Surface, quantile};
