@@ -1,7 +1,7 @@
 //! What stays the same about a line from frame to frame: names for places, and where they were at rest.
 
-use drypoint_cache::{FaceId, HalfEdge, InstanceId, LineKind, Model};
-use glam::DVec3;
+use drypoint_cache::{FaceId, Geometry, HalfEdge, InstanceId, LineKind, Model};
+use glam::{DAffine3, DMat3, DVec3};
 
 use crate::{LineSet, Path, corner_weights};
 
@@ -47,7 +47,7 @@ impl LineSet {
 }
 
 /// Where a `point` of an instance was when the model was at rest. Both are in the file's
-/// coordinates. On a deformed part it is known only for a point on a `face`.
+/// coordinates. On a deformed part it is known only for a point on or near a `face`.
 pub fn position_at_rest(
     model: &Model,
     instance: InstanceId,
@@ -64,15 +64,38 @@ pub fn position_at_rest(
     let part = &model.parts[placed.part];
     if let Some((rest, face)) = pose.deformed.get(&part.key).zip(face) {
         let corners = part.geometry.faces[face.index()].corners;
-        let [now, then] = [&part.geometry, &rest.geometry]
-            .map(|own| corners.map(|corner| own.vertices[corner as usize].position.as_dvec3()));
-        let weights = corner_weights(now.map(|own| placed.transform.transform_point3(own)), point);
-        let at_rest = then[0] * weights.x + then[1] * weights.y + then[2] * weights.z;
-        return rest.transform.transform_point3(at_rest);
+        let triangle = |geometry: &Geometry, transform: DAffine3| {
+            let position = |corner: u32| geometry.vertices[corner as usize].position.as_dvec3();
+            corners.map(|corner| transform.transform_point3(position(corner)))
+        };
+        let now = triangle(&part.geometry, placed.transform);
+        return carried(point, now, triangle(&rest.geometry, rest.transform));
     }
     let to_rest = placed
         .nodes
         .first()
         .and_then(|&node| pose.to_rest.get(node));
     to_rest.map_or(point, |own| own.transform_point3(point))
+}
+
+/// Where a point goes as a triangle moves. A line's segment may run on past its face, and what lies
+/// outside the triangle turns with it.
+fn carried(point: DVec3, from: [DVec3; 3], to: [DVec3; 3]) -> DVec3 {
+    let weights = corner_weights(from, point);
+    let within = |[a, b, c]: [DVec3; 3]| a * weights.x + b * weights.y + c * weights.z;
+    let axes = |[a, b, c]: [DVec3; 3]| {
+        let [along, normal] = [b - a, (b - a).cross(c - a)].map(DVec3::normalize_or_zero);
+        DMat3::from_cols(along, normal.cross(along), normal)
+    };
+    within(to) + axes(to) * (axes(from).transpose() * (point - within(from)))
+}
+
+#[test]
+fn a_point_beside_its_face_moves_with_the_face() {
+    let moved = DAffine3::from_rotation_translation(glam::DQuat::from_rotation_y(1.0), DVec3::ONE);
+    let face = [DVec3::ZERO, DVec3::X, DVec3::Y];
+    for point in [DVec3::new(0.2, 0.3, 0.0), DVec3::new(2.0, -1.0, 0.4)] {
+        let found = carried(point, face, face.map(|own| moved.transform_point3(own)));
+        assert!(found.distance(moved.transform_point3(point)) < 1e-9);
+    }
 }
