@@ -147,18 +147,25 @@ impl LineFinder {
         }
     }
 
-    /// The surface behind a visible line, on its open side. That is the left of a smooth contour.
-    /// Where edges were merged it may be either, and is the one that sees further.
+    /// The surface behind a visible line, on its [open side](open_side).
     pub(crate) fn behind(&self, probes: &Probes, is_smooth: bool) -> Option<Hit> {
-        if is_smooth {
-            return (self.occluders).first_hits(&self.scene, [probes.pixels[0]], 0.0)[0];
+        match is_smooth {
+            true => (self.occluders).first_hits(&self.scene, [probes.pixels[0]], 0.0)[0],
+            false => open_side(self.beside(probes), false),
         }
-        let [left, right] = self.occluders.first_hits(&self.scene, probes.pixels, 0.0);
-        let (left, right) = (left?, right?);
-        Some(if left.depth > right.depth {
-            left
-        } else {
-            right
-        })
+    }
+
+    /// What is seen to the left of a line, and to its right.
+    pub(crate) fn beside(&self, probes: &Probes) -> [Option<Hit>; 2] {
+        self.occluders.first_hits(&self.scene, probes.pixels, 0.0)
+    }
+}
+
+/// A smooth contour is open on its left. Where edges were merged it may be either side, and is the
+/// one that sees further.
+pub(crate) fn open_side([left, right]: [Option<Hit>; 2], is_smooth: bool) -> Option<Hit> {
+    match is_smooth || left?.depth > right?.depth {
+        true => left,
+        false => right,
     }
 }

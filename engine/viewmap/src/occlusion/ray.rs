@@ -26,20 +26,6 @@ impl Occluders {
         found
     }
 
-    /// Whether any face covers each of two pixels that are close together.
-    pub fn covers(&self, scene: &Scene, pixels: [DVec2; 2]) -> [bool; 2] {
-        let (window, mut covered) = (window_round(pixels, f64::INFINITY), [false; 2]);
-        self.near(&window, &mut |index| {
-            let patch = &self.patches[index as usize];
-            if covered != [true; 2] && window.meets(&patch.extent()) {
-                hits(scene, patch, pixels, f64::INFINITY, |ray, _| {
-                    covered[ray] = true
-                });
-            }
-        });
-        covered
-    }
-
     /// For one pixel, or two that are close together, the first face that covers it beyond the depth `from`.
     pub fn first_hits<const N: usize>(
         &self,

@@ -16,10 +16,13 @@ pub(crate) use page::REACH;
 use parking_lot::Mutex;
 use surroundings::ByEdge;
 
+use crate::occlusion::Hit;
+
 /// What is computed only if it is asked for. Several threads may ask at once.
 #[derive(Default)]
 pub(crate) struct Lazy {
-    paper: ByEdge<[bool; 2]>,
+    beside: ByEdge<[Option<Hit>; 2]>,
+    confirmed_outlines: ByEdge<bool>,
     occludees: ByEdge<Option<InstanceId>>,
     occluders: ByEdge<Vec<InstanceId>>,
     /// At each of the edge's points.

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use drypoint_cache::InstanceId;
 
 use super::unions::sorted_set;
-use crate::depth_steps::Probes;
+use crate::depth_steps::{Probes, open_side};
 use crate::occlusion::Hit;
 use crate::{Place, PointId, ViewEdgeId, ViewMap};
 
@@ -41,22 +41,29 @@ impl ViewMap {
         if !self.edge(edge).is_visible() {
             return [false; 2];
         }
-        *self.lazy.paper.get(self, edge, || {
-            let bare = |share: f64| {
-                let pixels = self.probes_along(edge, share).pixels;
-                let covered = self.finder.occluders.covers(&self.finder.scene, pixels);
-                covered.map(|is_covered| !is_covered)
-            };
-            let middle = bare(0.5);
-            if middle == [false; 2] || !self.edge(edge).smooth {
-                return middle;
-            }
-            // An inner contour may pass so near the outline that a ray beside it reaches the paper.
-            let is_confirmed = [0.2, 0.8]
-                .into_iter()
-                .any(|share| bare(share) != [false; 2]);
-            middle.map(|is_bare| is_bare && is_confirmed)
-        })
+        let middle = self.beside_middle(edge).map(|hit| hit.is_none());
+        if middle == [false; 2] || !self.edge(edge).smooth {
+            return middle;
+        }
+        // An inner contour may pass so near the outline that a ray beside it reaches the paper.
+        let meets_paper =
+            |share| (self.finder.beside(&self.probes_along(edge, share))).contains(&None);
+        let confirm = || [0.2, 0.8].into_iter().any(meets_paper);
+        let is_confirmed = *self.lazy.confirmed_outlines.get(self, edge, confirm);
+        middle.map(|is_bare| is_bare && is_confirmed)
+    }
+
+    /// What is seen to the left and to the right of a visible edge's middle.
+    fn beside_middle(&self, edge: ViewEdgeId) -> [Option<Hit>; 2] {
+        let find = || self.finder.beside(&self.probes_along(edge, 0.5));
+        *self.lazy.beside.get(self, edge, find)
+    }
+
+    fn behind_middle(&self, id: ViewEdgeId) -> Option<Hit> {
+        match self.edge(id).is_visible() {
+            true => open_side(self.beside_middle(id), self.edge(id).smooth),
+            false => self.behind(id, self.probes_along(id, 0.5)),
+        }
     }
 
     /// The part that passes behind this edge. Only an edge at which a surface ends has one.
@@ -64,9 +71,8 @@ impl ViewMap {
         if !self.is_rim(edge) {
             return None;
         }
-        *self.lazy.occludees.get(self, edge, || {
-            Some(self.behind(edge, self.probes_along(edge, 0.5))?.instance)
-        })
+        let find = || Some(self.behind_middle(edge)?.instance);
+        *self.lazy.occludees.get(self, edge, find)
     }
 
     /// The parts that hide an edge, in order of index: none for a visible one.
@@ -96,15 +102,16 @@ impl ViewMap {
             return 0.0;
         }
         let points = &self.edge(id).points;
-        let gaps = self
-            .lazy
-            .depth_gaps
-            .get(self, id, || match self.edge(id).length < SHORT_EDGE {
-                true => vec![self.depth_gap(id, self.probes_along(id, 0.5)); points.len()],
-                false => (points.clone())
-                    .map(|point| self.depth_gap(id, self.probes_at(id, point)))
-                    .collect(),
-            });
+        let gap = |hit: Option<Hit>, probes: Probes| {
+            hit.map_or(f64::INFINITY, |hit| (hit.depth - probes.depth).max(0.0))
+        };
+        let gaps = self.lazy.depth_gaps.get(self, id, || {
+            if self.edge(id).length < SHORT_EDGE {
+                return vec![gap(self.behind_middle(id), self.probes_along(id, 0.5)); points.len()];
+            }
+            let probes = points.clone().map(|point| self.probes_at(id, point));
+            probes.map(|own| gap(self.behind(id, own), own)).collect()
+        });
         let [from, to] = self.around(place).map(|k| gaps[k - points.start as usize]);
         match (from + to).is_finite() {
             true => from + (to - from) * f64::from(place.t),
@@ -120,11 +127,6 @@ impl ViewMap {
         let length = self.points()[segment + 1].arc - self.points()[segment].arc;
         let inset = (1.0 / length).min(0.5);
         self.probes(segment, if is_last { 1.0 - inset } else { inset })
-    }
-
-    fn depth_gap(&self, id: ViewEdgeId, probes: Probes) -> f64 {
-        self.behind(id, probes)
-            .map_or(f64::INFINITY, |hit| (hit.depth - probes.depth).max(0.0))
     }
 
     /// The surface behind a line, on its open side.
