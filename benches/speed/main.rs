@@ -16,6 +16,9 @@ mod growth;
 mod large;
 mod motion;
 mod precompute;
+/// The program's own, so that work timed in this process costs what it does there.
+#[path = "../../src/process.rs"]
+mod process;
 mod reading;
 mod reload;
 mod render;
@@ -31,10 +34,6 @@ mod tone;
 mod window;
 
 use bench::Bench;
-
-/// The program's own, so that work timed in this process costs what it does there.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 type Topic = (&'static str, fn(&mut Bench));
 
@@ -65,6 +64,7 @@ const TOPICS: &[Topic] = &[
 ];
 
 fn main() -> std::process::ExitCode {
+    process::set_up();
     let words = std::env::args().skip(1);
     let (flags, wanted): (Vec<_>, Vec<_>) = words.partition(|word| word.starts_with('-'));
     let names: Vec<&str> = TOPICS.iter().map(|topic| topic.0).collect();

@@ -86,6 +86,8 @@ impl Rtsc {
                 .arg(format!("+{},{}", SIZE[0], SIZE[1] + STRIP))
                 .current_dir(model.parent().expect("a model lies in a folder"))
                 .env("DISPLAY", &self.display)
+                // It runs as it would by itself, without our setting.
+                .env_remove("LP_NUM_THREADS")
                 .stdout(writer.try_clone().expect("a pipe"))
                 .stderr(writer),
         );
