@@ -5,16 +5,29 @@
 //! kernels that are compiled for the instruction set chosen at run time. Everything is
 //! `#[inline(always)]`, or it would not be compiled for that set.
 
+mod rows;
 mod sixteen;
 
-use std::ops::{Add, AddAssign, Mul, Sub};
+use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
 use glam::{Vec3, Vec4};
 
+pub use rows::{Ids, gather, gather_with, rows};
 pub use sixteen::{Floats, LANES, Mask, Vec2s, Vec3s};
 
 /// A number in each lane.
-pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> {
+pub trait Lanes:
+    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+{
+    /// A `value` in each lane, at this width.
+    fn constant(self, value: f32) -> Self;
+
+    fn magnitude(self) -> Self;
+
+    fn with_sign_of(self, other: Self) -> Self;
+
+    fn at_most(self, most: f32) -> Self;
+
     /// `self * factor + addend`, in one instruction where that is sure to exist.
     #[inline(always)]
     fn times_plus(self, factor: Self, addend: Self) -> Self {
@@ -22,7 +35,27 @@ pub trait Lanes: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = S
     }
 }
 
-impl Lanes for Vec4 {}
+impl Lanes for Vec4 {
+    #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        Self::splat(value)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn with_sign_of(self, other: Self) -> Self {
+        self.copysign(other)
+    }
+
+    #[inline(always)]
+    fn at_most(self, most: f32) -> Self {
+        self.min(Self::splat(most))
+    }
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Vector2<T> {

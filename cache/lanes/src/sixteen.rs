@@ -15,6 +15,26 @@ pub type Vec3s<S> = Vector3<Floats<S>>;
 
 impl<S: Simd> Lanes for Floats<S> {
     #[inline(always)]
+    fn constant(self, value: f32) -> Self {
+        Self::splat(self.simd, value)
+    }
+
+    #[inline(always)]
+    fn magnitude(self) -> Self {
+        self.abs()
+    }
+
+    #[inline(always)]
+    fn with_sign_of(self, other: Self) -> Self {
+        self.copysign(other)
+    }
+
+    #[inline(always)]
+    fn at_most(self, most: f32) -> Self {
+        self.min(most)
+    }
+
+    #[inline(always)]
     fn times_plus(self, factor: Self, addend: Self) -> Self {
         self.mul_add(factor, addend)
     }

@@ -4,11 +4,12 @@ use std::f32::consts::{FRAC_PI_2, FRAC_PI_4, TAU};
 use std::ops::Range;
 
 use drypoint_cache::Face;
-use glam::{Mat3A, Vec3, Vec3A, Vec3Swizzles, Vec4};
+use drypoint_lanes::Lanes;
+use glam::{Mat3A, Vec3, Vec4, Vec4Swizzles};
 use rayon::prelude::*;
 
 use crate::creases::normal_at;
-use crate::mesh::{Facet, face_of, facets_beside, next, previous};
+use crate::mesh::{face_of, facets_beside, next, previous};
 use crate::runs::{Runs, tabulate};
 use crate::surface::Surface;
 
@@ -156,37 +157,48 @@ pub fn sum_corners(
     strays
 }
 
-#[inline]
-fn share(surface: &Surface, face: usize) -> Vec4 {
-    share_of_facet(&surface.mesh.facets, face, surface.twins[face])
-}
-
-#[inline]
-fn angles(surface: &Surface, face: usize) -> Vec3A {
-    corner_angles(surface.mesh.triangle(face), surface.area(face))
-}
-
 /// What a face adds for each radian of a corner. Weights by angle do not depend on how the surface
 /// was cut into faces (Thürmer and Wüthrich 1998).
 #[inline]
-pub fn share_of_facet(facets: &[Facet], face: usize, twins: [u32; 3]) -> Vec4 {
-    let (own, [a, b, c]) = (Vec4::from(facets[face]), facets_beside(facets, face, twins));
-    // On a scan, a face much smaller than its neighbours is a folded one.
-    let trust = (6.0 * own.w / (a.w + b.w + c.w)).min(1.0);
-    (own * trust).with_w(1.0)
+fn share(surface: &Surface, face: usize) -> Vec4 {
+    let facets = &surface.mesh.facets;
+    let (own, [a, b, c]) = (
+        Vec4::from(facets[face]),
+        facets_beside(facets, face, surface.twins[face]),
+    );
+    (own * trust(own.wwww(), (a + b + c).wwww())).with_w(1.0)
 }
 
-/// At a triangle's three corners, good to 0.004 radians.
+/// At a face's three corners.
 #[inline]
-pub fn corner_angles([a, b, c]: [Vec3A; 3], area: f32) -> Vec3A {
+fn angles(surface: &Surface, face: usize) -> Vec4 {
+    let [a, b, c] = surface.mesh.triangle(face);
     let sides = Mat3A::from_cols(b - a, c - b, a - c).transpose();
     let [x, y, z] = [sides.x_axis, sides.y_axis, sides.z_axis];
-    let squares = x * x + y * y + z * z;
-    // Each angle's cosine and sine, times twice the product of its sides.
-    let (cosines, sine) = (squares + squares.zxy() - squares.yzx(), 4.0 * area);
-    let tangents = (cosines.abs() - sine) / (cosines.abs() + sine);
-    let from_upright = FRAC_PI_4 + tangents * (FRAC_PI_4 + 0.273 * (1.0 - tangents.abs()));
-    FRAC_PI_2 - from_upright.copysign(cosines)
+    let squares = (x * x + y * y + z * z).extend(0.0);
+    corner_angle(
+        [squares, squares.zxyw()],
+        squares.yzxw(),
+        Vec4::splat(surface.area(face)),
+    )
+}
+
+/// The weight of a face's normal, from its area and that of its three neighbours together. On a
+/// scan, a face much smaller than its neighbours is a folded one.
+#[inline(always)]
+pub fn trust<T: Lanes>(area: T, beside: T) -> T {
+    (area.constant(6.0) * area / beside).at_most(1.0)
+}
+
+/// From the squares of the sides at a corner and of the one opposite. It is good to 0.004 radians.
+#[inline(always)]
+pub fn corner_angle<T: Lanes>(beside: [T; 2], opposite: T, area: T) -> T {
+    // The cosine and the sine, times twice the product of the sides.
+    let (cosine, sine) = (beside[0] + beside[1] - opposite, area.constant(4.0) * area);
+    let tangent = (cosine.magnitude() - sine) / (cosine.magnitude() + sine);
+    let bulge = area.constant(0.273) * (area.constant(1.0) - tangent.magnitude());
+    let from_upright = area.constant(FRAC_PI_4) + tangent * (area.constant(FRAC_PI_4) + bulge);
+    area.constant(FRAC_PI_2) - from_upright.with_sign_of(cosine)
 }
 
 /// Two closed fans at one vertex either turn twice round it or have normals that partly cancel.

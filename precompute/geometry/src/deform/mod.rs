@@ -1,19 +1,17 @@
 //! A built part with new positions: its faces, twins and lines stay, and all that follows from
 //! positions is measured again.
 
-use drypoint_cache::{
-    Cluster, Face, Geometry, HalfEdge, LineKind, LinePoint, PackedNormal, Polyline, Vertex,
-};
-use glam::{Vec3A, Vec4};
+mod normals;
+
+use drypoint_cache::{Face, Geometry, HalfEdge, LineKind, LinePoint, PackedNormal, Polyline};
+use glam::Vec3A;
 use rayon::prelude::*;
 
-use crate::cones::{Reach, Sorted, faces_of};
+use crate::cones::{Reach, Sorted};
 use crate::edges::{Edges, sharp_flag};
-use crate::mesh::{Facet, face_of, next, previous};
+use crate::mesh::{face_of, next, previous};
 use crate::polylines::{Polylines, Segment, fold_strength};
-use crate::runs::{Runs, tabulate};
 use crate::tree::Aabb;
-use crate::vertices::{corner_angles, share_of_facet};
 use crate::{GRAIN, NONE, Params, creases};
 
 /// What all of a part's poses share, besides its geometry at rest.
@@ -41,18 +39,17 @@ pub fn deform(
     params: &Params,
 ) -> Option<Geometry> {
     let (positions, line_points) = points.split_at(rest.vertices.len());
-    let facets = facets(rest, positions)?;
+    let facets = normals::facets(rest, positions)?;
     let moved = Moved {
         rest,
         faces: &rest.faces,
-        positions,
         edges: Edges {
             facets: &facets,
             twins: bytemuck::cast_slice(&rest.twins),
         },
     };
-    let (vertices, folds) = rayon::join(|| moved.vertices(), || moved.folds(params));
-    let (folds, mut faces) = (folds?, rest.faces.clone());
+    let (vertices, steep) = normals::vertices(&rest.faces, positions, moved.edges, params);
+    let (folds, mut faces) = (moved.folds(steep, params)?, rest.faces.clone());
     let mut lines = moved.lines(line_points);
     if !folds.is_empty() {
         let segments: Vec<_> = folds.iter().map(|&half| moved.segment(half)).collect();
@@ -77,40 +74,9 @@ pub fn deform(
     })
 }
 
-#[inline]
-fn triangle(face: &Face, positions: &[Vec3A]) -> [Vec3A; 3] {
-    let ([a, b, c], position) = (face.corners, |corner: u32| positions[corner as usize]);
-    [position(a), position(b), position(c)]
-}
-
-/// `None` if a face has no area, or if the closed shells enclose a negative volume, as they do after
-/// a mirroring.
-fn facets(rest: &Geometry, positions: &[Vec3A]) -> Option<Vec<Facet>> {
-    let (faces, clusters) = (&*rest.faces, &*rest.clusters);
-    let mut facets = bytemuck::zeroed_vec(faces.len());
-    let measure = |(cluster, facets): (&Cluster, &mut [Facet])| {
-        let (mut volume, mut have_area) = (Vec3A::ZERO, true);
-        for (facet, face) in facets.iter_mut().zip(&faces[faces_of(cluster)]) {
-            let [a, b, c] = triangle(face, positions);
-            let cross = (b - a).cross(c - a);
-            let length = cross.length();
-            *facet = (cross / length).extend(length / 2.0).into();
-            have_area &= length * length > 4.0 * f32::MIN_POSITIVE;
-            volume += a * cross;
-        }
-        let is_closed = cluster.flags & Cluster::CLOSED != 0;
-        have_area.then(|| volume.as_dvec3().element_sum() * f64::from(is_closed))
-    };
-    let runs = Runs::of_lengths(clusters.iter().map(|own| own.face_count as usize));
-    let all = clusters.par_iter().zip(runs.split(&mut facets));
-    let volumes: Vec<_> = all.with_min_len(64).map(measure).collect();
-    (volumes.into_iter().sum::<Option<f64>>()? >= 0.0).then_some(facets)
-}
-
 struct Moved<'a> {
     rest: &'a Geometry,
     faces: &'a [Face],
-    positions: &'a [Vec3A],
     edges: Edges<'a>,
 }
 
@@ -118,23 +84,6 @@ impl Moved<'_> {
     #[inline]
     fn is_smooth(&self, half: u32) -> bool {
         self.faces[face_of(half)].flags & sharp_flag(half) == 0
-    }
-
-    /// Their normals are weighted as they are when a mesh is mended.
-    fn vertices(&self) -> Vec<Vertex> {
-        let mut sums = vec![Vec4::ZERO; self.positions.len()];
-        let Edges { facets, twins } = self.edges;
-        for (index, (face, &twins)) in self.faces.iter().zip(twins).enumerate() {
-            let share = share_of_facet(facets, index, twins);
-            let angles = corner_angles(triangle(face, self.positions), facets[index][3]);
-            for (corner, angle) in face.corners.into_iter().zip(angles.to_array()) {
-                sums[corner as usize] += share * angle;
-            }
-        }
-        tabulate(sums.len(), |vertex| Vertex {
-            position: self.positions[vertex].into(),
-            normal: PackedNormal::new(sums[vertex].truncate()),
-        })
     }
 
     /// The lines at rest, through these `points`.
@@ -196,18 +145,12 @@ impl Moved<'_> {
 
     /// The smooth edges that have become creases, as along a hinge: each has folded by more than the
     /// crease angle, and the edges beside it have not.
-    fn folds(&self, params: &Params) -> Option<Vec<u32>> {
+    fn folds(&self, mut steep: Vec<u32>, params: &Params) -> Option<Vec<u32>> {
         let limit = creases::limit(params);
-        let cos_limit = match limit < 180.0 {
-            true => limit.to_radians().cos(),
-            false => f32::MIN,
-        };
         if params.crease_angle.is_some() {
             let halves = 0..3 * self.faces.len() as u32;
             let creases = halves.filter(|&half| !self.is_smooth(half) && self.edges.is_lower(half));
-            return creases
-                .eq(self.edges.select_bent(|_| cos_limit, |_| true))
-                .then(Vec::new);
+            return creases.eq(steep).then(Vec::new);
         }
         let is_fold = |half: u32| {
             let added = self.added_bend(half);
@@ -215,7 +158,8 @@ impl Moved<'_> {
             let mut beside = sides.flat_map(|side| [next(side), previous(side)]);
             added > limit && beside.all(|edge| self.added_bend(edge).abs() < creases::CALM * added)
         };
-        Some(self.edges.select_bent(|_| cos_limit, is_fold))
+        steep.retain(|&half| is_fold(half));
+        Some(steep)
     }
 
     fn segment(&self, half: u32) -> Segment {
