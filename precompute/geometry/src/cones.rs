@@ -3,8 +3,11 @@
 use std::ops::Range;
 
 use bytemuck::Zeroable;
-use drypoint_cache::{Cluster, Face, HalfEdge, Vertex};
-use glam::{Mat4, Vec3A, Vec4};
+use drypoint_cache::{Cluster, Face, HalfEdge, PackedNormal, Vertex};
+use drypoint_lanes::{Floats, LANES, Vec3s, gather, gather_with};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
+use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::mesh::{Facet, face_of};
@@ -151,26 +154,34 @@ impl Sorted<'_> {
         &self,
         (cluster, reach): (Cluster, &Reach),
         normal: impl Fn(usize) -> Vec3A,
-        [points, normals]: &mut [Vec<Vec3A>; 2],
+        normals: &mut Vec<[f32; 4]>,
     ) -> (Cluster, Aabb) {
-        let vertices = (reach.corners.iter()).map(|&corner| &self.vertices[corner as usize]);
-        points.clear();
-        points.extend(vertices.clone().map(|own| Vec3A::from(own.position)));
+        let beyond = reach.beyond.iter().map(|&face| face as usize);
+        let row = |face: usize| bytemuck::cast::<_, [f32; 4]>(normal(face));
         normals.clear();
-        normals.extend(faces_of(&cluster).map(&normal));
-        normals.extend(reach.beyond.iter().map(|&face| normal(face as usize)));
-        let packed = vertices.map(|own| own.normal);
-        normals.extend(packed.map(|own| Vec3A::from(own.direction())));
-
-        let bounds = Aabb::of(points.iter().copied());
+        normals.extend(faces_of(&cluster).map(row));
+        normals.extend(beyond.map(row));
+        normals.resize(normals.len().next_multiple_of(LANES), normals[0]);
+        let vertices = bytemuck::cast_slice(self.vertices);
+        let (bounds, radius, (axis, cos_spread)) = dispatch!(Level::new(), simd => {
+            let mut points = Vec::with_capacity(reach.corners.len().div_ceil(LANES));
+            let mut units = Vec::with_capacity(points.capacity() + normals.len() / LANES);
+            for corners in reach.corners.chunks(LANES) {
+                let mut ids = [corners[0]; LANES];
+                ids[..corners.len()].copy_from_slice(corners);
+                let [x, y, z, packed] = gather(simd, vertices, &ids);
+                let packed = *packed.to_bits();
+                points.push(Vec3s::new(x, y, z));
+                units.push(unit(Vec3s::from_fn(simd, #[inline(always)] |lane| PackedNormal(packed[lane]).direction())));
+            }
+            for rows in normals.as_chunks::<LANES>().0 {
+                let [x, y, z, _] = gather_with(simd, #[inline(always)] |lane| &rows[lane]);
+                units.push(unit(Vec3s::new(x, y, z)));
+            }
+            let bounds = box_round(&points);
+            (bounds, radius_about(bounds.centre(), &points), cone(&units))
+        });
         let centre = bounds.centre();
-        let radius = points
-            .iter()
-            .map(|&point| centre.distance_squared(point).to_bits())
-            .max()
-            .map_or(0.0, f32::from_bits)
-            .sqrt();
-        let (axis, cos_spread) = cone(normals);
         let cluster = Cluster {
             centre: centre.into(),
             radius: radius * (1.0 + 4.0 * f32::EPSILON),
@@ -200,31 +211,46 @@ fn each_cluster<Scratch: Default>(
     (clusters, boxes.into_iter().fold(Aabb::EMPTY, Aabb::union))
 }
 
-/// An axis, and the least cosine between it and any of `directions`, which are taken four at a time.
-fn cone(directions: &mut Vec<Vec3A>) -> (Vec3A, f32) {
-    directions.resize(directions.len().next_multiple_of(4), directions[0]);
-    let fours: &mut [Mat4] = bytemuck::cast_slice_mut(directions);
-    let (mut low, mut high) = ([Vec4::INFINITY; 3], [Vec4::NEG_INFINITY; 3]);
-    for four in fours.iter_mut() {
-        let Mat4 {
-            x_axis: x,
-            y_axis: y,
-            z_axis: z,
-            ..
-        } = four.transpose();
-        let shrink = 1.0
-            / (x * x + y * y + z * z)
-                .max(Vec4::splat(f32::MIN_POSITIVE))
-                .sqrt();
-        let units = [x * shrink, y * shrink, z * shrink];
-        for axis in 0..3 {
-            (low[axis], high[axis]) = (low[axis].min(units[axis]), high[axis].max(units[axis]));
+#[inline(always)]
+fn unit<S: Simd>(vectors: Vec3s<S>) -> Vec3s<S> {
+    vectors * (1.0 / vectors.length_squared().max(f32::MIN_POSITIVE).sqrt())
+}
+
+#[inline(always)]
+fn box_round<S: Simd>(points: &[Vec3s<S>]) -> Aabb {
+    let mut bounds = Aabb::EMPTY;
+    let (mut low, mut high) = (points[0].to_array(), points[0].to_array());
+    for point in points {
+        for (axis, own) in point.to_array().into_iter().enumerate() {
+            (low[axis], high[axis]) = (low[axis].min(own), high[axis].max(own));
         }
-        [four.x_axis, four.y_axis, four.z_axis] = units;
     }
-    let middle = [0, 1, 2].map(|axis| low[axis].min_element() + high[axis].max_element());
-    let axis = Vec3A::from(middle).normalize_or(Vec3A::Z);
-    let cosines = |four: &Mat4| four.x_axis * axis.x + four.y_axis * axis.y + four.z_axis * axis.z;
-    let least = fours.iter().map(cosines).fold(Vec4::ONE, Vec4::min);
-    (axis, least.min_element())
+    for axis in 0..3 {
+        (bounds.low[axis], bounds.high[axis]) = (low[axis].reduce_min(), high[axis].reduce_max());
+    }
+    bounds
+}
+
+#[inline(always)]
+fn radius_about<S: Simd>(centre: Vec3A, points: &[Vec3s<S>]) -> f32 {
+    let simd = points[0].x.simd;
+    let (centre, mut most) = (Vec3s::splat(simd, centre.into()), Floats::splat(simd, 0.0));
+    for &point in points {
+        most = most.max((point - centre).length_squared());
+    }
+    most.reduce_max().sqrt()
+}
+
+/// An axis, and the least cosine between it and any of the unit `directions`.
+#[inline(always)]
+fn cone<S: Simd>(directions: &[Vec3s<S>]) -> (Vec3A, f32) {
+    let (simd, axis) = (
+        directions[0].x.simd,
+        box_round(directions).centre().normalize_or(Vec3A::Z),
+    );
+    let (axes, mut least) = (Vec3s::splat(simd, axis.into()), Floats::splat(simd, 1.0));
+    for direction in directions {
+        least = least.min(direction.dot(axes));
+    }
+    (axis, least.reduce_min())
 }
