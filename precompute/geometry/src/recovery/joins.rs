@@ -7,6 +7,7 @@ use super::PRISM;
 use super::blends::Blends;
 use super::polygons::Polygons;
 use super::regions::{Coarseness, Regions, Support};
+use super::roundings;
 use super::shape::Shape;
 use crate::NONE;
 use crate::mesh::face_of;
@@ -128,12 +129,17 @@ impl Faces<'_> {
     /// `half` is a fold.
     pub fn judge(&self, half: u32) -> Option<Verdict> {
         let (polygons, surface) = (self.polygons, self.polygons.surface);
-        let halves = [half, surface.twin(half)];
-        let owners =
-            halves.map(|half| self.regions.of_polygon[polygons.of_face(face_of(half)) as usize]);
+        let owners = [half, surface.twin(half)]
+            .map(|half| self.regions.of_polygon[polygons.of_face(face_of(half)) as usize]);
         if owners[0] == owners[1] && owners[0] != NONE {
             return None;
         }
+        (self.judge_by_surfaces(half)).or_else(|| roundings::judge(surface, half))
+    }
+
+    fn judge_by_surfaces(&self, half: u32) -> Option<Verdict> {
+        let (polygons, surface) = (self.polygons, self.polygons.surface);
+        let halves = [half, surface.twin(half)];
         let [from, to] = surface.mesh.ends(half).map(|end| polygons.point(end));
         let (middle, along) = (from.midpoint(to), (to - from).normalize());
         let size = f64::from(surface.bodies.of(half).size);

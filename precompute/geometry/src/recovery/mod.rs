@@ -94,9 +94,7 @@ pub fn recover(surface: &Surface, patches: &Patches) -> Recovered {
             .flat_map_iter(|index| polygons.folds(index));
         folds
             .filter(|fold| fold.half < surface.twin(fold.half))
-            .filter_map(|fold| {
-                (faces.judge(fold.half)).or_else(|| roundings::judge(surface, fold.half))
-            })
+            .filter_map(|fold| faces.judge(fold.half))
             .collect::<Vec<_>>()
     };
     let verdicts = segmented.into_par_iter().flat_map_iter(judge).collect();
