@@ -6,10 +6,8 @@ layout(local_size_x = GROUP) in;
 
 // Shares of the pen's width: of the least important line, and of an edge that hides nothing.
 const float LIGHTEST = 0.45, EDGE = 0.72;
-// On a machined part, a line with air behind it is this much heavier, as in technical illustration.
-const float HIDING_EDGE = 1.25;
-// It loses that between these densities, or a row of fins would be a dark band.
-const vec2 FIN_DENSITY = vec2(0.08, 0.18);
+// A machined part's outline is this much heavier, as in technical illustration.
+const float MACHINED_OUTLINE = 1.2;
 // The outline loses its extra weight between these, or it would clog a railing or a small figure.
 const vec2 CLOGGING_DENSITY = vec2(0.07, 0.2);
 // An edge has its full weight from this importance, which is about that of a right angle.
@@ -102,8 +100,7 @@ void main() {
         if (has(flags, LINE_OUTLINE)) shares.xy = max(shares.xy, LEAST_OUTLINE);
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : weightOfForm(curve, flags, importance);
         float density = densityAt(sampleAt(index).position);
-        weight = mix(mix(weight, 1.0, shares.y), mix(frame.outline_weight, 1.0, ramp(CLOGGING_DENSITY.x, CLOGGING_DENSITY.y, density)), shares.x);
-        weight *= mix(1.0, HIDING_EDGE, shares.y * (1.0 - sculpted) * ramp(FIN_DENSITY.y, FIN_DENSITY.x, density));
+        weight = mix(mix(weight, 1.0, shares.y), mix(frame.outline_weight * mix(MACHINED_OUTLINE, 1.0, sculpted), 1.0, ramp(CLOGGING_DENSITY.x, CLOGGING_DENSITY.y, density)), shares.x);
         if (!has(flags, LINE_HARD)) {
             float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
             float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;

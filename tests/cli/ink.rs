@@ -359,3 +359,37 @@ fn two_edges_that_close_in_on_a_corner_both_reach_it() {
         assert!(missing.abs() < 0.5, "{missing} at {rise}");
     }
 }
+
+#[test]
+fn a_rod_that_fills_its_hole_has_a_whole_rim() {
+    use drypoint_samples::{cylinder, lathe, merge, write_obj};
+    let sandbox = Sandbox::new();
+    let ring = [
+        [5.0, -4.0],
+        [30.0, -4.0],
+        [30.0, 0.0],
+        [5.0, 0.0],
+        [5.0, -4.0],
+    ];
+    for sides in [[72, 61], [50, 96], [120, 113]] {
+        let plate = lathe(&ring.map(DVec2::from), sides[0]);
+        sandbox.write(
+            "a.obj",
+            write_obj(&merge(&[plate, cylinder(5.0, 200.0, sides[1], 1)])),
+        );
+        for style in ["plain", "ink"] {
+            // Ten pixels to the unit, and the rim is half as high as it is wide.
+            let camera = "--eye 0,-866,500 --target 0,0,0 --up z --ortho 108";
+            sandbox.ok(&format!("render a.obj {camera} --style {style} -o a.png"));
+            let picture = sandbox.picture("a.png");
+            for degrees in 5..175 {
+                let at = DVec2::from_angle(f64::from(degrees).to_radians());
+                let (x, y) = (
+                    (960.0 + 50.0 * at.x) as usize,
+                    (540.0 + 25.0 * at.y) as usize,
+                );
+                assert!(picture.at(x, y)[0] < 200, "{style}, {sides:?}, {degrees}");
+            }
+        }
+    }
+}

@@ -20,7 +20,9 @@ const SLIGHT_CREASE: f32 = 0.51;
 /// In pixels. The ink of the strokes that a shorter one lies between covers it.
 const COVERED: f32 = 1.3;
 /// Between other strokes, one that is shorter than this many times its width is only a dot.
-const DOT: f32 = 1.5;
+const DOT: f32 = 2.5;
+/// In pixels, however wide it is.
+const LARGEST_DOT: f32 = 4.0;
 
 impl LineSet {
     /// `unit` and `least_length` are as for [`Self::decide`].
@@ -87,7 +89,7 @@ impl LineSet {
     fn covered_length(&self, path: &Path) -> f32 {
         let (line, arc) = path.place(0, path.length() / 2.0);
         let width = self.sample_at(line, arc).map_or(0.0, |sample| sample.width);
-        (DOT * width).clamp(COVERED, SPECK)
+        (DOT * width).clamp(COVERED, LARGEST_DOT)
     }
 
     fn is_slight(&self, path: &Path) -> bool {

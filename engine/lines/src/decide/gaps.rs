@@ -30,8 +30,8 @@ const CORNER_SMUDGE: f32 = 13.0;
 const RIM_SMUDGE: f32 = 44.0;
 /// Other strokes are counted within so many units. A calm corner has two.
 const NEIGHBOURHOOD: f32 = 12.0;
-/// In units: among more strokes, only an edge's own gap is closed, if it is shorter and makes no smudge.
-const NEAR_MISS: f32 = 28.0;
+/// In units: among more strokes, an edge is carried on for less than this, and only with no smudge.
+const NEAR_MISS: f32 = 36.0;
 
 impl PieceGraph<'_> {
     /// The free ends of the strokes, in order of junction, and the pieces that are kept.
@@ -92,8 +92,7 @@ impl PieceGraph<'_> {
             let is_worth_it = match (met, neighbours) {
                 (Some(met), ..=2) if met.path == tip.path => smudged < RIM_SMUDGE,
                 (_, ..=2) => smudged < CORNER_SMUDGE,
-                (Some(_), _) => smudged == 0.0 && length < NEAR_MISS,
-                (None, _) => false,
+                _ => smudged == 0.0 && length < NEAR_MISS,
             };
             if is_worth_it {
                 way.into_iter().for_each(|piece| self.is_kept[piece] = true);
@@ -101,7 +100,7 @@ impl PieceGraph<'_> {
         }
     }
 
-    /// The lost pieces that lead straight on from a tip to a junction with a kept one, and that junction.
+    /// The lost pieces that lead on from a tip to a junction with a kept one, and that junction.
     fn way_to_ink(&self, tip: &Tip) -> Option<(Vec<usize>, JunctionId)> {
         let (mut way, mut end) = (Vec::new(), tip.end);
         let mut room = (FARTHEST_CORNER * self.unit).min(tip.length);
@@ -116,7 +115,13 @@ impl PieceGraph<'_> {
             let heading = |end: usize| self.set.heading(&self.pieces[end / 2], end % 2);
             let turns = others().map(|far| (-heading(end).dot(heading(far ^ 1)), far));
             let straightest = turns.max_by(|a, b| a.0.total_cmp(&b.0));
-            end = straightest.filter(|&(cosine, _)| cosine > RUNS_ON)?.1;
+            // A slot's foreshortened end turns sharply, but within a short way.
+            let is_bend = |far: usize| {
+                others().count() == 1 && self.pieces[far / 2].length() < SPECK * self.unit
+            };
+            end = straightest
+                .filter(|&(cosine, far)| cosine > RUNS_ON || is_bend(far))?
+                .1;
             room -= self.pieces[end / 2].length();
             way.push(end / 2);
         }

@@ -11,6 +11,14 @@ pub const FLUSH: f32 = 0.975;
 /// A crossing this many margins from a crease or border, and along it, would only double that line.
 const BESIDE: f32 = 12.0;
 
+/// Two tessellations of one rim lie within this share of a facet's length of each other, and within
+/// this distance in a part's coordinates. Longer facets cross in lines that stand by themselves.
+const SAG_SHARE: f32 = 0.04;
+const MOST_SAG: f32 = 5e-4;
+const LONGEST_FACET: f32 = 0.03;
+/// The sines of the angles between their facets. Parallel ones touch, or have a clearance.
+const RIM_TURN: std::ops::Range<f32> = 2e-4..0.2;
+
 /// A part as seen in the coordinates in which crossings are found.
 #[derive(Clone, Copy)]
 pub struct Placed<'a> {
@@ -113,6 +121,22 @@ impl Triangle {
         Some([points.next()?, points.next()?])
     }
 
+    /// Whether a span is a facet of the same curve as one of its creases, cut at other places.
+    fn has_rim_along(&self, part: &Placed, [from, to]: [Vec3A; 2]) -> bool {
+        let face = part.faces[self.face as usize];
+        (0..3).filter(|&edge| face.is_sharp(edge)).any(|edge| {
+            let start = self.corners[edge];
+            let (along, length) = (self.corners[(edge + 1) % 3] - start).normalize_and_length();
+            let (own, own_length) = (to - from).normalize_and_length();
+            let middle = from.midpoint(to) - start;
+            let sag = (SAG_SHARE * length.max(own_length)).min(MOST_SAG);
+            (0.0..=length).contains(&middle.dot(along))
+                && middle.cross(along).length() < sag
+                && RIM_TURN.contains(&own.cross(along).length())
+                && length.max(own_length) < LONGEST_FACET
+        })
+    }
+
     fn has_line_along(&self, part: &Placed, [from, to]: [Vec3A; 2], reach: f32) -> bool {
         let face = part.faces[self.face as usize];
         (0..3).filter(|&edge| face.is_sharp(edge)).any(|edge| {
@@ -131,9 +155,18 @@ pub fn crossing(parts: &[Placed; 2], [a, b]: [&Triangle; 2], margin: f32) -> Opt
         return None;
     }
     let spans = [
-        a.span_through(&parts[0], b, margin)?,
-        b.span_through(&parts[1], a, margin)?,
+        a.span_through(&parts[0], b, margin),
+        b.span_through(&parts[1], a, margin),
     ];
+    // The facets of a rod that fills a hole cross the face round it only here and there, and hide
+    // the rim where they do. Taken whole, their spans make one ring in place of a row of crumbs.
+    let on_rim = |side: usize| {
+        spans[1 - side].filter(|&span| [a, b][side].has_rim_along(&parts[side], span))
+    };
+    if let Some(span) = on_rim(0).or_else(|| on_rim(1)) {
+        return Some(span);
+    }
+    let spans = [spans[0]?, spans[1]?];
     let direction = a.normal.cross(b.normal);
     let is_before = |from: Vec3A, to: Vec3A| (to - from).dot(direction) > 0.0;
     let [first, second] = spans.map(|[from, to]| {
