@@ -5,7 +5,7 @@ use std::time::Duration;
 use drypoint_studio::{DrawingOptions, Source, Studio};
 use drypoint_styles::{Settings, Style};
 
-use crate::bench::{Against, Bench, middle, time};
+use crate::bench::{Against, Bench, median, middle, time};
 use crate::scans::DRAGON;
 
 pub fn measure(bench: &mut Bench) {
@@ -80,18 +80,17 @@ fn marked(bench: &Bench, marks: &str, spacing: f32) -> (usize, Duration) {
         "marks",
         &format!("local S = {spacing} layer('a'):{marks}:draw()"),
     );
-    let settings = Settings {
-        time_limit: Duration::from_secs(600),
-        memory_limit: 4 << 30,
-        ..Settings::default()
-    };
     let mut count = 0;
-    let taken = time(|| {
-        count = style
-            .draw(&map, &settings)
-            .expect("a drawing")
-            .strokes()
-            .count()
+    // A first run may or may not find memory that earlier work has left, so the second is timed.
+    let taken = median(1, || {
+        // Anew, so that no run takes its lines from the last one's cache.
+        let settings = Settings {
+            time_limit: Duration::from_secs(600),
+            memory_limit: 4 << 30,
+            ..Settings::default()
+        };
+        let drawing = style.draw(&map, &settings).expect("a drawing");
+        count = drawing.strokes().count();
     });
     (count, taken)
 }
