@@ -30,7 +30,8 @@ uint claimOf(uint lineClass, float mass, uint name, uint finerBits) {
 }
 
 // A curve's class changes along it. Its name alone is so short that two neighbours in most pictures share one.
-bool areOfOneCurve(uint claim, uint other) { return bitfieldExtract(claim ^ other, 0, int(MASS_BITS + NAME_BITS)) == 0; }
+// An edge's mass changes too, where something cuts it in two.
+bool areOfOneCurve(uint claim, uint other, bool isEdge) { return bitfieldExtract(claim ^ other, 0, int(isEdge ? NAME_BITS : MASS_BITS + NAME_BITS)) == 0; }
 
 uint classOf(uint claim) { return claim >> (MASS_BITS + NAME_BITS); }
 

@@ -38,7 +38,7 @@ float reachOf(uint flags) {
 
 float suppression(Claimant own, ivec2 cell, uint direction, float reach, uint flags) {
     Rival rival = rivalOf(pick(claimsAt(cellIndex(cell)), direction), direction);
-    if (rival.claim <= own.claim || areOfOneCurve(rival.claim, own.claim)) return 0.0;
+    if (rival.claim <= own.claim || areOfOneCurve(rival.claim, own.claim, has(flags, LINE_HARD))) return 0.0;
     float turn = abs(rival.bearing - own.bearing);
     // Bearings wrap at half a turn, where a line's two sides change places.
     bool wraps = turn > float(DIRECTIONS) / 2.0;

@@ -17,5 +17,5 @@ void main() {
     Segment head = segmentAt(index);
     // A curve that slides with the view is named after its first segment.
     uint id = isFixed(head.curve) ? head.curve : FIRST_VIEW_CURVE | head.identity;
-    curves[index] = Curve(first, steps, place.arc, 0, head.instance, id, head.model_length, 0);
+    curves[index] = Curve(first, steps, place.arc, 0, head.instance, id, head.model_length, id ^ head.instance * INSTANCE_NAMES);
 }

@@ -7,11 +7,6 @@ layout(local_size_x = GROUP) in;
 // An edge that hides something for this many units counts as so many times as long. So it outranks
 // its like, but the rim of a hole does not break a long edge that passes by.
 const float OCCLUDING_LENGTH = 12.0, OCCLUDING_WORTH = 3.0;
-// A mere glimpse of a long edge counts for at most this many times its own length, or a row of
-// such specks would suppress a whole line.
-const float GLIMPSE_WORTH = 6.0;
-// A glimpse of under so many units, of an edge that is so many times as long, takes no room at all.
-const float CRUMB = 3.0, LEAST_WHOLE = 25.0;
 // A ridge or a valley of the cache has this much mass in each unit of its length. Where both would
 // do, the valley gets the line, since a shadow lies there.
 const float VALLEY_MASS = 0.2, RIDGE_MASS = 0.1;
@@ -31,8 +26,7 @@ float massOf(Curve curve, uint flags) {
     uint kind = flags & KIND_BITS;
     float mass = float(curve.mass) / DENSITY_SCALE;
     if (has(flags, LINE_HARD)) {
-        float units = arcOf(curve) / frame.unit;
-        float size = isFixed(curve.id) ? min(curve.model_length, GLIMPSE_WORTH * units) : units;
+        float size = isFixed(curve.id) ? curve.model_length : arcOf(curve) / frame.unit;
         return size * (mass > OCCLUDING_LENGTH * frame.unit ? OCCLUDING_WORTH : 1.0);
     }
     if (has(VIEW_CURVATURE_KINDS, 1u << kind)) return pow(mass, SLIDING_POWER) - 1.0;
@@ -62,10 +56,9 @@ void main() {
     samples[index].across = across;
 
     Curve curve = curveAt(sampleAt(index).curve);
-    uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(curve.instance, curve.id), has(flags, LINE_HARD) || isFixed(curve.id) ? 0 : FINER_BITS);
+    uint claim = claimOf(classOfLine(flags), massOf(curve, flags), hash(0, curve.name), has(flags, LINE_HARD) || isFixed(curve.id) ? 0 : FINER_BITS);
     // Hatching is a tone, and neither gives way nor takes room.
     if ((flags & KIND_BITS) == HATCH) claim = 0;
-    if (classOf(claim) == CLASS_EDGE && arcOf(curve) < min(CRUMB, curve.model_length / LEAST_WHOLE) * frame.unit) claim = 0;
     samples[index].claim = claim;
     Claimant claimant = Claimant(claim, sampleAt(index).position / frame.importance_cell, across, bearing, 0.0);
     makeClaims(claimant, valueOf(VALUE_FREE, index));

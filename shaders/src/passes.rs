@@ -60,6 +60,8 @@ crate::shared! {
         /// Lengths along curves are counted in this many parts of a pixel: sums of whole numbers are
         /// the same in any order.
         ARC_SCALE: f32 = 16.0;
+        /// An instance's index times this parts the names of its curves from those of its twins.
+        INSTANCE_NAMES: u32 = 0x85eb_ca77;
         /// The ids from this one on are of curves that are found anew in each view.
         FIRST_VIEW_CURVE: u32 = CurveId::new(CurveSource::View, 0).0;
 
@@ -361,7 +363,9 @@ crate::shared! {
         id: u32,
         /// The length of a cached polyline at the instance's usual scale, which no camera changes.
         model_length: f32,
-        padding: u32,
+        /// It is hashed to settle ties. Edges that run on into each other share it, so that none
+        /// suppresses the next.
+        name: u32,
     }
 
     /// Curves are resampled evenly, each into a run of these.

@@ -175,6 +175,31 @@ impl LineSet {
         (self.pixel_at(piece.line, ahead) - self.pixel_at(piece.line, here)).normalize_or(DVec2::X)
     }
 
+    /// The visible edges that run straight on into each other, across families or parts.
+    /// Where two parts share a rim, each shows in short stretches by turns.
+    pub fn edge_runs(&self) -> Vec<Vec<LineId>> {
+        const STRAIGHT: f32 = -0.9;
+        /// In samples.
+        const SHORT: f32 = 8.0;
+        let mut pieces = self.visible_pieces();
+        pieces.retain(|piece| !self.line(piece.line).is_smooth);
+        let end = |end: usize| PathEnd {
+            junction: pieces[end / 2].junctions[end % 2].0,
+            class: self.line(pieces[end / 2].line).kind == LineKind::Tangent,
+            heading: self.heading(&pieces[end / 2], end % 2),
+        };
+        let ends: Vec<_> = (0..2 * pieces.len()).map(end).collect();
+        let mut pairs = pairs_at_junctions(&ends);
+        pairs.retain(|&(cost, pair)| {
+            let [a, b] = pair.map(|end| pieces[end / 2]);
+            let is_shared = self.line(a.line).instance != self.line(b.line).instance
+                || self.line(a.line).kind != self.line(b.line).kind;
+            cost < STRAIGHT && is_shared && a.length().min(b.length()) < SHORT * self.spacing
+        });
+        let lines = |run: Joined| run.entries.iter().map(|end| pieces[end / 2].line).collect();
+        join(pieces.len(), pairs).into_iter().map(lines).collect()
+    }
+
     pub(crate) fn paths(&self, pieces: &[Piece], speck: f32) -> Vec<Path> {
         let path = |joined: Joined| {
             let walk = |&end: &usize| match end % 2 {

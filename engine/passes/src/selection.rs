@@ -9,7 +9,7 @@ use crate::frame::FrameData;
 
 /// One curve for each line, and one sample for each of the set's, in the same order.
 pub(crate) fn write(set: &LineSet, data: &FrameData, curves: &mut [Curve], samples: &mut [Sample]) {
-    for (id, curve) in set.ids().zip(curves) {
+    for (id, curve) in set.ids().zip(&mut *curves) {
         let line = set.line(id);
         let usual_scale = data.instances[line.instance.index()].usual_scale;
         *curve = Curve {
@@ -19,10 +19,21 @@ pub(crate) fn write(set: &LineSet, data: &FrameData, curves: &mut [Curve], sampl
             instance: line.instance.0,
             id: line.curve.0,
             model_length: line.curve_length * usual_scale,
+            name: line.curve.0 ^ line.instance.0.wrapping_mul(shared::INSTANCE_NAMES),
             ..Curve::default()
         };
         let own = &mut samples[line.samples.start as usize..line.samples.end as usize];
         write_line(set, id, data, own);
+    }
+    for run in set.edge_runs() {
+        let ranks = run
+            .iter()
+            .map(|id| (curves[id.index()].model_length, curves[id.index()].name));
+        let highest = ranks.max_by(|a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
+        for id in run {
+            let curve = &mut curves[id.index()];
+            (curve.model_length, curve.name) = highest.expect("a run has a line");
+        }
     }
 }
 

@@ -160,10 +160,13 @@ pub fn crossing(parts: &[Placed; 2], [a, b]: [&Triangle; 2], margin: f32) -> Opt
     ];
     // The facets of a rod that fills a hole cross the face round it only here and there, and hide
     // the rim where they do. Taken whole, their spans make one ring in place of a row of crumbs.
+    // Within one part, the faces next to a crease would look the same.
     let on_rim = |side: usize| {
         spans[1 - side].filter(|&span| [a, b][side].has_rim_along(&parts[side], span))
     };
-    if let Some(span) = on_rim(0).or_else(|| on_rim(1)) {
+    if parts[1].transform.is_some()
+        && let Some(span) = on_rim(0).or_else(|| on_rim(1))
+    {
         return Some(span);
     }
     let spans = [spans[0]?, spans[1]?];
