@@ -101,11 +101,11 @@ void main() {
         float weight = has(flags, LINE_HARD) ? mix(LIGHTEST, EDGE, min(importance / FULL_EDGE, 1.0)) : weightOfForm(curve, flags, importance);
         float density = densityAt(sampleAt(index).position);
         weight = mix(mix(weight, 1.0, shares.y), mix(frame.outline_weight * mix(MACHINED_OUTLINE, 1.0, sculpted), 1.0, ramp(CLOGGING_DENSITY.x, CLOGGING_DENSITY.y, density)), shares.x);
-        if (!has(flags, LINE_HARD)) {
-            float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
-            float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;
-            weight *= exp2(sculpted * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
-        }
+        // An edge that hides something follows the light too, or the contour that it continues would end in a step.
+        float lit = has(flags, LINE_HARD) ? sculpted * shares.y : sculpted;
+        float nearness = 2.0 * ramp(frame.closeness_range.x, frame.closeness_range.y, sampleAt(index).found.z) - 1.0;
+        float shade = isCurvatureLine(flags) ? shares.z + USUAL_LIT : shares.z;
+        weight *= exp2(lit * (SCULPTED_OCTAVES + SHADE_OCTAVES * shade + DEPTH_OCTAVES * nearness));
         if ((flags & KIND_BITS) == HATCH || (flags & KIND_BITS) == TANGENT) weight = LIGHTEST;
         // The pen is finer where lines are dense (eq. 5).
         width = max(weight * frame.pen / (frame.crowding + density), THINNEST);
