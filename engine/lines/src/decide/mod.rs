@@ -14,7 +14,7 @@ use crate::paths::{TOUCHING, length_of};
 use crate::samples::ENOUGH;
 use crate::{JunctionId, LineId, LineSet, Path, Piece, View};
 
-/// In units, or in pixels where those are longer. A shorter stroke reads as dirt.
+/// In the units of `legible`. A shorter stroke reads as dirt.
 pub(crate) const SPECK: f32 = 5.5;
 
 /// In pixels: the widest occluder that any pen covers. The line under it turns by less than the
@@ -26,13 +26,20 @@ const ROUNDS: usize = 3;
 /// The most junctions that one search visits.
 const MOST_JUNCTIONS: usize = 64;
 
+/// The unit in which specks and gaps are measured. Under a pixel it shrinks later than the pen's,
+/// since a speck of a few pixels reads as dirt in any picture but a thumbnail.
+fn legible(unit: f32) -> f32 {
+    const LATER: f32 = 1.2;
+    unit.max((LATER * unit).min(1.0))
+}
+
 impl LineSet {
     /// Settles what is drawn, once the samples have their verdicts. `unit` is in pixels, and
     /// `least_length` is a factor on the length that a smooth stroke needs. At 0, specks stay too.
     pub fn decide(&mut self, view: &View, unit: f32, least_length: f32) {
         self.follow_samples();
         self.run_on(unit);
-        let mut graph = PieceGraph::new(self, unit.max(1.0));
+        let mut graph = PieceGraph::new(self, legible(unit));
         if least_length > 0.0 {
             graph.drop_specks();
         }
@@ -44,7 +51,7 @@ impl LineSet {
         }
         let (kept, junction_count) = (graph.kept().1, graph.junction_count);
         self.junction_count = junction_count;
-        let paths = self.paths(&kept, SPECK * unit.max(1.0));
+        let paths = self.paths(&kept, SPECK * legible(unit));
         let whole = self.whole_strokes(paths, view, unit);
         self.kept = Some(whole);
         self.drop_scratches(unit, least_length);
@@ -53,7 +60,7 @@ impl LineSet {
     /// What selection keeps, joined into paths. `unit` is as for [`Self::decide`].
     pub fn kept_paths(&self, unit: f32) -> Vec<Path> {
         let kept = self.kept.as_deref().unwrap_or_default();
-        let mut paths = self.paths(kept, SPECK * unit.max(1.0));
+        let mut paths = self.paths(kept, SPECK * legible(unit));
         let ink = OnceCell::new();
         let touches = |(index, path): (usize, &Path)| {
             [0, 1].map(|side| {
