@@ -14,7 +14,7 @@ const FIXED: &str = "--style plain --size 200x200 --eye 0,0,9 --target 0,0,0 --o
 
 /// A triangle with corners at the origin, at x = 1 and at y = 1, whose node one channel drives.
 /// Its morph target moves the second corner 4 along x.
-fn write_animated(
+pub fn write_animated(
     sandbox: &Sandbox,
     (path, interpolation): (&str, &str),
     times: &[f32],

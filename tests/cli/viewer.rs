@@ -9,7 +9,7 @@ use std::time::Duration;
 use drypoint_samples::{Encoding, torus, write_ply};
 
 use crate::display::{Window, are_alike};
-use crate::motion::write_slide;
+use crate::motion::{write_animated, write_slide};
 use crate::support::{Outcome, Picture, Sandbox, box_obj};
 
 pub const SIZE: &str = "--size 360x480";
@@ -18,6 +18,10 @@ pub const FIXED: &str = "--size 360x480 --eye 3,-12,20 --target 0,0,0";
 const LEAST_DETAIL: &str = "mousemove 378 112";
 /// Likewise for the `brush` style's size.
 const LEAST_BRUSH: &str = "mousemove 378 231";
+/// The timeline's controls, in the `plain` style.
+const MIDDLE_TIME: &str = "mousemove 510 281";
+const PLAY: &str = "mousemove 444 309";
+const PAUSE: &str = "mousemove 577 309";
 
 pub fn ring(number: u32) -> Vec<u8> {
     let thickness = 0.4 + 0.1 * f64::from(number);
@@ -92,6 +96,36 @@ fn the_camera_fits_the_whole_clip_as_it_does_for_files() {
     window.shows(&second_frame(""));
     window.press("1");
     window.shows(&second_frame("--view front"));
+}
+
+#[test]
+fn the_timeline_scrubs_plays_and_pauses_and_a_save_keeps_the_time() {
+    let sandbox = Sandbox::new();
+    write_slide(&sandbox);
+    let words = format!("a.gltf {SIZE} --style plain --eye 4,0,9 --target 4,0,0 --ortho 16");
+    let at = |time: u32| rendered(&sandbox, &format!("{words} --time {time}"));
+    let window = Window::open(&sandbox, &format!("{words} --time 0"));
+    let click = |control: &str| window.xdotool(&format!("{control} sleep 0.2 click 1"));
+    window.shows(&at(0));
+    click(MIDDLE_TIME);
+    let scrubbed = at(1);
+    window.shows(&scrubbed);
+
+    let rising = [0.0, 2.0, 0.0, 8.0, 4.0, 0.0];
+    write_animated(&sandbox, ("translation", "LINEAR"), &[0.0, 2.0], &rising);
+    let mut last = at(1);
+    assert!(!are_alike(&last, &scrubbed));
+    window.shows(&last);
+
+    click(PLAY);
+    for _ in 0..3 {
+        last = window.wait_until(&last, |shot| !are_alike(shot, &last));
+    }
+    click(PAUSE);
+    let (command, paused) = reproduced(&sandbox, &window);
+    sleep(Duration::from_millis(300));
+    assert_eq!(reproduced(&sandbox, &window).0, command);
+    assert!(are_alike(&window.screenshot(360, 480), &paused));
 }
 
 #[test]
