@@ -48,6 +48,19 @@ impl Held {
         self.entries().insert(key, Box::new(value));
     }
 
+    /// No lock is held while `make` runs, so two threads may both make it.
+    pub fn get_or_make<T: Clone + Send + 'static>(
+        &self,
+        key: EntryKey,
+        make: impl FnOnce() -> T,
+    ) -> T {
+        self.get(key).unwrap_or_else(|| {
+            let made = make();
+            self.insert(key, made.clone());
+            made
+        })
+    }
+
     fn entries(&self) -> MutexGuard<'_, Entries> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -7,6 +7,7 @@
 
 mod rows;
 mod sixteen;
+mod warm;
 
 use std::ops::{Add, AddAssign, Div, Mul, Sub};
 
@@ -14,6 +15,7 @@ use glam::{Vec3, Vec4};
 
 pub use rows::{Ids, gather, gather_with, rows};
 pub use sixteen::{Floats, LANES, Mask, Vec2s, Vec3s};
+pub use warm::{warm, warm_ahead};
 
 /// A number in each lane.
 pub trait Lanes:

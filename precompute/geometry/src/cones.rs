@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use drypoint_cache::{Cluster, Face, HalfEdge, PackedNormal, Vertex};
-use drypoint_lanes::{Floats, LANES, Vec3s, gather, gather_with};
+use drypoint_lanes::{Floats, LANES, Vec3s, gather, gather_with, warm_ahead};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
@@ -75,6 +75,9 @@ impl Sorted<'_> {
     ) -> (Vec<Cluster>, Aabb) {
         let normal = |face: usize| Vec3A::from_vec4(facets[face].into());
         each_cluster(rest.len(), |scratch, index| {
+            let run = faces_of(&rest[index]);
+            warm_ahead(facets, run.clone(), facets.len());
+            warm_ahead(self.vertices, run, facets.len());
             self.enclose((rest[index], &reaches[index]), normal, scratch)
         })
     }

@@ -1,21 +1,13 @@
-//! Brings memory into the processor's cache by reading it in order.
-//!
-//! A cell's items lie together, but are used in no order that a processor can foresee: each line of
-//! them would be waited for in turn. Read in order first, they all arrive in the time of a few.
+//! Ways to [`warm`] what the loops over a mesh will use.
 
 use std::hint::black_box;
 use std::ops::Range;
 
-use bytemuck::{Pod, cast_slice};
+use bytemuck::Pod;
+pub use drypoint_lanes::warm;
 
-const LINE: usize = 64;
 /// Items: as many as a cell usually has faces.
 const CELL: usize = 1536;
-
-pub fn warm<T: Pod>(items: &[T]) {
-    let lines = cast_slice::<T, u8>(items).iter().step_by(LINE);
-    black_box(lines.fold(0, |all, &byte| all ^ byte));
-}
 
 /// For a loop over `run` that strays from it by up to a cell.
 pub fn warm_around<T: Pod>(items: &[T], run: Range<usize>) {

@@ -104,6 +104,7 @@ impl Pieces {
         let mut cells = items(cells.collect(), count);
         // On a coarse mesh most vertices are alone in their cells, and all threads can find which.
         let lone = per_block!(count, |simd, block| {
+            block.warm(&cells);
             lone_lanes(simd, neighbours, &cells, &block.ids)
         });
         let lone: Vec<_> = lone.collect();

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::Surface;
 use crate::graph::{Graph, NO_NODE, Node};
 use crate::harmonics::{Harmonics, Jets};
-use crate::lanes::{Floats, Ids, gather, items, look_up, only, per_block, rows, splat};
+use crate::lanes::{Block, Floats, Ids, gather, items, look_up, only, per_block, rows, splat};
 use crate::vectors::{TangentFrame, Vec2s, Vec3s};
 
 /// A cell's side: as large as leaves the grid's pattern out of the lines.
@@ -67,51 +67,46 @@ pub struct Smoothed {
     sigma: f32,
     smoothing: Smoothing,
     graph: Graph,
-    /// Each node's position before smoothing, and its area.
-    places: Vec<[f32; 4]>,
-    /// Smoothed, with unit normals.
+    /// With their positions before smoothing, and their unit normals after it.
     nodes: Vec<Node>,
-    /// Each node's [`Harmonics`] in the frame [about](TangentFrame::about) its normal, and the squared
-    /// distance to its farthest neighbour.
+    /// Each node's [`Harmonics`] in the frame [about](TangentFrame::about) its normal.
     harmonics: Vec<[f32; 8]>,
 }
 
 impl Smoothed {
     pub fn new(surface: &Surface, sigma: f32) -> Self {
-        let (graph, mut nodes) = Graph::new(surface, CELL * sigma, sigma);
-        let (neighbours, count) = (graph.neighbours(), nodes.len());
+        let (graph, mut unsmoothed) = Graph::new(surface, CELL * sigma, sigma);
+        let (neighbours, count) = (graph.neighbours(), unsmoothed.len());
         // Every pass below walks the same lists.
         let walks = per_block!(count, |simd, block| neighbours
             .walk(simd, &block.ids)
             .into_steps());
         let walks: Vec<_> = walks.collect();
-        let places = nodes.par_iter().with_min_len(1 << 14);
-        let places: Vec<_> = places.map(|&[x, y, z, area, ..]| [x, y, z, area]).collect();
         let smoothing = Smoothing::of(surface.geometry, sigma);
+        let mut nodes = Vec::new();
         for step in 1..=smoothing.steps {
-            let is_last = step == smoothing.steps;
+            let (is_first, is_last) = (step == 1, step == smoothing.steps);
+            let before = if is_first { &unsmoothed } else { &nodes };
             let smoothed = per_block!(count, |simd, block| {
+                block.warm(before);
                 rows(smooth(
                     simd,
                     &walks[block.index],
-                    &nodes,
+                    before,
                     &block.ids,
-                    is_last,
+                    [is_first, is_last],
                 ))
             });
             nodes = items(smoothed.collect(), count);
         }
         let second = per_block!(count, |simd, block| {
-            rows(second_order(
-                simd,
-                &walks[block.index],
-                &nodes,
-                &places,
-                &block.ids,
-            ))
+            block.warm(&nodes);
+            rows(second_order(simd, &walks[block.index], &nodes, &block.ids))
         });
         let second = items(second.collect(), count);
         let harmonics = per_block!(count, |simd, block| {
+            block.warm(&nodes);
+            block.warm(&second);
             rows(third_order(
                 simd,
                 &walks[block.index],
@@ -121,43 +116,47 @@ impl Smoothed {
             ))
         });
         let harmonics = items(harmonics.collect(), count);
+        let both = unsmoothed.par_iter_mut().zip(&nodes).with_min_len(1 << 14);
+        both.for_each(|(node, smoothed)| node[4..].copy_from_slice(&smoothed[4..]));
         Self {
             sigma,
             smoothing,
             graph,
-            places,
-            nodes,
+            nodes: unsmoothed,
             harmonics,
         }
     }
 
     /// Blends the jets of the nodes round each vertex by distance, into the frame of [`Jet::frame`].
     #[inline(always)]
-    pub fn at_vertices<S: Simd>(&self, simd: S, surface: &Surface, vertices: &Ids) -> Jets<S> {
+    pub fn at_vertices<S: Simd>(&self, simd: S, surface: &Surface, block: &Block) -> Jets<S> {
+        block.warm(&self.nodes);
+        block.warm(&self.harmonics);
+        let vertices = &block.ids;
         let own = look_up(&self.graph.node_of_vertex, vertices);
         let position = surface.positions(simd, vertices) * self.sigma.recip();
         let columns = gather(simd, &self.harmonics, &own);
-        let per_reach_squared = self.smoothing.tightness / columns[7];
 
         // Gathered in the node's own frame, and turned into the vertex's once at the end.
         let node = Nodes::gather(simd, &self.nodes, &own);
+        let per_reach_squared = self.smoothing.tightness / node.farthest;
         let (own_frame, mut harmonics) = (
             TangentFrame::about(node.normal),
             Harmonics::from_columns(columns),
         );
-        let mut total = self
-            .weight(&own, position, per_reach_squared)
+        let mut total = node
+            .weight(position, per_reach_squared)
             .max(node.area * 1e-3);
         let mut normal = node.normal * total;
         let mut walk = self.graph.neighbours().walk(simd, &own);
         while let Some(others) = walk.step() {
-            let other_normal = Nodes::gather(simd, &self.nodes, others).normal;
+            let neighbour = Nodes::gather(simd, &self.nodes, others);
             let other = Harmonics::from_columns(gather(simd, &self.harmonics, others));
-            let weight = self.weight(others, position, per_reach_squared);
+            let weight = neighbour.weight(position, per_reach_squared);
             let weight = only(walk.unfinished(), weight);
             total += weight;
-            normal += other_normal * weight;
-            let turn = TangentFrame::about(other_normal).turn_to(&own_frame);
+            normal += neighbour.normal * weight;
+            let turn = TangentFrame::about(neighbour.normal).turn_to(&own_frame);
             harmonics.approach(other.turned(turn), weight / total);
         }
 
@@ -181,19 +180,6 @@ impl Smoothed {
             harmonics: harmonics.in_units_of(self.smoothing.widening),
         }
     }
-
-    #[inline(always)]
-    fn weight<S: Simd>(
-        &self,
-        nodes: &Ids,
-        at: Vec3s<S>,
-        per_reach_squared: Floats<S>,
-    ) -> Floats<S> {
-        let [x, y, z, area] = gather(at.x.simd, &self.places, nodes);
-        let distance_squared = (Vec3s::new(x, y, z) - at).length_squared();
-        let falloff = (1.0 - distance_squared * per_reach_squared).max(0.0);
-        area * falloff * falloff * falloff
-    }
 }
 
 /// A [`Node`] in each lane.
@@ -201,17 +187,27 @@ struct Nodes<S: Simd> {
     position: Vec3s<S>,
     area: Floats<S>,
     normal: Vec3s<S>,
+    /// The squared distance to the farthest neighbour. The first step of smoothing measures it.
+    farthest: Floats<S>,
 }
 
 impl<S: Simd> Nodes<S> {
     #[inline(always)]
     fn gather(simd: S, nodes: &[Node], ids: &Ids) -> Self {
-        let [x, y, z, area, a, b, c, _] = gather(simd, nodes, ids);
+        let [x, y, z, area, a, b, c, farthest] = gather(simd, nodes, ids);
         Self {
             position: Vec3s::new(x, y, z),
             area,
             normal: Vec3s::new(a, b, c),
+            farthest,
         }
+    }
+
+    #[inline(always)]
+    fn weight(&self, at: Vec3s<S>, per_reach_squared: Floats<S>) -> Floats<S> {
+        let distance_squared = (self.position - at).length_squared();
+        let falloff = (1.0 - distance_squared * per_reach_squared).max(0.0);
+        self.area * falloff * falloff * falloff
     }
 }
 
@@ -223,10 +219,11 @@ fn smooth<S: Simd>(
     steps: &[Ids],
     nodes: &[Node],
     ids: &Ids,
-    is_last: bool,
+    [is_first, is_last]: [bool; 2],
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
     let (mut shift, mut normal, mut total) = (Vec3s::zero(simd), own.normal * own.area, own.area);
+    let mut farthest = splat(simd, 1e-20);
     for others in steps {
         let other = Nodes::gather(simd, nodes, others);
         let is_neighbour = u32x16::simd_from(simd, *others).simd_ne(*ids);
@@ -236,13 +233,15 @@ fn smooth<S: Simd>(
         shift += offset * weight;
         normal += other.normal * weight;
         total += weight;
+        farthest = farthest.max(offset.length_squared());
     }
     let Vec3s { x, y, z } = own.position + shift * total.recip();
     normal = normal * total.recip();
     if is_last {
         normal = normal.normalize_or(Vec3s::splat(simd, Vec3::Z));
     }
-    [x, y, z, own.area, normal.x, normal.y, normal.z, total]
+    let farthest = if is_first { farthest } else { own.farthest };
+    [x, y, z, own.area, normal.x, normal.y, normal.z, farthest]
 }
 
 /// The least-squares gradients of `N` numbers over a node's neighbours.
@@ -286,37 +285,26 @@ impl<S: Simd, const N: usize> Gradients<S, N> {
     }
 }
 
-/// The mean curvature, the deviator, and the squared distance to the farthest neighbour.
+/// The mean curvature, the deviator, and a spare.
 #[inline(always)]
-fn second_order<S: Simd>(
-    simd: S,
-    steps: &[Ids],
-    nodes: &[Node],
-    places: &[[f32; 4]],
-    ids: &Ids,
-) -> [Floats<S>; 4] {
+fn second_order<S: Simd>(simd: S, steps: &[Ids], nodes: &[Node], ids: &Ids) -> [Floats<S>; 4] {
     let own = Nodes::gather(simd, nodes, ids);
-    let (frame, [x, y, z, _]) = (TangentFrame::about(own.normal), gather(simd, places, ids));
-    let (place, mut farthest) = (Vec3s::new(x, y, z), splat(simd, 1e-20));
+    let frame = TangentFrame::about(own.normal);
     let mut gradients = Gradients::new(simd);
     for others in steps {
-        let (other, [x, y, z, _]) = (
-            Nodes::gather(simd, nodes, others),
-            gather(simd, places, others),
-        );
+        let other = Nodes::gather(simd, nodes, others);
         let tilt = frame.flatten(other.normal - own.normal);
         gradients.add(
             frame.flatten(other.position - own.position),
             [tilt.x, tilt.y],
         );
-        farthest = farthest.max((Vec3s::new(x, y, z) - place).length_squared());
     }
     let [u, v] = gradients.solve();
     [
         (u.x + v.y) * 0.5,
         (u.x - v.y) * 0.5,
         (u.y + v.x) * 0.5,
-        farthest,
+        splat(simd, 0.0),
     ]
 }
 
@@ -330,7 +318,7 @@ fn third_order<S: Simd>(
     ids: &Ids,
 ) -> [Floats<S>; 8] {
     let own = Nodes::gather(simd, nodes, ids);
-    let (frame, [mean, cos, sin, farthest]) =
+    let (frame, [mean, cos, sin, spare]) =
         (TangentFrame::about(own.normal), gather(simd, second, ids));
     let mut gradients = Gradients::new(simd);
     for others in steps {
@@ -344,5 +332,5 @@ fn third_order<S: Simd>(
     let [of_mean, of_cos, of_sin] = gradients.solve();
     let slope = of_mean + Vec2s::new(of_cos.x + of_sin.y, of_sin.x - of_cos.y) * 0.5;
     let skew = Vec2s::new(of_cos.x - of_sin.y, of_sin.x + of_cos.y) * 0.5;
-    [mean, cos, sin, slope.x, slope.y, skew.x, skew.y, farthest]
+    [mean, cos, sin, slope.x, slope.y, skew.x, skew.y, spare]
 }

@@ -5,6 +5,8 @@
 
 use std::array::from_fn;
 
+use bytemuck::Pod;
+use drypoint_lanes::warm_ahead;
 pub use drypoint_lanes::{Floats, Ids, LANES, Mask, gather, gather_with, rows};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -45,6 +47,7 @@ pub struct Block {
     pub index: usize,
     /// Lanes past the end repeat the last item.
     pub ids: Ids,
+    count: usize,
 }
 
 impl Block {
@@ -54,7 +57,15 @@ impl Block {
         Self {
             index,
             ids: *ids.min(count as u32 - 1),
+            count,
         }
+    }
+
+    /// For a kernel that gathers from `items` round each of its blocks.
+    #[inline(always)]
+    pub fn warm<T: Pod>(&self, items: &[T]) {
+        let first = self.index * LANES;
+        warm_ahead(items, first..first + LANES, self.count);
     }
 
     /// The lanes that repeat no other.

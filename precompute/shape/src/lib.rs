@@ -9,6 +9,7 @@ mod lists;
 pub mod meyer;
 mod points;
 mod quantile;
+mod rings;
 pub mod saliency;
 mod segments;
 mod surface;
@@ -22,6 +23,7 @@ use rayon::prelude::*;
 use jets::Smoothed;
 use lanes::{items, per_block};
 use points::Weigher;
+pub use rings::Rings;
 pub use surface::Surface;
 
 impl Surface<'_> {
@@ -30,7 +32,7 @@ impl Surface<'_> {
         let (count, sigma) = (self.vertices.len(), level.sigma());
         let smoothed = Smoothed::new(self, sigma);
         let blocks = per_block!(count, |simd, block| {
-            let jets = smoothed.at_vertices(simd, self, &block.ids);
+            let jets = smoothed.at_vertices(simd, self, &block);
             let ridges = crests::fields(&jets, LineKind::Ridge);
             (
                 jets.packed(),

@@ -50,6 +50,8 @@ impl Segments {
         let mut cuts: Vec<_> = cuts.collect();
         let apexes = number(&mut cuts);
         let blocks = per_block!(apexes.len(), |simd, block| {
+            block.warm(fields);
+            block.warm(surface.vertices);
             finder.segments(simd, &cuts, &look_up(&apexes, &block.ids))
         });
         let (ends, steepness) = blocks.unzip();
@@ -152,6 +154,7 @@ struct Finder<'a> {
 impl Finder<'_> {
     #[inline(always)]
     fn cuts<S: Simd>(&self, simd: S, block: &Block) -> Cuts {
+        block.warm(self.fields);
         let [a, b, c, _] = gather(simd, self.surface.faces, &block.ids);
         let a = Fields::gather(simd, self.fields, &a.to_bits());
         let b = Fields::gather(simd, self.fields, &b.to_bits());

@@ -1,12 +1,15 @@
 //! What saliency and every level need to know of a part's smooth faces.
 
+use std::sync::Arc;
+
 use drypoint_cache::{Geometry, HalfEdge};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
 use rayon::prelude::*;
 
 use crate::lanes::{Block, Floats, Ids, LANES, gather, items, per_block, rows, splat};
-use crate::lists::{Lists, READ_AHEAD, Walk};
+use crate::lists::{Lists, Walk};
+use crate::rings::Rings;
 use crate::vectors::{Vec3s, unpack_normals};
 
 /// A part, ready for [`saliency`](Self::saliency) and any number of [`shape`](Self::shape)s.
@@ -18,37 +21,23 @@ pub struct Surface<'a> {
     pub(crate) faces: &'a [[f32; 4]],
     /// Each vertex's share of its faces' normals weighted by area, and of their areas.
     pub(crate) shares: Vec<[f32; 4]>,
-    /// Each vertex has a fan: the corners that follow and precede it in each of its smooth faces.
-    starts: Vec<u32>,
-    following: Vec<u32>,
-    preceding: Vec<u32>,
+    rings: Arc<Rings>,
 }
 
 impl<'a> Surface<'a> {
     pub fn new(geometry: &'a Geometry) -> Self {
+        Self::with_rings(geometry, Rings::new(geometry).into())
+    }
+
+    /// `rings` are those of a geometry with the same smooth faces.
+    pub fn with_rings(geometry: &'a Geometry, rings: Arc<Rings>) -> Self {
         let count = geometry.vertices.len();
-        // Two places on, so that filling moves each fan's start to its own place.
-        let mut starts = vec![0_u32; count + 2];
-        for_each_corner(geometry, |vertex, _, _| starts[vertex as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut starts {
-            total += *start;
-            *start = total;
-        }
-        let [mut following, mut preceding] = [(); 2].map(|()| vec![0; total as usize + READ_AHEAD]);
-        for_each_corner(geometry, |vertex, after, before| {
-            let place = starts[vertex as usize + 1] as usize;
-            starts[vertex as usize + 1] += 1;
-            (following[place], preceding[place]) = (after, before);
-        });
         let mut surface = Self {
             geometry,
             vertices: bytemuck::cast_slice(&geometry.vertices),
             faces: bytemuck::cast_slice(&geometry.faces),
             shares: Vec::new(),
-            starts,
-            following,
-            preceding,
+            rings,
         };
         let shares = per_block!(count, |simd, block| rows(surface.shares_of(simd, &block)));
         surface.shares = items(shares.collect(), count);
@@ -57,10 +46,7 @@ impl<'a> Surface<'a> {
 
     /// Empty for a vertex of a faceted patch. Vertices are split at creases, so no link crosses one.
     pub(crate) fn neighbours(&self) -> Lists<'_> {
-        Lists {
-            starts: &self.starts,
-            items: &self.following,
-        }
+        self.rings.following()
     }
 
     #[inline(always)]
@@ -99,20 +85,17 @@ impl<'a> Surface<'a> {
 
     #[inline(always)]
     pub(crate) fn fans<S: Simd>(&self, simd: S, vertices: &Ids) -> Fans<'_, S> {
-        let preceding = Lists {
-            items: &self.preceding,
-            ..self.neighbours()
-        };
         Fans {
             surface: self,
             centre: self.positions(simd, vertices),
             following: self.neighbours().walk(simd, vertices),
-            preceding: preceding.walk(simd, vertices),
+            preceding: self.rings.preceding().walk(simd, vertices),
         }
     }
 
     #[inline(always)]
     fn shares_of<S: Simd>(&self, simd: S, block: &Block) -> [Floats<S>; 4] {
+        block.warm(self.vertices);
         let (mut normal, mut area) = (Vec3s::zero(simd), splat(simd, 0.0));
         let mut fans = self.fans(simd, &block.ids);
         while let Some([a, b]) = fans.step() {
@@ -141,22 +124,5 @@ impl<S: Simd> Fans<'_, S> {
             self.surface.positions(simd, self.following.step()?) - self.centre,
             self.surface.positions(simd, self.preceding.step()?) - self.centre,
         ])
-    }
-}
-
-/// Hands over each corner of the smooth faces, with the corners after and before it.
-#[inline(always)]
-fn for_each_corner(geometry: &Geometry, mut each: impl FnMut(u32, u32, u32)) {
-    for face in geometry.faces.iter().filter(|face| !face.is_faceted()) {
-        let [a, b, c] = face.corners;
-        for (edge, [vertex, after, before]) in
-            [[a, b, c], [b, c, a], [c, a, b]].into_iter().enumerate()
-        {
-            each(vertex, after, before);
-            // No face runs back along a sharp edge: one of no area makes its ends neighbours both ways.
-            if face.is_sharp(edge) {
-                each(after, vertex, vertex);
-            }
-        }
     }
 }

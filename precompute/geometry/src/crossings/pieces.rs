@@ -4,6 +4,7 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use drypoint_cache::{Cluster, Face, Geometry, HalfEdge};
+use drypoint_lanes::warm_ahead;
 use glam::{Affine3A, Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
@@ -301,6 +302,7 @@ fn cut(geometry: &Geometry, run: Range<usize>, sorted: &mut [u32]) -> (Flood, Ve
     let (faces, twins): (&[Face], &[[HalfEdge; 3]]) = (&geometry.faces, &geometry.twins);
     warm(&faces[run.clone()]);
     warm(&twins[run.clone()]);
+    warm_ahead(&geometry.vertices, run.clone(), faces.len());
     let flood = Flood::new(run.clone(), |face| {
         smooth_neighbours(face, faces[face].flags, twins[face].map(|twin| twin.0))
     });

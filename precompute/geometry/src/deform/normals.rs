@@ -1,7 +1,7 @@
 //! The normals of a deformed part's faces and vertices, sixteen faces at a time.
 
 use drypoint_cache::{Cluster, Face, Geometry, PackedNormal, Vertex};
-use drypoint_lanes::{Floats, Ids, LANES, Vec3s, gather, rows};
+use drypoint_lanes::{Floats, Ids, LANES, Vec3s, gather, rows, warm_ahead};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3A, Vec4};
@@ -20,6 +20,11 @@ pub fn facets(rest: &Geometry, positions: &[Vec3A]) -> Option<Vec<Facet>> {
     let (faces, clusters) = (&*rest.faces, &*rest.clusters);
     let mut facets = bytemuck::zeroed_vec(faces.len());
     let measure = |(cluster, facets): (&Cluster, &mut [Facet])| {
+        warm_ahead(
+            bytemuck::cast_slice::<_, [f32; 4]>(positions),
+            faces_of(cluster),
+            faces.len(),
+        );
         let faces = &faces[faces_of(cluster)];
         let volume = dispatch!(Level::new(), simd => fill_facets(simd, faces, positions, facets))?;
         Some(f64::from(volume) * f64::from(cluster.flags & Cluster::CLOSED != 0))
@@ -72,6 +77,10 @@ pub fn vertices(
     let (mut sums, mut steep) = (vec![Vec4::ZERO; positions.len()], Vec::new());
     dispatch!(Level::new(), simd => for (block, faces) in faces.chunks(LANES).enumerate() {
         let (first, beside) = (block * LANES, faces_beside(edges, block * LANES, faces.len()));
+        let (run, count) = (first..first + faces.len(), edges.facets.len());
+        warm_ahead(edges.facets, run.clone(), count);
+        warm_ahead(bytemuck::cast_slice::<_, [f32; 4]>(positions), run.clone(), count);
+        warm_ahead(&sums, run, count);
         let (normal, area) = facets_at(simd, edges.facets, &beside[3]);
         let (mut areas_beside, mut are_steep) = (Floats::splat(simd, 0.0), [0; 3]);
         for edge in 0..3 {

@@ -4,12 +4,14 @@
 //! is made in memory, and is gone with it.
 
 use std::convert::Infallible;
+use std::sync::Arc;
 
 use drypoint_cache::{
     EntryKey, Geometry, Held, Intersections, Lines, Lod, LodMesh, Model, Needs, Part, Pose,
 };
 use drypoint_geometry::{Built, RestModel, Store, assemble_through, deform_reduced};
 use drypoint_import::{RawScene, ScenePose};
+use drypoint_shape::Rings;
 use drypoint_shape::saliency::RestSaliency;
 use rayon::prelude::*;
 
@@ -177,14 +179,23 @@ fn deformed_lod_mesh(rest: &Part, lod: Lod, deformed: &Geometry, held: &Held) ->
     };
     lod_mesh.saliency = at_rest.saliency.as_ref().map(|own| {
         let key = rest.key.then("saliency at rest").with(&[lod.0]).finish();
-        let shared = held.get(key).unwrap_or_else(|| {
-            let made = RestSaliency::new(at_rest.geometry(&rest.geometry), own);
-            held.insert(key, made.clone());
-            made
-        });
-        shared.deformed(lod_mesh.geometry(deformed))
+        let make = || RestSaliency::new(at_rest.geometry(&rest.geometry), own);
+        held.get_or_make(key, make)
+            .deformed(lod_mesh.geometry(deformed))
     });
     lod_mesh
+}
+
+/// Of the `mesh` that a part has at `lod`. A deformed part's are made once for all its poses.
+pub(super) fn rings(model: &Model, part: &Part, lod: Lod, mesh: &Geometry) -> Arc<Rings> {
+    let make = || Arc::new(Rings::new(mesh));
+    let shared = model.pose.as_ref().and_then(|pose| {
+        let rest = pose.deformed.get(&part.key)?;
+        let at_rest = lod_at_rest(lod, &part.geometry, &rest.geometry);
+        let key = rest.key.then("rings").with(&[at_rest.0]).finish();
+        Some(pose.held.get_or_make(key, make))
+    });
+    shared.unwrap_or_else(make)
 }
 
 /// The level of detail at rest whose edges, once deformed, are about as long as those of `lod`.

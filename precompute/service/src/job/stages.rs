@@ -10,6 +10,7 @@ use drypoint_cache::{
 use drypoint_shape::Surface;
 use rayon::prelude::*;
 
+use super::posed::rings;
 use super::{Job, key_for};
 use crate::Result;
 
@@ -189,8 +190,10 @@ impl Job<'_> {
         // Copies share their arrays, and leave the drafts free to change.
         let mesh = |draft: &Draft| draft.lod_mesh.geometry(&draft.part.geometry).clone();
         let meshes: Vec<_> = drafts.iter().map(mesh).collect();
-        let mut surfaces: Vec<_> = (meshes.iter())
-            .map(|mesh| LazyCell::new(move || Surface::new(mesh)))
+        let mut surfaces: Vec<_> = (meshes.iter().zip(&drafts))
+            .map(|(mesh, &Draft { part, lod, .. })| {
+                LazyCell::new(move || Surface::with_rings(mesh, rings(model, part, lod, mesh)))
+            })
             .collect();
         self.timed("saliency", |job| {
             let all = drafts.par_iter_mut().zip(&mut surfaces);

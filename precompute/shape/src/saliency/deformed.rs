@@ -53,7 +53,10 @@ fn turns(geometry: &Geometry) -> Vec<Vec2> {
     let mut sums = vec![Vec2::ZERO; vertices.len()];
     widest!(
         |simd| for (index, faces) in geometry.faces.chunks(LANES).enumerate() {
-            let [a, b, c, _] = gather(simd, rows, &Block::new(simd, index, rows.len()).ids);
+            let block = Block::new(simd, index, rows.len());
+            block.warm(vertices);
+            block.warm(&sums);
+            let [a, b, c, _] = gather(simd, rows, &block.ids);
             let a = Corners::gather(simd, vertices, &a.to_bits());
             let b = Corners::gather(simd, vertices, &b.to_bits());
             let c = Corners::gather(simd, vertices, &c.to_bits());
