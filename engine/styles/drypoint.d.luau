@@ -278,7 +278,7 @@ declare by: {
 	direction: (sharpest: number?) -> Chaining,
 	depth: (tolerance: number?) -> Chaining,
 	sketchy: (passes: number?) -> Chaining,
-	bridging: (longest: number?) -> Chaining,
+	bridging: (longest: number?, deepest: number?) -> Chaining,
 }
 
 declare scene: {

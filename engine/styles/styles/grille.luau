@@ -16,7 +16,7 @@ layer("outline"):select(is.outline):chain(by.outline):shade(thickness(distance:t
 
 layer("lines")
 	:select(is.visible, none(is.outline))
-	:chain(by.bridging(bridge))
+	:chain(by.bridging(bridge, 4))
 	:split(is.corner(60))
 	:sort(-its.length)
 	:select(its.length:above(6), crowding:below(0.3))

@@ -21,10 +21,6 @@ const WAYS_TRIED: usize = 3;
 /// closed ones start where they reach furthest, so that neither changes as the camera moves.
 const BEARING: DVec3 = DVec3::new(0.62, -0.71, -0.33);
 
-/// A bridge passes behind at most so many surfaces, which is two solid bars. Any more would need
-/// most of a lattice's hidden lines.
-const DEEPEST_BRIDGE: u32 = 4;
-
 pub(crate) struct Chaining {
     pub rule: Rule,
     pub both_ways: bool,
@@ -45,7 +41,7 @@ impl Chaining {
     /// The most surfaces in front of a line that it may pass onto, beyond the selection.
     pub fn deepest(&self) -> u32 {
         let within = self.within.as_ref().map_or(0, |own| own.requires.deepest);
-        within.max(DEEPEST_BRIDGE * u32::from(self.rule.bridge > 0.0))
+        within.max(self.rule.deepest * u32::from(self.rule.bridge > 0.0))
     }
 
     /// Starts a stroke from each edge of `selection` that none has taken yet.
@@ -205,7 +201,7 @@ impl Walker<'_> {
                 return Some(crossing);
             } else if self.taken[from.edge.index()]
                 || crossing.contains(&from)
-                || scaled.map.edge(from.edge).invisibility > DEEPEST_BRIDGE
+                || scaled.map.edge(from.edge).invisibility > self.chaining.rule.deepest
             {
                 return None;
             }

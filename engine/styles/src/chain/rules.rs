@@ -81,6 +81,8 @@ pub(crate) struct Rule {
     pub passes: u32,
     /// The longest hidden stretch that a stroke carries on through, in style units.
     pub bridge: f32,
+    /// The most surfaces that it may pass behind.
+    pub deepest: u32,
 }
 
 impl Rule {
@@ -89,6 +91,7 @@ impl Rule {
             choice,
             passes: 1,
             bridge: 0.0,
+            deepest: 0,
         }
     }
 
@@ -167,9 +170,10 @@ impl Rule {
         }
     }
 
-    pub fn bridging(bridge: f32) -> Self {
+    pub fn bridging(bridge: f32, deepest: u32) -> Self {
         Self {
             bridge,
+            deepest,
             ..Self::nature()
         }
     }

@@ -68,11 +68,9 @@ pub(super) fn install(lua: &Lua, globals: &Table) -> Result<()> {
                 ))
             }),
             ("bridging", |args| {
-                Ok(Rule::bridging(args.number(
-                    "the longest gap",
-                    12.0,
-                    LENGTHS,
-                )?))
+                let longest = args.number("the longest gap", 12.0, LENGTHS)?;
+                let deepest = args.number("the most surfaces", f32::MAX, 1.0..=1000.0)?;
+                Ok(Rule::bridging(longest, deepest as u32))
             }),
         ],
     )?;

@@ -153,7 +153,8 @@ fn hidden_lines_are_asked_for_only_as_deep_as_a_layer_could_draw_them() {
         (":reject(is.visible):chain()", u32::MAX),
         (":select(any(is.visible, is.crease)):chain()", u32::MAX),
         (":select(is.visible):chain({ within = true })", u32::MAX),
-        (":select(is.visible):chain(by.bridging(5))", 4),
+        (":select(is.visible):chain(by.bridging(5, 4))", 4),
+        (":select(is.visible):chain(by.bridging(5))", u32::MAX),
         (":select(its.invisibility:between(1, 2)):chain()", 2),
         (":select(is.hidden, its.invisibility:below(4)):chain()", 3),
         (
