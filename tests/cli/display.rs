@@ -15,6 +15,8 @@ pub struct Window {
     pub display: String,
     /// The Wayland compositor, if there is one, and then the X server.
     _servers: Vec<Running>,
+    /// xdotool's commands that find the window, and see that keys reach it.
+    find: &'static str,
     /// The server keeps its screen in a file here.
     folder: TempDir,
 }
@@ -32,6 +34,7 @@ impl Window {
             viewer: Self::start(view, &display),
             display,
             _servers: vec![server],
+            find: "search --sync --name --class drypoint windowfocus --sync",
             folder,
         }
     }
@@ -53,6 +56,9 @@ impl Window {
             viewer: Running::start(view.env("WAYLAND_DISPLAY", "wayland").env_remove("DISPLAY")),
             display,
             _servers: vec![compositor, server],
+            // Keys go to the window under the pointer. If X's focus is moved, Weston now and then
+            // takes the keyboard from its client and never gives it back.
+            find: "search --sync --class Weston",
             folder,
         }
     }
@@ -67,12 +73,12 @@ impl Window {
         self.viewer = Self::start(view, &self.display);
     }
 
-    /// Gives the window the focus, and runs xdotool's commands, in which it is `%1`.
+    /// Runs xdotool's commands, in which the window is `%1`.
     #[track_caller]
     pub fn xdotool(&self, words: &str) {
         let mut command = Command::new("xdotool");
         command.env("DISPLAY", &self.display);
-        command.args("search --sync --name --class drypoint|Weston windowfocus --sync".split(' '));
+        command.args(self.find.split(' '));
         Outcome::of(command.args(words.split_whitespace())).succeeded();
     }
 
