@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use glam::DVec2;
+use rayon::prelude::*;
 
-use super::{MOST_JUNCTIONS, PieceGraph, SPECK};
+use super::{ByJunction, MOST_JUNCTIONS, PieceGraph, SPECK};
 use crate::ink_grid::InkGrid;
 use crate::paths::length_of;
 use crate::{JunctionId, Piece};
@@ -32,6 +33,8 @@ const RIM_SMUDGE: f32 = 44.0;
 const NEIGHBOURHOOD: f32 = 12.0;
 /// In units: among more strokes, an edge is carried on for less than this, and only with no smudge.
 const NEAR_MISS: f32 = 36.0;
+/// The least number of searches worth handing to another thread.
+const SEARCHES_IN_TASK: usize = 256;
 
 impl PieceGraph<'_> {
     /// The free ends of the strokes, in order of junction, and the pieces that are kept.
@@ -134,10 +137,10 @@ impl PieceGraph<'_> {
         let (tips, kept) = self.tips();
         let mut has_closed = false;
         let (set, speck, ink) = (self.set, SPECK * self.unit, OnceCell::new());
-        for tip in &tips {
-            let Some((far, way)) = self.way_across_gap(tip, &tips) else {
-                continue;
-            };
+        let tips_at = ByJunction::new(tips.iter().map(|tip| tip.junction), self.junction_count);
+        let search = |tip| Some((tip, self.way_across_gap(tip, &tips, &tips_at)?));
+        let starts = tips.par_iter().with_min_len(SEARCHES_IN_TASK);
+        for (tip, (far, way)) in starts.filter_map(search).collect::<Vec<_>>() {
             let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, speck)));
             if ink.stands_in([tip.pixel, far.pixel], &[tip.path, far.path]) {
                 continue;
@@ -150,7 +153,12 @@ impl PieceGraph<'_> {
     }
 
     /// The nearest tip along visible lines that faces `start`, and the pieces that lead there.
-    fn way_across_gap<'t>(&self, start: &Tip, tips: &'t [Tip]) -> Option<(&'t Tip, Vec<usize>)> {
+    fn way_across_gap<'t>(
+        &self,
+        start: &Tip,
+        tips: &'t [Tip],
+        tips_at: &ByJunction,
+    ) -> Option<(&'t Tip, Vec<usize>)> {
         let gap = GAP * self.unit;
         let faces = |tip: &Tip, way: f32| {
             let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
@@ -159,21 +167,23 @@ impl PieceGraph<'_> {
             let is_corner = !(start.is_smooth || tip.is_smooth) && way < SPECK * self.unit;
             is_near && facing > if is_corner { CORNER_FACING } else { FACING }
         };
-        // Each junction that has been reached, with the piece and the entry that led there.
-        let mut reached: Vec<(JunctionId, usize, usize)> = Vec::new();
+        // Each junction that has been reached, and the piece and the entry that led there. The
+        // junctions are bare numbers, so that many are compared at once.
+        let mut reached: Vec<u32> = Vec::with_capacity(MOST_JUNCTIONS + 1);
+        let mut steps: Vec<(usize, usize)> = Vec::with_capacity(MOST_JUNCTIONS + 1);
         // Lengths are not negative, so their bits are in their order.
         let mut waiting = BinaryHeap::from([Reverse((0, start.junction, start.end / 2, 0))]);
         while let Some(Reverse((bits, junction, piece, before))) = waiting.pop() {
-            if reached.iter().any(|entry| entry.0 == junction) {
+            if reached.contains(&junction.0) {
                 continue;
             }
             let entry = reached.len();
-            reached.push((junction, piece, before));
-            let here = &tips[tips.partition_point(|tip| tip.junction < junction)..];
-            let mut here = here.iter().take_while(|tip| tip.junction == junction);
+            reached.push(junction.0);
+            steps.push((piece, before));
+            let mut here = tips_at.at(junction).map(|index| &tips[index]);
             if let Some(far) = here.find(|tip| faces(tip, f32::from_bits(bits))) {
-                let way = std::iter::successors(Some(entry), |&k| Some(reached[k].2));
-                let way = way.take_while(|&k| k > 0).map(|k| reached[k].1);
+                let way = std::iter::successors(Some(entry), |&k| Some(steps[k].1));
+                let way = way.take_while(|&k| k > 0).map(|k| steps[k].0);
                 return Some((far, way.collect()));
             }
             // Where lines lie so thick that they are a tone, no gap shows.
@@ -182,7 +192,7 @@ impl PieceGraph<'_> {
             }
             for far in self.across(junction).filter(|far| far / 2 != start.end / 2) {
                 let length = f32::from_bits(bits) + self.pieces[far / 2].length();
-                if length <= DETOUR * gap {
+                if length <= DETOUR * gap && !reached.contains(&self.junction(far).0) {
                     waiting.push(Reverse((
                         length.to_bits(),
                         self.junction(far),

@@ -3,12 +3,14 @@
 //! Selection judges each line by itself. Only once the kept stretches are joined does it show which
 //! are specks, and where a stroke has lost a short piece of itself.
 
+mod by_junction;
 mod gaps;
 
 use std::cell::OnceCell;
 
 use glam::DVec2;
 
+use self::by_junction::ByJunction;
 use crate::ink_grid::InkGrid;
 use crate::paths::{TOUCHING, length_of};
 use crate::samples::ENOUGH;
@@ -94,8 +96,8 @@ struct PieceGraph<'a> {
     /// By line and arc.
     pieces: Vec<Piece>,
     is_kept: Vec<bool>,
-    /// The pieces' ends with their junctions, in order of junction.
-    ends: Vec<(JunctionId, usize)>,
+    /// The pieces' ends.
+    ends: ByJunction,
     junction_count: u32,
 }
 
@@ -106,7 +108,7 @@ impl<'a> PieceGraph<'a> {
             unit,
             pieces: Vec::new(),
             is_kept: Vec::new(),
-            ends: Vec::new(),
+            ends: ByJunction::default(),
             junction_count: set.junction_count,
         };
         for line in set.ids().filter(|&id| set.line(id).is_visible) {
@@ -114,8 +116,7 @@ impl<'a> PieceGraph<'a> {
         }
         graph.link_under_hairs();
         let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
-        graph.ends = junctions.zip(0..).collect();
-        graph.ends.sort_unstable();
+        graph.ends = ByJunction::new(junctions, graph.junction_count);
         graph
     }
 
@@ -187,9 +188,7 @@ impl<'a> PieceGraph<'a> {
 
     /// The far ends of the pieces at a junction.
     fn across(&self, junction: JunctionId) -> impl Iterator<Item = usize> {
-        let ends = &self.ends[self.ends.partition_point(|end| end.0 < junction)..];
-        let here = ends.iter().take_while(move |end| end.0 == junction);
-        here.map(|end| end.1 ^ 1)
+        self.ends.at(junction).map(|end| end ^ 1)
     }
 
     fn junction(&self, end: usize) -> JunctionId {
