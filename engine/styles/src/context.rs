@@ -10,6 +10,7 @@ use drypoint_marks::{Mark, luma};
 use drypoint_viewmap::DirectedEdge;
 use glam::Vec2;
 use rayon::prelude::*;
+use rayon::vec::Drain;
 
 use crate::bridge::Bridge;
 use crate::causal::CausalDensity;
@@ -17,7 +18,7 @@ use crate::curve::{Curve, DEFAULT_STEP};
 use crate::edge_chain::EdgeChain;
 use crate::error::{Fault, Result, fault};
 use crate::field::Requirements;
-use crate::limits::Limits;
+use crate::limits::{Allowance, Limits};
 use crate::noise::solid;
 use crate::plan::Plan;
 use crate::scaled_map::{Location, ScaledMap};
@@ -102,11 +103,12 @@ impl<'a> Context<'a> {
         if requires.tone {
             self.scaled.tone();
         }
-        let size = items.len() / (BATCHES_A_THREAD * rayon::current_num_threads());
+        let batch_count = BATCHES_A_THREAD * rayon::current_num_threads();
+        let size = items.len().div_ceil(batch_count).clamp(least, most);
         let (scaled, silhouettes, layer) = (&self.scaled, &self.silhouettes, self.layer.get());
         let (ink_against, has_verdicts, seed) = (self.ink_against, self.has_verdicts, self.seed);
-        let batches: Vec<std::result::Result<_, Fault>> = self.limits.share(|allowance| {
-            let batches = items.into_par_iter().chunks(size.clamp(least, most));
+        let run_round = |items: Drain<T>, allowance: &Arc<Allowance>| {
+            let batches = items.chunks(size);
             let run_batch = |batch| {
                 let context = Context {
                     scaled: scaled.clone(),
@@ -123,12 +125,22 @@ impl<'a> Context<'a> {
                 Ok((run(batch, &context)?, context.causal.into_inner()))
             };
             batches.with_max_len(1).map(run_batch).collect()
-        });
-        let mut all = Vec::with_capacity(batches.iter().flatten().map(|own| own.0.len()).sum());
-        for batch in batches {
-            let (mut made, ink) = batch?;
-            all.append(&mut made);
-            self.causal.borrow_mut().append(ink);
+        };
+        // In rounds, so that a million results are not all held twice, in their batches and together.
+        let mut all = Vec::new();
+        let (mut items, mut round) = (items.into_iter(), Vec::new());
+        while items.len() > 0 {
+            round.extend(items.by_ref().take(size * batch_count));
+            let batches: Vec<std::result::Result<_, Fault>> =
+                (self.limits).share(|allowance| run_round(round.par_drain(..), allowance));
+            let made: usize = batches.iter().flatten().map(|own| own.0.len()).sum();
+            // Most work makes one result of each item, or none.
+            all.reserve(made + items.len());
+            for batch in batches {
+                let (mut made, ink) = batch?;
+                all.append(&mut made);
+                self.causal.borrow_mut().append(ink);
+            }
         }
         Ok(all)
     }

@@ -84,9 +84,10 @@ impl Word {
     }
 }
 
-/// The candidates that stay, from the top left, each with its row. Of one order, they go in that way too.
-pub(crate) fn spaced_apart(rows: &mut [Row]) -> impl Iterator<Item = (usize, &Candidate)> {
-    for [x, y] in in_order(rows).into_iter().flatten() {
+/// How many candidates stay, and those from the top left, each with its row. Of one order, they go
+/// in that way too.
+pub(crate) fn spaced_apart(rows: &mut [Row]) -> (usize, impl Iterator<Item = (usize, &Candidate)>) {
+    for [x, y] in in_order(rows) {
         let Some(&dot) = rows[y as usize].free_at(x as usize) else {
             continue;
         };
@@ -100,28 +101,38 @@ pub(crate) fn spaced_apart(rows: &mut [Row]) -> impl Iterator<Item = (usize, &Ca
             });
         }
     }
-    rows.iter().enumerate().flat_map(|(y, row)| {
+    let words = rows.iter().flat_map(|row| &row.words);
+    let count = words.map(|word| word.free.count_ones() as usize).sum();
+    let kept = rows.iter().enumerate().flat_map(|(y, row)| {
         let is_free = |own: &&Candidate| row.free_at(own.column as usize).is_some();
         row.candidates
             .iter()
             .filter(is_free)
             .map(move |own| (y, own))
-    })
+    });
+    (count, kept)
 }
 
-/// For each order, the columns and rows of its candidates.
-fn in_order(rows: &[Row]) -> Vec<Vec<[u32; 2]>> {
-    let orders = rows.iter().flat_map(|row| &row.candidates);
-    let first = orders.map(|own| own.order).min().unwrap_or(0);
-    let mut lists: Vec<Vec<_>> = Vec::new();
+/// The columns and rows of the candidates, order after order.
+fn in_order(rows: &[Row]) -> Vec<[u32; 2]> {
+    let step = |own: &Candidate| usize::from(own.order.abs_diff(i16::MIN));
+    let mut places = vec![0u32; 1 << i16::BITS];
+    for candidate in rows.iter().flat_map(|row| &row.candidates) {
+        places[step(candidate)] += 1;
+    }
+    let mut total = 0;
+    for place in &mut places {
+        (*place, total) = (total, total + *place);
+    }
+    let mut list = vec![[0; 2]; total as usize];
     for (y, row) in (0..).zip(rows) {
         for candidate in &row.candidates {
-            let step = usize::from(candidate.order.abs_diff(first));
-            lists.resize(lists.len().max(step + 1), Vec::new());
-            lists[step].push([candidate.column, y]);
+            let place = &mut places[step(candidate)];
+            list[*place as usize] = [candidate.column, y];
+            *place += 1;
         }
     }
-    lists
+    list
 }
 
 #[test]
@@ -148,7 +159,9 @@ fn striking_out_gives_what_testing_each_against_all_does() {
     }
     dots.sort_by_key(|dot| (dot.place.y as u32, dot.column));
     let mut rows = Vec::from_iter((0..height).map(|y| Row::new(width as usize, row(y))));
-    let found = Vec::from_iter(spaced_apart(&mut rows).map(|(_, dot)| dot.place));
+    let (count, kept) = spaced_apart(&mut rows);
+    let found = Vec::from_iter(kept.map(|(_, dot)| dot.place));
+    assert_eq!(found.len(), count);
     assert!(found.len() > 100);
     assert_eq!(found, Vec::from_iter(dots.iter().map(|dot| dot.place)));
 }

@@ -44,7 +44,7 @@ impl Tone {
         };
         let to_parts: Vec<_> = self.model.instances.iter().zip(0..).map(to_part).collect();
         let rows = buffer.texels.par_chunks(buffer.width).enumerate();
-        let rows = rows.map(|(y, row)| {
+        let rows = rows.map_init(Vec::new, |found, (y, row)| {
             let covered = row
                 .iter()
                 .enumerate()
@@ -61,7 +61,10 @@ impl Tone {
                     (to_part, _) => self.candidate(at, texel, to_part, spacing, seed),
                 }
             });
-            Row::new(buffer.width, candidates.collect())
+            // A row takes no more memory than it fills.
+            found.clear();
+            found.extend(candidates);
+            Row::new(buffer.width, found.clone())
         });
         let mut rows: Vec<Row> = rows.collect();
         let dot = |(y, dot): (usize, &Candidate)| {
@@ -74,7 +77,10 @@ impl Tone {
             };
             (sample, dot.distance / LEAST_DISTANCE * buffer.pitch)
         };
-        spaced_apart(&mut rows).map(dot).collect()
+        let (count, kept) = spaced_apart(&mut rows);
+        let mut dots = Vec::with_capacity(count);
+        dots.extend(kept.map(dot));
+        dots
     }
 
     /// The earliest of a part's points that falls within one sample, if the spacing has a use for it.
