@@ -1,6 +1,7 @@
 //! Writes files so that no failure leaves a partial one, and none replaces an input.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Component, Path, PathBuf};
@@ -84,7 +85,27 @@ fn resolved(path: &Path, links_left: usize) -> PathBuf {
 
 /// One spelling for every way to name a file, whether or not it exists yet.
 pub(crate) fn identity(path: &Path) -> PathBuf {
-    let real = resolved(path, MOST_LINKS);
+    in_one_case(resolved(path, MOST_LINKS))
+}
+
+/// Finds the [`identity`] of many files at one moment. The new files of one folder share the work.
+#[derive(Default)]
+pub(crate) struct Identities(HashMap<OsString, PathBuf>);
+
+impl Identities {
+    pub fn of(&mut self, path: &Path) -> PathBuf {
+        match (path.parent(), path.file_name()) {
+            (Some(folder), Some(name)) if path.symlink_metadata().is_err() => {
+                let known = self.0.entry(folder.into());
+                let folder = known.or_insert_with(|| resolved(folder, MOST_LINKS));
+                in_one_case(folder.join(name))
+            }
+            _ => identity(path),
+        }
+    }
+}
+
+fn in_one_case(real: PathBuf) -> PathBuf {
     // Their usual file systems ignore case.
     if cfg!(any(target_os = "macos", windows)) {
         real.as_os_str().to_ascii_lowercase().into()
@@ -112,7 +133,12 @@ impl Inputs {
 
     /// Refuses an output that is one of them, and returns the [`identity`] of any other.
     pub fn check(&self, output: &Path) -> Result<PathBuf> {
-        let identity = identity(output);
+        self.check_among(output, &mut Identities::default())
+    }
+
+    /// As [`Self::check`], for one of many outputs.
+    pub fn check_among(&self, output: &Path, identities: &mut Identities) -> Result<PathBuf> {
+        let identity = identities.of(output);
         if self.0.contains(&identity) {
             let output = output.display();
             return Err(Error::Usage(format!(

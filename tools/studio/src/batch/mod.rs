@@ -15,7 +15,7 @@ use drypoint_marks::write::AnimationFormat;
 pub use run::Event;
 use template::Template;
 
-use crate::output::{Inputs, identity};
+use crate::output::{Identities, Inputs, identity};
 use crate::{
     Animation, Error, Format, Image, ImageFormat, Result, Source, Studio, extension,
     wrong_extension,
@@ -166,11 +166,13 @@ impl Batch {
         let files = studio.engine().files();
         let models = self.models.iter().filter_map(|model| model.source.path());
         let inputs = Inputs::new(models.chain(files.iter().map(PathBuf::as_path)));
-        let (mut writers, mut loops) = (HashMap::new(), HashMap::new());
+        let mut writers = HashMap::with_capacity(self.jobs.len() * self.outputs.len());
+        let (mut loops, mut identities) = (HashMap::new(), Identities::default());
         for &job in &self.jobs {
             for (index, (path, output)) in self.paths(job).zip(&self.outputs).enumerate() {
                 let is_loop = matches!(output.content, Content::Loop(_));
-                let first = *writers.entry(inputs.check(&path)?).or_insert((job, index));
+                let file = inputs.check_among(&path, &mut identities)?;
+                let first = *writers.entry(file).or_insert((job, index));
                 // A loop runs through the views of one moment, or the moments of one view.
                 let (earlier, is_same_model) = (
                     first.0,
