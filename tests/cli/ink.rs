@@ -351,7 +351,7 @@ fn a_dense_scan_gives_as_much_ink_reduced_as_whole() {
 #[test]
 fn two_edges_that_close_in_on_a_corner_both_reach_it() {
     let sandbox = Sandbox::new();
-    for rise in [85.0_f64, 110.0] {
+    for rise in [40.0_f64, 85.0, 110.0] {
         let wires = format!("v -400 0 0\nv 0 0 0\nv -300 {rise} 0\nv 0 -200 0\nl 1 2 4\nl 3 2\n");
         sandbox.write("wires.obj", wires);
         sandbox.ok("render wires.obj --eye 0,0,900 --target 0,0,0 --up y --ortho 1080 -o a.json");

@@ -29,10 +29,14 @@ const SMUDGE: f32 = 3.0;
 /// In units: how long a smudge an edge may make to reach a corner, and a rim to close.
 const CORNER_SMUDGE: f32 = 13.0;
 const RIM_SMUDGE: f32 = 44.0;
+/// A long edge may make one of this share of its length, up to a rim's: it reads as a fine wedge.
+const WEDGE: f32 = 0.1;
 /// Other strokes are counted within so many units. A calm corner has two.
 const NEIGHBOURHOOD: f32 = 12.0;
-/// In units: among more strokes, an edge is carried on for less than this, and only with no smudge.
+/// In units: among more strokes, an edge is carried on for less than the first length, and its
+/// smudge must be within the second.
 const NEAR_MISS: f32 = 36.0;
+const UNSEEN_SMUDGE: f32 = 2.0;
 /// The least number of searches worth handing to another thread.
 const SEARCHES_IN_TASK: usize = 256;
 
@@ -94,8 +98,8 @@ impl PieceGraph<'_> {
                 .map(|k| &tips[k]);
             let is_worth_it = match (met, neighbours) {
                 (Some(met), ..=2) if met.path == tip.path => smudged < RIM_SMUDGE,
-                (_, ..=2) => smudged < CORNER_SMUDGE,
-                _ => smudged == 0.0 && length < NEAR_MISS,
+                (_, ..=2) => smudged < (WEDGE * tip.length / unit).clamp(CORNER_SMUDGE, RIM_SMUDGE),
+                _ => smudged <= UNSEEN_SMUDGE && length < NEAR_MISS,
             };
             if is_worth_it {
                 way.into_iter().for_each(|piece| self.is_kept[piece] = true);
@@ -118,10 +122,8 @@ impl PieceGraph<'_> {
             let heading = |end: usize| self.set.heading(&self.pieces[end / 2], end % 2);
             let turns = others().map(|far| (-heading(end).dot(heading(far ^ 1)), far));
             let straightest = turns.max_by(|a, b| a.0.total_cmp(&b.0));
-            // A slot's foreshortened end turns sharply, but within a short way.
-            let is_bend = |far: usize| {
-                others().count() == 1 && self.pieces[far / 2].length() < SPECK * self.unit
-            };
+            // The end of a slot or of a narrow face turns sharply, but within a short way.
+            let is_bend = |far: usize| self.pieces[far / 2].length() < GAP * self.unit;
             end = straightest
                 .filter(|&(cosine, far)| cosine > RUNS_ON || is_bend(far))?
                 .1;
