@@ -44,9 +44,8 @@ const vec2 COMPANY_DENSITY = vec2(0.012, 0.04);
 const float LONE_LENGTH = 1.4;
 // And so must one on a machined part, where a short one is a flaw of the tessellation.
 const float MACHINED_LENGTH = 5.0;
-// The same holds on a mesh of few polygons, which is one between these gains of its ridges.
+// The same holds on a mesh of few polygons.
 const float LOW_POLY_LENGTH = 3.5;
-const vec2 LOW_POLY = vec2(0.38, 0.26);
 
 // How far a line has others round it, from 0 to 1. A short line among others is a tooth, a lash or
 // a scale, and by itself it is a scratch.
@@ -80,8 +79,7 @@ void main() {
         Curve curve = curveAt(sampleAt(index).curve);
         float sculpted = instanceAt(curve.instance).light.w;
         if (isCurvatureLine(flags)) {
-            float lowPoly = ramp(LOW_POLY.x, LOW_POLY.y, instanceAt(curve.instance).ridge_gain);
-            float ofSculpted = mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position)) * mix(1.0, LOW_POLY_LENGTH, lowPoly);
+            float ofSculpted = mix(LONE_LENGTH, 1.0, companyAt(sampleAt(index).position)) * mix(1.0, LOW_POLY_LENGTH, lowPoly(instanceAt(curve.instance)));
             needed *= mix(MACHINED_LENGTH, ofSculpted, sculpted);
         }
         bool tapers = !has(flags, LINE_HARD | LINE_OUTLINE);

@@ -65,11 +65,18 @@ float neededOfCurvature(float importance) {
 // Shares of their usual strength on a machined part, where suggestive contours mostly show the
 // tessellation, and tangent edges already mark most of what ridges and valleys would.
 const float MACHINED_SUGGESTION = 0.2, MACHINED_CREST = 0.6;
+// A mesh is one of few polygons between these gains of its ridges. There its ridges and suggestive
+// contours mostly echo the polygons' edges, and keep this share of their strength.
+const vec2 LOW_POLY = vec2(0.38, 0.26);
+const float LOW_POLY_STRENGTH = 0.25;
+
+float lowPoly(Instance instance) { return ramp(LOW_POLY.x, LOW_POLY.y, instance.ridge_gain); }
 
 // The importance of a curvature line, as the user and its part's relief weight it.
 float weighted(float importance, uint kind, Instance instance) {
     // Suggestive contours keep far from other lines, so they fill only the calm places of any part.
     float gain = kind == RIDGE ? instance.ridge_gain : kind == SUGGESTIVE ? 1.0 : instance.gain;
     gain *= mix(kind == SUGGESTIVE ? MACHINED_SUGGESTION : MACHINED_CREST, 1.0, instance.light.w);
+    if (kind == RIDGE || kind == SUGGESTIVE) gain *= mix(1.0, LOW_POLY_STRENGTH, lowPoly(instance));
     return strengthened(importance, instance.weight * gain * familyWeight(kind));
 }

@@ -33,10 +33,13 @@ impl LineFinder {
         let overhangs = samples.iter().map(|sample| {
             let vertex = &set.vertices[sample.vertex as usize];
             let step = f64::from(sample.depth_step) / self.scene.view.pixel_size(vertex.depth);
-            let page = f64::from(self.scene.view.size.y);
+            let (edge, page) = (vertex.surface.half_edge, f64::from(self.scene.view.size.y));
             match (step / (FULL_STEP * page)) as f32 {
                 1.0.. => 1.0,
-                share => share.max(overhang(&surface, vertex.surface.half_edge)),
+                share => match overhang(&surface, edge) {
+                    1.0.. => 1.0,
+                    own => own.max(share).max(surface.folding(edge).min(1.0) as f32),
+                },
             }
         });
         let overhangs: Vec<f32> = overhangs.collect();

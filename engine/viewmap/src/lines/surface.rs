@@ -121,6 +121,27 @@ impl<'a> Surface<'a> {
         gradient.dot(self.placement.to_eye(a).normalize_or_zero())
     }
 
+    /// How far the two faces along an edge reach from it on the page, in pixels.
+    pub fn widths(&self, edge: HalfEdge) -> [f64; 2] {
+        let [a, b, c] = self.corners(edge);
+        let d = self.twin(edge).map_or(a, |twin| self.corners(twin)[2]);
+        let [a, b, c, d] = [a, b, c, d].map(|vertex| {
+            let point = self.to_view(self.position(vertex));
+            (self.scene.view).project(point.with_z(point.z.max(self.scene.near)))
+        });
+        let across = (b - a).perp().normalize_or_zero();
+        [c, d].map(|apex| across.dot(apex - a).abs())
+    }
+
+    /// How far the two faces along a contour overlap on the page, where 1 is a plain fold. On a very
+    /// coarse mesh, the normals of a small form such as a nose cancel out, and only this shows it.
+    pub fn folding(&self, edge: HalfEdge) -> f64 {
+        /// As a share of the page's height.
+        const PLAIN_FOLD: f64 = 0.0016;
+        let [own, other] = self.widths(edge);
+        own.min(other) / (PLAIN_FOLD * f64::from(self.scene.view.size.y))
+    }
+
     /// Whether the surface is hollow along an edge, as in a valley.
     #[inline]
     pub fn is_concave(&self, half_edge: HalfEdge, twin: HalfEdge) -> bool {

@@ -19,9 +19,6 @@ use drypoint_lines::Grid;
 const LEAST_REACH: f64 = 1.0;
 /// Pixels. A smooth contour with a free end that is shorter is roughness, and reads as dirt.
 const SPECK: f64 = 4.0;
-/// One edge is a fold in any case if it is longer than this share of the page's height, and the
-/// cosine of its bend is under this.
-const PLAIN_FOLD: (f64, f64) = (0.02, 0.4);
 /// Removing a run joins or frees others, which get their turn in the next round.
 const ROUNDS: usize = 3;
 
@@ -197,18 +194,9 @@ impl<'a> Pruner<'a> {
     /// How far the faces along a span reach from it on the page, in pixels.
     fn strip_width(&self, span: &Span) -> f64 {
         let surface = Surface::new(self.scene, span.nature.instance);
-        let half_edge = span.anchor.half_edge;
-        let across = (span.pixels[1] - span.pixels[0]).perp().normalize_or_zero();
-        let width = |half_edge| {
-            let corner = surface.to_view(surface.position(surface.corners(half_edge)[2]));
-            let pixel = self
-                .scene
-                .view
-                .project(corner.with_z(corner.z.max(self.scene.near)));
-            across.dot(pixel - span.pixels[0]).abs()
-        };
-        let widest = width(half_edge).max(surface.twin(half_edge).map_or(0.0, width));
-        widest.min(f64::from(self.scene.view.size.y) / 100.0)
+        let [own, other] = surface.widths(span.anchor.half_edge);
+        own.max(other)
+            .min(f64::from(self.scene.view.size.y) / 100.0)
     }
 
     fn trim_free_ends(&self, net: &mut Net) {
@@ -239,18 +227,8 @@ impl<'a> Pruner<'a> {
         }
     }
 
-    /// On a very coarse mesh, the normals of a thin form such as an ear cancel out, and the smooth
-    /// contour misses it.
     fn is_plain_fold(&self, span: &Span) -> bool {
-        let surface = Surface::new(self.scene, span.nature.instance);
-        let normal = |half_edge| {
-            let [a, b, c] = surface.corners(half_edge).map(|k| surface.position(k));
-            (b - a).cross(c - a).normalize_or_zero()
-        };
-        let half_edge = span.anchor.half_edge;
-        span.length() > PLAIN_FOLD.0 * f64::from(self.scene.view.size.y)
-            && (surface.twin(half_edge))
-                .is_some_and(|twin| normal(twin).dot(normal(half_edge)) < PLAIN_FOLD.1)
+        Surface::new(self.scene, span.nature.instance).folding(span.anchor.half_edge) >= 1.0
     }
 
     /// Whether the smooth contour crosses one of the two faces along a span.

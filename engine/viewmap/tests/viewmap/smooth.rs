@@ -178,18 +178,22 @@ fn a_map_without_counts_hides_the_same_smooth_contours() {
 }
 
 #[test]
-fn an_ear_of_few_faces_keeps_its_contour_in_front_of_the_head() {
-    let mut head = sphere(2.0, 2);
-    let base = DVec3::new(0.5, -1.9, 0.0);
-    let tip = (head.positions.iter_mut())
-        .min_by(|a, b| a.distance(base).total_cmp(&b.distance(base)))
-        .expect("a sphere has vertices");
-    *tip += DVec3::new(0.9, -2.0, 0.0);
-    let tip = *tip;
-    let model = model(&[in_place(head)]);
-    let map = ViewMap::build(&model, &parallel([0.0, -10.0, 0.0]), &SMOOTH);
-    let mut all = map.edge_ids().flat_map(|id| places(&map, id, 1.0));
-    assert!(all.any(|place| map.position(place).distance(tip) < 0.2));
+fn most_folds_of_a_coarse_lumpy_mesh_count_in_full() {
+    let model = model(&[in_place(roughen(&sphere(2.0, 3), 0.1, 5))]);
+    let view = View::new(front().camera, uvec2(1600, 1200)).unwrap();
+    let [in_full, all] = [false, true].map(|flat| {
+        let finder = LineFinder::new(&model, &view, &Options { flat, ..SMOOTH });
+        let mut set = finder.mesh_lines();
+        set.sample(2.0);
+        finder.measure_depth_steps(&mut set);
+        let contours = set
+            .ids()
+            .filter(|&id| set.line(id).kind == LineKind::Contour);
+        let samples = contours.flat_map(|id| set.samples_of(id));
+        let inner = samples.filter(|own| !own.is_outline());
+        inner.filter(|own| flat || own.importance == 1.0).count()
+    });
+    assert!(2 * in_full > all, "{in_full} of {all}");
 }
 
 #[test]
