@@ -9,7 +9,7 @@ const float LIGHTEST = 0.45, EDGE = 0.72;
 // A machined part's outline is this much heavier, as in technical illustration.
 const float MACHINED_OUTLINE = 1.2;
 // The outline loses its extra weight between these, or it would clog a railing or a small figure.
-const vec2 CLOGGING_DENSITY = vec2(0.07, 0.2);
+const vec2 CLOGGING_DENSITY = vec2(0.13, 0.26);
 // An edge has its full weight from this importance, which is about that of a right angle.
 const float FULL_EDGE = 0.526;
 // The thinnest line that is kept whole, in pixels: a thinner one would only be grey.
