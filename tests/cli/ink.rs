@@ -361,6 +361,35 @@ fn two_edges_that_close_in_on_a_corner_both_reach_it() {
 }
 
 #[test]
+fn a_rim_is_not_closed_by_an_edge_that_doubles_a_kept_one() {
+    use drypoint_samples::{lathe, write_obj};
+    let sandbox = Sandbox::new();
+    let ring = [[5, -8], [100, -8], [100, 0], [5, 0], [5, -8]];
+    let nut = lathe(&ring.map(|at| DVec2::from(at.map(f64::from))), 6);
+    sandbox.write("a.obj", write_obj(&nut));
+    // One wall of the hole is nearly edge-on.
+    for azimuth in [19, 22, 24, 26] {
+        let camera = format!("--up z --view {azimuth}:35 --ortho 300");
+        sandbox.ok(&format!("render a.obj {camera} -o a.json"));
+        let strokes = sandbox.strokes("a.json");
+        let segments = strokes.iter().flat_map(|own| own.points.array_windows());
+        let in_hole: Vec<&[DVec2; 2]> = segments
+            .filter(|[from, _]| from.distance(DVec2::new(960.0, 540.0)) < 40.0)
+            .collect();
+        assert!(in_hole.len() >= 6);
+        for (k, [a, b]) in in_hole.iter().enumerate() {
+            for [c, d] in &in_hole[..k] {
+                let (along, middle) = ((d - c).normalize(), a.midpoint(*b) - c);
+                let is_double = along.dot((b - a).normalize()).abs() > 0.9
+                    && (0.0..c.distance(*d)).contains(&along.dot(middle))
+                    && along.perp_dot(middle).abs() < 2.0;
+                assert!(!is_double, "{a} to {b} at {azimuth}");
+            }
+        }
+    }
+}
+
+#[test]
 fn a_rod_that_fills_its_hole_has_a_whole_rim() {
     use drypoint_samples::{cylinder, lathe, merge, write_obj};
     let sandbox = Sandbox::new();

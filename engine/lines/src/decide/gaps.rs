@@ -33,12 +33,20 @@ const RIM_SMUDGE: f32 = 44.0;
 const WEDGE: f32 = 0.1;
 /// Other strokes are counted within so many units. A calm corner has two.
 const NEIGHBOURHOOD: f32 = 12.0;
-/// In units: among more strokes, an edge is carried on for less than the first length, and its
-/// smudge must be within the second.
+/// In units: among more strokes or round a corner, an edge is carried on for less than the first
+/// length, and its smudge must be within the second.
 const NEAR_MISS: f32 = 36.0;
 const UNSEEN_SMUDGE: f32 = 2.0;
 /// The least number of searches worth handing to another thread.
 const SEARCHES_IN_TASK: usize = 256;
+
+/// The lost pieces that lead on from a tip to a junction with a kept one.
+struct WayToInk {
+    pieces: Vec<usize>,
+    last: JunctionId,
+    /// Whether it turns into another edge that is longer than a speck.
+    turns_corner: bool,
+}
 
 impl PieceGraph<'_> {
     /// The free ends of the strokes, in order of junction, and the pieces that are kept.
@@ -74,18 +82,20 @@ impl PieceGraph<'_> {
         let (tips, kept) = self.tips();
         let (set, unit, ink) = (self.set, self.unit, OnceCell::new());
         for tip in tips.iter().filter(|tip| !tip.is_smooth) {
-            let Some((way, last)) = self.way_to_ink(tip) else {
+            let Some(way) = self.way_to_ink(tip) else {
                 continue;
             };
             let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, SPECK * unit)));
             let (mut neighbours, mut length, mut smudged) = (0, 0.0, 0.0);
-            for piece in way.iter().map(|&piece| &self.pieces[piece]) {
+            // A way that turns a corner may double back along its own stroke.
+            let own: &[usize] = if way.turns_corner { &[] } else { &[tip.path] };
+            for piece in way.pieces.iter().map(|&piece| &self.pieces[piece]) {
                 let count = (piece.length() / set.spacing).ceil().max(1.0);
                 let step = piece.length() / count;
                 let at = |k: f32| set.pixel_at(piece.line, piece.arcs[0] + step * k);
                 let is_smudged = |&k: &u32| {
                     let ends = [k, k + 1].map(|k| at(k as f32));
-                    ink.is_beside(ends, (SMUDGE * unit).into(), &[tip.path])
+                    ink.is_beside(ends, (SMUDGE * unit).into(), own)
                 };
                 let reach = (NEIGHBOURHOOD * unit).into();
                 neighbours = neighbours.max(ink.count_near(at(count / 2.0), reach, tip.path));
@@ -93,23 +103,24 @@ impl PieceGraph<'_> {
                 length += piece.length() / unit;
             }
             let met = tips
-                .binary_search_by_key(&last, |tip| tip.junction)
+                .binary_search_by_key(&way.last, |tip| tip.junction)
                 .ok()
                 .map(|k| &tips[k]);
-            let is_worth_it = match (met, neighbours) {
-                (Some(met), ..=2) if met.path == tip.path => smudged < RIM_SMUDGE,
-                (_, ..=2) => smudged < (WEDGE * tip.length / unit).clamp(CORNER_SMUDGE, RIM_SMUDGE),
-                _ => smudged <= UNSEEN_SMUDGE && length < NEAR_MISS,
+            let is_worth_it = if way.turns_corner || neighbours > 2 {
+                smudged <= UNSEEN_SMUDGE && length < NEAR_MISS
+            } else if met.is_some_and(|met| met.path == tip.path) {
+                smudged < RIM_SMUDGE
+            } else {
+                smudged < (WEDGE * tip.length / unit).clamp(CORNER_SMUDGE, RIM_SMUDGE)
             };
             if is_worth_it {
-                way.into_iter().for_each(|piece| self.is_kept[piece] = true);
+                (way.pieces.into_iter()).for_each(|piece| self.is_kept[piece] = true);
             }
         }
     }
 
-    /// The lost pieces that lead on from a tip to a junction with a kept one, and that junction.
-    fn way_to_ink(&self, tip: &Tip) -> Option<(Vec<usize>, JunctionId)> {
-        let (mut way, mut end) = (Vec::new(), tip.end);
+    fn way_to_ink(&self, tip: &Tip) -> Option<WayToInk> {
+        let (mut way, mut end, mut turns_corner) = (Vec::new(), tip.end, false);
         let mut room = (FARTHEST_CORNER * self.unit).min(tip.length);
         while room >= 0.0 && way.len() < MOST_JUNCTIONS {
             let others = || {
@@ -117,17 +128,25 @@ impl PieceGraph<'_> {
                     .filter(move |far| far ^ 1 != end)
             };
             if others().any(|far| self.is_kept[far / 2]) {
-                return (!way.is_empty()).then_some((way, self.junction(end)));
+                return (!way.is_empty()).then_some(WayToInk {
+                    pieces: way,
+                    last: self.junction(end),
+                    turns_corner,
+                });
             }
             let heading = |end: usize| self.set.heading(&self.pieces[end / 2], end % 2);
             let turns = others().map(|far| (-heading(end).dot(heading(far ^ 1)), far));
-            let straightest = turns.max_by(|a, b| a.0.total_cmp(&b.0));
+            let (cosine, far) = turns.max_by(|a, b| a.0.total_cmp(&b.0))?;
+            let length = self.pieces[far / 2].length();
             // The end of a slot or of a narrow face turns sharply, but within a short way.
-            let is_bend = |far: usize| self.pieces[far / 2].length() < GAP * self.unit;
-            end = straightest
-                .filter(|&(cosine, far)| cosine > RUNS_ON || is_bend(far))?
-                .1;
-            room -= self.pieces[end / 2].length();
+            if cosine <= RUNS_ON {
+                if length >= GAP * self.unit {
+                    return None;
+                }
+                turns_corner |= length >= SPECK * self.unit;
+            }
+            end = far;
+            room -= length;
             way.push(end / 2);
         }
         None
