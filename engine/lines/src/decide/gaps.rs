@@ -81,14 +81,23 @@ impl PieceGraph<'_> {
     pub fn finish_edges(&mut self) {
         let (tips, kept) = self.tips();
         let (set, unit, ink) = (self.set, self.unit, OnceCell::new());
+        let curve = |tip: &Tip| {
+            let line = set.line(self.pieces[tip.end / 2].line);
+            (line.instance, line.curve)
+        };
         for tip in tips.iter().filter(|tip| !tip.is_smooth) {
             let Some(way) = self.way_to_ink(tip) else {
                 continue;
             };
             let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, SPECK * unit)));
             let (mut neighbours, mut length, mut smudged) = (0, 0.0, 0.0);
-            // A way that turns a corner may double back along its own stroke.
-            let own: &[usize] = if way.turns_corner { &[] } else { &[tip.path] };
+            let met = tips
+                .binary_search_by_key(&way.last, |tip| tip.junction)
+                .ok()
+                .map(|k| &tips[k]);
+            // A way that turns a corner and joins no end may double back along its own stroke.
+            let is_branch = way.turns_corner && met.is_none();
+            let own: &[usize] = if is_branch { &[] } else { &[tip.path] };
             for piece in way.pieces.iter().map(|&piece| &self.pieces[piece]) {
                 let count = (piece.length() / set.spacing).ceil().max(1.0);
                 let step = piece.length() / count;
@@ -102,13 +111,9 @@ impl PieceGraph<'_> {
                 smudged += step * (0..count as u32).filter(is_smudged).count() as f32 / unit;
                 length += piece.length() / unit;
             }
-            let met = tips
-                .binary_search_by_key(&way.last, |tip| tip.junction)
-                .ok()
-                .map(|k| &tips[k]);
-            let is_worth_it = if way.turns_corner || neighbours > 2 {
+            let is_worth_it = if is_branch || neighbours > 2 {
                 smudged <= UNSEEN_SMUDGE && length < NEAR_MISS
-            } else if met.is_some_and(|met| met.path == tip.path) {
+            } else if met.is_some_and(|met| met.path == tip.path || curve(met) == curve(tip)) {
                 smudged < RIM_SMUDGE
             } else {
                 smudged < (WEDGE * tip.length / unit).clamp(CORNER_SMUDGE, RIM_SMUDGE)
