@@ -13,7 +13,7 @@ const SPARE_THREADS: usize = 2;
 const PURGE_DELAY: libmimalloc_sys::mi_option_t = 15;
 /// Freed memory is kept for so many milliseconds. With the usual ten, each frame of an animation
 /// would fault its arrays in anew.
-const KEPT_FOR: std::ffi::c_long = 100;
+const KEPT_FOR: std::ffi::c_long = 1000;
 
 /// It must be the first thing that `main` does.
 #[expect(

@@ -93,7 +93,7 @@ impl Batch {
             // Threads of their own, not the pool's: they block on the device and the disk, so each
             // core has two.
             let workers = (2 * rayon::current_num_threads()).min(self.jobs.len().max(1));
-            let (queue, waiting) = crossbeam::channel::bounded(workers);
+            let (queue, waiting) = crossbeam::channel::bounded(0);
             for waiting in std::iter::repeat_n(waiting, workers) {
                 scope.spawn(move || waiting.into_iter().for_each(make));
             }
