@@ -231,10 +231,10 @@ fn next_to_no_ink_jumps_in_a_slow_turn() {
 fn a_ring_that_passes_close_by_two_edges_leaves_all_whole() {
     let sandbox = Sandbox::new();
     // At this scale a unit of the model is a pixel.
-    let mut wires = String::from("v -400 0 0\nv 400 0 0\nv -400 83 0\nv 400 83 0\nl 1 2\nl 3 4\n");
+    let mut wires = String::from("v -400 0 0\nv 400 0 0\nv -400 63 0\nv 400 63 0\nl 1 2\nl 3 4\n");
     for step in 0..96 {
-        let at = 40.0 * DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 96.0);
-        writeln!(wires, "v {} {} 0", at.x, at.y + 41.5).unwrap();
+        let at = 30.0 * DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 96.0);
+        writeln!(wires, "v {} {} 0", at.x, at.y + 31.5).unwrap();
     }
     let corners: Vec<String> = (5..101).chain([5]).map(|k| k.to_string()).collect();
     writeln!(wires, "l {}", corners.join(" ")).unwrap();
@@ -242,7 +242,7 @@ fn a_ring_that_passes_close_by_two_edges_leaves_all_whole() {
     sandbox.ok("render wires.obj --eye 0,0,900 --target 0,0,0 --up y --ortho 1080 -o a.json");
     let strokes = sandbox.strokes("a.json");
     assert_eq!(strokes.len(), 3);
-    let whole = 1600.0 + 40.0 * std::f64::consts::TAU;
+    let whole = 1600.0 + 30.0 * std::f64::consts::TAU;
     assert!((ink_length(&strokes) - whole).abs() < 2.0);
 }
 

@@ -113,10 +113,17 @@ impl PieceGraph<'_> {
             }
             let is_worth_it = if is_branch || neighbours > 2 {
                 smudged <= UNSEEN_SMUDGE && length < NEAR_MISS
-            } else if met.is_some_and(|met| met.path == tip.path || curve(met) == curve(tip)) {
+            } else if met.is_some_and(|met| met.path == tip.path) {
                 smudged < RIM_SMUDGE
             } else {
-                smudged < (WEDGE * tip.length / unit).clamp(CORNER_SMUDGE, RIM_SMUDGE)
+                // A rim that is open in two places has two strokes, which share its allowance.
+                let is_rim = met.is_some_and(|met| curve(met) == curve(tip));
+                let least = if is_rim {
+                    RIM_SMUDGE / 2.0
+                } else {
+                    CORNER_SMUDGE
+                };
+                smudged < (WEDGE * tip.length / unit).clamp(least, RIM_SMUDGE)
             };
             if is_worth_it {
                 (way.pieces.into_iter()).for_each(|piece| self.is_kept[piece] = true);
