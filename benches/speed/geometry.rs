@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use drypoint_geometry::{Params, assemble, instance_intersections, self_intersections};
+use drypoint_geometry::{Params, Partition, assemble, instance_intersections, self_intersections};
 
 use crate::bench::{Against, Bench, median};
 use crate::scans::{DRAGON, LARGE};
@@ -32,7 +32,7 @@ fn stages(bench: &mut Bench, title: &str, path: &Path, goal: Against) {
         let within = model
             .parts
             .iter()
-            .map(|part| self_intersections(&part.geometry));
+            .map(|part| self_intersections(&part.geometry, &Partition::of(part, None)));
         (within.collect::<Vec<_>>(), instance_intersections(&model))
     };
     bench.row(

@@ -7,6 +7,8 @@ use glam::{Vec2, Vec3, Vec3Swizzles};
 pub struct PackedNormal(pub u32);
 
 const UNIT: f32 = i16::MAX as f32;
+/// Adding it leaves the nearest integer in the low bits. Unlike a cast, that vectorises.
+const ROUNDER: f32 = (3 << 22) as f32;
 
 impl PackedNormal {
     /// `direction` need not be of unit length. Zero packs as +Z.
@@ -18,8 +20,8 @@ impl PackedNormal {
         } else {
             (1.0 - p.yx().abs()).copysign(p.xy())
         };
-        let rounded = flat * UNIT + Vec2::splat(0.5).copysign(flat);
-        Self(u32::from(rounded.x as i16 as u16) | u32::from(rounded.y as i16 as u16) << 16)
+        let rounded = flat * UNIT + ROUNDER;
+        Self(rounded.x.to_bits() & 0xffff | rounded.y.to_bits() << 16)
     }
 
     #[inline]

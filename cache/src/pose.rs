@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use glam::DAffine3;
 
-use crate::{EntryKey, Geometry};
+use crate::{EntryKey, Geometry, Part};
 
 /// A pose is one of many, so nothing that belongs to it alone is worth keeping in the store.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,16 @@ pub struct Pose {
     pub to_rest: Vec<DAffine3>,
     /// The entries that all the poses share.
     pub held: Held,
+}
+
+impl Pose {
+    /// The key and the geometry that a rigid or a deformed part has at rest.
+    pub fn at_rest<'a>(&'a self, part: &'a Part) -> Option<(EntryKey, &'a Geometry)> {
+        match self.deformed.get(&part.key) {
+            Some(rest) => Some((rest.key, &rest.geometry)),
+            None => (self.rigid.contains(&part.key)).then_some((part.key, &part.geometry)),
+        }
+    }
 }
 
 /// A deformed part at rest. Its vertices and faces are numbered as the deformed part's are.

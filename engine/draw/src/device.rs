@@ -1,6 +1,6 @@
 //! The Vulkan device that engines share. It is opened when a drawing first needs it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::{fmt, thread};
 
 use drypoint_cache::{Model, Needs, Store};
@@ -28,6 +28,8 @@ pub struct Device {
     pub(crate) precompute: Box<dyn Precompute>,
     gpu: Mutex<Option<Arc<Gpu>>>,
     renderer: Mutex<Option<Renderer>>,
+    /// The next pose shares some of its buffers.
+    latest: Mutex<Weak<GpuModel>>,
 }
 
 /// A model's copy on the device, once a drawing has needed one. Clones share it.
@@ -52,6 +54,7 @@ impl Device {
             precompute: Box::new(precompute),
             gpu: Mutex::default(),
             renderer: Mutex::default(),
+            latest: Mutex::default(),
         })
     }
 
@@ -146,11 +149,14 @@ impl Device {
         if let Some(known) = slot.as_ref().filter(serves) {
             return Ok(known.clone());
         }
-        let uploaded = GpuModel::new(&gpu, model).inspect_err(|error| {
+        let earlier = slot.clone().or_else(|| self.latest.lock().upgrade());
+        let uploaded = GpuModel::new(&gpu, model, earlier.as_deref()).inspect_err(|error| {
             self.gpu
                 .lock()
                 .take_if(|_| matches!(error, GpuError::DeviceLost));
         })?;
-        Ok(slot.insert(uploaded.into()).clone())
+        let uploaded = slot.insert(uploaded.into());
+        *self.latest.lock() = Arc::downgrade(uploaded);
+        Ok(uploaded.clone())
     }
 }

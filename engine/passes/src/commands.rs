@@ -34,8 +34,8 @@ impl<'a> Passes<'a> {
             _ if binding == BIND_IMPORTANCE + AS_TEXELS => IMPORTANCES[read],
             _ => storage_binding(binding),
         };
-        let of_model = self.model.buffers.iter().find(|(own, _)| *own == index);
-        of_model.map_or_else(|| self.workspace.buffer(index), |(_, buffer)| buffer)
+        let of_model = self.model.buffers.iter().find(|own| own.binding == index);
+        of_model.map_or_else(|| self.workspace.buffer(index), |own| &own.buffer)
     }
 
     /// Records commands that append to the same lists, in no order.

@@ -23,6 +23,7 @@ mod selection;
 mod settings;
 mod slices;
 mod uniforms;
+mod upload;
 mod workspace;
 
 pub use drypoint_shaders::passes::TIP_WIDTH;

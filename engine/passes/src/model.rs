@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use bytemuck::Pod;
 use drypoint_cache::{
     Array, Cluster, Curvature, Face, FaceId, Geometry, HalfEdge, Intersections, Level, LineKind,
     LinePoint, Lines, Lod, LodMesh, Model, Polyline, Vertex,
@@ -16,6 +15,7 @@ use glam::Vec3;
 
 use crate::Route;
 use crate::batches::{LineRun, runs};
+use crate::upload::{Pieces, Uploaded};
 
 /// For a face with no material.
 const PLAIN_COLOR: [f32; 4] = [0.8, 0.8, 0.8, 1.0];
@@ -34,11 +34,10 @@ pub struct GpuModel {
     pub(crate) parts: Vec<PartPlace>,
     /// With the instance that places each.
     pub(crate) intersections: Vec<(u32, LineRun)>,
-    /// With their bindings.
-    pub(crate) buffers: Vec<(u32, Buffer)>,
+    pub(crate) buffers: Vec<Uploaded>,
     /// The faces of all meshes, and their corners alone. Only the rasteriser needs those.
-    faces: Vec<Array<Face>>,
-    indices: OnceLock<Buffer>,
+    faces: Pieces<Face>,
+    indices: Arc<OnceLock<Buffer>>,
 }
 
 pub(crate) struct PartPlace {
@@ -120,7 +119,10 @@ impl GpuModel {
         &self.model
     }
 
-    pub fn new(gpu: &Arc<Gpu>, model: &Model) -> Result<Self> {
+    /// It shares the buffers of an `earlier` one that hold the very same arrays, as those of faces
+    /// and edges do from pose to pose.
+    pub fn new(gpu: &Arc<Gpu>, model: &Model, earlier: Option<&Self>) -> Result<Self> {
+        let earlier = earlier.filter(|earlier| Arc::ptr_eq(&earlier.gpu, gpu));
         let (mut arrays, mut materials) = (Arrays::default(), Vec::new());
         let mut parts = Vec::new();
         for part in &model.parts {
@@ -146,15 +148,16 @@ impl GpuModel {
             .iter()
             .flat_map(|own| arrays.add_intersections(own))
             .collect();
-        arrays.materials.add(&materials);
+        arrays.materials.add(&materials.into());
+        let indices = earlier.filter(|earlier| earlier.faces.are_same(&arrays.faces));
         let uploaded = Self {
             gpu: gpu.clone(),
             model: model.clone(),
             parts,
             intersections,
-            buffers: arrays.upload(gpu)?,
-            faces: arrays.face_arrays,
-            indices: OnceLock::new(),
+            buffers: arrays.upload(gpu, earlier.map_or(&[], |own| &own.buffers))?,
+            faces: arrays.faces,
+            indices: indices.map(|own| own.indices.clone()).unwrap_or_default(),
         };
         // It is made now where that can be foreseen, so that no frame waits for it.
         if Route::for_device(&gpu.adapter).has_hardware_depth() {
@@ -175,7 +178,7 @@ impl GpuModel {
         if let Some(buffer) = self.indices.get() {
             return Ok(buffer);
         }
-        let faces = self.faces.iter().flat_map(|faces| faces.iter());
+        let faces = self.faces.slices().flatten();
         let corners: Vec<[u32; 3]> = faces.map(|face| face.corners).collect();
         let buffer = Buffer::with_contents(&self.gpu, "the faces", &[&corners])?;
         Ok(self.indices.get_or_init(|| buffer))
@@ -183,25 +186,23 @@ impl GpuModel {
 }
 
 #[derive(Default)]
-struct Arrays<'a> {
-    vertices: Pieces<'a, Vertex>,
-    faces: Pieces<'a, Face>,
-    face_arrays: Vec<Array<Face>>,
-    twins: Pieces<'a, [HalfEdge; 3]>,
-    clusters: Pieces<'a, Cluster>,
-    jets: Pieces<'a, Curvature>,
-    saliency: Pieces<'a, f32>,
-    colors: Pieces<'a, [u8; 4]>,
-    materials: Pieces<'a, [f32; 4]>,
-    points: Pieces<'a, LinePoint>,
-    polylines: Pieces<'a, Polyline>,
+struct Arrays {
+    vertices: Pieces<Vertex>,
+    faces: Pieces<Face>,
+    twins: Pieces<[HalfEdge; 3]>,
+    clusters: Pieces<Cluster>,
+    jets: Pieces<Curvature>,
+    saliency: Pieces<f32>,
+    colors: Pieces<[u8; 4]>,
+    materials: Pieces<[f32; 4]>,
+    points: Pieces<LinePoint>,
+    polylines: Pieces<Polyline>,
 }
 
-impl<'a> Arrays<'a> {
-    fn add_mesh(&mut self, lod_mesh: &'a LodMesh, full: &'a Geometry) -> MeshPlace {
+impl Arrays {
+    fn add_mesh(&mut self, lod_mesh: &LodMesh, full: &Geometry) -> MeshPlace {
         let geometry = lod_mesh.geometry(full);
         self.twins.add(&geometry.twins);
-        self.face_arrays.push(geometry.faces.clone());
         let shapes = lod_mesh.shapes.iter().map(|(&level, shape)| {
             let place = ShapePlace {
                 first_jet: self.jets.add(&shape.curvature),
@@ -229,14 +230,14 @@ impl<'a> Arrays<'a> {
     }
 
     /// Returns where its points and its polylines begin.
-    fn add_points(&mut self, lines: &'a Lines) -> (u32, u32) {
+    fn add_points(&mut self, lines: &Lines) -> (u32, u32) {
         (
             self.points.add(&lines.points),
             self.polylines.add(&lines.polylines),
         )
     }
 
-    fn add_lines(&mut self, lines: &'a Lines, source: CurveSource) -> Vec<LineRun> {
+    fn add_lines(&mut self, lines: &Lines, source: CurveSource) -> Vec<LineRun> {
         runs(
             lines,
             source,
@@ -245,7 +246,7 @@ impl<'a> Arrays<'a> {
         )
     }
 
-    fn add_intersections(&mut self, intersections: &'a Intersections) -> Vec<(u32, LineRun)> {
+    fn add_intersections(&mut self, intersections: &Intersections) -> Vec<(u32, LineRun)> {
         let (firsts, mut start) = (self.add_points(&intersections.lines), 0);
         let mut placed = Vec::new();
         for sides in intersections.sides.chunk_by(|a, b| a[0] == b[0]) {
@@ -261,49 +262,20 @@ impl<'a> Arrays<'a> {
         placed
     }
 
-    fn upload(&self, gpu: &Arc<Gpu>) -> Result<Vec<(u32, Buffer)>> {
+    fn upload(&self, gpu: &Arc<Gpu>, known: &[Uploaded]) -> Result<Vec<Uploaded>> {
         use shared::*;
+        let to = (gpu, known);
         Ok(vec![
-            (BIND_VERTICES, self.vertices.upload(gpu, "the vertices")?),
-            (BIND_FACES, self.faces.upload(gpu, "the faces")?),
-            (BIND_TWINS, self.twins.upload(gpu, "the edges")?),
-            (BIND_CLUSTERS, self.clusters.upload(gpu, "the clusters")?),
-            (BIND_CURVATURE, self.jets.upload(gpu, "the curvature")?),
-            (BIND_SALIENCY, self.saliency.upload(gpu, "the saliency")?),
-            (BIND_COLORS, self.colors.upload(gpu, "the colours")?),
-            (BIND_MATERIALS, self.materials.upload(gpu, "the materials")?),
-            (BIND_LINE_POINTS, self.points.upload(gpu, "the lines")?),
-            (BIND_POLYLINES, self.polylines.upload(gpu, "the lines")?),
+            self.vertices.upload(to, BIND_VERTICES, "the vertices")?,
+            self.faces.upload(to, BIND_FACES, "the faces")?,
+            self.twins.upload(to, BIND_TWINS, "the edges")?,
+            self.clusters.upload(to, BIND_CLUSTERS, "the clusters")?,
+            self.jets.upload(to, BIND_CURVATURE, "the curvature")?,
+            self.saliency.upload(to, BIND_SALIENCY, "the saliency")?,
+            self.colors.upload(to, BIND_COLORS, "the colours")?,
+            self.materials.upload(to, BIND_MATERIALS, "the materials")?,
+            self.points.upload(to, BIND_LINE_POINTS, "the lines")?,
+            self.polylines.upload(to, BIND_POLYLINES, "the lines")?,
         ])
-    }
-}
-
-/// Arrays that will lie end to end.
-struct Pieces<'a, T> {
-    pieces: Vec<&'a [T]>,
-    count: u32,
-}
-
-impl<T> Default for Pieces<'_, T> {
-    fn default() -> Self {
-        Self {
-            pieces: Vec::new(),
-            count: 0,
-        }
-    }
-}
-
-impl<'a, T: Pod> Pieces<'a, T> {
-    /// Returns where the piece begins.
-    fn add(&mut self, piece: &'a [T]) -> u32 {
-        let first = self.count;
-        self.pieces.push(piece);
-        // Too many to count are too many to bind, which `upload` reports.
-        self.count = first.saturating_add(piece.len() as u32);
-        first
-    }
-
-    fn upload(&self, gpu: &Arc<Gpu>, name: &'static str) -> Result<Buffer> {
-        Buffer::with_contents(gpu, name, &self.pieces)?.with_texels()
     }
 }

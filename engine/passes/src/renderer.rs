@@ -82,7 +82,7 @@ impl Renderer {
             commands: Commands::new(gpu)?,
             workspace: Workspace::new(gpu)?,
             host_depth: HostDepth::new(),
-            model: GpuModel::new(gpu, &Model::default())?.into(),
+            model: GpuModel::new(gpu, &Model::default(), None)?.into(),
             readback: Buffer::new(gpu, "the picture", 0, Memory::Readback)?,
             pixels: 0,
         })

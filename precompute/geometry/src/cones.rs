@@ -10,6 +10,7 @@ use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 use rayon::prelude::*;
 
+use crate::lanes::{box_round, least_cosine, unit};
 use crate::mesh::{Facet, face_of};
 use crate::runs::Runs;
 use crate::tree::Aabb;
@@ -215,26 +216,6 @@ fn each_cluster<Scratch: Default>(
 }
 
 #[inline(always)]
-fn unit<S: Simd>(vectors: Vec3s<S>) -> Vec3s<S> {
-    vectors * (1.0 / vectors.length_squared().max(f32::MIN_POSITIVE).sqrt())
-}
-
-#[inline(always)]
-fn box_round<S: Simd>(points: &[Vec3s<S>]) -> Aabb {
-    let mut bounds = Aabb::EMPTY;
-    let (mut low, mut high) = (points[0].to_array(), points[0].to_array());
-    for point in points {
-        for (axis, own) in point.to_array().into_iter().enumerate() {
-            (low[axis], high[axis]) = (low[axis].min(own), high[axis].max(own));
-        }
-    }
-    for axis in 0..3 {
-        (bounds.low[axis], bounds.high[axis]) = (low[axis].reduce_min(), high[axis].reduce_max());
-    }
-    bounds
-}
-
-#[inline(always)]
 fn radius_about<S: Simd>(centre: Vec3A, points: &[Vec3s<S>]) -> f32 {
     let simd = points[0].x.simd;
     let (centre, mut most) = (Vec3s::splat(simd, centre.into()), Floats::splat(simd, 0.0));
@@ -247,13 +228,6 @@ fn radius_about<S: Simd>(centre: Vec3A, points: &[Vec3s<S>]) -> f32 {
 /// An axis, and the least cosine between it and any of the unit `directions`.
 #[inline(always)]
 fn cone<S: Simd>(directions: &[Vec3s<S>]) -> (Vec3A, f32) {
-    let (simd, axis) = (
-        directions[0].x.simd,
-        box_round(directions).centre().normalize_or(Vec3A::Z),
-    );
-    let (axes, mut least) = (Vec3s::splat(simd, axis.into()), Floats::splat(simd, 1.0));
-    for direction in directions {
-        least = least.min(direction.dot(axes));
-    }
-    (axis, least.reduce_min())
+    let axis = box_round(directions).centre().normalize_or(Vec3A::Z);
+    (axis, least_cosine(axis, directions))
 }

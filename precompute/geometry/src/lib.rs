@@ -24,6 +24,7 @@ mod findings;
 mod flaps;
 mod inferred;
 mod junctions;
+mod lanes;
 mod layout;
 mod matching;
 mod mesh;
@@ -59,7 +60,7 @@ use rkyv::{Archive, Deserialize, Serialize};
 
 use crate::adjacency::Adjacency;
 pub use crate::bounds::subject;
-pub use crate::crossings::{instance_intersections, self_intersections};
+pub use crate::crossings::{Partition, instance_intersections, self_intersections};
 use crate::division::{Division, Policy};
 use crate::findings::{Finding, Findings};
 use crate::mesh::Mesh;

@@ -200,23 +200,22 @@ impl RestModel {
     fn parts_of(&self, shape: Shape, pose: &ScenePose) -> Option<Vec<Posed>> {
         let (planned, parts) = &self.planned[shape.planned];
         let positions = self.positions_of(planned, pose);
-        let stretched = |by: Option<DMat3>, point: DVec3| by.map_or(point, |by| by * point);
+        let [at_rest, added] = [planned.stretch, shape.stretch].map(Option::unwrap_or_default);
         let posed = |index: usize| {
             let built = &self.built[index];
             let points = match positions.as_deref() {
                 Some(positions) => {
-                    let position = |origin| stretched(planned.stretch, positions[origin as usize]);
-                    if is_torn(built, position) {
+                    if is_torn(built, |origin| at_rest * positions[origin as usize]) {
                         return None;
                     }
-                    let origins = &*built.origins.of_points;
-                    let point = |k: usize| stretched(shape.stretch, position(origins[k]));
+                    let (origins, stretch) = (&*built.origins.of_points, added * at_rest);
+                    let point = move |k: usize| stretch * positions[origins[k] as usize];
                     normalized(built, origins.len(), point)?
                 }
                 None if shape.stretch.is_some() => {
                     let in_mesh = |point: Vec3| built.to_mesh.transform_point3(point.into());
                     let points: Vec<_> = built.geometry.points().map(in_mesh).collect();
-                    normalized(built, points.len(), |k| stretched(shape.stretch, points[k]))?
+                    normalized(built, points.len(), |k| added * points[k])?
                 }
                 None => {
                     let (part, to_mesh) = (self.model.parts[index].clone(), built.to_mesh);

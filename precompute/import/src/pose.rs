@@ -3,12 +3,12 @@
 //! A [`Deformer`] is what never changes, and a [`Pose`] is the few numbers that an animation drives.
 //! The readers apply the pose that was saved, and a [`Motion`](crate::Motion) applies any other.
 
-use glam::{DAffine3, DMat3, DVec3, Vec3};
+use glam::{DAffine3, DMat3, DVec3, DVec4, Vec3};
 use rayon::prelude::*;
 
 use crate::RawMesh;
 
-const VERTICES_A_JOB: usize = 8192;
+const VERTICES_A_JOB: usize = 1024;
 
 /// How a mesh's vertices follow a pose. Every index is in range.
 #[derive(Clone, Debug, Default)]
@@ -95,18 +95,19 @@ impl Deformer {
         let skin = |(run, positions): (usize, &mut [DVec3])| {
             let first = run * VERTICES_A_JOB;
             let start = (self.influences).partition_point(|own| (own.vertex as usize) < first);
-            for pulls in self.influences[start..].chunk_by(|a, b| a.vertex == b.vertex) {
-                let Some(position) = positions.get_mut(pulls[0].vertex as usize - first) else {
+            // One flat loop: a vertex's number of joints would be guessed wrong too often.
+            let mut sums = vec![DVec4::ZERO; positions.len()];
+            for pull in &self.influences[start..] {
+                let index = pull.vertex as usize - first;
+                let Some(&position) = positions.get(index) else {
                     break;
                 };
-                let (mut sum, mut total) = (DVec3::ZERO, 0.0);
-                for pull in pulls {
-                    let weight = f64::from(pull.weight);
-                    sum += pose.joints[pull.joint as usize].transform_point3(*position) * weight;
-                    total += weight;
-                }
-                if total > 0.0 {
-                    *position = sum / total;
+                let moved = pose.joints[pull.joint as usize].transform_point3(position);
+                sums[index] += moved.extend(1.0) * f64::from(pull.weight);
+            }
+            for (position, sum) in positions.iter_mut().zip(sums) {
+                if sum.w > 0.0 {
+                    *position = sum.truncate() / sum.w;
                 }
             }
         };

@@ -47,6 +47,8 @@ struct Task {
     reload: Option<Reload>,
     held: Held,
     gpu: Arc<Gpu>,
+    /// The latest, whose buffers the next may share.
+    uploaded: Option<Arc<GpuModel>>,
 }
 
 pub struct Preparer {
@@ -140,6 +142,7 @@ impl Preparer {
             reload: self.reload.take(),
             held: self.held.clone(),
             gpu: gpu.clone(),
+            uploaded: self.shown.as_ref().map(|shown| shown.uploaded.clone()),
         });
     }
 }
@@ -198,7 +201,8 @@ impl Task {
             .iter_mut()
             .for_each(|reload| reload.add_work(&work));
         let start = Instant::now();
-        let uploaded = Arc::new(GpuModel::new(&self.gpu, &self.model)?);
+        let uploaded = GpuModel::new(&self.gpu, &self.model, self.uploaded.as_deref())?;
+        let uploaded = self.uploaded.insert(uploaded.into()).clone();
         self.note("upload", start);
         sender.send(Update::Prepared(Box::new(Prepared {
             shown: Shown {

@@ -141,7 +141,7 @@ fn a_picture_too_large_for_the_rasteriser_is_drawn_all_the_same() {
 /// The real-time frame's counts, without the exact drawing.
 fn frame_of(mesh: RawMesh, view: &View, settings: &PassSettings) -> (u32, Vec<[u8; 4]>) {
     let mut fixture = Fixture::on(&LEAST_GPU, Route::Compute, mesh);
-    let uploaded = GpuModel::new(&LEAST_GPU, &fixture.model).unwrap();
+    let uploaded = GpuModel::new(&LEAST_GPU, &fixture.model, None).unwrap();
     fixture.renderer.set_model(&uploaded.into());
     let retries = fixture.renderer.draw(view, settings).unwrap().retries;
     (retries, fixture.renderer.picture().unwrap().to_vec())

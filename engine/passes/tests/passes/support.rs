@@ -58,7 +58,11 @@ impl Fixture {
         let scene = RawScene::of_mesh("part", mesh);
         let mut model = drypoint_geometry::assemble(&scene, &Default::default());
         for part in &mut model.parts {
-            part.intersections = Some(drypoint_geometry::self_intersections(&part.geometry));
+            let partition = drypoint_geometry::Partition::of(part, None);
+            part.intersections = Some(drypoint_geometry::self_intersections(
+                &part.geometry,
+                &partition,
+            ));
         }
         // Building pipelines is most of a test's time on a software device.
         static PIPELINES: LazyLock<[SharedPipelines; 2]> = LazyLock::new(Default::default);
@@ -99,7 +103,7 @@ impl Fixture {
                 own.shapes.entry(level).or_insert_with(shape);
             }
         }
-        let uploaded = GpuModel::new(self.renderer.gpu(), &self.model).unwrap();
+        let uploaded = GpuModel::new(self.renderer.gpu(), &self.model, None).unwrap();
         self.renderer.set_model(&uploaded.into());
         Drawn {
             stats: self.renderer.draw(view, settings).unwrap(),

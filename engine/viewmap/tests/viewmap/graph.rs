@@ -1,7 +1,7 @@
 //! The shape of the graph, and the paths made from it.
 
 use drypoint_cache::{LineKind, Model};
-use drypoint_geometry::{instance_intersections, self_intersections};
+use drypoint_geometry::{Partition, instance_intersections, self_intersections};
 use drypoint_import::RawMesh;
 use drypoint_samples::{cuboid, cylinder, roughen, sphere, subdivide, torus};
 use drypoint_viewmap::{DirectedEdge, Junction, MERGE_TOLERANCE, Options, ViewMap, ViewVertexId};
@@ -161,7 +161,10 @@ fn intersections_are_drawn_within_a_part_and_between_parts() {
     for mut model in [model(&solids), model(&[merged(&solids)])] {
         model.intersections = Some(instance_intersections(&model));
         for part in &mut model.parts {
-            part.intersections = Some(self_intersections(&part.geometry));
+            part.intersections = Some(self_intersections(
+                &part.geometry,
+                &Partition::of(part, None),
+            ));
         }
         let view = perspective([4.0, -9.0, 4.0]);
         let drawn = |options: &Options| {

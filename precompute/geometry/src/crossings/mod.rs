@@ -3,6 +3,7 @@
 mod joints;
 mod oriented;
 mod pair;
+mod partition;
 mod pieces;
 mod triangles;
 
@@ -13,7 +14,9 @@ use rustc_hash::FxHashSet;
 
 use self::joints::chained;
 use self::pair::{Budget, Pair};
-use self::pieces::{CRUMB_PIECE, Piece, Pieces};
+use self::partition::CRUMB_PIECE;
+pub use self::partition::Partition;
+use self::pieces::{Piece, Pieces};
 use crate::polylines::Polylines;
 use crate::tree::{Aabb, Tree};
 
@@ -28,17 +31,18 @@ const NARROW_PIECE: f32 = 0.2;
 const HEIGHT_FIELD: f32 = 2.8;
 
 /// Where a part passes through itself.
-pub fn self_intersections(geometry: &Geometry) -> Lines {
+pub fn self_intersections(geometry: &Geometry, partition: &Partition) -> Lines {
     rayon::scope(|_| {
-        let part = Pieces::new(geometry);
-        let (neighbours, patch_of) = part.neighbours();
+        let part = Pieces::new(geometry, partition);
+        let neighbours = partition.neighbours();
         let budget = Budget::new(geometry.faces.len());
         let compare = |pair: &mut Pair, this: u32, that: u32| {
-            let beside = [this, that].map(|piece| neighbours.of(piece));
+            let beside = [this, that].map(|piece| &neighbours.beside[piece as usize]);
             let is_beside = this == that || beside[0].contains(&that);
             let is_near = || beside[0].iter().any(|piece| beside[1].contains(piece));
             let pieces = [this, that].map(|piece| &part.pieces[piece as usize]);
-            let is_one_patch = patch_of[this as usize] == patch_of[that as usize];
+            let is_one_patch =
+                neighbours.patches[this as usize] == neighbours.patches[that as usize];
             // The wedges round the tip of a cone all touch there, so no box tells them apart.
             let is_beside = is_beside || is_one_patch && share_a_hub(&part, pieces);
             if !((is_beside || is_near()) && run_on(&part, pieces, is_beside)) {
@@ -104,8 +108,11 @@ fn try_intersections(model: &Model) -> Option<Intersections> {
         is_needed[model.instances[instance.index()].part] = true;
     }
     let parts = model.parts.par_iter().zip(is_needed);
-    let parts: Vec<_> = parts
-        .map(|(part, is_needed)| is_needed.then(|| Pieces::new(&part.geometry)))
+    let partitions: Vec<_> = parts
+        .map(|(part, is_needed)| is_needed.then(|| Partition::of(part, model.pose.as_deref())))
+        .collect();
+    let parts: Vec<_> = (model.parts.par_iter().zip(&partitions))
+        .map(|(part, partition)| Some(Pieces::new(&part.geometry, partition.as_ref()?)))
         .collect();
     let budget = Budget::new(
         model

@@ -1,10 +1,14 @@
 //! A tight bound on a run of faces. Long, thin faces that lie across the axes, such as the sides of
 //! a finely cut rod, have boxes that all overlap, though the faces come nowhere near each other.
 
+use drypoint_cache::{Face, Vertex};
+use drypoint_lanes::{LANES, Vec3s};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch};
 use glam::{Affine3A, Mat3A, Vec3A};
 
-use super::triangles::{FLUSH, Placed};
-use crate::tree::Aabb;
+use super::triangles::FLUSH;
+use crate::lanes::{box_round, first_lanes, least_cosine, triangles, unit};
 
 /// A box along the faces' mean normal and their longest edge, and a cone round their normals.
 #[derive(Clone, Copy)]
@@ -19,35 +23,56 @@ pub struct Oriented {
 }
 
 impl Oriented {
-    pub fn of(part: &Placed, faces: std::ops::Range<usize>) -> Self {
-        let triangles = faces.map(|face| part.triangle(face as u32));
-        let (mut normal, mut longest) = (Vec3A::ZERO, Vec3A::ZERO);
-        for triangle in triangles.clone() {
-            let [a, b, c] = triangle.corners;
-            normal += triangle.normal;
+    /// There is at least one face.
+    pub fn of(faces: &[Face], vertices: &[Vertex]) -> Self {
+        dispatch!(Level::new(), simd => Self::measure(simd, faces, vertices))
+    }
+
+    #[inline(always)]
+    fn measure<S: Simd>(simd: S, faces: &[Face], vertices: &[Vertex]) -> Self {
+        let blocks = faces.len().div_ceil(LANES);
+        let (mut points, mut normals) =
+            (Vec::with_capacity(3 * blocks), Vec::with_capacity(blocks));
+        let zero = Vec3s::zero(simd);
+        let (mut sums, mut longest) = (zero, zero);
+        for faces in faces.chunks(LANES) {
+            let [a, b, c] = triangles(simd, faces, vertices);
+            let normal = unit((b - a).cross(c - a));
+            sums += Vec3s::select(first_lanes(simd, faces.len()), normal, zero);
             for edge in [b - a, c - b, a - c] {
-                if edge.length_squared() > longest.length_squared() {
-                    longest = edge;
-                }
+                let is_longer = edge.length_squared().simd_gt(longest.length_squared());
+                longest = Vec3s::select(is_longer, edge, longest);
             }
+            points.extend([a, b, c]);
+            normals.push(normal);
         }
-        let normal = normal.normalize_or(Vec3A::Z);
-        let across = (normal.cross(longest).try_normalize()).map_or_else(
-            || normal.any_orthonormal_vector(),
-            |across| across.reject_from_normalized(normal).normalize(),
+        let sum = Vec3A::new(
+            sums.x.reduce_sum(),
+            sums.y.reduce_sum(),
+            sums.z.reduce_sum(),
         );
-        let axes = Mat3A::from_cols(normal, across, normal.cross(across));
-        let (mut bounds, mut cos_spread) = (Aabb::EMPTY, 1f32);
-        for triangle in triangles {
-            let corners = triangle.corners.map(|corner| axes.transpose() * corner);
-            bounds = bounds.union(Aabb::of_triangle(corners));
-            cos_spread = cos_spread.min(triangle.normal.dot(normal));
+        let lengths = longest.length_squared();
+        let lane = lengths
+            .simd_eq(lengths.reduce_max())
+            .to_bitmask()
+            .trailing_zeros();
+        let axes = axes(
+            sum.normalize_or(Vec3A::Z),
+            longest.lane(lane as usize).into(),
+        );
+
+        let x = Vec3s::splat(simd, axes.x_axis.into());
+        let y = Vec3s::splat(simd, axes.y_axis.into());
+        let z = Vec3s::splat(simd, axes.z_axis.into());
+        for point in &mut points {
+            *point = Vec3s::new(point.dot(x), point.dot(y), point.dot(z));
         }
+        let bounds = box_round(&points);
         Self {
             axes,
             centre: axes * bounds.centre(),
             reach: bounds.size() * 0.5,
-            spread: cos_spread.max(-1.0).acos(),
+            spread: least_cosine(axes.x_axis, &normals).max(-1.0).acos(),
         }
     }
 
@@ -81,4 +106,13 @@ impl Oriented {
         };
         !(is_apart(self, other) || is_apart(other, self) || is_flush())
     }
+}
+
+/// The first is `normal`, and the third is as nearly along `edge` as can be.
+fn axes(normal: Vec3A, edge: Vec3A) -> Mat3A {
+    let across = (normal.cross(edge).try_normalize()).map_or_else(
+        || normal.any_orthonormal_vector(),
+        |across| across.reject_from_normalized(normal).normalize(),
+    );
+    Mat3A::from_cols(normal, across, normal.cross(across))
 }

@@ -1,26 +1,17 @@
-//! Cuts a part into smooth, connected pieces, which are compared before their faces are.
+//! The bounds of a part's pieces, which are compared before their faces are.
 
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use drypoint_cache::{Cluster, Face, Geometry, HalfEdge};
+use drypoint_cache::Geometry;
 use drypoint_lanes::warm_ahead;
 use glam::{Affine3A, Mat4, Vec3A, Vec4};
 use rayon::prelude::*;
 
 use super::oriented::Oriented;
+use super::partition::{CRUMB_PIECE, Partition};
 use super::triangles::Placed;
-use crate::components::Flood;
-use crate::runs::Runs;
-use crate::sets::Sets;
-use crate::surface::smooth_neighbours;
 use crate::tree::{Aabb, Tree};
-use crate::warm::warm;
-
-/// Pieces that are near along the surface and narrower than this could give only crumbs.
-pub const CRUMB_PIECE: f32 = 0.06;
-/// The clusters of a dense mesh are cut up together, up to this many faces and a crumb's width.
-const MOST_GROUPED: usize = 16 * Cluster::MOST_FACES;
 
 /// Up to this many pairs of pieces, the oriented boxes of a dense mesh's groups cost more than they save.
 const FEW_PAIRS: usize = 8;
@@ -85,58 +76,47 @@ pub struct Piece {
 pub struct Pieces<'a> {
     pub geometry: &'a Geometry,
     pub pieces: Vec<Piece>,
-    /// Piece by piece.
-    faces: Vec<u32>,
-    /// The faces of each group of clusters, its pieces, its box, and how it was cut.
-    groups: Runs,
-    group_pieces: Runs,
+    partition: &'a Partition,
+    /// For each group.
     boxes: Vec<Aabb>,
-    floods: Vec<Flood>,
     /// For each group, once it has come near another.
     oriented: Vec<OnceLock<Oriented>>,
     /// Of the groups.
     tree: Tree,
 }
 
-/// For each piece, the others that it meets across smooth edges.
-pub struct Neighbours(Vec<Vec<u32>>);
-
-impl Neighbours {
-    pub fn of(&self, piece: u32) -> &[u32] {
-        &self.0[piece as usize]
-    }
-}
-
 impl<'a> Pieces<'a> {
-    pub fn new(geometry: &'a Geometry) -> Self {
-        let groups = groups(&geometry.clusters);
-        let mut faces = vec![0; groups.total()];
-        let runs = groups.par_iter().zip(groups.split(&mut faces));
-        let (floods, pieces): (Vec<_>, Vec<_>) =
-            runs.map(|(run, faces)| cut(geometry, run, faces)).unzip();
-        let boxes: Vec<_> = pieces
-            .iter()
-            .map(|pieces| {
-                pieces
-                    .iter()
-                    .fold(Aabb::EMPTY, |all, piece| all.union(piece.bounds))
-            })
-            .collect();
+    pub fn new(geometry: &'a Geometry, partition: &'a Partition) -> Self {
+        let part = Placed::new(geometry, None);
+        let measure = |faces: Range<usize>| {
+            warm_ahead(&geometry.faces, faces.clone(), geometry.faces.len());
+            warm_ahead(&geometry.vertices, faces.clone(), geometry.faces.len());
+            let bounds = part.bounds(partition.faces(faces.clone()).iter().copied());
+            Piece {
+                bounds,
+                span: bounds.size().length(),
+                slab: OnceLock::new(),
+                faces,
+            }
+        };
+        let pieces: Vec<_> = partition.piece_faces.par_iter().map(measure).collect();
+        let enclose = |own: Range<usize>| {
+            let boxes = pieces[own].iter().map(|piece| piece.bounds);
+            boxes.fold(Aabb::EMPTY, Aabb::union)
+        };
+        let boxes: Vec<_> = partition.group_pieces.iter().map(enclose).collect();
         Self {
             geometry,
-            group_pieces: Runs::of_lengths(pieces.iter().map(Vec::len)),
-            pieces: pieces.into_iter().flatten().collect(),
+            pieces,
+            partition,
             tree: Tree::new(&boxes),
             oriented: vec![OnceLock::new(); boxes.len()],
-            faces,
-            groups,
             boxes,
-            floods,
         }
     }
 
     pub fn faces(&self, piece: &Piece) -> &[u32] {
-        &self.faces[piece.faces.clone()]
+        self.partition.faces(piece.faces.clone())
     }
 
     pub fn slab<'b>(&self, piece: &'b Piece) -> &'b Slab {
@@ -184,7 +164,7 @@ impl<'a> Pieces<'a> {
     }
 
     pub fn group_count(&self) -> usize {
-        self.groups.count()
+        self.boxes.len()
     }
 
     /// The groups whose boxes overlap `query`.
@@ -195,8 +175,10 @@ impl<'a> Pieces<'a> {
     }
 
     fn oriented(&self, group: usize) -> &Oriented {
-        let measure = || Oriented::of(&Placed::new(self.geometry, None), self.groups.get(group));
-        self.oriented[group].get_or_init(measure)
+        self.oriented[group].get_or_init(|| {
+            let faces = &self.geometry.faces[self.partition.group_faces.get(group)];
+            Oriented::of(faces, &self.geometry.vertices)
+        })
     }
 
     /// Visits each of a group's pieces with each piece of `other` that comes within `margin` of it.
@@ -214,13 +196,13 @@ impl<'a> Pieces<'a> {
             Some([to_other, _]) => bounds.grown(margin).moved(to_other),
             None => bounds.grown(margin),
         };
-        let own = self.group_pieces.get(group);
+        let own = self.partition.group_pieces.get(group);
         other.tree.search(&reach(&self.boxes[group]), |near| {
             let near = near as usize;
             if moves.is_none() && near < group {
                 return;
             }
-            let others = other.group_pieces.get(near);
+            let others = other.partition.group_pieces.get(near);
             let is_wide = self.boxes[group].size().length() > CRUMB_PIECE;
             if is_wide || own.len() * others.len() > FEW_PAIRS {
                 let theirs = other.oriented(near);
@@ -244,86 +226,4 @@ impl<'a> Pieces<'a> {
             }
         });
     }
-
-    /// Also numbers the smooth patches, and gives each piece's.
-    pub fn neighbours(&self) -> (Neighbours, Vec<u32>) {
-        let mut piece_of = vec![0; self.faces.len()];
-        let groups = self.groups.split(&mut piece_of).into_par_iter();
-        let groups = groups.zip(&self.floods).zip(self.group_pieces.par_iter());
-        groups.for_each(|((piece_of, flood), pieces)| {
-            for ((faces, _), piece) in flood.pieces().zip(pieces) {
-                faces
-                    .iter()
-                    .for_each(|&face| piece_of[face as usize] = piece as u32);
-            }
-        });
-        let around = |(_, exits): (&[u32], &[u32])| {
-            let mut pieces: Vec<u32> = exits.iter().map(|&face| piece_of[face as usize]).collect();
-            pieces.sort_unstable();
-            pieces.dedup();
-            pieces
-        };
-        let floods = self.floods.par_iter();
-        let neighbours: Vec<_> = floods
-            .flat_map_iter(|flood| flood.pieces().map(around))
-            .collect();
-        let mut patches = Sets::new(neighbours.len());
-        for (others, piece) in neighbours.iter().zip(0..) {
-            let earlier = others.iter().take_while(|&&other| other < piece);
-            earlier.for_each(|&other| patches.join(piece, other));
-        }
-        (Neighbours(neighbours), patches.labels().0)
-    }
-}
-
-/// The faces of runs of clusters.
-fn groups(clusters: &[Cluster]) -> Runs {
-    let (mut lengths, mut centres) = (Vec::new(), Aabb::EMPTY);
-    for cluster in clusters {
-        let (own, count) = (
-            Aabb::of([cluster.centre.into()]),
-            cluster.face_count as usize,
-        );
-        centres = centres.union(own);
-        let is_narrow = centres.size().length() + 2.0 * cluster.radius < 0.8 * CRUMB_PIECE;
-        match lengths.last_mut() {
-            Some(length) if is_narrow && *length + count <= MOST_GROUPED => *length += count,
-            _ => {
-                lengths.push(count);
-                centres = own;
-            }
-        }
-    }
-    Runs::of_lengths(lengths)
-}
-
-/// Cuts a run of faces into pieces, and lists the faces piece by piece in `sorted`.
-fn cut(geometry: &Geometry, run: Range<usize>, sorted: &mut [u32]) -> (Flood, Vec<Piece>) {
-    let (faces, twins): (&[Face], &[[HalfEdge; 3]]) = (&geometry.faces, &geometry.twins);
-    warm(&faces[run.clone()]);
-    warm(&twins[run.clone()]);
-    warm_ahead(&geometry.vertices, run.clone(), faces.len());
-    let flood = Flood::new(run.clone(), |face| {
-        smooth_neighbours(face, faces[face].flags, twins[face].map(|twin| twin.0))
-    });
-    let (part, mut end) = (Placed::new(geometry, None), 0);
-    let describe = |(faces, _): (&[u32], &[u32])| {
-        for (slot, face) in sorted[end..].iter_mut().zip(faces) {
-            *slot = run.start as u32 + face;
-        }
-        // In the stored order where that is the same, since the vertices then come in order too.
-        let bounds = match faces.len() == run.len() {
-            true => part.bounds(run.start as u32..run.end as u32),
-            false => part.bounds(sorted[end..][..faces.len()].iter().copied()),
-        };
-        end += faces.len();
-        Piece {
-            bounds,
-            span: bounds.size().length(),
-            slab: OnceLock::new(),
-            faces: run.start + end - faces.len()..run.start + end,
-        }
-    };
-    let pieces = flood.pieces().map(describe).collect();
-    (flood, pieces)
 }

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use crate::cones::faces_of;
 use crate::edges::Edges;
+use crate::lanes::{first_lanes, triangles};
 use crate::mesh::Facet;
 use crate::runs::{Runs, tabulate};
 use crate::vertices::{corner_angle, trust};
@@ -53,9 +54,7 @@ fn fill_facets<S: Simd>(
         have_area &= (length * length)
             .simd_gt(4.0 * f32::MIN_POSITIVE)
             .all_true();
-        let is_used = Floats::simd_from(simd, std::array::from_fn(|lane| lane as f32))
-            .simd_lt(faces.len() as f32);
-        volume += is_used
+        volume += first_lanes(simd, faces.len())
             .select(a.dot(cross), Floats::splat(simd, 0.0))
             .reduce_sum();
     }
@@ -134,18 +133,4 @@ fn faces_beside(edges: Edges, first: usize, count: usize) -> [Ids; 4] {
 fn facets_at<S: Simd>(simd: S, facets: &[Facet], faces: &Ids) -> (Vec3s<S>, Floats<S>) {
     let [x, y, z, area] = gather(simd, facets, faces);
     (Vec3s::new(x, y, z), area)
-}
-
-/// The corners of up to sixteen faces. The last fills the lanes that are left.
-#[inline(always)]
-fn triangles<S: Simd>(simd: S, faces: &[Face], positions: &[Vec3A]) -> [Vec3s<S>; 3] {
-    let positions: &[[f32; 4]] = bytemuck::cast_slice(positions);
-    let ids = std::array::from_fn(|lane| lane.min(faces.len() - 1) as u32);
-    let corners: [_; 4] = gather(simd, bytemuck::cast_slice(faces), &ids);
-    let mut triangles = [Vec3s::zero(simd); 3];
-    for (corner, vertices) in triangles.iter_mut().zip(corners) {
-        let [x, y, z, _] = gather(simd, positions, &vertices.to_bits());
-        *corner = Vec3s::new(x, y, z);
-    }
-    triangles
 }

@@ -3,7 +3,7 @@
 use std::f64::consts::{PI, TAU};
 
 use drypoint_cache::LineKind::Intersection;
-use drypoint_geometry::{assemble, instance_intersections, self_intersections};
+use drypoint_geometry::{assemble, instance_intersections};
 use drypoint_import::{RawInstance, RawScene};
 use drypoint_samples::{cylinder, grid, merge, roughen, sphere, subdivide, torus};
 use glam::DVec2;

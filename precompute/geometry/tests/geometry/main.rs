@@ -25,6 +25,10 @@ fn built(mesh: &RawMesh) -> Built {
     built_with(mesh, None)
 }
 
+fn self_intersections(geometry: &Geometry) -> Lines {
+    drypoint_geometry::self_intersections(geometry, &drypoint_geometry::Partition::new(geometry))
+}
+
 fn cube() -> RawMesh {
     cuboid(DVec3::ONE)
 }

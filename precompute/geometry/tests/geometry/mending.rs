@@ -377,7 +377,7 @@ fn any_heap_of_faces_keeps_the_contract() {
             &mesh_of(&positions, &triangles),
             (seed % 2 == 0).then_some(30.0),
         );
-        contract::check_lines(&drypoint_geometry::self_intersections(&heap.geometry));
+        contract::check_lines(&self_intersections(&heap.geometry));
     }
 }
 

@@ -1,7 +1,7 @@
 //! Parts, instances and reports.
 
 use drypoint_cache::{LineKind, Model};
-use drypoint_geometry::{assemble, fingerprint, self_intersections};
+use drypoint_geometry::{assemble, fingerprint};
 use drypoint_import::{RawInstance, RawScene};
 use drypoint_samples::{merge, roughen, soup, sphere, torus};
 

@@ -5,8 +5,9 @@ use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
 
 use drypoint_cache::{
-    EntryKey, KeyHasher, Level, Lines, Lod, LodMesh, Model, Needs, Part, Saliency,
+    EntryKey, KeyHasher, Level, Lines, Lod, LodMesh, Model, Needs, Part, Pose, Saliency,
 };
+use drypoint_geometry::{Partition, instance_intersections, self_intersections};
 use drypoint_shape::Surface;
 use rayon::prelude::*;
 
@@ -207,7 +208,11 @@ impl Job<'_> {
                         job.make_saliency(draft, || surface.saliency())
                     })
                 },
-                || bare.try_for_each(|part| job.intersections_of(part).map(drop)),
+                || {
+                    bare.try_for_each(|part| {
+                        job.intersections_of(part, model.pose.as_deref()).map(drop)
+                    })
+                },
             );
             saliency.and(intersections)
         })?;
@@ -250,8 +255,8 @@ impl Job<'_> {
         Ok(())
     }
 
-    fn intersections_of(&self, part: &Part) -> Result<Lines> {
-        let make = || drypoint_geometry::self_intersections(&part.geometry);
+    fn intersections_of(&self, part: &Part, pose: Option<&Pose>) -> Result<Lines> {
+        let make = || self_intersections(&part.geometry, &Partition::of(part, pose));
         self.find_or_make(intersections_key(part), make)
     }
 
@@ -259,11 +264,11 @@ impl Job<'_> {
         let parts = model.parts.par_iter_mut();
         let lacking = parts.filter(|part| part.intersections.is_none());
         lacking.try_for_each(|part| {
-            let lines = self.intersections_of(part);
+            let lines = self.intersections_of(part, model.pose.as_deref());
             lines.map(|lines| part.intersections = Some(lines))
         })?;
         if model.intersections.is_none() {
-            let make = || drypoint_geometry::instance_intersections(model);
+            let make = || instance_intersections(model);
             model.intersections =
                 Some(self.find_or_make(scene_key("between instances", model), make)?);
         }
