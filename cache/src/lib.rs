@@ -5,6 +5,7 @@
 mod archive;
 mod array;
 mod assembly;
+mod buckets;
 mod entry;
 mod geometry;
 mod key;
@@ -21,6 +22,7 @@ mod tree;
 pub use archive::AsBytes;
 pub use array::Array;
 pub use assembly::{ItemCopy, Items, Trail};
+pub use buckets::Buckets;
 pub use entry::{EntryError, Stage};
 pub use geometry::{Cluster, Face, FaceId, Geometry, HalfEdge, Regions, Vertex};
 pub use key::{EntryKey, KeyHasher};

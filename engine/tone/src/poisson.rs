@@ -6,6 +6,7 @@
 
 use std::ops::RangeInclusive;
 
+use drypoint_cache::Buckets;
 use glam::Vec2;
 
 const WORD: usize = u64::BITS as usize;
@@ -115,24 +116,13 @@ pub(crate) fn spaced_apart(rows: &mut [Row]) -> (usize, impl Iterator<Item = (us
 
 /// The columns and rows of the candidates, order after order.
 fn in_order(rows: &[Row]) -> Vec<[u32; 2]> {
-    let step = |own: &Candidate| usize::from(own.order.abs_diff(i16::MIN));
-    let mut places = vec![0u32; 1 << i16::BITS];
-    for candidate in rows.iter().flat_map(|row| &row.candidates) {
-        places[step(candidate)] += 1;
-    }
-    let mut total = 0;
-    for place in &mut places {
-        (*place, total) = (total, total + *place);
-    }
-    let mut list = vec![[0; 2]; total as usize];
-    for (y, row) in (0..).zip(rows) {
-        for candidate in &row.candidates {
-            let place = &mut places[step(candidate)];
-            list[*place as usize] = [candidate.column, y];
-            *place += 1;
-        }
-    }
-    list
+    let keyed = (0..).zip(rows).flat_map(|(y, row)| {
+        let step = |own: &Candidate| usize::from(own.order.abs_diff(i16::MIN));
+        row.candidates
+            .iter()
+            .map(move |own| (step(own), [own.column, y]))
+    });
+    Buckets::new(1 << i16::BITS, keyed).into_items()
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! An order of the vertices in which consecutive ones lie close together: Morton's.
 
+use drypoint_cache::Buckets;
 use fearless_simd::i32x16;
 use fearless_simd::prelude::*;
 use glam::Vec3;
@@ -11,8 +12,8 @@ use crate::vectors::Vec3s;
 
 /// To each axis, which makes a cell smaller than saliency's finest scale.
 const AXIS_BITS: u32 = 8;
-/// A key is sorted as two digits.
-const DIGIT_BITS: u32 = 3 * AXIS_BITS / 2;
+/// A key is sorted as two digits, each with this many values.
+const DIGITS: usize = 1 << (3 * AXIS_BITS / 2);
 
 pub struct Tour {
     /// The vertex at each place.
@@ -30,10 +31,10 @@ impl Tour {
             keys((surface.positions(simd, &block.ids) - Vec3s::splat(simd, low)) * per_unit)
         });
         let mut keys = items(keys.collect(), count);
-        let vertices = sorted(0..count as u32, |vertex| keys[vertex] % (1 << DIGIT_BITS));
-        let vertices = sorted(vertices.iter().copied(), |vertex| {
-            keys[vertex] >> DIGIT_BITS
-        });
+        let low = keys.iter().map(|&key| key as usize % DIGITS);
+        let vertices = Buckets::new(DIGITS, low.zip(0..)).into_items();
+        let high = |&vertex: &u32| (keys[vertex as usize] as usize / DIGITS, vertex);
+        let vertices = Buckets::new(DIGITS, vertices.iter().map(high)).into_items();
         for (&vertex, place) in vertices.iter().zip(0..) {
             keys[vertex as usize] = place;
         }
@@ -56,20 +57,4 @@ fn keys<S: Simd>(points: Vec3s<S>) -> Ids {
         key = key << 1 | bits;
     }
     *key.cast_unsigned()
-}
-
-/// A stable counting sort of all the vertices.
-fn sorted(vertices: impl ExactSizeIterator<Item = u32>, digit: impl Fn(usize) -> u32) -> Vec<u32> {
-    let (mut places, mut sorted) = ([0_u32; 1 << DIGIT_BITS], vec![0; vertices.len()]);
-    (0..sorted.len()).for_each(|vertex| places[digit(vertex) as usize] += 1);
-    let mut total = 0;
-    for place in &mut places {
-        (*place, total) = (total, total + *place);
-    }
-    for vertex in vertices {
-        let place = &mut places[digit(vertex as usize) as usize];
-        sorted[*place as usize] = vertex;
-        *place += 1;
-    }
-    sorted
 }

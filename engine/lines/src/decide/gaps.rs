@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use drypoint_cache::Buckets;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{ByJunction, MOST_JUNCTIONS, PieceGraph, SPECK};
+use super::{MOST_JUNCTIONS, PieceGraph, SPECK};
 use crate::ink_grid::InkGrid;
 use crate::paths::length_of;
 use crate::{JunctionId, Piece};
@@ -49,8 +50,8 @@ struct WayToInk {
 }
 
 impl PieceGraph<'_> {
-    /// The free ends of the strokes, in order of junction, and the pieces that are kept.
-    fn tips(&self) -> (Vec<Tip>, Vec<Piece>) {
+    /// The free ends of the strokes, and the pieces that are kept.
+    fn tips(&self) -> (Tips, Vec<Piece>) {
         let (indices, kept) = self.kept();
         let joined = self.set.joined(&kept, SPECK * self.unit);
         let lengths: Vec<f32> = joined.iter().map(|own| length_of(own, &kept)).collect();
@@ -73,7 +74,14 @@ impl PieceGraph<'_> {
             })
             .collect();
         tips.sort_by_key(|tip| (tip.junction, tip.end / 2));
-        (tips, kept)
+        let by_junction = self.by_junction(tips.iter().map(|tip| tip.junction));
+        (
+            Tips {
+                all: tips,
+                by_junction,
+            },
+            kept,
+        )
     }
 
     /// Carries each edge on to the ink that it leads to. Two edges that close in on each other are
@@ -85,16 +93,13 @@ impl PieceGraph<'_> {
             let line = set.line(self.pieces[tip.end / 2].line);
             (line.instance, line.curve)
         };
-        for tip in tips.iter().filter(|tip| !tip.is_smooth) {
+        for tip in tips.all.iter().filter(|tip| !tip.is_smooth) {
             let Some(way) = self.way_to_ink(tip) else {
                 continue;
             };
             let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, SPECK * unit)));
             let (mut neighbours, mut length, mut smudged) = (0, 0.0, 0.0);
-            let met = tips
-                .binary_search_by_key(&way.last, |tip| tip.junction)
-                .ok()
-                .map(|k| &tips[k]);
+            let met = tips.at(way.last).next();
             // A way that turns a corner and joins no end may double back along its own stroke.
             let is_branch = way.turns_corner && met.is_none();
             let own: &[usize] = if is_branch { &[] } else { &[tip.path] };
@@ -170,9 +175,8 @@ impl PieceGraph<'_> {
         let (tips, kept) = self.tips();
         let mut has_closed = false;
         let (set, speck, ink) = (self.set, SPECK * self.unit, OnceCell::new());
-        let tips_at = ByJunction::new(tips.iter().map(|tip| tip.junction), self.junction_count);
-        let search = |tip| Some((tip, self.way_across_gap(tip, &tips, &tips_at)?));
-        let starts = tips.par_iter().with_min_len(SEARCHES_IN_TASK);
+        let search = |tip| Some((tip, self.way_across_gap(tip, &tips)?));
+        let starts = tips.all.par_iter().with_min_len(SEARCHES_IN_TASK);
         for (tip, (far, way)) in starts.filter_map(search).collect::<Vec<_>>() {
             let ink = ink.get_or_init(|| InkGrid::new(set, &set.paths(&kept, speck)));
             if ink.stands_in([tip.pixel, far.pixel], &[tip.path, far.path]) {
@@ -186,12 +190,7 @@ impl PieceGraph<'_> {
     }
 
     /// The nearest tip along visible lines that faces `start`, and the pieces that lead there.
-    fn way_across_gap<'t>(
-        &self,
-        start: &Tip,
-        tips: &'t [Tip],
-        tips_at: &ByJunction,
-    ) -> Option<(&'t Tip, Vec<usize>)> {
+    fn way_across_gap<'t>(&self, start: &Tip, tips: &'t Tips) -> Option<(&'t Tip, Vec<usize>)> {
         let gap = GAP * self.unit;
         let faces = |tip: &Tip, way: f32| {
             let (step, length) = (tip.pixel - start.pixel).normalize_and_length();
@@ -213,8 +212,10 @@ impl PieceGraph<'_> {
             let entry = reached.len();
             reached.push(junction.0);
             steps.push((piece, before));
-            let mut here = tips_at.at(junction).map(|index| &tips[index]);
-            if let Some(far) = here.find(|tip| faces(tip, f32::from_bits(bits))) {
+            if let Some(far) = tips
+                .at(junction)
+                .find(|tip| faces(tip, f32::from_bits(bits)))
+            {
                 let way = std::iter::successors(Some(entry), |&k| Some(steps[k].1));
                 let way = way.take_while(|&k| k > 0).map(|k| steps[k].0);
                 return Some((far, way.collect()));
@@ -236,6 +237,19 @@ impl PieceGraph<'_> {
             }
         }
         None
+    }
+}
+
+struct Tips {
+    /// In order of junction.
+    all: Vec<Tip>,
+    by_junction: Buckets<u32>,
+}
+
+impl Tips {
+    fn at(&self, junction: JunctionId) -> impl Iterator<Item = &Tip> {
+        let indices = self.by_junction.get(junction.0 as usize);
+        indices.iter().map(|&index| &self.all[index as usize])
     }
 }
 

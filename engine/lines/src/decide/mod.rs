@@ -3,14 +3,13 @@
 //! Selection judges each line by itself. Only once the kept stretches are joined does it show which
 //! are specks, and where a stroke has lost a short piece of itself.
 
-mod by_junction;
 mod gaps;
 
 use std::cell::OnceCell;
 
+use drypoint_cache::Buckets;
 use glam::DVec2;
 
-use self::by_junction::ByJunction;
 use crate::ink_grid::InkGrid;
 use crate::paths::{TOUCHING, length_of};
 use crate::samples::ENOUGH;
@@ -96,8 +95,8 @@ struct PieceGraph<'a> {
     /// By line and arc.
     pieces: Vec<Piece>,
     is_kept: Vec<bool>,
-    /// The pieces' ends.
-    ends: ByJunction,
+    /// The pieces' ends, by junction.
+    ends: Buckets<u32>,
     junction_count: u32,
 }
 
@@ -108,7 +107,7 @@ impl<'a> PieceGraph<'a> {
             unit,
             pieces: Vec::new(),
             is_kept: Vec::new(),
-            ends: ByJunction::default(),
+            ends: Buckets::default(),
             junction_count: set.junction_count,
         };
         for line in set.ids().filter(|&id| set.line(id).is_visible) {
@@ -116,8 +115,14 @@ impl<'a> PieceGraph<'a> {
         }
         graph.link_under_hairs();
         let junctions = graph.pieces.iter().flat_map(|piece| piece.junctions);
-        graph.ends = ByJunction::new(junctions, graph.junction_count);
+        graph.ends = graph.by_junction(junctions);
         graph
+    }
+
+    /// The indices of the items at each junction, so that a walk along lines need not search.
+    fn by_junction(&self, junctions: impl Iterator<Item = JunctionId> + Clone) -> Buckets<u32> {
+        let keys = junctions.map(|junction| junction.0 as usize);
+        Buckets::new(self.junction_count as usize, keys.zip(0..))
     }
 
     /// A line that passes under something thinner than the pen, as a fret does under its strings,
@@ -188,7 +193,8 @@ impl<'a> PieceGraph<'a> {
 
     /// The far ends of the pieces at a junction.
     fn across(&self, junction: JunctionId) -> impl Iterator<Item = usize> {
-        self.ends.at(junction).map(|end| end ^ 1)
+        let ends = self.ends.get(junction.0 as usize);
+        ends.iter().map(|&end| end as usize ^ 1)
     }
 
     fn junction(&self, end: usize) -> JunctionId {

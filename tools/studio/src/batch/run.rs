@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use super::loops::Loops;
 use super::{Batch, Content, Job};
 use crate::options::{MotionOptions, Scale};
-use crate::output::{Inputs, identity, write_atomically};
+use crate::output::{Identities, Inputs, identity, write_atomically};
 use crate::{Error, Format, Images, LoadedModel, Result, Source, Studio, params};
 
 /// What a running batch has to tell. Events come from any thread.
@@ -93,6 +93,7 @@ impl Batch {
             // Threads of their own, not the pool's: they block on the device and the disk, so each
             // core has two.
             let workers = (2 * rayon::current_num_threads()).min(self.jobs.len().max(1));
+            // Nothing waits in the queue, since each pose there would hold its memory.
             let (queue, waiting) = crossbeam::channel::bounded(0);
             for waiting in std::iter::repeat_n(waiting, workers) {
                 scope.spawn(move || waiting.into_iter().for_each(make));
@@ -129,10 +130,10 @@ impl Batch {
             _ = job.open(model, &params(studio.options().mending));
             [job.files, job.textures].concat()
         });
-        let inputs = Inputs::new(named);
+        let (inputs, mut identities) = (Inputs::new(named), Identities::default());
         taken
             .iter()
-            .try_for_each(|path| inputs.check(path).map(drop))
+            .try_for_each(|path| inputs.check_among(path, &mut identities).map(drop))
     }
 
     fn load(&self, studio: &Studio, source: &Source, jobs: &[Job]) -> Result<LoadedModel> {
@@ -144,9 +145,9 @@ impl Batch {
         };
         // Its side files and textures are known only now.
         if loaded.files.len() > 1 {
-            let inputs = Inputs::new(&loaded.files);
+            let (inputs, mut identities) = (Inputs::new(&loaded.files), Identities::default());
             for path in jobs.iter().flat_map(|&job| self.paths(job)) {
-                inputs.check(&path)?;
+                inputs.check_among(&path, &mut identities)?;
             }
         }
         Ok(loaded)
