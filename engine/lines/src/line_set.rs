@@ -85,7 +85,8 @@ pub struct SurfacePoint {
     pub half_edge: HalfEdge,
     /// The normal of a second surface that meets the first there, in the part's coordinates.
     pub far_normal: Option<PackedNormal>,
-    /// What the surface alone gives the line, before selection.
+    /// What the surface alone gives the line, before selection. A curvature line's is that at the
+    /// corner, and changes evenly up to the next.
     pub importance: f32,
 }
 

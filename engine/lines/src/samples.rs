@@ -71,10 +71,15 @@ impl LineSet {
                 }
                 let (from, to) = (&vertices[vertex], &vertices[vertex + 1]);
                 let share = (arc - from.arc) / (to.arc - from.arc).max(f32::MIN_POSITIVE);
+                let (share, importances) =
+                    (share.min(1.0), [from, to].map(|end| end.surface.importance));
                 LineSample {
-                    pixel: from.pixel.lerp(to.pixel, share.min(1.0).into()).as_vec2(),
+                    pixel: from.pixel.lerp(to.pixel, share.into()).as_vec2(),
                     vertex: vertex as u32,
-                    importance: from.surface.importance,
+                    importance: match LineKinds::CURVATURE.contains(line.kind) {
+                        true => importances[0].lerp(importances[1], share),
+                        false => importances[0],
+                    },
                     ..LineSample::default()
                 }
             }));

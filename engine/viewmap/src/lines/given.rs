@@ -1,7 +1,7 @@
 //! Exact visibility for lines that were found elsewhere, such as the curvature families.
 
 use drypoint_cache::HalfEdge;
-use drypoint_lines::{LineId, LineSet, LineVertex};
+use drypoint_lines::{JunctionId, LineId, LineSet, LineVertex};
 use rayon::prelude::*;
 
 use super::Surface;
@@ -81,21 +81,27 @@ fn add_stretches(found: &LineSet, spans: &[Span], set: &mut LineSet) {
         let is_whole_loop = is_loop && stretch.len() == spans.len();
         let closes = meet(&stretch[stretch.len() - 1], &stretch[0]);
         let junction = (is_whole_loop && closes).then(|| set.new_junction());
-        let vertex = |span: &Span, side: usize, junction| LineVertex {
-            pixel: span.pixels[side],
-            depth: span.depths[side],
-            arc: 0.0,
-            junction,
-            nature: span.nature,
-            surface: span.anchor,
-            is_reversed: false,
-        };
-        let ends = stretch.iter().enumerate().map(|(k, span)| {
-            let is_last = k + 1 == stretch.len();
-            vertex(span, 1, junction.filter(|_| is_last))
-        });
-        let start = vertex(&stretch[0], 0, junction);
+        let start = |(k, span): (usize, &Span)| corner(found, span, 0, junction.filter(|_| k == 0));
+        let starts = stretch.iter().enumerate().map(start);
+        let end = corner(found, &stretch[stretch.len() - 1], 1, junction);
         let curve = (line.curve, line.curve_length);
-        set.push(line.kind, curve, [start].into_iter().chain(ends));
+        set.push(line.kind, curve, starts.chain([end]));
+    }
+}
+
+/// The vertex at the start (`side` 0) or the end of a span of a line of `found`.
+fn corner(found: &LineSet, span: &Span, side: usize, junction: Option<JunctionId>) -> LineVertex {
+    let surface = match span.origin {
+        Origin::Segment(_, vertex) => found.vertices[vertex as usize + side].surface,
+        Origin::Curve(..) => span.anchor,
+    };
+    LineVertex {
+        pixel: span.pixels[side],
+        depth: span.depths[side],
+        arc: 0.0,
+        junction,
+        nature: span.nature,
+        surface,
+        is_reversed: false,
     }
 }
