@@ -171,7 +171,7 @@ impl Engine {
             Vec::new()
         };
         hidden.retain(|path| HIDDEN_LINES.contains(path.kind));
-        let hidden = polylines(&lines.set, &hidden);
+        let hidden = polylines(&lines.finder, &lines.set, hidden);
         let mut drawing = self.style.draw(lines, panel.frame)?;
         if let Some(background) = options.background {
             // The user asks for that colour, not for the style's paper in it.
@@ -236,10 +236,11 @@ impl Engine {
             flat: self.options.flat,
             ..Options::default()
         };
-        let set = LineFinder::new(&loaded.whole, view, &options).mesh_lines();
+        let finder = LineFinder::new(&loaded.whole, view, &options);
+        let set = finder.mesh_lines();
         let mut paths = set.visible_paths();
         paths.retain(|path| path.instance.index() >= loaded.solid.instances.len());
-        polylines(&set, &paths)
+        polylines(&finder, &set, paths)
     }
 
     /// Fills and highlights. Each instance takes the tint of its number.

@@ -3,7 +3,7 @@
 use drypoint_cache::{InstanceId, LineKind};
 use drypoint_lines::{LineSet, Path, View};
 use drypoint_marks::{Color, Drawing, Layer, Mark, Stroke, StrokePoint, simplified};
-use drypoint_viewmap::MERGE_TOLERANCE;
+use drypoint_viewmap::{LineFinder, MERGE_TOLERANCE};
 use glam::{Vec2, Vec4};
 use rayon::prelude::*;
 
@@ -19,7 +19,8 @@ pub struct Polyline {
     points: Vec<Vec2>,
 }
 
-pub fn polylines(set: &LineSet, paths: &[Path]) -> Vec<Polyline> {
+pub fn polylines(finder: &LineFinder, set: &LineSet, paths: Vec<Path>) -> Vec<Polyline> {
+    let paths = finder.orient(set, paths);
     let polyline = |path: &Path| {
         let mut corners: Vec<Vec2> = set
             .corners(path)

@@ -1,7 +1,7 @@
 //! From a model and a camera to a line set with exact visibility.
 
 use drypoint_cache::{LineKind, LineKinds, Model};
-use drypoint_lines::{LineSet, View};
+use drypoint_lines::{LineSet, Path, View};
 
 use crate::occlusion::Occluders;
 use crate::scene::Scene;
@@ -71,6 +71,11 @@ impl LineFinder {
     /// Whether the mesh is treated as faceted.
     pub fn is_flat(&self) -> bool {
         self.options.flat
+    }
+
+    /// Turns each of a set's `paths` the way that it runs in every frame.
+    pub fn orient(&self, set: &LineSet, paths: Vec<Path>) -> Vec<Path> {
+        set.orient(paths, &self.scene.model, &self.scene.view)
     }
 
     /// The model's contours and edges. Lines that coincide on the page are there once.

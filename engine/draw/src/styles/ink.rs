@@ -166,7 +166,7 @@ impl Style for Ink {
     }
 
     fn draw(&self, lines: ViewLines, _: u32) -> Result<Drawing> {
-        let paths = lines.set.kept_paths(self.unit);
+        let paths = (lines.finder).orient(&lines.set, lines.set.kept_paths(self.unit));
         let cut_width = section::cut_width(&lines.set);
         let paths = paths.par_iter().with_min_len(32);
         let strokes = paths

@@ -43,7 +43,7 @@ impl Style for Plain {
     }
 
     fn draw(&self, lines: ViewLines, _: u32) -> Result<Drawing> {
-        let polylines = polylines(&lines.set, &lines.set.visible_paths());
+        let polylines = polylines(&lines.finder, &lines.set, lines.set.visible_paths());
         let strokes = polylines.iter().map(|line| self.pen.stroke(line));
         Ok(by_family(&lines.view, strokes.collect()))
     }

@@ -3,8 +3,8 @@
 mod rules;
 
 use drypoint_cache::{LineKind, LineKinds};
+use drypoint_lines::{BEARING, runs_backwards};
 use drypoint_viewmap::{DirectedEdge, PointId, ViewEdgeId};
-use glam::DVec3;
 
 pub(crate) use self::rules::Rule;
 use self::rules::{Choice, Joint};
@@ -17,9 +17,6 @@ use crate::scaled_map::Location;
 
 /// How many of the best ways on are tried, when better claims take them.
 const WAYS_TRIED: usize = 3;
-/// A direction in the model that no edge is likely to be square to. Strokes run along it, and
-/// closed ones start where they reach furthest, so that neither changes as the camera moves.
-const BEARING: DVec3 = DVec3::new(0.62, -0.71, -0.33);
 
 pub(crate) struct Chaining {
     pub rule: Rule,
@@ -116,6 +113,7 @@ impl Walker<'_> {
         }
         let mut curve = self.context.curve_along(walks, self.pass)?;
         if curve.is_closed() {
+            // It starts at one place of the model, wherever the camera is.
             let scaled = &self.context.scaled;
             let reach = curve
                 .source
@@ -130,38 +128,25 @@ impl Walker<'_> {
         Ok(curve)
     }
 
-    /// Contours have their surface on the right, and a stroke follows most of its own.
     fn runs_backwards(&self, walks: &[DirectedEdge]) -> bool {
-        let map = self.context.scaled.map;
-        let (mut along_contours, mut turning) = (0.0, DVec3::ZERO);
-        let at_rest =
-            |point: PointId| (self.context.scaled).position_at_rest(Location::Line(point.into()));
-        let position = |walk: DirectedEdge| at_rest(map.start(walk));
-        let (start, end) = (
-            position(walks[0]),
-            position(walks[walks.len() - 1].reverse()),
-        );
-        for &walk in walks {
+        let (scaled, map) = (&self.context.scaled, self.context.scaled.map);
+        let at_rest = |point: PointId| scaled.position_at_rest(Location::Line(point.into()));
+        let along_contour = |walk: &DirectedEdge| {
             let edge = map.edge(walk.edge);
-            if edge.kinds.contains(LineKind::Contour) {
-                along_contours += if walk.reversed {
-                    -edge.length
-                } else {
-                    edge.length
-                };
-            }
-        }
-        if along_contours != 0.0 {
-            return along_contours < 0.0;
-        } else if map.tail(walks[0]) != map.head(walks[walks.len() - 1]) {
-            return (end - start).dot(BEARING) < 0.0;
-        }
-        let mut last = DVec3::ZERO;
-        for point in walks.iter().flat_map(|&walk| map.walk(walk)) {
-            let next = at_rest(point) - start;
-            turning += std::mem::replace(&mut last, next).cross(next);
-        }
-        turning.dot(BEARING) < 0.0
+            let length = if walk.reversed {
+                -edge.length
+            } else {
+                edge.length
+            };
+            edge.kinds.contains(LineKind::Contour).then_some(length)
+        };
+        let (first, last) = (walks[0], walks[walks.len() - 1]);
+        let corners = walks.iter().flat_map(|&walk| map.walk(walk)).map(at_rest);
+        runs_backwards(
+            walks.iter().filter_map(along_contour).sum(),
+            [first, last.reverse()].map(|walk| at_rest(map.start(walk))),
+            (map.tail(first) == map.head(last)).then_some(corners),
+        )
     }
 
     fn extend(&mut self, walks: &mut Vec<DirectedEdge>) -> Result<()> {
