@@ -4,14 +4,14 @@ use std::ops::Range;
 
 use bytemuck::Zeroable;
 use drypoint_cache::{Cluster, Face, HalfEdge, PackedNormal, Vertex};
-use drypoint_lanes::{Floats, LANES, Vec3s, gather, gather_with, warm_ahead};
+use drypoint_lanes::{Floats, Ids, LANES, Vec3s, gather, gather_with};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 use rayon::prelude::*;
 
 use crate::lanes::{box_round, least_cosine, unit};
-use crate::mesh::{Facet, face_of};
+use crate::mesh::face_of;
 use crate::runs::Runs;
 use crate::tree::Aabb;
 use crate::warm::warm;
@@ -28,9 +28,9 @@ pub struct Sorted<'a> {
     pub vertices: &'a [Vertex],
 }
 
-/// What a cluster's sphere and cone hold besides its faces. It follows from the topology alone.
+/// What a cluster's sphere and cone hold besides its faces.
 #[derive(Default)]
-pub struct Reach {
+struct Reach {
     corners: Vec<u32>,
     /// The faces across its smooth edges.
     beyond: Vec<u32>,
@@ -54,32 +54,7 @@ impl Sorted<'_> {
                 flags: self.survey(run, reach) | closed,
                 ..Cluster::zeroed()
             };
-            self.enclose((cluster, reach), |face| self.normal(face), scratch)
-        })
-    }
-
-    /// The reach of each of these clusters.
-    pub fn reaches(&self, clusters: &[Cluster]) -> Vec<Reach> {
-        let reach = |cluster| {
-            let mut reach = Reach::default();
-            self.survey(faces_of(cluster), &mut reach);
-            reach
-        };
-        clusters.iter().map(reach).collect()
-    }
-
-    /// As [`Self::clusters_like`], and quicker, where their `reaches` and the `facets` are known.
-    pub fn moved_clusters(
-        &self,
-        (rest, reaches): (&[Cluster], &[Reach]),
-        facets: &[Facet],
-    ) -> (Vec<Cluster>, Aabb) {
-        let normal = |face: usize| Vec3A::from_vec4(facets[face].into());
-        each_cluster(rest.len(), |scratch, index| {
-            let run = faces_of(&rest[index]);
-            warm_ahead(facets, run.clone(), facets.len());
-            warm_ahead(self.vertices, run, facets.len());
-            self.enclose((rest[index], &reaches[index]), normal, scratch)
+            self.enclose((cluster, reach), scratch)
         })
     }
 
@@ -147,58 +122,79 @@ impl Sorted<'_> {
             };
         }
         corners[..corner_count].clone_into(&mut reach.corners);
+        (reach.corners).resize(corner_count.next_multiple_of(LANES), corners[0]);
         beyond[..beyond_count].clone_into(&mut reach.beyond);
         flags
     }
 
     /// Gives a cluster that has its faces and flags the sphere and the cone, and finds its box.
-    /// `normal` is a face's, of any length.
     #[inline]
     fn enclose(
         &self,
         (cluster, reach): (Cluster, &Reach),
-        normal: impl Fn(usize) -> Vec3A,
         normals: &mut Vec<[f32; 4]>,
     ) -> (Cluster, Aabb) {
         let beyond = reach.beyond.iter().map(|&face| face as usize);
-        let row = |face: usize| bytemuck::cast::<_, [f32; 4]>(normal(face));
+        let row = |face: usize| bytemuck::cast::<_, [f32; 4]>(self.normal(face));
         normals.clear();
         normals.extend(faces_of(&cluster).map(row));
         normals.extend(beyond.map(row));
         normals.resize(normals.len().next_multiple_of(LANES), normals[0]);
-        let vertices = bytemuck::cast_slice(self.vertices);
-        let (bounds, radius, (axis, cos_spread)) = dispatch!(Level::new(), simd => {
-            let mut points = Vec::with_capacity(reach.corners.len().div_ceil(LANES));
-            let mut units = Vec::with_capacity(points.capacity() + normals.len() / LANES);
-            for corners in reach.corners.chunks(LANES) {
-                let mut ids = [corners[0]; LANES];
-                ids[..corners.len()].copy_from_slice(corners);
-                let [x, y, z, packed] = gather(simd, vertices, &ids);
-                let packed = *packed.to_bits();
-                points.push(Vec3s::new(x, y, z));
-                units.push(unit(Vec3s::from_fn(simd, #[inline(always)] |lane| PackedNormal(packed[lane]).direction())));
-            }
+        dispatch!(Level::new(), simd => {
+            let (points, mut units) = points_and_normals(simd, self.vertices, reach.corners.as_chunks().0);
             for rows in normals.as_chunks::<LANES>().0 {
                 let [x, y, z, _] = gather_with(simd, #[inline(always)] |lane| &rows[lane]);
                 units.push(unit(Vec3s::new(x, y, z)));
             }
-            let bounds = box_round(&points);
-            (bounds, radius_about(bounds.centre(), &points), cone(&units))
-        });
-        let centre = bounds.centre();
-        let cluster = Cluster {
-            centre: centre.into(),
-            radius: radius * (1.0 + 4.0 * f32::EPSILON),
-            axis: axis.into(),
-            cos_spread: if cos_spread > CONE_MARGIN {
-                cos_spread - CONE_MARGIN
-            } else {
-                -1.0
-            },
-            ..cluster
-        };
-        (cluster, bounds)
+            let axis = axis_of(&units);
+            enclosing(cluster, &points, (axis, least_cosine(axis, &units)))
+        })
     }
+}
+
+/// The positions and the unit normals of some `blocks` of vertices.
+#[inline(always)]
+pub fn points_and_normals<S: Simd>(
+    simd: S,
+    vertices: &[Vertex],
+    blocks: &[Ids],
+) -> (Vec<Vec3s<S>>, Vec<Vec3s<S>>) {
+    let mut points = Vec::with_capacity(blocks.len());
+    // With room for the normals of a cluster's faces.
+    let mut units = Vec::with_capacity(4 * blocks.len());
+    for ids in blocks {
+        let [x, y, z, packed] = gather(simd, bytemuck::cast_slice(vertices), ids);
+        let packed = *packed.to_bits();
+        points.push(Vec3s::new(x, y, z));
+        units.push(unit(Vec3s::from_fn(
+            simd,
+            #[inline(always)]
+            |lane| PackedNormal(packed[lane]).direction(),
+        )));
+    }
+    (points, units)
+}
+
+/// A cluster with a sphere round its `points` and with this cone, and its box.
+#[inline(always)]
+pub fn enclosing<S: Simd>(
+    cluster: Cluster,
+    points: &[Vec3s<S>],
+    (axis, cos_spread): (Vec3A, f32),
+) -> (Cluster, Aabb) {
+    let bounds = box_round(points);
+    let cluster = Cluster {
+        centre: bounds.centre().into(),
+        radius: radius_about(bounds.centre(), points) * (1.0 + 4.0 * f32::EPSILON),
+        axis: axis.into(),
+        cos_spread: if cos_spread > CONE_MARGIN {
+            cos_spread - CONE_MARGIN
+        } else {
+            -1.0
+        },
+        ..cluster
+    };
+    (cluster, bounds)
 }
 
 pub fn faces_of(cluster: &Cluster) -> Range<usize> {
@@ -206,7 +202,7 @@ pub fn faces_of(cluster: &Cluster) -> Range<usize> {
 }
 
 /// The clusters that `describe` makes of the numbers below `count`, and the box round them.
-fn each_cluster<Scratch: Default>(
+pub fn each_cluster<Scratch: Default>(
     count: usize,
     describe: impl Fn(&mut Scratch, usize) -> (Cluster, Aabb) + Sync + Send,
 ) -> (Vec<Cluster>, Aabb) {
@@ -225,9 +221,8 @@ fn radius_about<S: Simd>(centre: Vec3A, points: &[Vec3s<S>]) -> f32 {
     most.reduce_max().sqrt()
 }
 
-/// An axis, and the least cosine between it and any of the unit `directions`.
+/// Of a narrow cone round the unit `directions`.
 #[inline(always)]
-fn cone<S: Simd>(directions: &[Vec3s<S>]) -> (Vec3A, f32) {
-    let axis = box_round(directions).centre().normalize_or(Vec3A::Z);
-    (axis, least_cosine(axis, directions))
+pub fn axis_of<S: Simd>(directions: &[Vec3s<S>]) -> Vec3A {
+    box_round(directions).centre().normalize_or(Vec3A::Z)
 }

@@ -1,5 +1,4 @@
-//! The edges between faces, and how far each bends. A mesh that is being mended and one that has
-//! been deformed are both seen so.
+//! The edges between faces, and how far each bends.
 
 use drypoint_cache::Face;
 use glam::{Mat4, Vec3A, Vec4};

@@ -52,6 +52,7 @@ mod warm;
 mod weld;
 
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 
 use drypoint_cache::{AsBytes, Geometry, Stage};
 use drypoint_import::RawMesh;
@@ -114,6 +115,15 @@ pub struct Built {
 
 impl Stage for Built {
     const NAME: &str = "geometry";
+}
+
+/// `make` runs under no lock: a pool's thread that waits in it may take up other work that needs the
+/// same `cell`. So two threads may both run it.
+fn made_once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
+    cell.get().unwrap_or_else(|| {
+        let made = make();
+        cell.get_or_init(|| made)
+    })
 }
 
 /// Mends a mesh as one part, and finds its lines and clusters.

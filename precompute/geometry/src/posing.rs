@@ -5,17 +5,21 @@ use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use bytemuck::zeroed_vec;
 use drypoint_cache::{EntryKey, Held, Instance, Model, Part, Pose, Rest};
 use drypoint_import::{RawScene, ScenePose};
 use glam::{DAffine3, DMat3, DVec3, Vec3, Vec3A};
 use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_128;
 
 use crate::bounds::{Bounds, subject};
 use crate::deform::{Topology, deform};
+use crate::made_once;
 use crate::normalization::Normalization;
-use crate::runs::tabulate;
+use crate::runs::fill;
 use crate::scene::{Plan, Planned};
 use crate::stretch::Factors;
+use crate::warm::warm_at;
 use crate::{Built, Params, Store};
 
 /// Positions that were welded may come this far apart, in the part's coordinates, before the
@@ -209,13 +213,13 @@ impl RestModel {
                         return None;
                     }
                     let (origins, stretch) = (&*built.origins.of_points, added * at_rest);
-                    let point = move |k: usize| stretch * positions[origins[k] as usize];
-                    normalized(built, origins.len(), point)?
+                    normalized(built, positions, origins, stretch)?
                 }
                 None if shape.stretch.is_some() => {
                     let in_mesh = |point: Vec3| built.to_mesh.transform_point3(point.into());
                     let points: Vec<_> = built.geometry.points().map(in_mesh).collect();
-                    normalized(built, points.len(), |k| added * points[k])?
+                    let all: Vec<_> = (0..points.len() as u32).collect();
+                    normalized(built, &points, &all, added)?
                 }
                 None => {
                     let (part, to_mesh) = (self.model.parts[index].clone(), built.to_mesh);
@@ -236,9 +240,11 @@ impl RestModel {
         let (mut part, to_mesh) = (self.model.parts[index].clone(), normalization.to_mesh());
         let at_rest = self.built[index].geometry.points();
         if !at_rest.eq(points.iter().map(|&point| point.into())) {
-            let topology = self.topologies[index].get_or_init(|| Topology::new(&part.geometry));
+            let topology = made_once(&self.topologies[index], || Topology::new(&part.geometry));
             part.geometry = deform((&part.geometry, topology), &points, &self.params)?;
-            let key = part.key.then("deformed").with(&part.geometry.vertices);
+            // The key never reaches the store, so a quicker hash will do for the bulk.
+            let vertices = xxh3_128(bytemuck::cast_slice(&part.geometry.vertices));
+            let key = part.key.then("deformed").with(&[vertices]);
             part.key = key.with(&part.geometry.lines.points).finish();
         }
         Some(Posed { part, to_mesh })
@@ -266,15 +272,22 @@ fn is_torn(built: &Built, position: impl Fn(u32) -> DVec3) -> bool {
     !built.origins.welds.iter().all(holds)
 }
 
-/// `count` points of a part's mesh, in the part's coordinates at rest if those still hold them.
-/// `None` if one is not finite.
-#[inline]
+/// The `chosen` of a mesh's `positions`, stretched, in the part's coordinates at rest if those still
+/// hold them. `None` if one is not finite.
 fn normalized(
     built: &Built,
-    count: usize,
-    point: impl Fn(usize) -> DVec3 + Sync,
+    positions: &[DVec3],
+    chosen: &[u32],
+    stretch: DMat3,
 ) -> Option<(Normalization, Vec<Vec3A>)> {
-    let place = |own: Normalization| (own, tabulate(count, |index| own.place(point(index))));
+    let count = chosen.len();
+    let point = move |index: usize| stretch * positions[chosen[index] as usize];
+    let place = |own: Normalization| {
+        let mut points = zeroed_vec(count);
+        let prepare = |run: Range<usize>| warm_at(positions, chosen[run].iter().copied());
+        fill(&mut points, prepare, move |index| own.place(point(index)));
+        (own, points)
+    };
     let at_rest = place(Normalization::of(built.to_mesh));
     if (at_rest.1.iter()).all(|point| point.abs().cmple(Vec3A::splat(0.5)).all()) {
         return Some(at_rest);
@@ -283,7 +296,7 @@ fn normalized(
         point.is_finite().then(|| [low.min(point), high.max(point)])
     };
     let bounds = (0..count)
-        .map(&point)
+        .map(point)
         .try_fold([DVec3::INFINITY, DVec3::NEG_INFINITY], grow)?;
     drop(at_rest);
     Some(place(Normalization::around(bounds)))

@@ -3,7 +3,9 @@
 //! A [`Deformer`] is what never changes, and a [`Pose`] is the few numbers that an animation drives.
 //! The readers apply the pose that was saved, and a [`Motion`](crate::Motion) applies any other.
 
-use glam::{DAffine3, DMat3, DVec3, DVec4, Vec3};
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, f64x8};
+use glam::{DAffine3, DMat3, DMat4, DVec3, Vec3};
 use rayon::prelude::*;
 
 use crate::RawMesh;
@@ -92,24 +94,16 @@ impl Deformer {
         for (offset, weight) in self.weighted_offsets(pose) {
             positions[offset.vertex as usize] += weight * offset.position.as_dvec3();
         }
+        let joints = pose
+            .joints
+            .iter()
+            .map(|&own| DMat4::from(own).to_cols_array());
+        let joints: Vec<_> = joints.collect();
         let skin = |(run, positions): (usize, &mut [DVec3])| {
             let first = run * VERTICES_A_JOB;
             let start = (self.influences).partition_point(|own| (own.vertex as usize) < first);
-            // One flat loop: a vertex's number of joints would be guessed wrong too often.
-            let mut sums = vec![DVec4::ZERO; positions.len()];
-            for pull in &self.influences[start..] {
-                let index = pull.vertex as usize - first;
-                let Some(&position) = positions.get(index) else {
-                    break;
-                };
-                let moved = pose.joints[pull.joint as usize].transform_point3(position);
-                sums[index] += moved.extend(1.0) * f64::from(pull.weight);
-            }
-            for (position, sum) in positions.iter_mut().zip(sums) {
-                if sum.w > 0.0 {
-                    *position = sum.truncate() / sum.w;
-                }
-            }
+            let pulls = &self.influences[start..];
+            dispatch!(Level::new(), simd => skin(simd, &joints, pulls, first, positions));
         };
         (positions.par_chunks_mut(VERTICES_A_JOB).enumerate()).for_each(skin);
         positions
@@ -163,6 +157,32 @@ impl Deformer {
         let or_still =
             |sum: Option<DMat3>| sum.filter(|&sum| sum != DMat3::ZERO).unwrap_or_default();
         sums.into_iter().map(or_still).collect()
+    }
+}
+
+/// Moves the `positions` of the vertices from `first` on, by the `pulls` that start with theirs.
+#[inline(always)]
+fn skin<S: Simd>(
+    simd: S,
+    joints: &[[f64; 16]],
+    pulls: &[Influence],
+    first: usize,
+    positions: &mut [DVec3],
+) {
+    let mut pulls = pulls.iter().peekable();
+    for (position, vertex) in positions.iter_mut().zip(first as u32..) {
+        // The weighted sum of the joints' matrices, two columns to a vector. Its last number is that of the weights.
+        let [mut xy, mut zw] = [f64x8::splat(simd, 0.0); 2];
+        while let Some(pull) = pulls.next_if(|own| own.vertex == vertex) {
+            let (joint, weight) = (&joints[pull.joint as usize], f64::from(pull.weight));
+            xy += f64x8::from_slice(simd, &joint[..8]) * weight;
+            zw += f64x8::from_slice(simd, &joint[8..]) * weight;
+        }
+        let ((x, y), (z, w)) = (xy.split(), zw.split());
+        let moved = x * position.x + y * position.y + z * position.z + w;
+        if moved[3] > 0.0 {
+            *position = DVec3::from_slice(&*(moved / moved[3]));
+        }
     }
 }
 

@@ -7,6 +7,7 @@ use drypoint_cache::{Cluster, Face, Geometry, HalfEdge, Part, Pose};
 use rayon::prelude::*;
 
 use crate::components::Flood;
+use crate::made_once;
 use crate::runs::Runs;
 use crate::sets::Sets;
 use crate::surface::smooth_neighbours;
@@ -73,11 +74,7 @@ impl Partition {
     }
 
     pub(super) fn neighbours(&self) -> &Neighbours {
-        // Under no lock: a pool's thread that waits in here may take up another pose.
-        self.neighbours.get().unwrap_or_else(|| {
-            let found = self.find_neighbours();
-            self.neighbours.get_or_init(|| found)
-        })
+        made_once(&self.neighbours, || self.find_neighbours())
     }
 
     fn find_neighbours(&self) -> Neighbours {

@@ -1,30 +1,40 @@
 //! A built part with new positions: its faces, twins and lines stay, and all that follows from
 //! positions is measured again.
 
+mod clusters;
 mod normals;
+mod rings;
 
-use drypoint_cache::{Face, Geometry, HalfEdge, LineKind, LinePoint, PackedNormal, Polyline};
+use drypoint_cache::{
+    Cluster, Face, Geometry, HalfEdge, LineKind, LinePoint, PackedNormal, Polyline,
+};
 use glam::Vec3A;
 use rayon::prelude::*;
 
-use crate::cones::{Reach, Sorted};
-use crate::edges::{Edges, sharp_flag};
+use self::clusters::ClusterVertices;
+use self::normals::Normals;
+use self::rings::Rings;
+use crate::cones::{Sorted, faces_of};
+use crate::edges::sharp_flag;
 use crate::mesh::{face_of, next, previous};
 use crate::polylines::{Polylines, Segment, fold_strength};
 use crate::tree::Aabb;
-use crate::{GRAIN, NONE, Params, creases};
+use crate::{FINE_GRAIN, GRAIN, NONE, Params, creases};
 
 /// What all of a part's poses share, besides its geometry at rest.
-pub struct Topology(Vec<Reach>);
+pub struct Topology {
+    rings: Rings,
+    cluster_vertices: ClusterVertices,
+}
 
 impl Topology {
     pub fn new(rest: &Geometry) -> Self {
-        let sorted = Sorted {
-            faces: &rest.faces,
-            twins: &rest.twins,
-            vertices: &rest.vertices,
-        };
-        Self(sorted.reaches(&rest.clusters))
+        let (rings, cluster_vertices) =
+            rayon::join(|| Rings::new(rest), || ClusterVertices::new(rest));
+        Self {
+            rings,
+            cluster_vertices,
+        }
     }
 }
 
@@ -39,16 +49,11 @@ pub fn deform(
     params: &Params,
 ) -> Option<Geometry> {
     let (positions, line_points) = points.split_at(rest.vertices.len());
-    let facets = normals::facets(rest, positions)?;
-    let moved = Moved {
-        rest,
-        faces: &rest.faces,
-        edges: Edges {
-            facets: &facets,
-            twins: bytemuck::cast_slice(&rest.twins),
-        },
-    };
-    let (vertices, steep) = normals::vertices(&rest.faces, positions, moved.edges, params);
+    let (normals, moved) = (
+        Normals::new(&topology.rings, positions)?,
+        Moved { rest, positions },
+    );
+    let steep = moved.steep(topology, &normals.cos_spreads, params);
     let (folds, mut faces) = (moved.folds(steep, params)?, rest.faces.clone());
     let mut lines = moved.lines(line_points);
     if !folds.is_empty() {
@@ -59,14 +64,14 @@ pub fn deform(
     let sorted = Sorted {
         faces: &faces,
         twins: &rest.twins,
-        vertices: &vertices,
+        vertices: &normals.vertices,
     };
-    let (clusters, bounds) = sorted.moved_clusters((&rest.clusters, &topology.0), &facets);
+    let (clusters, bounds) = topology.cluster_vertices.moved(&rest.clusters, &normals);
     let bounds = bounds.union(Aabb::of(line_points.iter().copied()));
     Some(Geometry {
         smooth_edge: sorted.typical_smooth_edge(&clusters),
         bounds: [bounds.low.into(), bounds.high.into()],
-        vertices: vertices.into(),
+        vertices: normals.vertices.into(),
         clusters: clusters.into(),
         lines: lines.finish(),
         faces,
@@ -76,14 +81,78 @@ pub fn deform(
 
 struct Moved<'a> {
     rest: &'a Geometry,
-    faces: &'a [Face],
-    edges: Edges<'a>,
+    positions: &'a [Vec3A],
 }
 
 impl Moved<'_> {
     #[inline]
     fn is_smooth(&self, half: u32) -> bool {
-        self.faces[face_of(half)].flags & sharp_flag(half) == 0
+        self.rest.faces[face_of(half)].flags & sharp_flag(half) == 0
+    }
+
+    #[inline]
+    fn twin(&self, half: u32) -> u32 {
+        self.rest.twins.as_flattened()[half as usize].0
+    }
+
+    /// Of a half-edge's face, with its vertices at these positions.
+    #[inline]
+    fn normal_with(&self, half: u32, position: impl Fn(usize) -> Vec3A) -> Vec3A {
+        let [a, b, c] = self.rest.faces[face_of(half)]
+            .corners
+            .map(|k| position(k as usize));
+        (b - a).cross(c - a).normalize_or_zero()
+    }
+
+    #[inline]
+    fn normal(&self, half: u32) -> Vec3A {
+        self.normal_with(half, |vertex| self.positions[vertex])
+    }
+
+    /// Whether it is the lower half of an edge that has two.
+    #[inline]
+    fn is_lower(&self, half: u32) -> bool {
+        (half + 1..NONE).contains(&self.twin(half))
+    }
+
+    #[inline]
+    fn cos_bend(&self, half: u32) -> f32 {
+        self.normal(half).dot(self.normal(self.twin(half)))
+    }
+
+    /// The lower halves of the smooth edges that bend by more than the crease angle. At each end of
+    /// such an edge, one of its faces is over half that angle from the vertex's normal.
+    fn steep(&self, topology: &Topology, cos_spreads: &[f32], params: &Params) -> Vec<u32> {
+        let limit = creases::limit(params).to_radians();
+        let (cos_limit, cos_half) = (limit.cos(), (limit / 2.0).cos() + 1e-5);
+        let is_rough = |&vertex: &u32| cos_spreads[vertex as usize] < cos_half;
+        let is_steep = |&half: &u32| {
+            self.is_smooth(half) && self.is_lower(half) && self.cos_bend(half).max(-1.0) < cos_limit
+        };
+        let of_cluster = |(index, cluster): (usize, &Cluster)| {
+            let (vertices, mut steep) = (topology.cluster_vertices.get(index), Vec::new());
+            if !vertices.as_flattened().iter().any(is_rough) {
+                return steep;
+            }
+            for (face, index) in self.rest.faces[faces_of(cluster)]
+                .iter()
+                .zip(cluster.first_face..)
+            {
+                let [a, b, c] = face.corners.each_ref().map(is_rough);
+                if a & b | b & c | c & a {
+                    let halves = (3 * index..).zip([a & b, b & c, c & a]).filter(|own| own.1);
+                    steep.extend(halves.map(|own| own.0).filter(is_steep));
+                }
+            }
+            steep
+        };
+        let clusters = self
+            .rest
+            .clusters
+            .par_iter()
+            .enumerate()
+            .with_min_len(FINE_GRAIN);
+        clusters.flat_map_iter(of_cluster).collect()
     }
 
     /// The lines at rest, through these `points`.
@@ -117,8 +186,8 @@ impl Moved<'_> {
         if point.edge == HalfEdge::NONE {
             return point.normals;
         }
-        let other = Some(self.edges.twin(half)).filter(|&twin| twin != NONE);
-        let [near, far] = [half, other.unwrap_or(half)].map(|half| self.edges.normal(half));
+        let other = Some(self.twin(half)).filter(|&twin| twin != NONE);
+        let [near, far] = [half, other.unwrap_or(half)].map(|half| self.normal(half));
         let normals = match point.normals[0] == point.normals[1] && self.is_smooth(half) {
             true => [(near + far).normalize_or(near); 2],
             false => [near, far],
@@ -131,16 +200,13 @@ impl Moved<'_> {
         if !self.is_smooth(half) {
             return 0.0;
         }
-        let at_rest = |half: u32| {
-            let corners = self.faces[face_of(half)].corners;
-            let [a, b, c] = corners.map(|k| Vec3A::from(self.rest.vertices[k as usize].position));
-            (b - a).cross(c - a).normalize_or_zero()
-        };
+        let at_rest =
+            |half: u32| self.normal_with(half, |own| self.rest.vertices[own].position.into());
         let bend = |normal: &dyn Fn(u32) -> Vec3A| {
-            let cosine = normal(half).dot(normal(self.edges.twin(half)));
+            let cosine = normal(half).dot(normal(self.twin(half)));
             cosine.clamp(-1.0, 1.0).acos().to_degrees()
         };
-        bend(&|half| self.edges.normal(half)) - bend(&at_rest)
+        bend(&|half| self.normal(half)) - bend(&at_rest)
     }
 
     /// The smooth edges that have become creases, as along a hinge: each has folded by more than the
@@ -148,13 +214,17 @@ impl Moved<'_> {
     fn folds(&self, mut steep: Vec<u32>, params: &Params) -> Option<Vec<u32>> {
         let limit = creases::limit(params);
         if params.crease_angle.is_some() {
-            let halves = 0..3 * self.faces.len() as u32;
-            let creases = halves.filter(|&half| !self.is_smooth(half) && self.edges.is_lower(half));
-            return creases.eq(steep).then(Vec::new);
+            let (halves, cos_limit) = (
+                0..3 * self.rest.faces.len() as u32,
+                limit.to_radians().cos(),
+            );
+            let mut creases = halves.filter(|&half| !self.is_smooth(half) && self.is_lower(half));
+            let are_same = steep.is_empty() && creases.all(|half| self.cos_bend(half) < cos_limit);
+            return are_same.then(Vec::new);
         }
         let is_fold = |half: u32| {
             let added = self.added_bend(half);
-            let sides = [half, self.edges.twin(half)].into_iter();
+            let sides = [half, self.twin(half)].into_iter();
             let mut beside = sides.flat_map(|side| [next(side), previous(side)]);
             added > limit && beside.all(|edge| self.added_bend(edge).abs() < creases::CALM * added)
         };
@@ -163,10 +233,10 @@ impl Moved<'_> {
     }
 
     fn segment(&self, half: u32) -> Segment {
-        let edges = [half, self.edges.twin(half)];
-        let normals = edges.map(|half| self.edges.normal(half));
+        let edges = [half, self.twin(half)];
+        let normals = edges.map(|half| self.normal(half));
         Segment {
-            ends: edges.map(|half| self.faces[face_of(half)].corners[half as usize % 3]),
+            ends: edges.map(|half| self.rest.faces[face_of(half)].corners[half as usize % 3]),
             kinds: LineKind::Crease.into(),
             edges,
             normals,
@@ -176,8 +246,8 @@ impl Moved<'_> {
 
     /// Only a fold of a faceted patch is sharp. Elsewhere the vertices would have to be split.
     fn faces_with(&self, folds: &[u32]) -> Vec<Face> {
-        let mut faces = self.faces.to_vec();
-        for half in folds.iter().flat_map(|&half| [half, self.edges.twin(half)]) {
+        let mut faces = self.rest.faces.to_vec();
+        for half in folds.iter().flat_map(|&half| [half, self.twin(half)]) {
             let face = &mut faces[face_of(half)];
             if face.is_faceted() {
                 face.flags |= sharp_flag(half);
