@@ -33,6 +33,12 @@ pub struct Geometry {
 }
 
 impl Geometry {
+    /// How many factors of √2 its smooth edges are longer than those of the same mesh at `rest`.
+    pub fn half_octaves_from(&self, rest: &Self) -> i8 {
+        let edges = self.smooth_edge.zip(rest.smooth_edge);
+        edges.map_or(0, |(own, rest)| (2.0 * (own / rest).log2()).round() as i8)
+    }
+
     /// The position of each vertex, and then of each point of the lines.
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
         let vertices = self.vertices.iter().map(|vertex| vertex.position);

@@ -24,16 +24,18 @@ const TAKEN: u32 = 0;
 pub type Node = [f32; 8];
 
 pub struct Graph {
-    pub node_of_vertex: Vec<u32>,
+    pieces: Pieces,
     starts: Vec<u32>,
     neighbours: Vec<u32>,
+    /// For each block of nodes, the steps of a walk along their neighbours, which every pass takes.
+    pub walks: Vec<Vec<Ids>>,
 }
 
 impl Graph {
     /// For cells of this side.
-    pub fn new(surface: &Surface, side: f32, sigma: f32) -> (Self, Vec<Node>) {
+    pub fn new(surface: &Surface, side: f32) -> Self {
         let pieces = Pieces::new(surface, side);
-        let (members, count) = (pieces.members(), pieces.starts.len() - 1);
+        let count = pieces.count();
         // Each run needs a number for every node, so there are few. The result is the same for any.
         let size = count
             .div_ceil(rayon::current_num_threads().min(8))
@@ -53,17 +55,31 @@ impl Graph {
             neighbours.extend(run.neighbours);
         }
         neighbours.extend([0; READ_AHEAD]);
-        let nodes = (0..count as u32)
-            .into_par_iter()
-            .with_min_len(GRAIN * LANES);
-        let nodes = nodes.map(|node| mean(surface, members.get(node), sigma));
-        let nodes = nodes.collect();
-        let graph = Self {
-            node_of_vertex: pieces.of_vertex,
+        let lists = Lists {
+            starts: &starts,
+            items: &neighbours,
+        };
+        let walks = per_block!(count, |simd, block| lists
+            .walk(simd, &block.ids)
+            .into_steps());
+        Self {
+            walks: walks.collect(),
+            pieces,
             starts,
             neighbours,
-        };
-        (graph, nodes)
+        }
+    }
+
+    /// On the surface that it was made for, or on another pose of it.
+    pub fn nodes(&self, surface: &Surface, sigma: f32) -> Vec<Node> {
+        let (members, nodes) = (self.pieces.members(), 0..self.pieces.count() as u32);
+        let nodes = nodes.into_par_iter().with_min_len(GRAIN * LANES);
+        let nodes = nodes.map(|node| mean(surface, members.get(node), sigma));
+        nodes.collect()
+    }
+
+    pub fn node_of_vertex(&self) -> &[u32] {
+        &self.pieces.of_vertex
     }
 
     pub fn neighbours(&self) -> Lists<'_> {
@@ -138,6 +154,10 @@ impl Pieces {
             starts,
             members,
         }
+    }
+
+    fn count(&self) -> usize {
+        self.starts.len() - 1
     }
 
     fn members(&self) -> Lists<'_> {

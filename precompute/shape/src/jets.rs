@@ -3,6 +3,8 @@
 //! Normals are smoothed first and differentiated after (Ni, Jeong, Lee and Markosian 2006), so
 //! that the three orders describe one surface. Lengths are in sigmas.
 
+use std::sync::Arc;
+
 use drypoint_cache::{Geometry, Jet};
 use fearless_simd::prelude::*;
 use fearless_simd::u32x16;
@@ -66,7 +68,7 @@ impl Smoothing {
 pub struct Smoothed {
     sigma: f32,
     smoothing: Smoothing,
-    graph: Graph,
+    graph: Arc<Graph>,
     /// With their positions before smoothing, and their unit normals after it.
     nodes: Vec<Node>,
     /// Each node's [`Harmonics`] in the frame [about](TangentFrame::about) its normal.
@@ -75,13 +77,9 @@ pub struct Smoothed {
 
 impl Smoothed {
     pub fn new(surface: &Surface, sigma: f32) -> Self {
-        let (graph, mut unsmoothed) = Graph::new(surface, CELL * sigma, sigma);
-        let (neighbours, count) = (graph.neighbours(), unsmoothed.len());
-        // Every pass below walks the same lists.
-        let walks = per_block!(count, |simd, block| neighbours
-            .walk(simd, &block.ids)
-            .into_steps());
-        let walks: Vec<_> = walks.collect();
+        let graph = surface.graph(CELL * sigma);
+        let mut unsmoothed = graph.nodes(surface, sigma);
+        let (walks, count) = (&graph.walks, unsmoothed.len());
         let smoothing = Smoothing::of(surface.geometry, sigma);
         let mut nodes = Vec::new();
         for step in 1..=smoothing.steps {
@@ -133,7 +131,7 @@ impl Smoothed {
         block.warm(&self.nodes);
         block.warm(&self.harmonics);
         let vertices = &block.ids;
-        let own = look_up(&self.graph.node_of_vertex, vertices);
+        let own = look_up(self.graph.node_of_vertex(), vertices);
         let position = surface.positions(simd, vertices) * self.sigma.recip();
         let columns = gather(simd, &self.harmonics, &own);
 

@@ -9,6 +9,7 @@ mod lists;
 pub mod meyer;
 mod points;
 mod quantile;
+mod rest;
 mod rings;
 pub mod saliency;
 mod segments;
@@ -23,7 +24,7 @@ use rayon::prelude::*;
 use jets::Smoothed;
 use lanes::{items, per_block};
 use points::Weigher;
-pub use rings::Rings;
+pub use rest::RestSurface;
 pub use surface::Surface;
 
 impl Surface<'_> {

@@ -11,8 +11,7 @@ use drypoint_cache::{
 };
 use drypoint_geometry::{Built, RestModel, Store, assemble_through, deform_reduced};
 use drypoint_import::{RawScene, ScenePose};
-use drypoint_shape::Rings;
-use drypoint_shape::saliency::RestSaliency;
+use drypoint_shape::{RestSurface, Surface};
 use rayon::prelude::*;
 
 use super::Job;
@@ -110,8 +109,8 @@ impl Job<'_> {
         result
     }
 
-    /// Gives rigid parts all their stages, and deformed parts the reduced meshes and the saliency
-    /// that follow from those at rest.
+    /// Gives rigid parts all their stages, and deformed parts the reduced meshes that follow
+    /// from those at rest.
     fn add_shared_stages(&mut self, model: &mut Model, pose: &Pose, needs: &Needs) -> Result<()> {
         let is_rigid = |part: &Part| pose.rigid.contains(&part.key);
         let shared_part = |part: &Part| match pose.deformed.get(&part.key) {
@@ -171,31 +170,31 @@ impl Job<'_> {
     }
 }
 
+/// It also holds the surface at rest, from which [`surface`] then starts.
 fn deformed_lod_mesh(rest: &Part, lod: Lod, deformed: &Geometry, held: &Held) -> LodMesh {
     let at_rest = &rest.lod_meshes[&lod];
-    let mut lod_mesh = LodMesh {
+    if let Some(saliency) = &at_rest.saliency {
+        let make = || Arc::new(RestSurface::new(at_rest.geometry(&rest.geometry), saliency));
+        held.get_or_make(surface_key(rest.key, lod), make);
+    }
+    LodMesh {
         reduced: (at_rest.reduced.as_ref()).map(|own| deform_reduced(own, deformed)),
         ..LodMesh::default()
-    };
-    lod_mesh.saliency = at_rest.saliency.as_ref().map(|own| {
-        let key = rest.key.then("saliency at rest").with(&[lod.0]).finish();
-        let make = || RestSaliency::new(at_rest.geometry(&rest.geometry), own);
-        held.get_or_make(key, make)
-            .deformed(lod_mesh.geometry(deformed))
-    });
-    lod_mesh
+    }
 }
 
-/// Of the `mesh` that a part has at `lod`. A deformed part's are made once for all its poses.
-pub(super) fn rings(model: &Model, part: &Part, lod: Lod, mesh: &Geometry) -> Arc<Rings> {
-    let make = || Arc::new(Rings::new(mesh));
-    let shared = model.pose.as_ref().and_then(|pose| {
+fn surface_key(at_rest: EntryKey, lod: Lod) -> EntryKey {
+    at_rest.then("surface").with(&[lod.0]).finish()
+}
+
+/// Of the `mesh` that a part has at `lod`. A deformed part's follows from that at rest.
+pub(super) fn surface<'a>(model: &Model, part: &Part, lod: Lod, mesh: &'a Geometry) -> Surface<'a> {
+    let at_rest = model.pose.as_ref().and_then(|pose| {
         let rest = pose.deformed.get(&part.key)?;
-        let at_rest = lod_at_rest(lod, &part.geometry, &rest.geometry);
-        let key = rest.key.then("rings").with(&[at_rest.0]).finish();
-        Some(pose.held.get_or_make(key, make))
+        let key = surface_key(rest.key, lod_at_rest(lod, &part.geometry, &rest.geometry));
+        pose.held.get::<Arc<RestSurface>>(key)
     });
-    shared.unwrap_or_else(make)
+    at_rest.map_or_else(|| Surface::new(mesh), |at_rest| at_rest.surface(mesh))
 }
 
 /// The level of detail at rest whose edges, once deformed, are about as long as those of `lod`.
@@ -203,7 +202,6 @@ fn lod_at_rest(lod: Lod, deformed: &Geometry, rest: &Geometry) -> Lod {
     if lod == Lod::FULL {
         return lod;
     }
-    let edges = deformed.smooth_edge.zip(rest.smooth_edge);
-    let steps = edges.map_or(0.0, |(deformed, rest)| 2.0 * (deformed / rest).log2());
-    Lod((lod.0.saturating_sub(steps.round() as i8)).max(Lod::FULL.0 + 1))
+    let steps = deformed.half_octaves_from(rest);
+    Lod(lod.0.saturating_sub(steps).max(Lod::FULL.0 + 1))
 }

@@ -11,7 +11,7 @@ use drypoint_geometry::{Partition, instance_intersections, self_intersections};
 use drypoint_shape::Surface;
 use rayon::prelude::*;
 
-use super::posed::rings;
+use super::posed::surface;
 use super::{Job, key_for};
 use crate::Result;
 
@@ -193,7 +193,7 @@ impl Job<'_> {
         let meshes: Vec<_> = drafts.iter().map(mesh).collect();
         let mut surfaces: Vec<_> = (meshes.iter().zip(&drafts))
             .map(|(mesh, &Draft { part, lod, .. })| {
-                LazyCell::new(move || Surface::with_rings(mesh, rings(model, part, lod, mesh)))
+                LazyCell::new(move || surface(model, part, lod, mesh))
             })
             .collect();
         self.timed("saliency", |job| {

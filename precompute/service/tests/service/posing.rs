@@ -6,9 +6,11 @@ use drypoint_cache::{Geometry, Jet, Level, LineKind, Lines, Lod, Model, Needs, S
 use drypoint_import::{RawInstance, RawMesh, RawScene, ScenePose};
 use drypoint_samples::{cuboid, grid, merge, sphere, subdivide, torus, transformed};
 use drypoint_service::{Cancel, Deformable, Loader, Params};
-use glam::{DAffine3, DQuat, DVec2, DVec3, IVec3, dvec3};
+use glam::{DAffine3, DQuat, DVec2, DVec3, IVec3, Vec3, dvec3};
 
+/// In the meshes here, several vertices share a cell of smoothing at the first, and none at the second.
 const LEVEL: Level = Level(-6);
+const FINE_LEVEL: Level = Level(-8);
 
 struct Subject {
     loader: Loader,
@@ -57,18 +59,35 @@ impl Subject {
 fn needs(lod: Lod) -> Needs {
     Needs {
         intersections: true,
-        lod_meshes: [((0, lod), [LEVEL].into())].into(),
+        lod_meshes: [((0, lod), [LEVEL, FINE_LEVEL].into())].into(),
     }
 }
 
-/// Of the first part, by each vertex's place in the file's coordinates.
-fn jets(model: &Model) -> HashMap<IVec3, Jet> {
+/// Of the first part, by each vertex's place in the file's coordinates, once that is turned `back`.
+fn jets(model: &Model, level: Level, back: DQuat) -> HashMap<IVec3, Jet> {
     let (part, transform) = (&model.parts[0], model.instances[0].transform);
-    let curvature = part.lod_meshes[&Lod::FULL].shapes[&LEVEL].curvature.iter();
+    let curvature = part.lod_meshes[&Lod::FULL].shapes[&level].curvature.iter();
     let places = part.geometry.vertices.iter();
-    let places = places.map(|own| transform.transform_point3(own.position.into()));
+    let places = places.map(|own| back * transform.transform_point3(own.position.into()));
     let keys = places.map(|place| (place * 1e3 + 0.123).floor().as_ivec3());
     keys.zip(curvature.map(|&packed| packed.into())).collect()
+}
+
+/// The sum of `difference` over the vertices, as a share of the curvature in `theirs`.
+fn error(
+    ours: &HashMap<IVec3, Jet>,
+    theirs: &HashMap<IVec3, Jet>,
+    difference: impl Fn(&Jet, &Jet) -> f32,
+) -> f32 {
+    let pairs = Vec::from_iter(
+        ours.iter()
+            .filter_map(|(key, jet)| Some((jet, theirs.get(key)?))),
+    );
+    assert!(pairs.len() * 100 > theirs.len() * 99);
+    let size = pairs
+        .iter()
+        .map(|(_, b)| b.mean.abs() + b.deviator.length());
+    pairs.iter().map(|(a, b)| difference(a, b)).sum::<f32>() / size.sum::<f32>()
 }
 
 fn length_of(lines: &Lines, kind: LineKind) -> f32 {
@@ -76,8 +95,8 @@ fn length_of(lines: &Lines, kind: LineKind) -> f32 {
     own.map(|line| line.length).sum()
 }
 
-fn valleys(model: &Model, lod: Lod) -> f32 {
-    let lines = &model.parts[0].lod_meshes[&lod].shapes[&LEVEL].lines;
+fn valleys(model: &Model, lod: Lod, level: Level) -> f32 {
+    let lines = &model.parts[0].lod_meshes[&lod].shapes[&level].lines;
     length_of(lines, LineKind::Valley)
 }
 
@@ -96,6 +115,14 @@ fn assert_clusters_hold_their_faces(geometry: &Geometry) {
                     .all(|at| at.distance(cluster.centre) <= cluster.radius)
             );
             assert!((b - a).cross(c - a).normalize().dot(cluster.axis) >= cluster.cos_spread);
+            let normals = face
+                .corners
+                .map(|k| geometry.vertices[k as usize].normal.get());
+            assert!(
+                normals
+                    .iter()
+                    .all(|own| own.dot(cluster.axis) >= cluster.cos_spread)
+            );
         }
     }
 }
@@ -113,27 +140,41 @@ fn curvature_on_a_deformed_mesh_is_that_of_the_same_shape_loaded_at_rest() {
         );
         assert!(!is_mended);
         assert_clusters_hold_their_faces(&posed.parts[0].geometry);
-        let (ours, theirs) = (jets(&posed), jets(&loaded));
-        let (mut error, mut size, mut count) = (0.0, 0.0, 0);
-        for (a, b) in ours
-            .iter()
-            .filter_map(|(key, jet)| Some((jet, theirs.get(key)?)))
-        {
-            error += (a.mean - b.mean).abs() + a.deviator.distance(b.deviator);
-            size += b.mean.abs() + b.deviator.length();
+        let [ours, theirs] = [&posed, &loaded].map(|own| jets(own, FINE_LEVEL, DQuat::IDENTITY));
+        let fine = error(&ours, &theirs, |a, b| {
             assert!(a.normal.dot(b.normal) > 0.999);
-            count += 1;
-        }
-        assert!(
-            count * 100 > theirs.len() * 99 && error < 0.01 * size,
-            "{count} {error} {size}"
-        );
-        let lengths = [&posed, &loaded].map(|model| valleys(model, Lod::FULL));
+            (a.mean - b.mean).abs() + a.deviator.distance(b.deviator)
+        });
+        assert!(fine < 0.01, "{fine}");
+
+        // A pose keeps its cells from rest. So where they hold several vertices, it may differ as
+        // much as the same shape does when it lies askew in the grid.
+        let turn = DQuat::from_axis_angle(DVec3::ONE.normalize(), 0.3);
+        let askew = subject.loaded_at_rest(&subject.moved(|at| turn * twisted(at)));
+        let theirs = jets(&loaded, LEVEL, DQuat::IDENTITY);
+        let [of_pose, of_grid] =
+            [(&posed, DQuat::IDENTITY), (&askew, turn.inverse())].map(|(model, back)| {
+                error(&jets(model, LEVEL, back), &theirs, |a, b| {
+                    (a.mean - b.mean).abs() + (a.deviator.length() - b.deviator.length()).abs()
+                })
+            });
+        assert!(of_pose < 1.2 * of_grid, "{of_pose} {of_grid}");
+        let lengths = [&posed, &loaded].map(|model| valleys(model, Lod::FULL, FINE_LEVEL));
         assert!(
             lengths[1] > 0.1 && (lengths[0] / lengths[1] - 1.0).abs() < 0.05,
             "{lengths:?}"
         );
     }
+}
+
+#[test]
+fn a_pose_that_only_moves_the_surface_leaves_its_lines_as_they_were() {
+    let subject = Subject::of(torus(0.9, 0.35, 200, 80));
+    let [a, b] = [0.01, 0.037].map(|shift| {
+        let (model, _) = subject.pose(&subject.moved(|at| grooved(at) + shift), Lod::FULL);
+        valleys(&model, Lod::FULL, LEVEL)
+    });
+    assert!(a > 0.1 && (a / b - 1.0).abs() < 1e-3, "{a} {b}");
 }
 
 #[test]
@@ -149,7 +190,11 @@ fn a_fold_gets_its_valley_on_the_reduced_mesh_too_and_no_pose_is_stored() {
         assert!(reduced.faces.len() * 2 < model.parts[0].geometry.faces.len());
         assert_clusters_hold_their_faces(reduced);
         // The groove runs across the sheet, which is 0.6 wide in the part's coordinates.
-        assert!(valleys(&model, lod) > 0.5, "{}", valleys(&model, lod));
+        assert!(
+            valleys(&model, lod, LEVEL) > 0.5,
+            "{}",
+            valleys(&model, lod, LEVEL)
+        );
         assert!(lod_mesh.saliency.as_ref().unwrap().values.contains(&1.0));
         subject.loader.flush().unwrap();
         store.entries().unwrap().len()
@@ -257,4 +302,33 @@ fn a_pose_that_its_faces_cannot_follow_is_mended_anew() {
             .1
     };
     assert!(!flattened(0.9) && flattened(0.05));
+}
+
+#[test]
+fn a_pose_has_normals_weighted_by_angle_and_cones_that_hold_them() {
+    let rough = |at: DVec2| 0.004 * (917.0 * at.x + 531.0 * at.y * at.x).sin();
+    // The box has open fans between its creases, and the sheet has them at its border.
+    for mesh in [
+        grid(DVec2::splat(2.4), 90, rough),
+        sphere(1.0, 4),
+        cuboid(DVec3::ONE),
+    ] {
+        let subject = Subject::of(mesh);
+        let pose = subject.moved(|at| DQuat::from_rotation_x(0.1 * at.x) * at);
+        let (posed, is_mended) = subject.pose(&pose, Lod::FULL);
+        assert!(!is_mended);
+        let geometry = &posed.parts[0].geometry;
+        assert_clusters_hold_their_faces(geometry);
+        let mut sums = vec![Vec3::ZERO; geometry.vertices.len()];
+        for face in geometry.faces.iter() {
+            let at = face.corners.map(|k| geometry.vertices[k as usize].position);
+            for k in 0..3 {
+                let (a, b) = (at[(k + 1) % 3] - at[k], at[(k + 2) % 3] - at[k]);
+                sums[face.corners[k] as usize] += a.cross(b).normalize() * a.angle_between(b);
+            }
+        }
+        for (vertex, sum) in geometry.vertices.iter().zip(sums) {
+            assert!(vertex.normal.get().distance(sum.normalize()) < 3e-3);
+        }
+    }
 }

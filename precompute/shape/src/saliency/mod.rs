@@ -13,7 +13,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use rayon::prelude::*;
 
-pub use self::deformed::RestSaliency;
+pub(crate) use self::deformed::RestSaliency;
 use crate::lanes::{Block, Floats, Ids, gather, items, only, per_block, splat};
 use crate::meyer::Principals;
 use crate::{Surface, quantile};
@@ -33,6 +33,9 @@ pub type Blurs = [f32; SCALES.len()];
 impl Surface<'_> {
     /// How much each vertex stands out from its surroundings.
     pub fn saliency(&self) -> Saliency {
+        if let Some(rest) = &self.rest {
+            return rest.saliency.deformed(&self.turns);
+        }
         let principals = Principals::new(self);
         let [low, high] = self.geometry.bounds.map(Vec3::from);
         let sources = sources::at_each_scale(&principals, low, SCALE_UNIT * low.distance(high));
