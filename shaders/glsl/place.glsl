@@ -28,6 +28,8 @@ Place placeOf(uint index) {
     uvec2 ends = uvec2(first.next, second.next) & NODE_BITS;
     uvec2 keys = uvec2(pick(segmentAt(ends.x / 2).keys, ends.x), pick(segmentAt(ends.y / 2).keys, ends.y));
     if (keys.x == keys.y) keys = uvec2(choicesOf(ends.x / 2).identity, choicesOf(ends.y / 2).identity);
+    // A cached line's keys change with every pose, so it keeps its own direction.
+    if (isFixed(segmentAt(index).curve) && has(ends.x ^ ends.y, 1)) keys = ends & 1;
     bool isFirst = keys.x < keys.y || keys.x == keys.y && ends.x < ends.y;
     return Place((isFirst ? ends.x : ends.y) / 2, isFirst ? 0 : 1, (isFirst ? first.arc : second.arc) - own, first.arc + second.arc - own, false);
 }

@@ -97,6 +97,65 @@ fn strokes_keep_their_ids_in_a_turn_and_on_a_mesh_that_bends() {
 }
 
 #[test]
+fn strokes_keep_their_ends_and_their_direction_on_a_mesh_that_is_carried_along() {
+    let sandbox = Sandbox::new();
+    let mut mesh = sphere(30.0, 6);
+    for at in &mut mesh.positions {
+        *at *= 1.0 + 0.04 * (0.55 * at.x + 0.011 * at.y * at.z).sin() * (0.4 * at.y).cos();
+    }
+    let at = |x| vec![DAffine3::from_translation(x * DVec3::X)];
+    let skin = Skin {
+        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.positions.len()],
+        joints: at(0.0),
+        clip: "slide",
+        keys: vec![(0.0, at(0.0)), (1.0, at(1.0))],
+    };
+    sandbox.write("a.glb", write_skinned_glb(&mesh, &skin));
+    for style in ["ink", "plain --lines contour,ridge,valley", "brush"] {
+        // The camera follows, so nothing should change.
+        let [before, after] = [0.3, 0.7].map(|x| {
+            sandbox.ok(&format!(
+                "render a.glb --eye {x},0,90 --target {x},0,0 --ortho 80 --style {style} --time {x} -o a.json"
+            ));
+            let ends = |own: Vec<DVec2>| [own[0], own[own.len() - 1]];
+            Vec::from_iter(strokes_of(&sandbox, "a.json").iter().map(points).map(ends))
+        });
+        let stays = |[a, b]: &&[DVec2; 2]| {
+            after
+                .iter()
+                .any(|[c, d]| a.distance(*c) + b.distance(*d) < 1.5)
+        };
+        let stayed = before.iter().filter(stays).count();
+        assert!(
+            before.len() > 10 && stayed * 10 >= before.len() * 9,
+            "{style}: {stayed} of {}",
+            before.len()
+        );
+    }
+}
+
+#[test]
+fn strokes_run_the_same_way_from_every_side() {
+    let sandbox = Sandbox::new();
+    // The same wire, written from either end.
+    for ends in ["1 2", "2 1"] {
+        sandbox.write("wire.obj", format!("v -20 3 0\nv 20 3 0\nl {ends}\n"));
+        for style in ["ink", "plain", "brush"] {
+            for side in [90.0, -90.0] {
+                sandbox.ok(&format!(
+                    "render wire.obj --eye 0,0,{side} --target 0,0,0 --up 0,1,0 --style {style} -o a.json"
+                ));
+                let own = points(&strokes_of(&sandbox, "a.json")[0]);
+                assert!(
+                    (own[own.len() - 1].x - own[0].x) * side > 0.0,
+                    "{ends}, {style}, {side}"
+                );
+            }
+        }
+    }
+}
+
+#[test]
 fn stitches_stay_when_an_end_moves_or_the_stroke_turns_round() {
     let sandbox = Sandbox::new();
     sandbox.write("wire.obj", "v -50 3 0\nv 50 3 0\nl 1 2\n");
