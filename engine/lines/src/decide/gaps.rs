@@ -89,10 +89,6 @@ impl PieceGraph<'_> {
     pub fn finish_edges(&mut self) {
         let (tips, kept) = self.tips();
         let (set, unit, ink) = (self.set, self.unit, OnceCell::new());
-        let curve = |tip: &Tip| {
-            let line = set.line(self.pieces[tip.end / 2].line);
-            (line.instance, line.curve)
-        };
         for tip in tips.all.iter().filter(|tip| !tip.is_smooth) {
             let Some(way) = self.way_to_ink(tip) else {
                 continue;
@@ -116,24 +112,29 @@ impl PieceGraph<'_> {
                 smudged += step * (0..count as u32).filter(is_smudged).count() as f32 / unit;
                 length += piece.length() / unit;
             }
-            let is_worth_it = if is_branch || neighbours > 2 {
-                smudged <= UNSEEN_SMUDGE && length < NEAR_MISS
-            } else if met.is_some_and(|met| met.path == tip.path) {
-                smudged < RIM_SMUDGE
-            } else {
-                // A rim that is open in two places has two strokes, which share its allowance.
-                let is_rim = met.is_some_and(|met| curve(met) == curve(tip));
-                let least = if is_rim {
-                    RIM_SMUDGE / 2.0
-                } else {
-                    CORNER_SMUDGE
-                };
-                smudged < (WEDGE * tip.length / unit).clamp(least, RIM_SMUDGE)
+            let is_worth_it = match is_branch || neighbours > 2 {
+                true => smudged <= UNSEEN_SMUDGE && length < NEAR_MISS,
+                false => smudged < self.allowed_smudge(tip, met),
             };
             if is_worth_it {
                 (way.pieces.into_iter()).for_each(|piece| self.is_kept[piece] = true);
             }
         }
+    }
+
+    /// In units, for an edge with few neighbours that is carried on from `tip`, perhaps to another tip.
+    fn allowed_smudge(&self, tip: &Tip, met: Option<&Tip>) -> f32 {
+        let curve = |tip: &Tip| {
+            let line = self.set.line(self.pieces[tip.end / 2].line);
+            (line.instance, line.curve)
+        };
+        let least = match met {
+            Some(met) if met.path == tip.path => RIM_SMUDGE,
+            // A rim that is open in two places has two strokes, which share its allowance.
+            Some(met) if curve(met) == curve(tip) => RIM_SMUDGE / 2.0,
+            _ => CORNER_SMUDGE,
+        };
+        (WEDGE * tip.length / self.unit).clamp(least, RIM_SMUDGE)
     }
 
     fn way_to_ink(&self, tip: &Tip) -> Option<WayToInk> {
