@@ -240,7 +240,9 @@ impl RestModel {
         let (mut part, to_mesh) = (self.model.parts[index].clone(), normalization.to_mesh());
         let at_rest = self.built[index].geometry.points();
         if !at_rest.eq(points.iter().map(|&point| point.into())) {
-            let topology = made_once(&self.topologies[index], || Topology::new(&part.geometry));
+            let topology = made_once(&self.topologies[index], || {
+                Topology::new(&part.geometry, &self.params)
+            });
             part.geometry = deform((&part.geometry, topology), &points, &self.params)?;
             // The key never reaches the store, so a quicker hash will do for the bulk.
             let vertices = xxh3_128(bytemuck::cast_slice(&part.geometry.vertices));

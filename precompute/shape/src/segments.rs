@@ -25,7 +25,7 @@ pub const NO_END: EndId = u32::MAX;
 #[derive(Clone, Copy, Pod, Zeroable)]
 pub struct End {
     pub position: Vec3,
-    /// The end at the same place in the next face, or [`NO_END`].
+    /// The end at the same place in the next face, or [`NO_END`]. A trough joins nothing.
     pub joins: EndId,
 }
 
@@ -170,10 +170,13 @@ impl Finder<'_> {
         }
     }
 
+    /// Of the `lanes` that are given as bits.
     #[inline(always)]
-    fn joins(&self, cuts: &[Cuts], apexes: &Ids) -> [[EndId; LANES]; 2] {
+    fn joins(&self, cuts: &[Cuts], apexes: &Ids, mut lanes: u16) -> [[EndId; LANES]; 2] {
         let mut joins = [[NO_END; LANES]; 2];
-        for lane in 0..LANES {
+        while lanes != 0 {
+            let lane = lanes.trailing_zeros() as usize;
+            lanes &= lanes - 1;
             let apex = HalfEdge(apexes[lane]);
             let face = &self.faces[apex.face().index()];
             for (side, joins) in (0..).zip(&mut joins) {
@@ -199,10 +202,12 @@ impl Finder<'_> {
         let apex = self.corner(simd, &apex);
         let (next, previous) = (self.corner(simd, &next), self.corner(simd, &previous));
         let (a, b) = (apex.crossing(next), apex.crossing(previous));
-        let [to_a, to_b]: [[f32; LANES]; 2] = bytemuck::cast(self.joins(cuts, apexes));
+        let steepness = apex.steepness(next, previous);
+        let crests = bits(steepness.to_bits().simd_lt(1 << 31));
+        let [to_a, to_b]: [[f32; LANES]; 2] = bytemuck::cast(self.joins(cuts, apexes, crests));
         let (to_a, to_b) = (to_a.simd_into(simd), to_b.simd_into(simd));
         let ends = rows([a.x, a.y, a.z, to_a, b.x, b.y, b.z, to_b]);
-        (bytemuck::cast(ends), *apex.steepness(next, previous))
+        (bytemuck::cast(ends), *steepness)
     }
 
     #[inline(always)]

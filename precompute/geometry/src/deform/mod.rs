@@ -25,13 +25,29 @@ use crate::{FINE_GRAIN, GRAIN, NONE, Params, creases};
 pub struct Topology {
     rings: Rings,
     cluster_vertices: ClusterVertices,
+    /// For each vertex, the [spread](Normals::cos_spreads) from which a crease may end at it.
+    cos_creased: Vec<f32>,
 }
 
 impl Topology {
-    pub fn new(rest: &Geometry) -> Self {
+    pub fn new(rest: &Geometry, params: &Params) -> Self {
         let (rings, cluster_vertices) =
             rayon::join(|| Rings::new(rest), || ClusterVertices::new(rest));
+        // At each end of a crease, a face is at least half its angle from the vertex's normal. A
+        // fold has also added to that since rest, which spares most edges of a rough scan.
+        let limit = creases::limit(params).to_radians();
+        let (cos_half, (sin_added, cos_added)) =
+            ((limit / 2.0).cos() + 1e-5, (limit / 4.0).sin_cos());
+        let mut cos_creased = vec![cos_half; rest.vertices.len()];
+        if params.crease_angle.is_none()
+            && let Some(at_rest) = Normals::new(&rings, &rest.vertices)
+        {
+            for (least, cos) in cos_creased.iter_mut().zip(at_rest.cos_spreads) {
+                *least = least.min(cos * cos_added - (1.0 - cos * cos).max(0.0).sqrt() * sin_added);
+            }
+        }
         Self {
+            cos_creased,
             rings,
             cluster_vertices,
         }
@@ -120,12 +136,13 @@ impl Moved<'_> {
         self.normal(half).dot(self.normal(self.twin(half)))
     }
 
-    /// The lower halves of the smooth edges that bend by more than the crease angle. At each end of
-    /// such an edge, one of its faces is over half that angle from the vertex's normal.
+    /// The lower halves of the smooth edges that bend by more than the crease angle, and may have
+    /// become creases.
     fn steep(&self, topology: &Topology, cos_spreads: &[f32], params: &Params) -> Vec<u32> {
-        let limit = creases::limit(params).to_radians();
-        let (cos_limit, cos_half) = (limit.cos(), (limit / 2.0).cos() + 1e-5);
-        let is_rough = |&vertex: &u32| cos_spreads[vertex as usize] < cos_half;
+        let cos_limit = creases::limit(params).to_radians().cos();
+        let spreads = cos_spreads.iter().zip(&topology.cos_creased);
+        let are_rough: Vec<bool> = spreads.map(|(own, creased)| own < creased).collect();
+        let is_rough = |&vertex: &u32| are_rough[vertex as usize];
         let is_steep = |&half: &u32| {
             self.is_smooth(half) && self.is_lower(half) && self.cos_bend(half).max(-1.0) < cos_limit
         };

@@ -1,10 +1,10 @@
 //! The normals of a deformed part's vertices, from one walk round each.
 
+use bytemuck::Pod;
 use drypoint_cache::{PackedNormal, Vertex};
 use drypoint_lanes::{Floats, Ids, LANES, Mask, Vec3s, gather, rows, warm_ahead};
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
-use glam::Vec3A;
 use rayon::prelude::*;
 
 use super::rings::{Rings, Step};
@@ -20,8 +20,9 @@ pub struct Normals {
 
 impl Normals {
     /// They are weighted as they are when a mesh is mended. `None` if a face has no area, or if the
-    /// closed shells enclose a negative volume, as they do after a mirroring.
-    pub fn new(rings: &Rings, positions: &[Vec3A]) -> Option<Self> {
+    /// closed shells enclose a negative volume, as they do after a mirroring. Each of the
+    /// `positions` is three coordinates and one more word.
+    pub fn new(rings: &Rings, positions: &[impl Pod]) -> Option<Self> {
         let (count, positions) = (positions.len(), bytemuck::cast_slice(positions));
         let mut vertices = bytemuck::zeroed_vec(count.div_ceil(LANES));
         let mut cos_spreads = bytemuck::zeroed_vec(vertices.len());
