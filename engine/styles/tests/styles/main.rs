@@ -1,6 +1,7 @@
 //! Styles as their authors write them, on scenes whose right answers are known.
 
 mod chaining;
+mod fills;
 mod functions;
 mod manual;
 mod mistakes;

@@ -12,6 +12,8 @@ use glam::{DAffine3, DVec3, UVec2, Vec2};
 
 pub const EYE_DISTANCE: f64 = 1000.0;
 
+pub const CENTRE: DVec3 = DVec3::new(200.0, 150.0, 0.0);
+
 pub struct Scene {
     pub model: Model,
     pub view: View,
@@ -234,4 +236,17 @@ pub fn assert_near<const N: usize>(actual: [f32; N], expected: [f32; N], toleran
             .all(|(a, b)| (a - b).abs() <= tolerance),
         "{actual:?} is not {expected:?}"
     );
+}
+
+/// From (100, 50) to (300, 250).
+pub fn plate() -> (&'static str, RawMesh) {
+    ("plate", block([200.0, 150.0, 0.0], [200.0, 200.0, 10.0]))
+}
+
+/// The plate, behind a post from x = 190 to 210.
+pub fn plate_and_post() -> Scene {
+    Scene::of(vec![
+        plate(),
+        ("post", block([200.0, 150.0, -35.0], [20.0, 260.0, 20.0])),
+    ])
 }
