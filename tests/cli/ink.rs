@@ -228,22 +228,27 @@ fn next_to_no_ink_jumps_in_a_slow_turn() {
 }
 
 #[test]
-fn a_ring_that_passes_close_by_two_edges_leaves_all_whole() {
+fn a_ring_that_passes_close_by_one_edge_or_two_leaves_all_whole() {
     let sandbox = Sandbox::new();
     // At this scale a unit of the model is a pixel.
-    let mut wires = String::from("v -400 0 0\nv 400 0 0\nv -400 63 0\nv 400 63 0\nl 1 2\nl 3 4\n");
-    for step in 0..96 {
-        let at = 30.0 * DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 96.0);
-        writeln!(wires, "v {} {} 0", at.x, at.y + 31.5).unwrap();
+    for edges in [&[-32.0][..], &[-31.5, 31.5]] {
+        let mut wires = String::new();
+        for step in 0..96 {
+            let at = 30.0 * DVec2::from_angle(f64::from(step) * std::f64::consts::TAU / 96.0);
+            writeln!(wires, "v {} {} 0", at.x, at.y).unwrap();
+        }
+        let corners: Vec<String> = (1..=96).chain([1]).map(|k| k.to_string()).collect();
+        writeln!(wires, "l {}", corners.join(" ")).unwrap();
+        for y in edges {
+            writeln!(wires, "v -400 {y} 0\nv 400 {y} 0\nl -2 -1").unwrap();
+        }
+        sandbox.write("wires.obj", wires);
+        sandbox.ok("render wires.obj --eye 0,0,900 --target 0,0,0 --up y --ortho 1080 -o a.json");
+        let strokes = sandbox.strokes("a.json");
+        assert_eq!(strokes.len(), 1 + edges.len());
+        let whole = 800.0 * edges.len() as f64 + 30.0 * std::f64::consts::TAU;
+        assert!((ink_length(&strokes) - whole).abs() < 2.0, "{edges:?}");
     }
-    let corners: Vec<String> = (5..101).chain([5]).map(|k| k.to_string()).collect();
-    writeln!(wires, "l {}", corners.join(" ")).unwrap();
-    sandbox.write("wires.obj", wires);
-    sandbox.ok("render wires.obj --eye 0,0,900 --target 0,0,0 --up y --ortho 1080 -o a.json");
-    let strokes = sandbox.strokes("a.json");
-    assert_eq!(strokes.len(), 3);
-    let whole = 1600.0 + 30.0 * std::f64::consts::TAU;
-    assert!((ink_length(&strokes) - whole).abs() < 2.0);
 }
 
 #[test]

@@ -178,6 +178,21 @@ fn a_map_without_counts_hides_the_same_smooth_contours() {
 }
 
 #[test]
+fn an_ear_of_few_faces_keeps_its_contour_in_front_of_the_head() {
+    let mut head = sphere(2.0, 2);
+    let base = DVec3::new(0.5, -1.9, 0.0);
+    let tip = (head.positions.iter_mut())
+        .min_by(|a, b| a.distance(base).total_cmp(&b.distance(base)))
+        .expect("a sphere has vertices");
+    *tip += DVec3::new(0.9, -2.0, 0.0);
+    let tip = *tip;
+    let model = model(&[in_place(head)]);
+    let map = ViewMap::build(&model, &parallel([0.0, -10.0, 0.0]), &SMOOTH);
+    let mut all = map.edge_ids().flat_map(|id| places(&map, id, 1.0));
+    assert!(all.any(|place| map.position(place).distance(tip) < 0.2));
+}
+
+#[test]
 fn most_folds_of_a_coarse_lumpy_mesh_count_in_full() {
     let model = model(&[in_place(roughen(&sphere(2.0, 3), 0.1, 5))]);
     let view = View::new(front().camera, uvec2(1600, 1200)).unwrap();

@@ -263,8 +263,31 @@ fn creases_follow_and_a_hinge_gains_one() {
             let turn = |at: DVec3| DQuat::from_rotation_y(angle * f64::from(at.x > 0.0)) * at;
             creases(&card.pose(&card.moved(turn), Lod::FULL).0)
         };
-        assert!(folded(0.2) == 0.0 && (folded(1.2) - 2.0).abs() < 1e-4);
+        assert_eq!(folded(0.5), 0.0);
+        for angle in [0.55, -0.55, 1.2, 3.0] {
+            assert!((folded(angle) - 2.0).abs() < 1e-4, "{cells} {angle}");
+        }
     }
+}
+
+#[test]
+fn a_pose_that_pushes_a_surface_through_itself_has_the_intersection_of_that_shape_at_rest() {
+    let subject = Subject::of(sphere(1.0, 5));
+    let pushed = |depth: f64| {
+        let dent =
+            |at: DVec3| (-8.0 * at.truncate().length_squared()).exp() * f64::from(at.z > 0.0);
+        subject.moved(|at| at - depth * dent(at) * DVec3::Z)
+    };
+    let length = |model: &Model| {
+        let lines = model.parts[0].intersections.as_ref().unwrap();
+        let scale = model.instances[0].transform.matrix3.x_axis.length();
+        f64::from(length_of(lines, LineKind::Intersection)) * scale
+    };
+    assert_eq!(length(&subject.pose(&pushed(1.0), Lod::FULL).0), 0.0);
+    let (posed, is_mended) = subject.pose(&pushed(2.8), Lod::FULL);
+    let lengths = [&posed, &subject.loaded_at_rest(&pushed(2.8))].map(length);
+    assert!(!is_mended && lengths[0] > 1.0, "{lengths:?}");
+    assert!((lengths[0] - lengths[1]).abs() < 1e-3, "{lengths:?}");
 }
 
 #[test]
