@@ -17,8 +17,10 @@ use crate::{CurveId, CurveSource, Grid, LineId, LineSet, LineVertex, Path, Piece
 // Lengths are in units.
 /// A curvature line that runs on past a crossing for less than this is cut back to it.
 const OVERSHOOT: f32 = 30.0;
-/// The longest gap that is bridged.
+/// The longest gap that is bridged. Between two lines that do not slide with the view it may be
+/// longer, since that bridge does not come and go.
 const GAP: f64 = 24.0;
+const FIXED_GAP: f64 = 30.0;
 /// How far to one side the next line may be.
 const ASIDE: f64 = 6.5;
 /// How far the middle of a bridge must be from other ink, or it would only double that.
@@ -99,7 +101,7 @@ impl LineSet {
             .filter_map(|end| self.tip(&paths[end[0]], end, 0.0, unit))
             .collect();
 
-        let mut pairs = near_pairs(&tips, GAP * f64::from(unit), |pair| {
+        let mut pairs = near_pairs(&tips, FIXED_GAP * f64::from(unit), |pair| {
             match pair.iter().all(|tip| tip.is_free_form) {
                 true => self
                     .fair_bridge(&paths, pair, unit)
@@ -178,9 +180,17 @@ impl LineSet {
         let [ahead, aside] =
             [step.dot(direction), step.perp_dot(direction).abs()].map(|own| own / f64::from(unit));
         let lengths = [a, b].map(|tip| paths[tip.path].length());
-        let longest = GAP.min(MOST_BRIDGED * f64::from((lengths[0] + lengths[1]) / unit));
+        let gap = match a.curve.is_fixed() && b.curve.is_fixed() {
+            true => FIXED_GAP,
+            false => GAP,
+        };
+        let longest = gap.min(MOST_BRIDGED * f64::from((lengths[0] + lengths[1]) / unit));
         let is_near = ahead <= longest && aside <= ASIDE;
-        if !is_near || a.vertex.nature.instance != b.vertex.nature.instance {
+        // A ridge and a valley are never one form, however well they line up.
+        let is_opposed = [LineKind::Ridge, LineKind::Valley]
+            .iter()
+            .all(|kind| [a.kind, b.kind].contains(kind));
+        if !is_near || is_opposed || a.vertex.nature.instance != b.vertex.nature.instance {
             return None;
         }
         let cut = (EASE * aside.max(1.0) - ahead).max(0.0) as f32 * unit;
@@ -366,8 +376,13 @@ mod tests {
     use super::*;
     use crate::{Camera, Nature, Projection, SurfacePoint};
 
-    /// How many bridges these valleys get, when selection keeps all of them.
+    /// Of valleys that slide with the view.
     fn bridges(lines: &[&[[f64; 2]]]) -> usize {
+        bridges_of(lines, CurveSource::View, [LineKind::Valley; 2])
+    }
+
+    /// How many bridges these lines get, when selection keeps all of them. They take `kinds` in turn.
+    fn bridges_of(lines: &[&[[f64; 2]]], source: CurveSource, kinds: [LineKind; 2]) -> usize {
         let vertex = |&pixel: &[f64; 2]| LineVertex {
             pixel: pixel.into(),
             depth: 1.0,
@@ -388,8 +403,8 @@ mod tests {
         };
         let mut set = LineSet::default();
         for (line, id) in lines.iter().zip(0..) {
-            let curve = (CurveId::new(CurveSource::View, id), 0.0);
-            set.push(LineKind::Valley, curve, line.iter().map(vertex));
+            let curve = (CurveId::new(source, id), 0.0);
+            set.push(kinds[id as usize % 2], curve, line.iter().map(vertex));
         }
         set.sample(2.0);
         set.samples.iter_mut().for_each(|sample| sample.kept = 1.0);
@@ -401,6 +416,15 @@ mod tests {
         };
         set.decide(&View::new(camera, UVec2::splat(400)).unwrap(), 1.0, 1.0);
         set.lines.len() - lines.len()
+    }
+
+    #[test]
+    fn fixed_lines_are_bridged_farther_and_a_ridge_never_to_a_valley() {
+        let (left, right) = ([[0.0, 50.0], [100.0, 50.0]], [[127.0, 50.0], [200.0, 50.0]]);
+        let fixed = |kinds| bridges_of(&[&left, &right], CurveSource::Edges, kinds);
+        assert_eq!(bridges(&[&left, &right]), 0);
+        assert_eq!(fixed([LineKind::Ridge; 2]), 1);
+        assert_eq!(fixed([LineKind::Ridge, LineKind::Valley]), 0);
     }
 
     #[test]
