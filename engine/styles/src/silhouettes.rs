@@ -5,7 +5,7 @@ use drypoint_cache::{LineKind, LineKinds};
 use drypoint_lines::Grid;
 use drypoint_marks::left_of;
 use drypoint_viewmap::ViewEdgeId;
-use glam::Vec2;
+use glam::{FloatExt, Vec2};
 
 use crate::curve::Curve;
 use crate::scaled_map::{Location, ScaledMap};
@@ -25,6 +25,8 @@ const IN_FRONT: f64 = 3.0;
 const STANDS_CLEAR: f64 = 0.04;
 /// Style units within which a ray is still leaving the line that it starts on.
 const LEAVING: f32 = 3.0;
+/// Over so many more, a contour that faces the same way comes to stop it.
+const SHINGLE: f32 = 9.0;
 
 struct Sample {
     position: Vec2,
@@ -129,15 +131,15 @@ impl Silhouettes {
         let leaving = LEAVING.max(SPACING / direction.dot(outward).abs());
         let met = |sample: &Sample| {
             let offset = sample.position - start;
-            let nearest = match sample.outward.dot(outward) {
+            let along = offset.dot(direction);
+            let stopped = match sample.outward.dot(outward) {
                 // The far side of a rope or a blade stops the ray however near it is.
-                ..-0.5 => -SPACING,
-                0.5.. => leaving,
-                _ => LEAVING,
+                ..-0.5 => f32::from(along > -SPACING),
+                // A rough contour overlaps itself like shingles, and they slide as the camera moves.
+                0.5.. => ((along - leaving) / SHINGLE).clamp(0.0, 1.0),
+                _ => f32::from(along > LEAVING),
             };
-            Some(offset.dot(direction)).filter(|along| {
-                *along > nearest && offset.perp_dot(direction).abs() < 0.55 * SPACING
-            })
+            (offset.perp_dot(direction).abs() < 0.55 * SPACING).then(|| length.lerp(along, stopped))
         };
         let mut run = length;
         self.near([start, end], SPACING, |sample| {

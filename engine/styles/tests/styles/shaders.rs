@@ -314,6 +314,26 @@ fn hatching_at_a_fine_angle_is_not_stopped_by_its_own_stroke() {
 }
 
 #[test]
+fn hatching_shortens_by_degrees_as_a_contour_parts_from_its_own() {
+    // From the plate's right side, towards that of a block which lies `inset` within it.
+    let run = |inset: f64| {
+        let near = (
+            "block",
+            block([250.0 - inset, 150.0, -35.0], [100.0, 150.0, 20.0]),
+        );
+        let style = ":keep(all(its.x:above(299.5), its.y:above(140), its.y:below(160))):shade(hatch(30, 10, 0))";
+        let [left, _, right, _] = bounds(&Scene::of(vec![plate(), near]).chained(style)[0]);
+        right - left
+    };
+    let runs = Vec::from_iter((2..=30).map(|step| run(f64::from(step) / 2.0)));
+    assert_near([runs[0], runs[runs.len() - 1]], [30.0, 15.0], 0.1);
+    assert!(
+        runs.array_windows().all(|[a, b]| (a - b).abs() < 2.0),
+        "{runs:?}"
+    );
+}
+
+#[test]
 fn hatching_grows_from_a_stroke_and_stops_at_a_silhouette() {
     let square = line().chained(":shade(hatch(-30, 50))");
     assert_eq!(
