@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use drypoint_import::RawMesh;
 use drypoint_samples::{Skin, sphere, write_skinned_glb};
 use glam::{DAffine3, DQuat, DVec2, DVec3};
 use serde_json::{Value, json};
@@ -32,6 +33,17 @@ fn write_slow_turn(sandbox: &Sandbox, count: u32) {
         "turn.json",
         Value::from_iter((0..count).map(camera)).to_string(),
     );
+}
+
+/// Writes `a.glb`, in which one joint carries all of `mesh` from rest to `end` in a second.
+fn write_carried(sandbox: &Sandbox, mesh: &RawMesh, end: DAffine3) {
+    let skin = Skin {
+        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.positions.len()],
+        joints: vec![DAffine3::IDENTITY],
+        clip: "carry",
+        keys: vec![(0.0, vec![DAffine3::IDENTITY]), (1.0, vec![end])],
+    };
+    sandbox.write("a.glb", write_skinned_glb(mesh, &skin));
 }
 
 #[test]
@@ -103,14 +115,7 @@ fn strokes_keep_their_ends_and_their_direction_on_a_mesh_that_is_carried_along()
     for at in &mut mesh.positions {
         *at *= 1.0 + 0.04 * (0.55 * at.x + 0.011 * at.y * at.z).sin() * (0.4 * at.y).cos();
     }
-    let at = |x| vec![DAffine3::from_translation(x * DVec3::X)];
-    let skin = Skin {
-        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; mesh.positions.len()],
-        joints: at(0.0),
-        clip: "slide",
-        keys: vec![(0.0, at(0.0)), (1.0, at(1.0))],
-    };
-    sandbox.write("a.glb", write_skinned_glb(&mesh, &skin));
+    write_carried(&sandbox, &mesh, DAffine3::from_translation(DVec3::X));
     for style in ["ink", "plain --lines contour,ridge,valley", "brush"] {
         // The camera follows, so nothing should change.
         let [before, after] = [0.3, 0.7].map(|x| {
@@ -185,14 +190,7 @@ fn stitches_stay_when_an_end_moves_or_the_stroke_turns_round() {
 #[test]
 fn noise_moves_with_the_surface() {
     let (sandbox, ball) = (Sandbox::new(), sphere(20.0, 4));
-    let at = |x| vec![DAffine3::from_translation(x * DVec3::X)];
-    let skin = Skin {
-        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; ball.positions.len()],
-        joints: at(0.0),
-        clip: "slide",
-        keys: vec![(0.0, at(0.0)), (1.0, at(30.0))],
-    };
-    sandbox.write("a.glb", write_skinned_glb(&ball, &skin));
+    write_carried(&sandbox, &ball, DAffine3::from_translation(30.0 * DVec3::X));
     sandbox.write(
         "a.luau",
         "layer('a'):chain():shade(thickness(its.noise(60):to(1, 9))):draw()",
@@ -236,14 +234,7 @@ fn a_style_boils_on_twos_and_cycles() {
 #[test]
 fn hatching_and_stipple_move_with_a_deformed_surface() {
     let (sandbox, ball) = (Sandbox::new(), sphere(20.0, 4));
-    let at = |angle: f64| vec![DAffine3::from_rotation_z(angle)];
-    let skin = Skin {
-        pulls: vec![[(0, 1.0), (0, 0.0), (0, 0.0), (0, 0.0)]; ball.positions.len()],
-        joints: at(0.0),
-        clip: "roll",
-        keys: vec![(0.0, at(0.0)), (1.0, at(0.5))],
-    };
-    sandbox.write("a.glb", write_skinned_glb(&ball, &skin));
+    write_carried(&sandbox, &ball, DAffine3::from_rotation_z(0.5));
     for marks in ["hatch", "stipple"] {
         sandbox.write(
             "a.luau",
