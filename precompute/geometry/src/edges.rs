@@ -21,17 +21,17 @@ pub fn sharp_flag(half: u32) -> u16 {
     Face::SHARP_EDGE << (half % 3)
 }
 
+/// Whether a half-edge has a `twin`, and is the lower of the two.
+#[inline]
+pub fn is_lower(half: u32, twin: u32) -> bool {
+    // Adding one turns NONE to zero.
+    half < twin.wrapping_add(1)
+}
+
 impl Edges<'_> {
     #[inline]
     pub fn twin(self, half: u32) -> u32 {
         self.twins.as_flattened()[half as usize]
-    }
-
-    /// Whether it is the lower half of a pair of twins.
-    #[inline]
-    pub fn is_lower(self, half: u32) -> bool {
-        // Adding one turns NONE to zero.
-        half < self.twin(half).wrapping_add(1)
     }
 
     /// Of a half-edge's face.
@@ -71,7 +71,7 @@ impl Edges<'_> {
                 while edges != 0 {
                     let half = face as u32 * 3 + edges.trailing_zeros();
                     edges &= edges - 1;
-                    if self.is_lower(half) {
+                    if is_lower(half, self.twin(half)) {
                         found.push(half);
                     }
                 }

@@ -8,10 +8,10 @@ use super::normals::Normals;
 use super::rings::Rings;
 use super::{Moved, Topology};
 use crate::cones::faces_of;
-use crate::edges::sharp_flag;
+use crate::edges::{is_lower, sharp_flag};
 use crate::mesh::{face_of, next, previous};
 use crate::polylines::{Segment, fold_strength};
-use crate::{FINE_GRAIN, NONE, Params, creases};
+use crate::{FINE_GRAIN, Params, creases};
 
 /// Covers the rounding of a spread's cosine.
 const ROUNDING: f32 = 1e-5;
@@ -35,12 +35,6 @@ pub fn cos_creased(rest: &Geometry, rings: &Rings, params: &Params) -> Vec<f32> 
 }
 
 impl Moved<'_> {
-    /// Whether it is the lower half of an edge that has two.
-    #[inline]
-    fn is_lower(&self, half: u32) -> bool {
-        (half + 1..NONE).contains(&self.twin(half))
-    }
-
     #[inline]
     fn cos_bend(&self, half: u32) -> f32 {
         self.normal(half).dot(self.normal(self.twin(half)))
@@ -54,7 +48,9 @@ impl Moved<'_> {
         let are_rough: Vec<bool> = spreads.map(|(own, creased)| own < creased).collect();
         let is_rough = |&vertex: &u32| are_rough[vertex as usize];
         let is_steep = |&half: &u32| {
-            self.is_smooth(half) && self.is_lower(half) && self.cos_bend(half).max(-1.0) < cos_limit
+            self.is_smooth(half)
+                && is_lower(half, self.twin(half))
+                && self.cos_bend(half).max(-1.0) < cos_limit
         };
         let of_cluster = |(index, cluster): (usize, &Cluster)| {
             let (vertices, mut steep) = (topology.cluster_vertices.get(index), Vec::new());
@@ -105,7 +101,8 @@ impl Moved<'_> {
                 0..3 * self.rest.faces.len() as u32,
                 limit.to_radians().cos(),
             );
-            let mut creases = halves.filter(|&half| !self.is_smooth(half) && self.is_lower(half));
+            let mut creases =
+                halves.filter(|&half| !self.is_smooth(half) && is_lower(half, self.twin(half)));
             let are_same = steep.is_empty() && creases.all(|half| self.cos_bend(half) < cos_limit);
             return are_same.then(Vec::new);
         }
