@@ -33,7 +33,7 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// How many factors of √2 its smooth edges are longer than those of the same mesh at `rest`.
+    /// By how many factors of √2 its smooth edges are longer than those of the same mesh at `rest`.
     pub fn half_octaves_from(&self, rest: &Self) -> i8 {
         let edges = self.smooth_edge.zip(rest.smooth_edge);
         edges.map_or(0, |(own, rest)| (2.0 * (own / rest).log2()).round() as i8)

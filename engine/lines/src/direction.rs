@@ -8,9 +8,10 @@ use crate::{LineId, LineSet, Path, Piece, View, position_at_rest};
 /// A direction in the model at rest that no edge is likely to be square to. Strokes run along it.
 pub const BEARING: DVec3 = DVec3::new(0.62, -0.71, -0.33);
 
-/// Contours have their surface on the right, and a stroke follows most of its own: `along_contours`
-/// is the length of those, less that of the others. Any other stroke runs along [`BEARING`] from
-/// one of its `ends` to the other, or round it if it is a loop with these `corners`.
+/// Whether a stroke must be turned round. One that lies on contours runs with most of their surface
+/// on its right: `along_contours` is its length with the surface on the right, less that with it on
+/// the left. Any other stroke runs along [`BEARING`] from the first of its `ends` to the second or,
+/// if it is a loop with these `corners`, anticlockwise round it.
 pub fn runs_backwards(
     along_contours: f64,
     ends: [DVec3; 2],

@@ -25,8 +25,8 @@ const IN_FRONT: f64 = 3.0;
 const STANDS_CLEAR: f64 = 0.04;
 /// Style units within which a ray is still leaving the line that it starts on.
 const LEAVING: f32 = 3.0;
-/// Over so many more, a contour that faces the same way comes to stop it.
-const SHINGLE: f32 = 9.0;
+/// Style units beyond that, over which a contour that faces the same way shortens the ray more and more.
+const SHORTENING: f32 = 9.0;
 
 struct Sample {
     position: Vec2,
@@ -135,8 +135,8 @@ impl Silhouettes {
             let stopped = match sample.outward.dot(outward) {
                 // The far side of a rope or a blade stops the ray however near it is.
                 ..-0.5 => f32::from(along > -SPACING),
-                // A rough contour overlaps itself like shingles, and they slide as the camera moves.
-                0.5.. => ((along - leaving) / SHINGLE).clamp(0.0, 1.0),
+                // A rough contour has others close beside it, which slide as the camera moves.
+                0.5.. => ((along - leaving) / SHORTENING).clamp(0.0, 1.0),
                 _ => f32::from(along > LEAVING),
             };
             (offset.perp_dot(direction).abs() < 0.55 * SPACING).then(|| length.lerp(along, stopped))

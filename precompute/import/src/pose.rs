@@ -99,13 +99,13 @@ impl Deformer {
             .iter()
             .map(|&own| DMat4::from(own).to_cols_array());
         let joints: Vec<_> = joints.collect();
-        let skin = |(run, positions): (usize, &mut [DVec3])| {
+        let skin_run = |(run, positions): (usize, &mut [DVec3])| {
             let first = run * VERTICES_A_JOB;
             let start = (self.influences).partition_point(|own| (own.vertex as usize) < first);
             let pulls = &self.influences[start..];
             dispatch!(Level::new(), simd => skin(simd, &joints, pulls, first, positions));
         };
-        (positions.par_chunks_mut(VERTICES_A_JOB).enumerate()).for_each(skin);
+        (positions.par_chunks_mut(VERTICES_A_JOB).enumerate()).for_each(skin_run);
         positions
     }
 
@@ -171,7 +171,8 @@ fn skin<S: Simd>(
 ) {
     let mut pulls = pulls.iter().peekable();
     for (position, vertex) in positions.iter_mut().zip(first as u32..) {
-        // The weighted sum of the joints' matrices, two columns to a vector. Its last number is that of the weights.
+        // The weighted sum of the joints' matrices, two columns to a vector. Its last entry is
+        // the sum of the weights.
         let [mut xy, mut zw] = [f64x8::splat(simd, 0.0); 2];
         while let Some(pull) = pulls.next_if(|own| own.vertex == vertex) {
             let (joint, weight) = (&joints[pull.joint as usize], f64::from(pull.weight));

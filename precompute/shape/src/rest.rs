@@ -9,8 +9,7 @@ use crate::graph::Graph;
 use crate::rings::Rings;
 use crate::saliency::RestSaliency;
 
-/// Cells that are stretched or shrunk by this factor change the smoothing by about a third, which is
-/// less than rounding it to a level does.
+/// The cells at rest serve a pose that stretches or shrinks its clusters by up to this factor.
 const MOST_STRAIN: f32 = 1.5;
 /// This share of the faces may be strained more, as in the crook of a joint.
 const MOST_STRAINED: f32 = 0.02;

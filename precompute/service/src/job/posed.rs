@@ -170,7 +170,7 @@ impl Job<'_> {
     }
 }
 
-/// It also holds the surface at rest, from which [`surface`] then starts.
+/// Also puts the part's surface at rest into `held`, where [`surface`] finds it.
 fn deformed_lod_mesh(rest: &Part, lod: Lod, deformed: &Geometry, held: &Held) -> LodMesh {
     let at_rest = &rest.lod_meshes[&lod];
     if let Some(saliency) = &at_rest.saliency {
